@@ -1,0 +1,126 @@
+//! Arguments and terminal output, one file for each command.
+
+mod bench;
+mod bot;
+mod check;
+mod compare;
+mod completions;
+mod hat;
+mod judge;
+mod list;
+mod merge;
+mod new;
+mod replay;
+mod report;
+mod run;
+mod screw;
+mod solve;
+mod submit;
+mod train;
+
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use crate::error::{Error, ErrorKind, Result};
+use crate::policy::Registry;
+use crate::progress;
+
+/// Which policy wins the coin-and-dice maze in fewer queries, by how much, and how sure can you be?
+#[derive(Parser)]
+#[command(
+    name = "lab",
+    version,
+    max_term_width = 110,
+    after_help = "Examples:
+  lab new first.toml    Write a starter experiment
+  lab run first.toml    Play it, and write tables, charts and a report to results/first
+  lab run --help        Show a command's flags and examples"
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+
+    /// Show no progress bars or notes
+    #[arg(short, long, global = true, display_order = 100)]
+    quiet: bool,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    Run(run::Args),
+    Compare(compare::Args),
+    Report(report::Args),
+    Replay(replay::Args),
+    Merge(merge::Args),
+    Submit(submit::Args),
+    New(new::Args),
+    List(list::Args),
+    Bot(bot::Args),
+    Judge(judge::Args),
+    Solve(solve::Args),
+    Hat(hat::Args),
+    Screw(screw::Args),
+    Check(check::Args),
+    Train(train::Args),
+    Bench(bench::Args),
+    Completions(completions::Args),
+}
+
+/// How a command that ran to its end went. The numbers are exit statuses.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Status {
+    Done = 0,
+    CheckFailed = 1,
+    BotFailed = 3,
+    Interrupted = 130,
+}
+
+/// Runs the command that the process's arguments name.
+pub fn main() -> ExitCode {
+    main_with(&Registry::built_in())
+}
+
+pub(crate) fn main_with(registry: &Registry) -> ExitCode {
+    let cli = Cli::parse();
+    progress::set_quiet(cli.quiet);
+    match execute(cli.command, registry) {
+        Ok(status) => ExitCode::from(status as u8),
+        Err(error) => {
+            if error.kind() != ErrorKind::ClosedPipe {
+                progress::error(&error);
+            }
+            ExitCode::from(error.exit_status())
+        }
+    }
+}
+
+fn execute(command: Command, registry: &Registry) -> Result<Status> {
+    match command {
+        Command::Run(args) => run::execute(args, registry),
+        Command::Compare(args) => compare::execute(args, registry),
+        Command::Report(args) => report::execute(args, registry),
+        Command::Replay(args) => replay::execute(args, registry),
+        Command::Merge(args) => merge::execute(args, registry),
+        Command::Submit(args) => submit::execute(args, registry),
+        Command::New(args) => new::execute(args, registry),
+        Command::List(args) => list::execute(args, registry),
+        Command::Bot(args) => bot::execute(args, registry),
+        Command::Judge(args) => judge::execute(args, registry),
+        Command::Solve(args) => solve::execute(args, registry),
+        Command::Hat(args) => hat::execute(args, registry),
+        Command::Screw(args) => screw::execute(args, registry),
+        Command::Check(args) => check::execute(args, registry),
+        Command::Train(args) => train::execute(args, registry),
+        Command::Bench(args) => bench::execute(args, registry),
+        Command::Completions(args) => completions::execute(args),
+    }
+}
+
+/// Writes results to stdout. Unlike `print!`, it does not panic on a closed pipe.
+fn print(output: impl Display) -> Result<()> {
+    let mut stdout = io::BufWriter::new(io::stdout().lock());
+    write!(stdout, "{output}").and_then(|()| stdout.flush()).map_err(Error::output)
+}

@@ -1,0 +1,5 @@
+//! The `lab` command.
+
+fn main() -> std::process::ExitCode {
+    maze_lab::main()
+}

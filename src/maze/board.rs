@@ -1,0 +1,136 @@
+//! The blocks, as one bitboard for every row, column and diagonal.
+
+use super::{Cell, Direction};
+
+pub(crate) const MIN_SIZE: usize = 3;
+pub(crate) const MAX_SIZE: usize = 40;
+
+/// Where the lines of each axis start in `Board::lines`. Lines just outside the board exist too.
+const ROWS: usize = 0;
+const COLUMNS: usize = ROWS + MAX_SIZE + 2;
+const FALLING: usize = COLUMNS + MAX_SIZE + 2;
+const RISING: usize = FALLING + 2 * MAX_SIZE + 3;
+
+/// A set bit is an empty cell. The outside is all zeros, so it stops a slide as a block does.
+#[derive(Clone, PartialEq, Eq)]
+pub(crate) struct Board {
+    size: u8,
+    lines: [u64; 256],
+}
+
+/// For the column, row, falling and rising diagonal through a cell: the line, and the cell's bit in it.
+#[inline(always)]
+const fn places(cell: Cell) -> [(u8, u32); 4] {
+    let (row, column) = (cell.row(), cell.column());
+    [
+        ((COLUMNS + column) as u8, row as u32),
+        ((ROWS + row) as u8, column as u32),
+        ((FALLING + MAX_SIZE + 1 + row).wrapping_sub(column) as u8, column as u32),
+        ((RISING + row + column) as u8, column as u32),
+    ]
+}
+
+impl Board {
+    /// A board with a block on every cell.
+    pub fn full(size: usize) -> Self {
+        assert!((MIN_SIZE..=MAX_SIZE).contains(&size), "no board has size {size}");
+        Self { size: size as u8, lines: [0; 256] }
+    }
+
+    /// Asks `is_block` about every cell, row by row.
+    #[inline]
+    pub fn from_fn(size: usize, mut is_block: impl FnMut(Cell) -> bool) -> Self {
+        let mut board = Self::full(size);
+        for row in 1..=size {
+            for column in 1..=size {
+                let cell = Cell::new(row, column);
+                board.toggle_if(!is_block(cell), cell);
+            }
+        }
+        board
+    }
+
+    #[inline]
+    pub fn size(&self) -> usize {
+        usize::from(self.size)
+    }
+
+    /// Every cell, row by row.
+    pub fn cells(&self) -> impl Iterator<Item = Cell> + use<> {
+        let size = self.size();
+        (1..=size).flat_map(move |row| (1..=size).map(move |column| Cell::new(row, column)))
+    }
+
+    #[inline]
+    pub fn contains(&self, cell: Cell) -> bool {
+        (cell.row().wrapping_sub(1) < self.size()) & (cell.column().wrapping_sub(1) < self.size())
+    }
+
+    /// Whether a cell, on the board or next to it, is inside and without a block.
+    #[inline]
+    pub fn is_empty(&self, cell: Cell) -> bool {
+        self.empty_in_row(cell.row()).wrapping_shr(cell.column() as u32) & 1 == 1
+    }
+
+    #[inline]
+    pub fn is_block(&self, cell: Cell) -> bool {
+        self.contains(cell) & !self.is_empty(cell)
+    }
+
+    /// Bit c is set where column c of the row is empty.
+    #[inline]
+    pub fn empty_in_row(&self, row: usize) -> u64 {
+        self.lines[(ROWS + row) & 255]
+    }
+
+    /// Puts a block on an empty cell of the board, or takes one away.
+    #[inline]
+    pub fn toggle(&mut self, cell: Cell) {
+        self.toggle_if(true, cell);
+    }
+
+    /// Does without a branch, since the condition is often a coin toss.
+    #[inline]
+    pub fn toggle_if(&mut self, condition: bool, cell: Cell) {
+        debug_assert!(!condition || self.contains(cell));
+        for (line, bit) in places(cell) {
+            self.lines[usize::from(line)] ^= u64::from(condition).wrapping_shl(bit);
+        }
+    }
+
+    /// Makes a cell of the board empty, whatever it held.
+    pub fn clear(&mut self, cell: Cell) {
+        self.toggle_if(self.is_block(cell), cell);
+    }
+
+    /// How many empty cells follow `from`, a cell of the board, in that direction.
+    #[inline(always)]
+    pub fn free_run(&self, from: Cell, direction: Direction) -> usize {
+        const AXES: [usize; 8] = [0, 0, 1, 1, 2, 3, 3, 2];
+        let (line, bit) = places(from)[AXES[direction as usize] & 3];
+        let line = self.lines[usize::from(line)];
+        let upwards = line.wrapping_shr(bit + 1).trailing_ones();
+        let downwards = line.wrapping_shl(64u32.wrapping_sub(bit)).leading_ones();
+        // Directions alternate: the odd ones run towards higher bits.
+        std::hint::select_unpredictable(direction as usize % 2 == 1, upwards, downwards) as usize
+    }
+
+    /// Where something that slides from `from` comes to rest.
+    #[inline(always)]
+    pub fn slide(&self, from: Cell, direction: Direction) -> Cell {
+        from.travel(direction, self.free_run(from, direction))
+    }
+
+    /// Each row as `.` and `#`.
+    pub fn rows(&self) -> Vec<String> {
+        let symbol = |row, column| if self.is_empty(Cell::new(row, column)) { '.' } else { '#' };
+        let numbers = || 1..=self.size();
+        numbers().map(|row| numbers().map(|column| symbol(row, column)).collect()).collect()
+    }
+}
+
+impl std::fmt::Debug for Board {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.rows().join("/"))
+    }
+}

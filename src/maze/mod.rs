@@ -1,0 +1,22 @@
+//! The maze: its board, rules, generators and wire formats. No files, threads or clocks.
+
+mod board;
+mod cell;
+mod deal;
+mod file;
+mod game;
+mod generate;
+pub(crate) mod protocol;
+mod rules;
+mod throws;
+
+pub(crate) use board::{Board, MAX_SIZE, MIN_SIZE};
+pub use cell::{Cell, Direction};
+pub(crate) use deal::{Deal, Dealer};
+pub(crate) use file::Words;
+pub(crate) use game::{Game, Outcome, Played, Query};
+pub(crate) use generate::{Boards, Ends};
+pub(crate) use rules::Effect;
+pub use rules::Maze;
+pub(crate) use throws::Draw;
+pub use throws::{Action, Coin, Die};

@@ -1,0 +1,1 @@
+//! `external`: a program that speaks the contest protocol.

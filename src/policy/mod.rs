@@ -1,0 +1,41 @@
+//! Ways to play: the `Policy` trait, one module for each policy, and the registry that names them.
+
+pub(crate) mod external;
+mod fixed;
+pub(crate) mod luck;
+mod opinion;
+mod optimal;
+mod parameter;
+mod player;
+mod random;
+mod registry;
+
+pub use opinion::Opinion;
+pub(crate) use parameter::{Domain, Parameter, Settings, Value};
+pub(crate) use player::{Entrant, InProcess, Limits, Player, Watcher, entrant};
+pub(crate) use registry::{Kind, Registry};
+
+use crate::maze::{Action, Coin, Die, Maze};
+use crate::streams::Rng;
+
+/// A way to play. In every query the lab asks for a coin, tosses it, asks for a die, and rolls it.
+///
+/// One value plays many games, and which ones depends on the number of threads. For results that
+/// repeat, forget everything in [`begin`](Self::begin) and take all randomness from `rng`.
+pub trait Policy: Send {
+    /// A new game starts.
+    fn begin(&mut self, maze: &Maze) {
+        let _ = maze;
+    }
+
+    /// Picks the coin to toss.
+    fn choose_coin(&mut self, maze: &Maze, rng: &mut Rng) -> Coin;
+
+    /// Picks the die to roll, now that the coin has shown `action`.
+    fn choose_die(&mut self, maze: &Maze, action: Action, rng: &mut Rng) -> Die;
+
+    /// What the policy thought of its options in the query it has just chosen for. Replays show it.
+    fn opinion(&self) -> Option<Opinion> {
+        None
+    }
+}

@@ -1,0 +1,156 @@
+//! What a policy lets its user set.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use crate::text::{quoted, suggest};
+
+/// One scalar of an experiment. It displays in its shortest form.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(untagged)]
+pub(crate) enum Value {
+    Flag(bool),
+    Integer(i64),
+    Number(f64),
+    Text(String),
+}
+
+impl Value {
+    pub fn as_number(&self) -> Option<f64> {
+        match *self {
+            Self::Integer(number) => Some(number as f64),
+            Self::Number(number) => Some(number),
+            _ => None,
+        }
+    }
+}
+
+impl fmt::Display for Value {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Flag(flag) => flag.fmt(f),
+            Self::Integer(number) => number.fmt(f),
+            Self::Number(number) => (number + 0.0).fmt(f),
+            Self::Text(text) => text.fmt(f),
+        }
+    }
+}
+
+/// The values that a parameter takes. Ranges include their ends.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Domain {
+    Flag,
+    Integer(i64, i64),
+    Number(f64, f64),
+    /// One of these words, in any letter case.
+    Choice(&'static [&'static str]),
+    /// A path relative to the experiment, whose content is hashed into the manifest. Empty for none.
+    File,
+}
+
+impl fmt::Display for Domain {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Flag => f.write_str("true or false"),
+            Self::Integer(least, most) => write!(f, "a whole number from {least} to {most}"),
+            Self::Number(least, most) => write!(f, "a number from {least} to {most}"),
+            Self::Choice(words) => f.write_str(&words.join(" or ")),
+            Self::File => f.write_str("the path of a file"),
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Parameter {
+    pub key: String,
+    pub about: String,
+    pub domain: Domain,
+    pub default: Value,
+}
+
+impl Parameter {
+    pub fn new(key: &str, default: Value, domain: Domain, about: &str) -> Self {
+        Self { key: key.to_owned(), about: about.to_owned(), domain, default }
+    }
+
+    pub fn integer(key: &str, default: i64, [least, most]: [i64; 2], about: &str) -> Self {
+        Self::new(key, Value::Integer(default), Domain::Integer(least, most), about)
+    }
+
+    pub fn number(key: &str, default: f64, [least, most]: [f64; 2], about: &str) -> Self {
+        Self::new(key, Value::Number(default), Domain::Number(least, most), about)
+    }
+
+    /// The first word is the default.
+    pub fn choice(key: &str, words: &'static [&'static str], about: &str) -> Self {
+        Self::new(key, Value::Text(words[0].to_owned()), Domain::Choice(words), about)
+    }
+
+    /// The value in its canonical form, or what is wrong with it and the remedy.
+    pub fn accept(&self, value: &Value) -> Result<Value, String> {
+        let number = value.as_number();
+        let accepted = match (&self.domain, value) {
+            (Domain::Flag, Value::Flag(_)) | (Domain::File, Value::Text(_)) => Some(value.clone()),
+            (&Domain::Integer(least, most), _) => number
+                .filter(|x| x.fract() == 0.0 && (least as f64..=most as f64).contains(x))
+                .map(|x| Value::Integer(x as i64)),
+            (&Domain::Number(least, most), _) => {
+                number.filter(|x| (least..=most).contains(x)).map(|x| Value::Number(x + 0.0))
+            }
+            (Domain::Choice(words), Value::Text(text)) => {
+                let word = words.iter().find(|word| word.eq_ignore_ascii_case(text.trim()));
+                let word =
+                    word.ok_or_else(|| format!("`{}` cannot be {}; {}", self.key, quoted(text), suggest(text, words)))?;
+                Some(Value::Text((*word).to_owned()))
+            }
+            _ => None,
+        };
+        accepted.ok_or_else(|| {
+            let sort = if matches!(value, Value::Text(_)) { "the text " } else { "" };
+            format!("`{}` cannot be {sort}{}; write {}", self.key, quoted(&value.to_string()), self.domain)
+        })
+    }
+
+    /// Like `accept`, for the VALUE of `--set KEY=VALUE`.
+    pub fn accept_typed(&self, typed: &str) -> Result<Value, String> {
+        let value = match self.domain {
+            Domain::Flag => typed.trim().to_lowercase().parse().ok().map(Value::Flag),
+            Domain::Integer(..) | Domain::Number(..) => typed.trim().parse().ok().map(Value::Number),
+            Domain::Choice(_) | Domain::File => None,
+        };
+        self.accept(&value.unwrap_or_else(|| Value::Text(typed.to_owned())))
+    }
+}
+
+/// An accepted value for every parameter of one kind. Asking for any other key is a bug, and panics.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Settings {
+    pub values: BTreeMap<String, Value>,
+    /// What file parameters are relative to.
+    pub folder: PathBuf,
+}
+
+impl Settings {
+    pub fn number(&self, key: &str) -> f64 {
+        self.values[key].as_number().expect("the parameter is a number")
+    }
+
+    pub fn integer(&self, key: &str) -> i64 {
+        self.number(key) as i64
+    }
+
+    pub fn text(&self, key: &str) -> &str {
+        match &self.values[key] {
+            Value::Text(text) => text,
+            other => panic!("`{key}` is {other}, not text"),
+        }
+    }
+
+    pub fn file(&self, key: &str) -> Option<PathBuf> {
+        let path = self.text(key);
+        (!path.is_empty()).then(|| self.folder.join(Path::new(path)))
+    }
+}

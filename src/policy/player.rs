@@ -1,0 +1,110 @@
+//! Who plays whole games: a policy in this process, or anything else that can.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use super::{Opinion, Policy};
+use crate::error::{Error, Result};
+use crate::maze::{Boards, Deal, Game, Maze, Played, Query};
+use crate::streams::Rng;
+
+/// What can end a game before it is won.
+#[derive(Clone, Copy)]
+pub(crate) struct Limits<'a> {
+    pub max_queries: u64,
+    /// Once set, a game under way is abandoned with `Error::interrupted`.
+    pub stop: &'a AtomicBool,
+}
+
+impl Limits<'_> {
+    /// For games that nobody will interrupt.
+    pub fn capped_at(max_queries: u64) -> Limits<'static> {
+        static NEVER: AtomicBool = AtomicBool::new(false);
+        Limits { max_queries, stop: &NEVER }
+    }
+
+    #[inline]
+    pub fn check_stop(&self) -> Result<()> {
+        if self.stop.load(Ordering::Relaxed) { Err(Error::interrupted()) } else { Ok(()) }
+    }
+}
+
+/// Follows a game query by query.
+pub(crate) trait Watcher {
+    /// `maze` is as the query found it.
+    fn see(&mut self, maze: &Maze, query: Query, opinion: Option<Opinion>);
+}
+
+/// Plays games one after another, on one thread. A game never depends on those before it.
+pub(crate) trait Player: Send {
+    fn play(&mut self, deal: &Deal, limits: Limits, watcher: Option<&mut dyn Watcher>) -> Result<Played>;
+
+    /// Appends a result for each deal, in order. Some players are faster with several games at once.
+    ///
+    /// After an error, `played` has gained the results of the first few deals, or none.
+    fn play_all(&mut self, deals: &[Deal], limits: Limits, played: &mut Vec<Played>) -> Result<()> {
+        for deal in deals {
+            played.push(self.play(deal, limits, None)?);
+        }
+        Ok(())
+    }
+}
+
+/// A policy with its parameters set, ready to field a player on every thread.
+pub(crate) trait Entrant: Send + Sync {
+    /// Refuses, at once, boards that it cannot play.
+    fn admit(&self, _boards: &Boards) -> Result<()> {
+        Ok(())
+    }
+
+    /// Does the slow set-up for these boards. It is called before any player meets one of them.
+    fn prepare(&self, _boards: &Boards) -> Result<()> {
+        Ok(())
+    }
+
+    fn player(&self) -> Box<dyn Player>;
+
+    /// The bare policy, to put before somebody else's judge. An outside bot has none.
+    fn policy(&self) -> Option<Box<dyn Policy>>;
+}
+
+/// Makes a player of a policy.
+pub(crate) struct InProcess<P>(pub P);
+
+impl<P: Policy> Player for InProcess<P> {
+    fn play(&mut self, deal: &Deal, limits: Limits, mut watcher: Option<&mut dyn Watcher>) -> Result<Played> {
+        let policy = &mut self.0;
+        let mut rng = Rng::from_seed(deal.policy_seed);
+        let mut game = Game::new(deal, limits.max_queries);
+        policy.begin(game.maze());
+        loop {
+            if let Some(outcome) = game.outcome() {
+                return Ok(game.end(outcome));
+            }
+            limits.check_stop()?;
+            let action = game.toss(policy.choose_coin(game.maze(), &mut rng));
+            let query = game.roll(action, policy.choose_die(game.maze(), action, &mut rng));
+            if let Some(watcher) = &mut watcher {
+                watcher.see(game.maze(), query, policy.opinion());
+            }
+            game.complete(query);
+        }
+    }
+}
+
+/// The entrant for a policy that plays any board and needs no set-up.
+pub(crate) fn entrant<P: Policy + 'static>(make: impl Fn() -> P + Send + Sync + 'static) -> Arc<dyn Entrant> {
+    struct Maker<F>(F);
+
+    impl<P: Policy + 'static, F: Fn() -> P + Send + Sync> Entrant for Maker<F> {
+        fn player(&self) -> Box<dyn Player> {
+            Box::new(InProcess(self.0()))
+        }
+
+        fn policy(&self) -> Option<Box<dyn Policy>> {
+            Some(Box::new(self.0()))
+        }
+    }
+
+    Arc::new(Maker(make))
+}

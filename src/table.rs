@@ -1,0 +1,192 @@
+//! A small table in memory, written in any of the formats that `--format` names.
+
+use std::io::{self, Write};
+
+use console::{Alignment, measure_text_width, pad_str};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub(crate) enum Format {
+    #[default]
+    Table,
+    Csv,
+    Json,
+    Markdown,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Field {
+    /// An undefined figure.
+    Empty,
+    Text(String),
+    Count(u64),
+    /// Programs get it in full, people with this many decimals. Infinity is `inf`, and `null` in JSON.
+    Number(f64, usize),
+}
+
+impl Field {
+    fn for_programs(&self) -> String {
+        match self {
+            Self::Empty => String::new(),
+            Self::Text(text) => text.clone(),
+            Self::Count(count) => count.to_string(),
+            Self::Number(number, _) if number.is_nan() => String::new(),
+            Self::Number(number, _) if *number != 0.0 && number.abs() < 1e-5 => format!("{number:e}"),
+            Self::Number(number, _) => (number + 0.0).to_string(),
+        }
+    }
+
+    fn for_people(&self) -> String {
+        match self {
+            Self::Count(count) => crate::text::grouped(*count),
+            Self::Number(number, decimals) if number.is_finite() => format!("{number:.decimals$}"),
+            other => other.for_programs().replace(char::is_control, " "),
+        }
+    }
+
+    fn to_json(&self) -> serde_json::Value {
+        match self {
+            Self::Empty => serde_json::Value::Null,
+            Self::Text(text) => text.as_str().into(),
+            Self::Count(count) => (*count).into(),
+            Self::Number(number, _) => (*number).into(),
+        }
+    }
+}
+
+impl From<&str> for Field {
+    fn from(text: &str) -> Self {
+        Self::Text(text.to_owned())
+    }
+}
+
+impl From<String> for Field {
+    fn from(text: String) -> Self {
+        Self::Text(text)
+    }
+}
+
+impl From<u64> for Field {
+    fn from(count: u64) -> Self {
+        Self::Count(count)
+    }
+}
+
+impl<T: Into<Field>> From<Option<T>> for Field {
+    fn from(value: Option<T>) -> Self {
+        value.map_or(Self::Empty, Into::into)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Table {
+    columns: Vec<String>,
+    rows: Vec<Vec<Field>>,
+}
+
+impl Table {
+    pub fn new(columns: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self { columns: columns.into_iter().map(Into::into).collect(), rows: Vec::new() }
+    }
+
+    pub fn push(&mut self, row: Vec<Field>) {
+        assert_eq!(row.len(), self.columns.len(), "a row has a field for each column");
+        self.rows.push(row);
+    }
+
+    pub fn render(&self, format: Format) -> String {
+        let mut bytes = Vec::new();
+        let written = match format {
+            Format::Table => self.write_aligned(&mut bytes),
+            Format::Csv => self.write_csv(&mut bytes),
+            Format::Json => self.write_json(&mut bytes),
+            Format::Markdown => self.write_markdown(&mut bytes),
+        };
+        written.expect("writing to memory succeeds");
+        String::from_utf8(bytes).expect("every field is text")
+    }
+
+    fn write_csv(&self, out: &mut impl Write) -> io::Result<()> {
+        let mut writer = csv::Writer::from_writer(out);
+        writer.write_record(&self.columns)?;
+        for row in &self.rows {
+            writer.write_record(row.iter().map(Field::for_programs))?;
+        }
+        writer.flush()
+    }
+
+    fn write_json(&self, out: &mut impl Write) -> io::Result<()> {
+        let object = |row: &Vec<Field>| self.columns.iter().cloned().zip(row.iter().map(Field::to_json)).collect();
+        let objects: Vec<serde_json::Value> = self.rows.iter().map(object).collect();
+        serde_json::to_writer_pretty(&mut *out, &objects)?;
+        writeln!(out)
+    }
+
+    fn write_aligned(&self, out: &mut impl Write) -> io::Result<()> {
+        for line in self.padded(str::to_owned) {
+            writeln!(out, "{}", line.join("  ").trim_end())?;
+        }
+        Ok(())
+    }
+
+    fn write_markdown(&self, out: &mut impl Write) -> io::Result<()> {
+        let mut lines = self.padded(escape_markdown);
+        let rule = |column: usize| if self.is_numeric(column) { "---:" } else { "---" }.to_owned();
+        lines.insert(1, (0..self.columns.len()).map(rule).collect());
+        lines.iter().try_for_each(|line| writeln!(out, "| {} |", line.join(" | ")))
+    }
+
+    fn is_numeric(&self, column: usize) -> bool {
+        self.rows.iter().any(|row| matches!(row[column], Field::Count(_) | Field::Number(..)))
+    }
+
+    /// The header and the rows, with every column padded to one width.
+    fn padded(&self, escape: fn(&str) -> String) -> Vec<Vec<String>> {
+        let mut lines = vec![self.columns.clone()];
+        lines.extend(self.rows.iter().map(|row| row.iter().map(|field| escape(&field.for_people())).collect()));
+        for column in 0..self.columns.len() {
+            let width = lines.iter().map(|line| measure_text_width(&line[column])).max().unwrap_or(0);
+            let side = if self.is_numeric(column) { Alignment::Right } else { Alignment::Left };
+            for line in &mut lines {
+                line[column] = pad_str(&line[column], width, side, None).into_owned();
+            }
+        }
+        lines
+    }
+}
+
+fn escape_markdown(text: &str) -> String {
+    let mut escaped = String::new();
+    for c in text.chars() {
+        if "\\`*_[]<>|&~".contains(c) {
+            escaped.push('\\');
+        }
+        escaped.push(c);
+    }
+    escaped
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn example() -> Table {
+        let mut table = Table::new(["name", "games", "mean"]);
+        table.push(vec!["a,|한".into(), 1200.into(), Field::Number(1.256, 2)]);
+        table.push(vec!["b".into(), Field::Empty, Field::Number(f64::INFINITY, 2)]);
+        table
+    }
+
+    #[test]
+    fn people_get_rounded_and_aligned_figures() {
+        assert_eq!(example().render(Format::Table), "name   games  mean\na,|한  1,200  1.26\nb              inf\n");
+        assert!(example().render(Format::Markdown).contains("| --- | ---: | ---: |\n| a,\\|한 | 1,200 | 1.26 |"));
+    }
+
+    #[test]
+    fn programs_get_every_digit() {
+        assert_eq!(example().render(Format::Csv), "name,games,mean\n\"a,|한\",1200,1.256\nb,,inf\n");
+        let json: serde_json::Value = serde_json::from_str(&example().render(Format::Json)).unwrap();
+        assert_eq!(json[0]["mean"], 1.256);
+        assert_eq!(json[1], serde_json::json!({"name": "b", "games": null, "mean": null}));
+    }
+}

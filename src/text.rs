@@ -1,0 +1,151 @@
+//! Text as people save it. Every typed file is decoded here, once.
+
+use std::fmt::Display;
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
+use encoding_rs::{Encoding, UTF_8};
+
+use crate::error::{Error, Result};
+
+/// The most that an experiment or a board file may hold.
+pub(crate) const MEBIBYTE: u64 = 1 << 20;
+
+/// A decoded file, with `\n` for line ends, and the name that errors call it by.
+#[derive(Clone, Debug)]
+pub(crate) struct Text {
+    pub name: String,
+    pub content: String,
+}
+
+/// A run of characters between white space.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Token<'a> {
+    pub text: &'a str,
+    /// Counts from 1.
+    pub line: usize,
+}
+
+impl Text {
+    pub fn new(name: impl Into<String>, content: impl Into<String>) -> Self {
+        let mut content = content.into();
+        if content.contains('\r') {
+            content = content.replace("\r\n", "\n").replace('\r', "\n");
+        }
+        let name = name.into();
+        Self { name, content }
+    }
+
+    /// Reads a file of at most `limit` bytes, or stdin for `-`.
+    pub fn read(path: &Path, limit: u64) -> Result<Self> {
+        let from_stdin = path == Path::new("-");
+        let name = match from_stdin {
+            true => "stdin".to_owned(),
+            false => path.display().to_string(),
+        };
+        let mut bytes = Vec::new();
+        let read = match from_stdin {
+            true => io::stdin().take(limit + 1).read_to_end(&mut bytes),
+            false => File::open(path).and_then(|file| file.take(limit + 1).read_to_end(&mut bytes)),
+        };
+        read.map_err(|cause| Error::input(format!("cannot read {name}: {cause}; check the path")))?;
+        if bytes.len() as u64 > limit {
+            return Err(Error::input(format!(
+                "{name} is over the limit of {} MiB for such a file; check that it is the right one",
+                limit.div_ceil(MEBIBYTE)
+            )));
+        }
+        Self::decode(name, &bytes)
+    }
+
+    /// Decodes UTF-8, or what a byte order mark announces.
+    pub fn decode(name: impl Into<String>, bytes: &[u8]) -> Result<Self> {
+        let (encoding, mark) = Encoding::for_bom(bytes).unwrap_or((UTF_8, 0));
+        let (content, malformed) = encoding.decode_without_bom_handling(&bytes[mark..]);
+        let text = Self::new(name, content);
+        let unreadable = |c: char| c == '\0' || (malformed && c == char::REPLACEMENT_CHARACTER);
+        match text.content.find(unreadable) {
+            None => Ok(text),
+            Some(offset) => {
+                let line = 1 + text.content[..offset].matches('\n').count();
+                let problem = format!("this is not {} text; save it as UTF-8", encoding.name());
+                Err(text.error(line, problem))
+            }
+        }
+    }
+
+    pub fn tokens(&self) -> impl Iterator<Item = Token<'_>> {
+        let lines = self.content.lines().zip(1..);
+        lines.flat_map(|(words, line)| words.split_whitespace().map(move |text| Token { text, line }))
+    }
+
+    /// The last line that holds anything: where a cut-off file is reported.
+    pub fn last_line(&self) -> usize {
+        self.content.trim_end().lines().count().max(1)
+    }
+
+    pub fn error(&self, line: usize, problem: impl Display) -> Error {
+        Error::input(format!("{}, line {line}: {problem}", self.name))
+    }
+}
+
+/// Somebody's input, quoted for a message: short, and with control characters spelled out.
+pub(crate) fn quoted(input: &str) -> String {
+    const LONGEST: usize = 48;
+    let mut shown = String::from('`');
+    for c in input.chars().take(LONGEST) {
+        match c.is_control() {
+            true => shown.extend(c.escape_default()),
+            false => shown.push(c),
+        }
+    }
+    if input.chars().nth(LONGEST).is_some() {
+        shown.push('…');
+    }
+    shown + "`"
+}
+
+/// The remedy for an unknown word: the nearest known one, or else all of them.
+pub(crate) fn suggest(word: &str, known: &[&str]) -> String {
+    let word: String = word.to_lowercase().chars().take(64).collect();
+    let likeness = |other: &str| strsim::jaro_winkler(&word, &other.to_lowercase());
+    let nearest = known.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
+    match nearest {
+        Some(nearest) if likeness(nearest) > 0.8 => format!("did you mean `{nearest}`?"),
+        Some(_) => format!("use one of `{}`", known.join("`, `")),
+        None => "leave it out".to_owned(),
+    }
+}
+
+/// `1234567` as `1,234,567`.
+pub(crate) fn grouped(number: u64) -> String {
+    indicatif::HumanCount(number).to_string()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn marks_and_line_ends_do_not_change_the_text() {
+        let utf16: Vec<u8> = "\u{feff}é 1\r\n2\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
+        for bytes in ["\u{feff}é 1\r\n2\r\n".as_bytes(), "é 1\r2\r".as_bytes(), &utf16] {
+            assert_eq!(Text::decode("a", bytes).unwrap().content, "é 1\n2\n");
+        }
+    }
+
+    #[test]
+    fn undecodable_bytes_are_reported_with_their_line() {
+        for bytes in [&b"1\n\xe9\n"[..], b"1\n2\0"] {
+            let message = Text::decode("a.txt", bytes).unwrap_err().to_string();
+            assert!(message.starts_with("a.txt, line 2: this is not UTF-8"), "{message}");
+        }
+    }
+
+    #[test]
+    fn near_misses_get_the_word_and_far_ones_the_list() {
+        assert_eq!(suggest("dept", &["depth", "leaf"]), "did you mean `depth`?");
+        assert_eq!(suggest("zzz", &["depth", "leaf"]), "use one of `depth`, `leaf`");
+    }
+}

@@ -1,0 +1,11 @@
+//! Tests that drive the real binary. They share one crate so that it is linked once.
+#![allow(dead_code)]
+
+mod bots;
+mod exact;
+mod playing;
+mod puzzles;
+mod replays;
+mod reports;
+mod runs;
+mod support;
