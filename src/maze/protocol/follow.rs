@@ -1,0 +1,139 @@
+//! Reading a judge's stream, with every statement checked against the rules.
+
+use super::WON;
+use crate::error::{Error, Result};
+use crate::maze::{Action, Cell, Direction, Maze, Words};
+use crate::text::{Text, Token, quoted};
+
+/// Keeps its own copy of the maze in step with what a judge says. Each query is `face`, `direction`, `outcome`.
+pub(crate) struct Follower<W> {
+    words: W,
+    maze: Maze,
+    queries: u64,
+}
+
+impl<W: Words> Follower<W> {
+    /// Reads up to the first position.
+    pub fn start(mut words: W) -> Result<Self> {
+        let (board, finish) = Maze::read_opening(&mut words)?;
+        let stated = Stated::read(&mut words, "the piece's first position")?;
+        let piece = if stated.is_win() { Some(finish) } else { stated.cell().filter(|&cell| cell != finish) };
+        match piece.filter(|&cell| board.contains(cell) && board.is_empty(cell)) {
+            Some(piece) => Ok(Self { words, maze: Maze::new(board, piece, finish), queries: 0 }),
+            None => Err(words.error(format!(
+                "the piece cannot start at {}; it starts on an empty cell, and on the finish that is `{WON} {WON}`",
+                stated.quoted()
+            ))),
+        }
+    }
+
+    pub fn maze(&self) -> &Maze {
+        &self.maze
+    }
+
+    /// An error at the last word read, in the query under way.
+    pub fn error(&self, problem: String) -> Error {
+        self.words.error(format!("in query {}, {problem}", self.queries))
+    }
+
+    pub fn face(&mut self) -> Result<Action> {
+        self.queries += 1;
+        let word = self.words.word(&format!("the coin's face in query {}", self.queries))?;
+        Action::from_name(&word).ok_or_else(|| {
+            self.error(format!("{} is not a face of a coin; those are SLIDE, RAM, PLACE and REMOVE", quoted(&word)))
+        })
+    }
+
+    pub fn direction(&mut self) -> Result<Direction> {
+        let word = self.words.word(&format!("the direction in query {}", self.queries))?;
+        Direction::from_name(&word).ok_or_else(|| {
+            self.error(format!("{} is not a direction; those are N, S, W, E, NW, NE, SW and SE", quoted(&word)))
+        })
+    }
+
+    /// Carries the action out, and reads the judge's account of it.
+    pub fn outcome(&mut self, action: Action, direction: Direction) -> Result<()> {
+        let deed = format!("{action} {direction} from {}", self.maze.piece());
+        if action == Action::Ram {
+            let [from, to] = self.maze.rammed(direction);
+            if self.maze.contains(from) {
+                self.expect(Some(from), "the rammed block's cell", &format!("{deed} meets the block at {from}"))?;
+                self.expect(Some(to), "the rammed block's new cell", &format!("{deed} leaves the block at {to}"))?;
+            } else {
+                let rule = format!("{deed} meets no block, so the first cell outside, {from}, comes twice");
+                (0..2).try_for_each(|_| self.expect(Some(from), "the cell that the ram stopped at", &rule))?;
+            }
+        }
+        self.maze.act(action, direction);
+        let (position, rule) = match self.maze.is_won() {
+            true => (None, format!("{deed} ends on the finish, which is written `{WON} {WON}`")),
+            false => (Some(self.maze.piece()), format!("{deed} leaves the piece at {}", self.maze.piece())),
+        };
+        self.expect(position, "the piece's position", &rule)
+    }
+
+    /// Reads a cell that the rules have already settled, or the win for `None`.
+    fn expect(&mut self, cell: Option<Cell>, what: &str, rule: &str) -> Result<()> {
+        let stated = Stated::read(&mut self.words, &format!("{what} in query {}", self.queries))?;
+        let agrees = if cell.is_some() { stated.cell() == cell } else { stated.is_win() };
+        if agrees { Ok(()) } else { Err(self.error(format!("the judge says {}, but {rule}", stated.quoted()))) }
+    }
+}
+
+/// Two words that should be a row and a column.
+struct Stated([String; 2]);
+
+impl Stated {
+    fn read(words: &mut impl Words, wanted: &str) -> Result<Self> {
+        let row = words.word(wanted)?;
+        // Taking a second word after one that is no number would blame the next line, or wait for it.
+        let column = if row.parse::<i64>().is_ok() { words.word(wanted)? } else { String::new() };
+        Ok(Self([row, column]))
+    }
+
+    fn is_win(&self) -> bool {
+        self.0 == [WON; 2]
+    }
+
+    fn cell(&self) -> Option<Cell> {
+        Some(Cell::new(self.0[0].parse().ok()?, self.0[1].parse().ok()?))
+    }
+
+    fn quoted(&self) -> String {
+        quoted(self.0.join(" ").trim_end())
+    }
+}
+
+/// Checks a recorded stream from its first word to its last, and counts the queries of the win.
+pub(crate) fn verify(text: &Text) -> Result<u64> {
+    let mut judge = Follower::start(Recording { text, tokens: text.tokens(), line: 1 })?;
+    while !judge.maze.is_won() {
+        let action = judge.face()?;
+        let direction = judge.direction()?;
+        judge.outcome(action, direction)?;
+    }
+    match judge.words.word("its end") {
+        Ok(extra) => Err(judge.words.error(format!("{} follows `{WON} {WON}`, which ends the game", quoted(&extra)))),
+        Err(_) => Ok(judge.queries),
+    }
+}
+
+struct Recording<'a, I> {
+    text: &'a Text,
+    tokens: I,
+    line: usize,
+}
+
+impl<'a, I: Iterator<Item = Token<'a>>> Words for Recording<'a, I> {
+    fn word(&mut self, wanted: &str) -> Result<String> {
+        let token = self.tokens.next().ok_or_else(|| {
+            self.error(format!("the stream ends before {wanted}; a finished game ends with `{WON} {WON}`"))
+        })?;
+        self.line = token.line;
+        Ok(token.text.to_owned())
+    }
+
+    fn error(&self, problem: String) -> Error {
+        self.text.error(self.line, problem)
+    }
+}

@@ -1,0 +1,178 @@
+//! Lines to and from a bot, against the clock.
+
+use std::io;
+use std::time::Duration;
+
+use super::clock::{Clock, SLICE};
+use super::link::{Link, Remains};
+use crate::error::{Error, Result};
+use crate::policy::Limits;
+use crate::text::quoted;
+
+/// The most bytes in one of a bot's lines.
+pub(super) const LONGEST_LINE: usize = 4 << 10;
+
+/// How long a bot that has no more to say gets to exit by itself, and so to finish its own files.
+const GRACE: Duration = Duration::from_millis(500);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Speaker {
+    Judge,
+    Bot,
+}
+
+/// Listens in on a game.
+pub(crate) trait Tap {
+    fn hear(&mut self, speaker: Speaker, line: &str) -> Result<()>;
+}
+
+/// Why a conversation cannot go on.
+pub(super) enum Breakdown {
+    /// The time ran out while the bot's stdin was full.
+    NotReading,
+    /// The time ran out, with this much of a line heard.
+    Silent(String),
+    /// The bot exited or closed its stdout.
+    Gone,
+    EndlessLine,
+    WrongAnswer(String),
+    /// No fault of the bot's.
+    Lab(Error),
+}
+
+impl From<Error> for Breakdown {
+    fn from(error: Error) -> Self {
+        Self::Lab(error)
+    }
+}
+
+impl From<io::Error> for Breakdown {
+    fn from(cause: io::Error) -> Self {
+        Self::Lab(Error::failed(format!("cannot talk to the bot: {cause}")))
+    }
+}
+
+type Said<T> = std::result::Result<T, Breakdown>;
+
+pub(super) struct Conversation<'a, 't, L> {
+    link: L,
+    /// Bytes received and not yet taken as a line.
+    heard: Vec<u8>,
+    clock: Clock,
+    timeout: Duration,
+    limits: Limits<'a>,
+    tap: Option<&'t mut dyn Tap>,
+}
+
+impl<'a, 't, L: Link> Conversation<'a, 't, L> {
+    pub fn new(link: L, timeout: Duration, limits: Limits<'a>, tap: Option<&'t mut dyn Tap>) -> Self {
+        Self { link, heard: Vec::new(), clock: Clock::start(), timeout, limits, tap }
+    }
+
+    pub fn timeout(&self) -> Duration {
+        self.timeout
+    }
+
+    pub fn time_used(&mut self) -> Duration {
+        self.clock.read()
+    }
+
+    pub fn say(&mut self, lines: &str) -> Said<()> {
+        if let Some(tap) = &mut self.tap {
+            lines.lines().try_for_each(|line| tap.hear(Speaker::Judge, line))?;
+        }
+        let mut unsent = lines.as_bytes();
+        loop {
+            unsent = &unsent[self.link.send(unsent, SLICE)?..];
+            if unsent.is_empty() {
+                return Ok(());
+            }
+            self.next_wait()?.ok_or(Breakdown::NotReading)?;
+        }
+    }
+
+    /// Waits for a line that is not blank, and returns which of `words` it is.
+    pub fn hear_one_of(&mut self, words: [&str; 2]) -> Said<usize> {
+        loop {
+            let length = self.wait_for_line()?;
+            let line = String::from_utf8_lossy(&self.heard[..length]);
+            let line = line.trim_start_matches('\u{feff}').trim();
+            if let Some(tap) = &mut self.tap {
+                tap.hear(Speaker::Bot, line)?;
+            }
+            let choice = words.iter().position(|&word| word == line);
+            if choice.is_none() && !line.is_empty() {
+                return Err(Breakdown::WrongAnswer(quoted(line)));
+            }
+            self.heard.drain(..=length);
+            if let Some(choice) = choice {
+                return Ok(choice);
+            }
+        }
+    }
+
+    /// Returns the length of the first line in `heard`, without its line feed.
+    fn wait_for_line(&mut self) -> Said<usize> {
+        let mut has_exited = false;
+        loop {
+            if let Some(length) = self.heard.iter().take(LONGEST_LINE + 1).position(|&byte| byte == b'\n') {
+                return Ok(length);
+            }
+            let known = self.heard.len();
+            if known > LONGEST_LINE {
+                return Err(Breakdown::EndlessLine);
+            }
+            let wait = self.next_wait()?;
+            let wait = wait.ok_or_else(|| Breakdown::Silent(String::from_utf8_lossy(&self.heard).trim().to_owned()))?;
+            let is_open = self.link.receive(&mut self.heard, wait)?;
+            if self.heard.len() > known {
+                continue;
+            }
+            if is_open && !has_exited {
+                // A child may hold the pipe open after the bot has gone. One more round gets the bot's last words.
+                has_exited = self.link.has_exited();
+            } else if self.heard.is_empty() {
+                return Err(Breakdown::Gone);
+            } else {
+                self.heard.push(b'\n');
+            }
+        }
+    }
+
+    /// How long the next wait may be, or `None` when the time is up.
+    fn next_wait(&mut self) -> Result<Option<Duration>> {
+        self.limits.check_stop()?;
+        Ok(self.timeout.checked_sub(self.clock.read()).map(|left| left.min(SLICE)))
+    }
+
+    /// Closes the bot's stdin, and returns whether it then exits by itself.
+    pub fn let_exit(&mut self) -> bool {
+        self.link.close_stdin();
+        let deadline = self.timeout.min(self.clock.read() + GRACE);
+        // Most bots are gone in well under a millisecond, so the pauses start short.
+        let mut pause = Duration::from_micros(50);
+        while !self.link.has_exited() {
+            if self.clock.read() >= deadline || self.limits.check_stop().is_err() {
+                return false;
+            }
+            self.heard.clear();
+            match self.link.receive(&mut self.heard, SLICE / 5) {
+                Ok(true) => {}
+                Ok(false) if self.link.has_exited() => break,
+                Ok(false) | Err(_) => {
+                    std::thread::sleep(pause);
+                    pause = SLICE.min(pause * 2);
+                }
+            }
+        }
+        true
+    }
+
+    pub fn check_stop(&self) -> Result<()> {
+        self.limits.check_stop()
+    }
+
+    pub fn end(self) -> Remains {
+        self.link.end()
+    }
+}

@@ -1,0 +1,50 @@
+//! What the lab needs of a running program, on any system.
+
+use std::collections::VecDeque;
+use std::io;
+use std::process::{Command, ExitStatus};
+use std::time::Duration;
+
+/// How much of the end of a bot's stderr is kept.
+pub(super) const KEPT_STDERR: usize = 64 << 10;
+
+/// A process and its pipes. No call blocks for longer than `wait`, and stderr is drained all the while.
+///
+/// Dropping it ends the process.
+pub(super) trait Link: Sized {
+    fn start(command: Command) -> io::Result<Self>;
+
+    /// Returns how many bytes were taken. A closed stdin takes them all, so that what the program
+    /// answered before it left is judged the same however fast it left.
+    fn send(&mut self, bytes: &[u8], wait: Duration) -> io::Result<usize>;
+
+    /// Appends what the program has written, which may be nothing. Returns whether more can come.
+    fn receive(&mut self, heard: &mut Vec<u8>, wait: Duration) -> io::Result<bool>;
+
+    fn close_stdin(&mut self);
+
+    fn has_exited(&mut self) -> bool;
+
+    /// Ends the process and whatever it started.
+    fn end(self) -> Remains;
+}
+
+pub(super) struct Remains {
+    pub status: Option<ExitStatus>,
+    pub stderr: Tail,
+}
+
+/// The last `KEPT_STDERR` bytes of a stream.
+#[derive(Default)]
+pub(super) struct Tail(VecDeque<u8>);
+
+impl Tail {
+    pub fn push(&mut self, bytes: &[u8]) {
+        self.0.extend(bytes);
+        self.0.drain(..self.0.len().saturating_sub(KEPT_STDERR));
+    }
+
+    pub fn into_bytes(self) -> Vec<u8> {
+        self.0.into()
+    }
+}
