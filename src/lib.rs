@@ -15,6 +15,7 @@ mod run;
 mod stats;
 mod streams;
 mod table;
+mod tally;
 mod text;
 mod vector;
 

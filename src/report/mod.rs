@@ -1,1 +1,3 @@
-//! The report part.
+//! Tables, charts and pages: results in, bytes out.
+
+pub(crate) mod replay;

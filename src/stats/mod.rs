@@ -1,1 +1,14 @@
-//! The stats part.
+//! Estimators over counts. Nothing here knows of mazes.
+
+mod estimate;
+mod histogram;
+mod holm;
+mod student;
+mod sums;
+mod wide;
+
+pub(crate) use estimate::{Estimate, Interval, Ratio};
+pub(crate) use histogram::Histogram;
+pub(crate) use holm::holm;
+pub(crate) use sums::{Group, Powers, Sums};
+pub(crate) use wide::Wide;

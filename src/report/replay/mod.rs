@@ -1,0 +1,1 @@
+//! One game, shown query by query.

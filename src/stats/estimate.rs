@@ -1,0 +1,111 @@
+//! A figure with its standard error, and the intervals and tests that follow from it.
+
+use super::student;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Interval {
+    pub low: f64,
+    pub high: f64,
+}
+
+/// A mean, or a difference of means.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Estimate {
+    pub value: f64,
+    /// Of the estimate, not of one observation. One unit has none.
+    pub variance: Option<f64>,
+    pub degrees: f64,
+    /// How many independent units it rests on.
+    pub units: u64,
+}
+
+impl Estimate {
+    pub fn se(&self) -> Option<f64> {
+        self.variance.map(f64::sqrt)
+    }
+
+    pub fn interval(&self, confidence: f64) -> Option<Interval> {
+        let reach = self.se()? * student::critical(1.0 - confidence, self.degrees);
+        Some(Interval { low: self.value - reach, high: self.value + reach })
+    }
+
+    /// The two-sided t test of a true value of 0.
+    pub fn p_value(&self) -> Option<f64> {
+        Some(match self.se()? {
+            _ if self.value == 0.0 => 1.0,
+            // Without any spread t is infinite, even from two units. The sign test says what they do show.
+            0.0 => 0.5f64.powf(self.units as f64 - 1.0),
+            se => student::two_tails(self.value / se, self.degrees),
+        })
+    }
+
+    /// How many times these units would give a test at level `alpha` this `power`, were the estimate the truth.
+    pub fn growth_to_decide(&self, alpha: f64, power: f64) -> Option<f64> {
+        let se = self.se().filter(|_| self.value != 0.0)?;
+        if se == 0.0 {
+            return Some((1.0 - alpha.log2()) / self.units as f64);
+        }
+        let [z_alpha, z_power] = [alpha, 2.0 * (1.0 - power)].map(|tails| student::critical(tails, 1e15));
+        // The second term is Guenther's (1981) allowance for estimating the variance.
+        Some(((z_alpha + z_power) * se / self.value).powi(2) + z_alpha * z_alpha / 2.0 / self.units as f64)
+    }
+
+    pub fn scaled(self, factor: f64) -> Self {
+        Self { value: self.value * factor, variance: self.variance.map(|variance| variance * factor * factor), ..self }
+    }
+
+    /// The sum of independent estimates, with the Welch–Satterthwaite degrees of freedom.
+    pub fn sum(terms: &[Self]) -> Self {
+        let variance: Option<f64> = terms.iter().map(|term| term.variance).sum();
+        let weight: f64 = terms.iter().filter_map(|term| Some(term.variance?.powi(2) / term.degrees)).sum();
+        Self {
+            value: terms.iter().map(|term| term.value).sum(),
+            variance,
+            degrees: variance.filter(|_| weight > 0.0).map_or(1.0, |variance| variance * variance / weight),
+            units: terms.iter().map(|term| term.units).min().unwrap_or(0),
+        }
+    }
+
+    /// The logarithm of a positive estimate, by the delta method.
+    fn ln(self) -> Option<Self> {
+        (self.value > 0.0).then(|| Self { value: self.value.ln(), ..self.scaled(1.0 / self.value) })
+    }
+}
+
+/// One positive mean over another. It is estimated as its logarithm, so its interval stays positive.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Ratio {
+    pub value: f64,
+    log: Estimate,
+}
+
+impl Ratio {
+    /// For means of the same units. The variance of their difference tells their covariance.
+    pub fn paired(over: Estimate, under: Estimate, difference: Estimate) -> Option<Self> {
+        let (a, b) = (over.value, under.value);
+        let log = over.ln()?.value - under.ln()?.value;
+        // Va/a² + Vb/b² − 2 Cov/(ab), arranged so that nothing cancels where the means are close.
+        let variance = || {
+            let unequal = (b - a) * (over.variance? / a - under.variance? / b);
+            Some(((difference.variance? + unequal) / (a * b)).max(0.0))
+        };
+        Some(Self { value: a / b, log: Estimate { value: log, variance: variance(), ..difference } })
+    }
+
+    pub fn unpaired(over: Estimate, under: Estimate) -> Option<Self> {
+        Some(Self { value: over.value / under.value, log: Estimate::sum(&[over.ln()?, under.ln()?.scaled(-1.0)]) })
+    }
+
+    /// The geometric mean. Its interval takes the ratios as independent.
+    pub fn geometric_mean(ratios: &[Self]) -> Option<Self> {
+        let logs: Vec<Estimate> = ratios.iter().map(|ratio| ratio.log.scaled(1.0 / ratios.len() as f64)).collect();
+        let log = Estimate::sum(&logs);
+        (!ratios.is_empty()).then(|| Self { value: log.value.exp(), log })
+    }
+
+    /// There is none where it would be too wide to write down.
+    pub fn interval(&self, confidence: f64) -> Option<Interval> {
+        let factor = Estimate { value: 0.0, ..self.log }.interval(confidence)?.high.exp();
+        (factor < 1e100).then(|| Interval { low: self.value / factor, high: self.value * factor })
+    }
+}

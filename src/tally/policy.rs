@@ -1,0 +1,185 @@
+//! What a tally keeps of each policy.
+
+use std::cmp::Reverse;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use super::Design;
+use super::pair::{Products, product};
+use crate::maze::{Outcome, Played};
+use crate::stats::{Histogram, Powers, Wide};
+
+const WORST_KEPT: usize = 5;
+/// Luck is counted in thousandths of a query.
+pub(super) const LUCK_SCALE: i128 = 1000;
+
+/// One policy's totals over some games. Won and unwon games stay apart, so that an unwon one can count as anything.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct Amounts {
+    /// The queries of the won games, and the sum of their squares.
+    pub won_queries: i128,
+    pub won_squares: i128,
+    pub unwon: i128,
+    pub luck: i128,
+}
+
+impl Amounts {
+    #[inline]
+    pub fn of(played: &Played) -> Self {
+        let won = played.outcome == Outcome::Won;
+        let won_queries = i128::from(if won { played.queries() } else { 0 });
+        let luck = played.luck.unwrap_or(0).into();
+        Self { won_queries, won_squares: won_queries * won_queries, unwon: (!won).into(), luck }
+    }
+
+    #[inline]
+    pub fn merge(&mut self, other: &Self) {
+        self.won_queries += other.won_queries;
+        self.won_squares += other.won_squares;
+        self.unwon += other.unwon;
+        self.luck += other.luck;
+    }
+
+    #[inline]
+    pub fn score(&self, unwon_as: u64) -> i128 {
+        self.won_queries + self.unwon * i128::from(unwon_as)
+    }
+
+    /// The score with the luck taken out, in thousandths.
+    #[inline]
+    pub fn adjusted(&self, cap: u64) -> i128 {
+        self.score(cap) * LUCK_SCALE + self.luck
+    }
+}
+
+/// A game worth replaying.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct WorstGame {
+    pub game: u64,
+    pub score: u64,
+    pub queries: u64,
+    /// Its place in `Outcome::ALL`.
+    pub(super) outcome: usize,
+}
+
+impl WorstGame {
+    pub fn outcome(&self) -> Outcome {
+        Outcome::ALL[self.outcome]
+    }
+
+    /// The worst game has the least rank: the highest score, then the lowest number.
+    fn rank(&self) -> (Reverse<u64>, u64) {
+        (Reverse(self.score), self.game)
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct PolicyTally {
+    /// Games, by `Outcome`.
+    pub(super) outcomes: [u64; 5],
+    pub(super) wins: Histogram,
+    /// Queries of all games, by `Action`.
+    actions: [u128; 4],
+    pub(super) amounts: Amounts,
+    /// Over whole units, of the policy with itself.
+    pub(super) products: Products,
+    pub(super) adjusted_squares: Wide,
+    /// Of the total scores of whole boards, where those are the units.
+    pub(super) clusters: Powers,
+    pub(super) has_luck: bool,
+    pub(super) worst: Vec<WorstGame>,
+    time: Duration,
+}
+
+impl PolicyTally {
+    pub fn won(&self) -> u64 {
+        self.outcomes[Outcome::Won as usize]
+    }
+
+    pub fn capped(&self) -> u64 {
+        self.outcomes[Outcome::Capped as usize]
+    }
+
+    pub fn failed(&self) -> u64 {
+        Outcome::ALL.into_iter().filter(|end| end.is_failure()).map(|end| self.outcomes[end as usize]).sum()
+    }
+
+    pub fn unwon(&self) -> u64 {
+        self.capped() + self.failed()
+    }
+
+    /// The queries of the won games.
+    pub fn wins(&self) -> &Histogram {
+        &self.wins
+    }
+
+    /// Queries of all games, by `Action`.
+    pub fn actions(&self) -> [u128; 4] {
+        self.actions
+    }
+
+    pub fn queries(&self) -> u128 {
+        self.actions.iter().sum()
+    }
+
+    /// The few games with the highest scores, worst first.
+    pub fn worst(&self) -> &[WorstGame] {
+        &self.worst
+    }
+
+    /// Thread time.
+    pub fn time(&self) -> Duration {
+        self.time
+    }
+
+    pub(super) fn add_time(&mut self, time: Duration) {
+        self.time = self.time.saturating_add(time);
+    }
+
+    #[inline]
+    pub(super) fn add_game(&mut self, game: u64, played: &Played, cap: u64) {
+        let (queries, outcome) = (played.queries(), played.outcome as usize);
+        self.outcomes[outcome] += 1;
+        if played.outcome == Outcome::Won {
+            self.wins.add(queries, 1);
+        }
+        for (total, count) in self.actions.iter_mut().zip(played.actions) {
+            *total += u128::from(count);
+        }
+        self.amounts.merge(&Amounts::of(played));
+        self.has_luck |= played.luck.is_some();
+        self.consider(WorstGame { game, score: played.score(cap), queries, outcome });
+    }
+
+    #[inline]
+    pub(super) fn add_unit(&mut self, unit: &Amounts, design: Design) {
+        self.products.add(unit, unit);
+        let adjusted = unit.adjusted(design.max_queries);
+        self.adjusted_squares += product(adjusted, adjusted);
+        if design.is_clustered() {
+            self.clusters.add(unit.score(design.max_queries).into(), 1);
+        }
+    }
+
+    pub(super) fn merge(&mut self, other: &Self) {
+        self.outcomes.iter_mut().zip(other.outcomes).for_each(|(total, more)| *total += more);
+        self.wins.merge(&other.wins);
+        self.actions.iter_mut().zip(other.actions).for_each(|(total, more)| *total += more);
+        self.amounts.merge(&other.amounts);
+        self.products.merge(&other.products);
+        self.adjusted_squares += other.adjusted_squares;
+        self.clusters.merge(&other.clusters);
+        self.has_luck |= other.has_luck;
+        other.worst.iter().for_each(|&game| self.consider(game));
+        self.add_time(other.time);
+    }
+
+    #[inline]
+    fn consider(&mut self, game: WorstGame) {
+        if self.worst.get(WORST_KEPT - 1).is_none_or(|mildest| game.rank() < mildest.rank()) {
+            self.worst.truncate(WORST_KEPT - 1);
+            self.worst.insert(self.worst.partition_point(|kept| kept.rank() < game.rank()), game);
+        }
+    }
+}

@@ -1,0 +1,62 @@
+//! A tally on its way to and from a file. What comes back is checked, so that nothing computed from it can panic.
+
+use serde::de::Error as _;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use super::{Design, PolicyTally, Tally};
+use crate::maze::Outcome;
+
+impl Serialize for Tally {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        Self::serialize(self, serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Tally {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let tally = Self::deserialize(deserializer)?;
+        let sound = tally.boards_add_up() && tally.pairs_add_up() && tally.policies.iter().all(|p| tally.adds_up(p));
+        if sound { Ok(tally) } else { Err(D::Error::custom("the counts of a tally do not add up")) }
+    }
+}
+
+impl Tally {
+    fn boards_add_up(&self) -> bool {
+        let Design { repeats, population, .. } = self.design;
+        let games = self.boards.values().map(|board| board.games);
+        let Some(rest) = games.clone().try_fold(self.games, u64::checked_sub) else { return false };
+        let sizes_fit = match population {
+            Some(boards) => boards > 0 && rest == 0,
+            None => rest.is_multiple_of(repeats) && games.clone().all(|games| games < repeats),
+        };
+        repeats > 0
+            && sizes_fit
+            && self.boards.values().all(|board| board.games > 0 && board.amounts.len() == self.policies.len())
+    }
+
+    fn pairs_add_up(&self) -> bool {
+        self.pairs.is_sorted_by(|a, b| a.members < b.members)
+            && self.pairs.iter().all(|pair| {
+                let ([first, second], record) = (pair.members, pair.record);
+                first < second
+                    && second < self.policies.len()
+                    && sum(&[record.fewer, record.tied, record.more]) == Some(self.games)
+            })
+    }
+
+    fn adds_up(&self, policy: &PolicyTally) -> bool {
+        if sum(&policy.outcomes) != Some(self.games) || policy.wins.max() > Some(self.design.max_queries) {
+            return false;
+        }
+        let wins = policy.wins.powers();
+        wins.count == policy.won()
+            && wins.total == policy.amounts.won_queries.into()
+            && wins.squares == policy.amounts.won_squares.into()
+            && policy.amounts.unwon == i128::from(policy.unwon())
+            && policy.worst.iter().all(|game| game.outcome < Outcome::ALL.len())
+    }
+}
+
+fn sum(counts: &[u64]) -> Option<u64> {
+    counts.iter().copied().try_fold(0, u64::checked_add)
+}
