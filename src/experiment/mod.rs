@@ -1,1 +1,18 @@
-//! The experiment part.
+//! Experiments: TOML in, a validated plan out.
+
+mod boards;
+mod entry;
+mod plan;
+
+pub(crate) use entry::{Bot, Entry};
+pub(crate) use plan::{Plan, Suite};
+
+/// The most games of one suite and policy.
+pub(crate) const MAX_GAMES: u64 = 1_000_000_000_000;
+const MAX_QUERIES: u64 = 1_000_000_000;
+/// The most suites × policies, after sweeps.
+const MAX_PAIRINGS: usize = 10_000;
+/// The kind of a program that speaks the contest protocol.
+pub(crate) const EXTERNAL: &str = "external";
+/// This release of the lab.
+pub(crate) const RELEASE: &str = env!("CARGO_PKG_VERSION");
