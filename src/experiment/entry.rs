@@ -5,13 +5,14 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use super::{RELEASE, Suite};
 use crate::error::{Error, Result};
-use crate::policy::{Entrant, Registry, Settings, Value};
+use crate::policy::{Entrant, Registry, Settings, Value, external};
 use crate::text::quoted;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -66,11 +67,20 @@ impl Entry {
 
     /// Makes the policy ready to play, unless this release would play it differently.
     pub fn entrant(&self, registry: &Registry) -> Result<Arc<dyn Entrant>> {
-        let entrant = match &self.bot {
-            Some(_) => Err(Error::failed("outside bots are not built yet")),
-            None => self.built_in(registry),
-        };
-        entrant.map_err(|error| error.within(format!("policy {}", quoted(&self.name))))
+        match self.program() {
+            Some(program) => Ok(Arc::new(program)),
+            None => self.built_in(registry).map_err(|error| self.blame(error)),
+        }
+    }
+
+    /// The outside program, if it is one.
+    pub fn program(&self) -> Option<external::Bot> {
+        let Bot { command, timeout } = self.bot.clone()?;
+        Some(external::Bot::new(command, Path::new(&self.folder), Duration::from_secs_f64(timeout)))
+    }
+
+    pub fn blame(&self, error: Error) -> Error {
+        error.within(format!("policy {}", quoted(&self.name)))
     }
 
     fn built_in(&self, registry: &Registry) -> Result<Arc<dyn Entrant>> {

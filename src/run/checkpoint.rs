@@ -100,7 +100,7 @@ impl Checkpoint {
         self.suites.iter().enumerate().all(|(suite, SuiteProgress { tally, ahead, .. })| {
             let columns = manifest.experiment.players(suite).len();
             let least = if manifest.complete { manifest.games(suite) } else { 0 };
-            tally.policies() == columns
+            tally.policies().len() == columns
                 && tally.design() == empty_tally(&manifest.experiment, suite).design()
                 && (least..=manifest.games(suite)).contains(&tally.games())
                 && ahead.iter().all(|result| result.column < columns)

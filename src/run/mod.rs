@@ -2,6 +2,7 @@
 
 mod checkpoint;
 mod files;
+pub(crate) mod interrupts;
 mod manifest;
 mod rows;
 mod shard;

@@ -1,0 +1,39 @@
+//! Ctrl-C and SIGTERM. They end the lab at once, with status 130, unless it has games to put away first.
+
+use std::io::{self, IsTerminal};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, LazyLock};
+
+use signal_hook::{consts, flag};
+
+struct Flags {
+    stop: Arc<AtomicBool>,
+    exit_at_once: Arc<AtomicBool>,
+}
+
+static FLAGS: LazyLock<Flags> = LazyLock::new(|| {
+    let flags = Flags { stop: Arc::default(), exit_at_once: Arc::new(true.into()) };
+    let mut signals = vec![consts::SIGINT, consts::SIGTERM];
+    // A handler would undo `nohup`, which leaves neither of these on the terminal.
+    if io::stdout().is_terminal() || io::stderr().is_terminal() {
+        #[cfg(unix)]
+        signals.push(consts::SIGHUP);
+    }
+    for signal in signals {
+        // Without a handler the signal kills the lab, which a run survives too.
+        let _ = flag::register_conditional_shutdown(signal, 130, Arc::clone(&flags.exit_at_once));
+        let _ = flag::register(signal, Arc::clone(&flags.stop));
+    }
+    flags
+});
+
+/// From now on an interrupt only sets the flag that this returns.
+pub(crate) fn catch() -> &'static AtomicBool {
+    FLAGS.exit_at_once.store(false, Ordering::SeqCst);
+    &FLAGS.stop
+}
+
+/// From now on an interrupt ends the lab at once, unless one is being dealt with already.
+pub(crate) fn exit_at_once() {
+    FLAGS.exit_at_once.store(!FLAGS.stop.load(Ordering::SeqCst), Ordering::SeqCst);
+}
