@@ -15,7 +15,7 @@ use crate::error::{Error, Result};
 use crate::policy::{Entrant, Registry, Settings, Value, external};
 use crate::text::quoted;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Entry {
     pub name: String,
     /// The name before any sweep was added to it.

@@ -2,10 +2,18 @@
 
 mod boards;
 mod entry;
+mod keys;
+mod names;
 mod plan;
+mod policies;
+mod read;
+mod suites;
 
 pub(crate) use entry::{Bot, Entry};
+pub(crate) use keys::whole_number;
 pub(crate) use plan::{Plan, Suite};
+pub(crate) use read::Overrides;
+pub(crate) use suites::standard_suites;
 
 /// The most games of one suite and policy.
 pub(crate) const MAX_GAMES: u64 = 1_000_000_000_000;

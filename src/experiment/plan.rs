@@ -6,7 +6,7 @@ use toml::{Table, Value};
 use super::{Entry, MAX_GAMES, MAX_QUERIES};
 use crate::error::{Error, Result};
 use crate::maze::{Boards, Dealer};
-use crate::text::{quoted, suggest};
+use crate::text::{grouped, quoted, suggest};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Plan {
@@ -43,6 +43,16 @@ impl Suite {
     /// The games after which every board has been played equally often.
     pub fn round(&self) -> u64 {
         self.repeats.saturating_mul(self.boards.population().unwrap_or(1))
+    }
+
+    /// Rounds up to whole rounds, so that the boards weigh equally.
+    pub(super) fn set_games(&mut self, games: u64) -> std::result::Result<(), String> {
+        self.games = games.div_ceil(self.round()).saturating_mul(self.round());
+        if self.games <= MAX_GAMES {
+            return Ok(());
+        }
+        let (name, limit) = (quoted(&self.name), grouped(MAX_GAMES));
+        Err(format!("whole rounds of suite {name} come to more than the limit of {limit} games; lower `games` or `repeats`"))
     }
 
     /// Whether the two would deal the same games from the same seed.

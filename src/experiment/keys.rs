@@ -1,0 +1,236 @@
+//! The keys of a TOML table, read as typed values. Every complaint shows its line with a caret.
+
+use std::fmt::Display;
+use std::ops::{Range, RangeInclusive};
+
+use console::measure_text_width;
+use toml::Spanned;
+use toml::de::{DeTable, DeValue};
+
+use crate::error::{Error, Result};
+use crate::policy::Value;
+use crate::text::{Text, grouped, quoted, suggest};
+
+/// One table: the top of the file, a `[[suite]]` or a `[[policy]]`.
+#[derive(Clone)]
+pub(super) struct Keys<'a> {
+    text: &'a Text,
+    heading: Range<usize>,
+    pub items: Vec<Item<'a>>,
+}
+
+/// A key and its value, or one element of its list.
+#[derive(Clone)]
+pub(super) struct Item<'a> {
+    text: &'a Text,
+    pub key: &'a str,
+    key_span: Range<usize>,
+    value: &'a Spanned<DeValue<'a>>,
+    /// The value is one step of a sweep.
+    pub swept: bool,
+}
+
+pub(super) fn parse(text: &Text) -> Result<Spanned<DeTable<'_>>> {
+    DeTable::parse(&text.content).map_err(|cause| {
+        let span = cause.span().unwrap_or(0..0);
+        let line = &text.content[line_around(&text.content, span.start)];
+        point_at(text, span, format!("{}; {}", cause.message().trim(), syntax_remedy(line, cause.message())))
+    })
+}
+
+fn syntax_remedy(line: &str, message: &str) -> &'static str {
+    let has_comma_in_number = line.as_bytes().windows(3).any(|w| matches!(w, [b'0'..=b'9', b',', b'0'..=b'9']));
+    match () {
+        _ if message.contains("duplicate") => "give each key once, and head each table `[[suite]]` or `[[policy]]`",
+        _ if line.contains(['“', '”', '‘', '’', '„']) => "use straight quotes (\") in place of curly ones",
+        _ if line.contains(|c: char| c.is_whitespace() && !c.is_ascii()) => "retype the unusual space on this line",
+        _ if line.contains('\\') => "write paths with `/`, or put them in 'single quotes'",
+        _ if has_comma_in_number && !line.contains('[') => "write numbers as 0.25 or 10_000, with no comma",
+        _ => "write `key = value`, one to a line, with text in \"quotes\" and lists in [brackets]",
+    }
+}
+
+impl<'a> Keys<'a> {
+    pub fn new(text: &'a Text, heading: Range<usize>, table: &'a DeTable<'a>) -> Self {
+        let items = table.iter().map(|(key, value)| Item {
+            text,
+            key: key.get_ref(),
+            key_span: key.span(),
+            value,
+            swept: false,
+        });
+        Self { text, heading, items: items.collect() }
+    }
+
+    pub fn get(&self, key: &str) -> Option<&Item<'a>> {
+        self.items.iter().find(|item| item.key == key)
+    }
+
+    /// Reads a key that may be left out.
+    pub fn read<T>(&self, key: &str, read: impl FnOnce(&Item<'a>) -> Result<T>) -> Result<Option<T>> {
+        self.get(key).map(read).transpose()
+    }
+
+    pub fn require(&self, key: &str, example: &str) -> Result<&Item<'a>> {
+        self.get(key).ok_or_else(|| self.error(format!("`{key}` is missing here; add a line such as `{key} = {example}`")))
+    }
+
+    /// Refuses any key but the `known`. `owner` is what the table describes.
+    pub fn allow_only(&self, known: &[&str], owner: &str) -> Result<()> {
+        let Some(item) = self.items.iter().find(|item| !known.contains(&item.key)) else { return Ok(()) };
+        let remedy = match super::read::SETTINGS.contains(&item.key) {
+            true => "move it to the top of the file, above the first `[[suite]]` or `[[policy]]`".to_owned(),
+            false => suggest(item.key, known),
+        };
+        Err(item.key_error(format!("{owner} has no key {}; {remedy}", quoted(item.key))))
+    }
+
+    pub fn error(&self, problem: impl Display) -> Error {
+        point_at(self.text, self.heading.clone(), problem)
+    }
+
+    /// An error at the key's value, or at the heading where the key is left out.
+    pub fn error_at(&self, key: &str, problem: impl Display) -> Error {
+        match self.get(key) {
+            Some(item) => item.error(problem),
+            None => self.error(problem),
+        }
+    }
+
+    /// How many tables `combinations` would give.
+    pub fn count_combinations(&self, lists: &[&str]) -> usize {
+        let sweeps = self.items.iter().filter(|item| !lists.contains(&item.key));
+        sweeps.filter_map(|item| item.value.get_ref().as_array()).fold(1, |count, steps| count.saturating_mul(steps.len()))
+    }
+
+    /// A table for each way to take one value from every list, but for the keys that take `lists` as they are.
+    /// The key that sorts last varies fastest, so that the swept names come out in order.
+    pub fn combinations(&self, lists: &[&str]) -> Result<Vec<Self>> {
+        let mut sweeps: Vec<(usize, Vec<Item>)> = Vec::new();
+        for (index, item) in self.items.iter().enumerate() {
+            match item.elements().filter(|_| !lists.contains(&item.key)) {
+                Some(steps) if steps.is_empty() => return Err(item.error("a sweep is empty; list at least one value")),
+                Some(steps) => sweeps.push((index, steps)),
+                None => {}
+            }
+        }
+        sweeps.sort_by_key(|(_, steps)| steps[0].key);
+        let combination = |mut number: usize| {
+            let mut table = self.clone();
+            for (index, steps) in sweeps.iter().rev() {
+                table.items[*index] = Item { swept: true, ..steps[number % steps.len()].clone() };
+                number /= steps.len();
+            }
+            table
+        };
+        Ok((0..self.count_combinations(lists)).map(combination).collect())
+    }
+}
+
+impl<'a> Item<'a> {
+    pub fn error(&self, problem: impl Display) -> Error {
+        point_at(self.text, self.value.span(), problem)
+    }
+
+    pub fn key_error(&self, problem: impl Display) -> Error {
+        point_at(self.text, self.key_span.clone(), problem)
+    }
+
+    pub fn wrong(&self, wanted: impl Display) -> Error {
+        let found = match self.value.get_ref() {
+            DeValue::String(text) => format!("the text {}", quoted(text)),
+            DeValue::Table(_) => "a table".to_owned(),
+            DeValue::Array(_) => "this list".to_owned(),
+            _ => quoted(self.text.content.get(self.value.span()).unwrap_or_default()),
+        };
+        self.error(format!("{} cannot be {found}; write {wanted}", quoted(self.key)))
+    }
+
+    pub fn elements(&self) -> Option<Vec<Self>> {
+        Some(self.value.get_ref().as_array()?.iter().map(|value| Self { value, ..self.clone() }).collect())
+    }
+
+    /// The elements of a list, or the value itself.
+    pub fn one_or_more(&self) -> Vec<Self> {
+        self.elements().unwrap_or_else(|| vec![self.clone()])
+    }
+
+    pub fn table(&self, wanted: &str) -> Result<Keys<'a>> {
+        let table = self.value.get_ref().as_table().ok_or_else(|| self.wrong(wanted))?;
+        Ok(Keys::new(self.text, self.value.span(), table))
+    }
+
+    /// The text exactly as it is typed.
+    pub fn verbatim(&self) -> Result<&'a str> {
+        self.value.get_ref().as_str().ok_or_else(|| self.wrong("one piece of text, in \"quotes\""))
+    }
+
+    pub fn text(&self) -> Result<&'a str> {
+        self.verbatim().map(str::trim)
+    }
+
+    pub fn flag(&self) -> Result<bool> {
+        self.value.get_ref().as_bool().ok_or_else(|| self.wrong("true or false, with no quotes"))
+    }
+
+    pub fn number(&self, accept: impl Fn(f64) -> bool, wanted: &str) -> Result<f64> {
+        let number = self.scalar().ok().and_then(|value| value.as_number());
+        number.filter(|&number| accept(number)).ok_or_else(|| self.wrong(wanted))
+    }
+
+    pub fn whole(&self, range: RangeInclusive<u64>) -> Result<u64> {
+        let number = match self.value.get_ref() {
+            DeValue::Integer(integer) => u64::from_str_radix(integer.as_str(), integer.radix()).ok(),
+            DeValue::Float(float) => whole_number(float.as_str()),
+            _ => None,
+        };
+        number.filter(|number| range.contains(number)).ok_or_else(|| {
+            self.wrong(format!("a whole number from {} to the limit of {}", range.start(), grouped(*range.end())))
+        })
+    }
+
+    pub fn scalar(&self) -> Result<Value> {
+        let value = match self.value.get_ref() {
+            DeValue::String(text) => Some(Value::Text(text.to_string())),
+            DeValue::Boolean(flag) => Some(Value::Flag(*flag)),
+            DeValue::Integer(integer) => i64::from_str_radix(integer.as_str(), integer.radix()).ok().map(Value::Integer),
+            DeValue::Float(float) => float.as_str().parse().ok().filter(|x: &f64| x.is_finite()).map(Value::Number),
+            _ => None,
+        };
+        value.ok_or_else(|| self.wrong("a finite number, some text, or true or false"))
+    }
+}
+
+/// Reads `1000000`, `1_000_000` or `1e6`.
+pub(crate) fn whole_number(typed: &str) -> Option<u64> {
+    /// Past this, a float no longer says which whole number was meant.
+    const EXACT: f64 = (1u64 << f64::MANTISSA_DIGITS) as f64;
+    let digits = typed.trim().replace('_', "");
+    let float = || digits.parse().ok().filter(|x: &f64| x.fract() == 0.0 && (0.0..EXACT).contains(x));
+    digits.parse().ok().or_else(|| float().map(|x| x as u64))
+}
+
+fn line_around(content: &str, offset: usize) -> Range<usize> {
+    let offset = content.floor_char_boundary(offset);
+    let start = content[..offset].rfind('\n').map_or(0, |end| end + 1);
+    start..content[offset..].find('\n').map_or(content.len(), |length| offset + length)
+}
+
+fn point_at(text: &Text, span: Range<usize>, problem: impl Display) -> Error {
+    /// Characters shown on either side of the start of the span.
+    const REACH: usize = 70;
+    let content = &text.content;
+    let start = content.floor_char_boundary(span.start.min(content.trim_end().len()));
+    let line = line_around(content, start);
+    let end = content.floor_char_boundary(span.end.clamp(start, line.end));
+    let shown = |part: &str, skip: usize| -> String {
+        part.chars().skip(skip).take(REACH).map(|c| if c.is_control() { ' ' } else { c }).collect()
+    };
+    let before = &content[line.start..start];
+    let before = shown(before, before.chars().count().saturating_sub(REACH));
+    let indent = " ".repeat(measure_text_width(&before));
+    let carets = "^".repeat(measure_text_width(&shown(&content[start..end], 0)).max(1));
+    let number = 1 + content[..start].matches('\n').count();
+    let after = shown(&content[start..line.end], 0);
+    text.error(number, format!("{problem}\n{number:>5} | {before}{after}\n      | {indent}{carets}"))
+}

@@ -1,0 +1,206 @@
+//! `[[policy]]` tables: kinds with their parameters, and outside bots.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::path::Path;
+
+use super::entry::hash_file;
+use super::keys::{Item, Keys};
+use super::names::Names;
+use super::{Bot, EXTERNAL, Entry, RELEASE, Suite};
+use crate::error::{Error, Result};
+use crate::policy::{Domain, Kind, Registry, Value, external};
+use crate::text::{quoted, suggest};
+
+const COMMON: [&str; 3] = ["name", "kind", "suites"];
+const BOT_KEYS: [&str; 4] = ["command", "params", "timeout", "files"];
+/// The keys that do not sweep.
+const LISTS: [&str; 5] = ["name", "suites", "command", "params", "files"];
+const PARAMS: &str = "a table, such as `params = { wall = [3, 10] }`";
+
+type Parameters = BTreeMap<String, Value>;
+
+pub(super) fn count(table: &Keys) -> usize {
+    let params = table.get("params").and_then(|item| item.table(PARAMS).ok());
+    table.count_combinations(&LISTS).saturating_mul(params.map_or(1, |params| params.count_combinations(&[])))
+}
+
+pub(super) fn read(tables: &[Keys], suites: &[Suite], folder: &Path, registry: &Registry) -> Result<Vec<Entry>> {
+    let folder = std::path::absolute(Path::new(".").join(folder)).map_err(|cause| Error::io("find", folder, cause))?;
+    let mut reader = PolicyReader { suites, folder: &folder, registry, names: Names::default(), hashes: HashMap::new() };
+    let mut entries = Vec::new();
+    for table in tables {
+        let all_params = match table.read("params", |item| item.table(PARAMS))? {
+            Some(params) => params.combinations(&[])?.into_iter().map(|params| params.items).collect(),
+            None => vec![Vec::new()],
+        };
+        for keys in table.combinations(&LISTS)? {
+            for params in &all_params {
+                entries.push(reader.entry(&keys, params)?);
+            }
+        }
+    }
+    Ok(entries)
+}
+
+struct PolicyReader<'a> {
+    suites: &'a [Suite],
+    folder: &'a Path,
+    registry: &'a Registry,
+    names: Names,
+    /// The files hashed so far, by their path as written.
+    hashes: HashMap<String, String>,
+}
+
+impl<'a> PolicyReader<'a> {
+    fn entry(&mut self, keys: &Keys, params: &[Item]) -> Result<Entry> {
+        let mut entry = match self.kind(keys)? {
+            Some(kind) => self.built_in(keys, kind)?,
+            None => self.bot(keys, params)?,
+        };
+        let mut swept = BTreeMap::new();
+        for item in keys.items.iter().chain(params).filter(|item| item.swept) {
+            let value = match entry.parameters.get(item.key) {
+                Some(value) => value.to_string(),
+                None if item.key != "kind" => item.scalar()?.to_string(),
+                None if keys.get("name").is_some() => entry.kind.clone(),
+                // The kind is the name already.
+                None => continue,
+            };
+            swept.insert(item.key, value);
+        }
+        let name = self.names.give(keys, &entry.kind, swept)?;
+        (entry.name, entry.family, entry.swept) = (name.full, name.family, name.swept);
+        entry.suites = keys.read("suites", |item| self.chosen_suites(item))?;
+        if entry.bot.is_some() || !entry.hashes.is_empty() {
+            entry.folder = self.folder.to_string_lossy().into_owned();
+        }
+        Ok(entry)
+    }
+
+    /// `None` for an outside bot.
+    fn kind(&self, keys: &Keys) -> Result<Option<&'a Kind>> {
+        if let Some(near_miss) = keys.items.iter().find(|item| strsim::osa_distance(&item.key.to_lowercase(), "kind") < 2)
+            && keys.get("kind").is_none()
+        {
+            return Err(near_miss.key_error(format!("a policy has no key {}; did you mean `kind`?", quoted(near_miss.key))));
+        }
+        let item = keys.require("kind", "\"greedy\"")?;
+        let name = item.text()?;
+        if name.eq_ignore_ascii_case(EXTERNAL) {
+            return Ok(None);
+        }
+        self.registry.find(name).map(Some).map_err(|_| {
+            let known: Vec<&str> = self.registry.kinds().iter().map(|kind| &*kind.name).chain([EXTERNAL]).collect();
+            item.error(format!("there is no policy kind {}; {}", quoted(name), suggest(name, &known)))
+        })
+    }
+
+    fn built_in(&mut self, keys: &Keys, kind: &Kind) -> Result<Entry> {
+        let known: Vec<&str> = kind.parameters.iter().map(|parameter| parameter.key.as_str()).chain(COMMON).collect();
+        keys.allow_only(&known, &format!("`{}`", kind.name))?;
+        let mut entry = unnamed(&kind.name, kind.revision, kind.defaults().values);
+        for parameter in &kind.parameters {
+            let Some(item) = keys.get(&parameter.key) else {
+                entry.defaulted.insert(parameter.key.clone());
+                continue;
+            };
+            let typed = item.scalar().map_err(|_| item.wrong(&parameter.domain))?;
+            let value = parameter.accept(&typed).map_err(|problem| item.error(problem))?;
+            if let (Domain::File, Value::Text(path)) = (&parameter.domain, &value)
+                && !path.is_empty()
+            {
+                entry.hashes.insert(path.clone(), self.hash(path, item)?);
+            }
+            entry.parameters.insert(parameter.key.clone(), value);
+        }
+        Ok(entry)
+    }
+
+    fn bot(&mut self, keys: &Keys, params: &[Item]) -> Result<Entry> {
+        keys.allow_only(&[&COMMON[..], &BOT_KEYS].concat(), "an `external` policy")?;
+        let item = keys.require("command", "[\"python3\", \"bot.py\"]")?;
+        let words = item.elements().filter(|words| !words.is_empty()).ok_or_else(|| {
+            item.wrong("a list with the program and each argument, such as [\"python3\", \"bot.py\"]: no shell splits it")
+        })?;
+        let mut entry = unnamed(EXTERNAL, 1, bot_parameters(params, &words)?);
+        let mut command = Vec::new();
+        for word in &words {
+            let filled = fill(word.verbatim()?, &entry.parameters);
+            if self.folder.join(&filled).is_file() {
+                entry.hashes.insert(filled.clone(), self.hash(&filled, word)?);
+            }
+            command.push(filled);
+        }
+        for file in keys.get("files").map(Item::one_or_more).unwrap_or_default() {
+            let path = fill(file.text()?, &entry.parameters);
+            entry.hashes.insert(path.clone(), self.hash(&path, &file)?);
+        }
+        let [least, most] = Bot::TIMEOUTS;
+        let seconds = |item: &Item| item.number(|x| x >= least && x <= most, &format!("seconds, from {least} to {most}"));
+        let timeout = keys.read("timeout", seconds)?.unwrap_or(external::DEFAULT_TIMEOUT.as_secs_f64());
+        Ok(Entry { bot: Some(Bot { command, timeout }), ..entry })
+    }
+
+    fn hash(&mut self, path: &str, item: &Item) -> Result<String> {
+        if !self.hashes.contains_key(path) {
+            let hash = hash_file(&self.folder.join(path)).map_err(|cause| {
+                item.error(format!("cannot read {}: {cause}; name a file, from this file's folder", quoted(path)))
+            })?;
+            self.hashes.insert(path.to_owned(), hash);
+        }
+        Ok(self.hashes[path].clone())
+    }
+
+    /// The full names of the suites that the list names, one by one or as whole sweeps.
+    fn chosen_suites(&self, list: &Item) -> Result<Vec<String>> {
+        let is_called = |suite: &Suite, name: &str| suite.name == name || suite.family == name;
+        let mut names = BTreeSet::new();
+        for item in list.one_or_more() {
+            let name = item.text()?;
+            if !self.suites.iter().any(|suite| is_called(suite, name)) {
+                let mut known: Vec<&str> = self.suites.iter().map(|suite| suite.family.as_str()).collect();
+                known.dedup();
+                return Err(item.error(format!("this experiment has no suite {}; {}", quoted(name), suggest(name, &known))));
+            }
+            names.insert(name);
+        }
+        if names.is_empty() {
+            return Err(list.error("`suites` is empty; name at least one, or leave the key out to play them all"));
+        }
+        let chosen = self.suites.iter().filter(|suite| names.contains(&*suite.name) || names.contains(&*suite.family));
+        Ok(chosen.map(|suite| suite.name.clone()).collect())
+    }
+}
+
+fn unnamed(kind: &str, revision: u32, parameters: Parameters) -> Entry {
+    Entry { kind: kind.to_owned(), revision, release: RELEASE.to_owned(), parameters, ..Entry::default() }
+}
+
+/// A bot's `params`, each of which the command has to use: one that it ignored would sweep to no effect.
+fn bot_parameters(params: &[Item], command: &[Item]) -> Result<Parameters> {
+    let words: Vec<&str> = command.iter().map(Item::verbatim).collect::<Result<_>>()?;
+    let read = |item: &Item| {
+        let key = item.key;
+        if key.is_empty() || !key.chars().all(|c| c.is_alphanumeric() || c == '_' || c == '-') {
+            return Err(item.key_error(format!("{} cannot name a parameter; use letters, digits and `_`", quoted(key))));
+        }
+        if !words.iter().any(|word| word.contains(&format!("{{{key}}}"))) {
+            return Err(item.key_error(format!("`command` does not use `{key}`; write `{{{key}}}` in one of its words")));
+        }
+        Ok((key.to_owned(), item.scalar()?))
+    };
+    params.iter().map(read).collect()
+}
+
+/// Puts each parameter's value in place of its `{key}`. Other braces stay, as scripts are full of them.
+fn fill(word: &str, parameters: &Parameters) -> String {
+    let mut pieces = word.split('{');
+    let mut filled = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        match piece.split_once('}').and_then(|(key, rest)| Some((parameters.get(key)?, rest))) {
+            Some((value, rest)) => filled += &format!("{value}{rest}"),
+            None => filled += &format!("{{{piece}"),
+        }
+    }
+    filled
+}

@@ -1,0 +1,124 @@
+//! An experiment file, checked in full and turned into a plan.
+
+use std::path::Path;
+
+use super::keys::{self, Item, Keys};
+use super::{Entry, MAX_GAMES, MAX_PAIRINGS, MAX_QUERIES, Plan, RELEASE, Suite, policies, suites};
+use crate::error::{Error, Result};
+use crate::policy::Registry;
+use crate::text::{MEBIBYTE, Text, grouped, quoted, suggest};
+
+const FORMAT: u64 = 1;
+
+/// The keys at the top of the file.
+pub(super) const SETTINGS: [&str; 8] =
+    ["format", "seed", "games", "max_queries", "baseline", "confidence", "luck", "keep_games"];
+
+/// What the command line says in place of the experiment.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Overrides {
+    pub games: Option<u64>,
+    pub seed: Option<u64>,
+}
+
+impl Plan {
+    pub fn read(path: &Path, registry: &Registry) -> Result<Self> {
+        Self::parse(&Text::read(path, MEBIBYTE)?, path.parent().unwrap_or(Path::new("")), registry)
+    }
+
+    /// The paths in `text` start from `folder`.
+    pub fn parse(text: &Text, folder: &Path, registry: &Registry) -> Result<Self> {
+        let document = keys::parse(text)?;
+        let top = Keys::new(text, 0..0, document.get_ref());
+        top.read("format", check_format)?;
+        top.allow_only(&[&SETTINGS[..], &["suite", "policy"]].concat(), "the top of an experiment")?;
+        let suite_tables = tables(text, &top, "suite", "name = \"small\"")?;
+        let policy_tables = tables(text, &top, "policy", "kind = \"random\"")?;
+        check_pairings(&suite_tables, &policy_tables)?;
+
+        let games = top.read("games", |item| item.whole(1..=MAX_GAMES))?.unwrap_or(1000);
+        let suites = suites::read(&suite_tables, games, folder)?;
+        let policies = policies::read(&policy_tables, &suites, folder, registry)?;
+        check_players(text, &suites, &policies)?;
+        let confidence = |item: &Item| item.number(|x| x > 0.0 && x < 1.0, "a share between 0 and 1, such as 0.95");
+        Ok(Self {
+            seed: top.read("seed", |item| item.whole(0..=u64::MAX))?.unwrap_or(0),
+            max_queries: top.read("max_queries", |item| item.whole(1..=MAX_QUERIES))?.unwrap_or(1_000_000),
+            baseline: top.read("baseline", |item| baseline(item, &policies))?.unwrap_or(&policies[0]).name.clone(),
+            confidence: top.read("confidence", confidence)?.unwrap_or(0.95),
+            luck: top.read("luck", Item::flag)?.unwrap_or(false),
+            keep_games: top.read("keep_games", Item::flag)?.unwrap_or(true),
+            suites,
+            policies,
+        })
+    }
+
+    pub fn overridden(mut self, overrides: Overrides) -> Result<Self> {
+        self.seed = overrides.seed.unwrap_or(self.seed);
+        if let Some(games) = overrides.games {
+            self.suites.iter_mut().try_for_each(|suite| suite.set_games(games)).map_err(Error::input)?;
+        }
+        Ok(self)
+    }
+}
+
+fn check_format(item: &Item) -> Result<()> {
+    match item.whole(1..=u64::MAX).map_err(|_| item.wrong(FORMAT))? {
+        FORMAT => Ok(()),
+        format => Err(item.error(format!(
+            "format {format} is from a newer release; lab {RELEASE} reads up to format {FORMAT}: upgrade it"
+        ))),
+    }
+}
+
+pub(super) fn tables<'a>(text: &Text, top: &Keys<'a>, key: &str, example: &str) -> Result<Vec<Keys<'a>>> {
+    let wanted = format!("`[[{key}]]`, and under it a line such as `{example}`");
+    let items = top.get(key).map(Item::one_or_more).unwrap_or_default();
+    if items.is_empty() {
+        return Err(text.error(text.last_line(), format!("the experiment has no {key}; add {wanted}")));
+    }
+    items.iter().map(|item| item.table(&wanted)).collect()
+}
+
+/// Counts the sweeps without expanding them.
+fn check_pairings(suite_tables: &[Keys], policy_tables: &[Keys]) -> Result<()> {
+    let (mut suites, mut policies) = (0usize, 0usize);
+    let check = |suites: usize, policies: usize, table: &Keys| match suites.max(1).saturating_mul(policies.max(1)) {
+        ..=MAX_PAIRINGS => Ok(()),
+        _ => Err(table.error(format!(
+            "with this table, suites × policies come to more than the limit of {}; sweep fewer values",
+            grouped(MAX_PAIRINGS as u64)
+        ))),
+    };
+    for table in suite_tables {
+        suites = suites.saturating_add(suites::count(table));
+        check(suites, policies, table)?;
+    }
+    for table in policy_tables {
+        policies = policies.saturating_add(policies::count(table));
+        check(suites, policies, table)?;
+    }
+    Ok(())
+}
+
+fn check_players(text: &Text, suites: &[Suite], policies: &[Entry]) -> Result<()> {
+    let Some(idle) = suites.iter().find(|suite| !policies.iter().any(|policy| policy.plays(suite))) else {
+        return Ok(());
+    };
+    let problem = format!("no policy plays suite {}; add it to a policy's `suites`, or remove it", quoted(&idle.name));
+    Err(Error::input(problem).within(&text.name))
+}
+
+fn baseline<'a>(item: &Item, policies: &'a [Entry]) -> Result<&'a Entry> {
+    let name = item.text()?;
+    // A policy without a name goes by its kind, and kinds take any letter case.
+    let by_kind = |policy: &&Entry| policy.name == policy.kind && policy.kind.eq_ignore_ascii_case(name);
+    let found = policies.iter().find(|policy| policy.name == name).or_else(|| policies.iter().find(by_kind));
+    found.ok_or_else(|| {
+        let remedy = match policies.iter().find(|policy| policy.family == name) {
+            Some(swept) => format!("it is swept, so name one of its steps, such as `{}`", swept.name),
+            None => suggest(name, &policies.iter().map(|policy| policy.name.as_str()).collect::<Vec<_>>()),
+        };
+        item.error(format!("the baseline {} is not one of the policies; {remedy}", quoted(name)))
+    })
+}

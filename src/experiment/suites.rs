@@ -1,0 +1,174 @@
+//! `[[suite]]` tables: standard suites, generators, and board files.
+
+use std::collections::{BTreeMap, HashMap};
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use super::boards::{Place, Spelled};
+use super::keys::{self, Item, Keys};
+use super::names::Names;
+use super::{MAX_GAMES, Suite};
+use crate::error::{Error, Result};
+use crate::maze::{Boards, MAX_SIZE, MIN_SIZE, Maze};
+use crate::text::{MEBIBYTE, Text, quoted, suggest};
+
+const COMMON: [&str; 3] = ["name", "games", "repeats"];
+const GENERATED: [&str; 5] = ["generator", "size", "density", "start", "finish"];
+/// The keys that do not sweep.
+const LISTS: [&str; 3] = ["name", "start", "finish"];
+
+static STANDARD: LazyLock<Vec<(String, Boards)>> = LazyLock::new(|| {
+    let text = Text::new("seeds/suites.toml", include_str!("../../seeds/suites.toml"));
+    let read = || -> Result<_> {
+        let sample = Boards::single(include_str!("../../seeds/boards/sample.maze").parse()?);
+        let files = HashMap::from([("boards/sample.maze".to_owned(), sample)]);
+        let mut reader = SuiteReader { folder: Path::new(""), files, names: Names::default() };
+        let document = keys::parse(&text)?;
+        let tables = super::read::tables(&text, &Keys::new(&text, 0..0, document.get_ref()), "suite", "")?;
+        tables.iter().map(|table| reader.suite(table, 1).map(|suite| (suite.name, suite.boards))).collect()
+    };
+    read().expect("the standard suites are well formed")
+});
+
+/// The name and the boards of each standard suite.
+pub(crate) fn standard_suites() -> &'static [(String, Boards)] {
+    &STANDARD
+}
+
+pub(super) fn count(table: &Keys) -> usize {
+    table.count_combinations(&LISTS)
+}
+
+pub(super) fn read(tables: &[Keys], games: u64, folder: &Path) -> Result<Vec<Suite>> {
+    let mut reader = SuiteReader { folder, files: HashMap::new(), names: Names::default() };
+    let mut suites = Vec::new();
+    for table in tables {
+        table.allow_only(&[&COMMON[..], &GENERATED, &["board"]].concat(), "a suite")?;
+        for keys in table.combinations(&LISTS)? {
+            suites.push(reader.suite(&keys, games)?);
+        }
+    }
+    Ok(suites)
+}
+
+struct SuiteReader<'a> {
+    folder: &'a Path,
+    /// The boards read so far, by their path as written.
+    files: HashMap<String, Boards>,
+    names: Names,
+}
+
+impl SuiteReader<'_> {
+    fn suite(&mut self, keys: &Keys, games: u64) -> Result<Suite> {
+        let board = keys.read("board", Item::text)?;
+        let (default_name, boards) = match (keys.get("generator"), keys.get("board")) {
+            (Some(generator), None) => generated(keys, generator)?,
+            (_, Some(board)) => self.given(keys, board)?,
+            (None, None) => standard(keys)?,
+        };
+        let mut swept = BTreeMap::new();
+        for item in keys.items.iter().filter(|item| item.swept) {
+            let value = if item.key == "generator" { default_name.clone() } else { item.scalar()?.to_string() };
+            swept.insert(item.key, value);
+        }
+        let name = self.names.give(keys, &default_name, swept)?;
+        let count = |key| keys.read(key, |item| item.whole(1..=MAX_GAMES));
+        let mut suite = Suite {
+            name: name.full,
+            family: name.family,
+            swept: name.swept,
+            games,
+            repeats: count("repeats")?.unwrap_or(1),
+            boards,
+            board: board.map(str::to_owned),
+        };
+        suite.set_games(count("games")?.unwrap_or(games)).map_err(|problem| keys.error_at("games", problem))?;
+        Ok(suite)
+    }
+
+    fn given(&mut self, keys: &Keys, board: &Item) -> Result<(String, Boards)> {
+        refuse_generator_keys(keys, "does not go with `board`, whose files say it all; leave one of the two out")?;
+        let typed = board.text()?;
+        let path = locate(self.folder, typed);
+        if !self.files.contains_key(typed) {
+            let files = board_files(&path).map_err(|problem| board.error(problem))?;
+            let mazes = files.iter().map(|file| Maze::parse(&Text::read(file, MEBIBYTE)?));
+            self.files.insert(typed.to_owned(), Boards::Given(mazes.collect::<Result<_>>()?));
+        }
+        let stem = path.file_stem().map_or("boards".into(), |stem| stem.to_string_lossy());
+        Ok((stem.into_owned(), self.files[typed].clone()))
+    }
+}
+
+/// Where a path leads from the experiment's folder. One typed on Windows works everywhere.
+fn locate(folder: &Path, typed: &str) -> PathBuf {
+    let folder = if folder.as_os_str().is_empty() { Path::new(".") } else { folder };
+    Some(folder.join(typed)).filter(|path| path.exists()).unwrap_or_else(|| folder.join(typed.replace('\\', "/")))
+}
+
+/// The file itself, or a folder's `.maze` files in byte order of name.
+fn board_files(path: &Path) -> std::result::Result<Vec<PathBuf>, String> {
+    if path.is_file() {
+        return Ok(vec![path.to_owned()]);
+    }
+    let entries = fs::read_dir(path).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+    let mut files: Vec<PathBuf> = entries.map_err(|cause| {
+        format!("cannot read {}: {cause}; name a board file or a folder, from this file's folder", path.display())
+    })?;
+    // Hidden files are what editors and archivers leave behind.
+    let is_hidden = |file: &Path| file.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
+    files.retain(|file| file.extension().is_some_and(|end| end.eq_ignore_ascii_case("maze")) && !is_hidden(file));
+    files.sort();
+    match files.iter().find(|file| !file.is_file()) {
+        Some(odd) => Err(format!("{} is not a file; move it out of the folder", odd.display())),
+        None if files.is_empty() => Err(format!("{} has no board; end their names in `.maze`", path.display())),
+        None => Ok(files),
+    }
+}
+
+fn refuse_generator_keys(keys: &Keys, problem: &str) -> Result<()> {
+    match GENERATED.iter().find_map(|key| keys.get(key)) {
+        Some(item) => Err(item.key_error(format!("`{}` {problem}", item.key))),
+        None => Ok(()),
+    }
+}
+
+fn standard(keys: &Keys) -> Result<(String, Boards)> {
+    refuse_generator_keys(keys, "needs a generator; add `generator = \"scatter\"`, or leave it out for a standard suite")?;
+    let item = keys.require("name", "\"small\"")?;
+    let name = item.text()?;
+    STANDARD.iter().find(|(known, _)| known.eq_ignore_ascii_case(name)).cloned().ok_or_else(|| {
+        let known: Vec<&str> = STANDARD.iter().map(|(name, _)| name.as_str()).collect();
+        let (shown, remedy) = (quoted(name), suggest(name, &known));
+        item.error(format!("{shown} is not a standard suite, and has no `generator` or `board`; {remedy}"))
+    })
+}
+
+fn generated(keys: &Keys, generator: &Item) -> Result<(String, Boards)> {
+    let name = generator.text()?.to_lowercase();
+    let size = || Ok::<_, Error>(keys.require("size", "11")?.whole(MIN_SIZE as u64..=MAX_SIZE as u64)? as usize);
+    let (start, finish) = (keys.read("start", place)?, keys.read("finish", place)?);
+    let spelled = match (name.as_str(), keys.get("density")) {
+        ("scatter", _) => {
+            let density = keys.require("density", "0.2")?.number(f64::is_finite, "a share from 0 to 1, such as 0.2")?;
+            Spelled::Scatter { size: size()?, density, start, finish }
+        }
+        ("corridors", None) => Spelled::Corridors { size: size()?, start, finish },
+        ("corridors", Some(density)) => return Err(density.key_error("`corridors` has no `density`; leave it out")),
+        _ => {
+            let remedy = suggest(&name, &["scatter", "corridors"]);
+            return Err(generator.error(format!("there is no generator {}; {remedy}", quoted(&name))));
+        }
+    };
+    Ok((name, spelled.check().map_err(|(key, problem)| keys.error_at(key, problem))?))
+}
+
+fn place(item: &Item) -> Result<Place> {
+    let wrong = || item.wrong("one cell as [row, column], counting from 1; it does not sweep");
+    let number = |element: &Item| element.whole(0..=u64::from(u32::MAX)).map(|n| n as usize).map_err(|_| wrong());
+    match item.elements().as_deref() {
+        Some([row, column]) => Ok([number(row)?, number(column)?]),
+        _ => Err(wrong()),
+    }
+}
