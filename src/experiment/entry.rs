@@ -86,7 +86,10 @@ impl Entry {
     fn built_in(&self, registry: &Registry) -> Result<Arc<dyn Entrant>> {
         let kind = registry.find(&self.kind).map_err(|_| {
             let kind = quoted(&self.kind);
-            Error::input(format!("this program has no kind {kind}; use the one that made the run (lab {})", self.release))
+            Error::input(format!(
+                "this program has no kind {kind}; use the one that made the run (lab {})",
+                self.release
+            ))
         })?;
         if kind.revision != self.revision {
             return Err(Error::input(format!(

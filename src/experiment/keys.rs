@@ -72,7 +72,8 @@ impl<'a> Keys<'a> {
     }
 
     pub fn require(&self, key: &str, example: &str) -> Result<&Item<'a>> {
-        self.get(key).ok_or_else(|| self.error(format!("`{key}` is missing here; add a line such as `{key} = {example}`")))
+        self.get(key)
+            .ok_or_else(|| self.error(format!("`{key}` is missing here; add a line such as `{key} = {example}`")))
     }
 
     /// Refuses any key but the `known`. `owner` is what the table describes.
@@ -100,7 +101,9 @@ impl<'a> Keys<'a> {
     /// How many tables `combinations` would give.
     pub fn count_combinations(&self, lists: &[&str]) -> usize {
         let sweeps = self.items.iter().filter(|item| !lists.contains(&item.key));
-        sweeps.filter_map(|item| item.value.get_ref().as_array()).fold(1, |count, steps| count.saturating_mul(steps.len()))
+        sweeps
+            .filter_map(|item| item.value.get_ref().as_array())
+            .fold(1, |count, steps| count.saturating_mul(steps.len()))
     }
 
     /// A table for each way to take one value from every list, but for the keys that take `lists` as they are.
@@ -193,7 +196,9 @@ impl<'a> Item<'a> {
         let value = match self.value.get_ref() {
             DeValue::String(text) => Some(Value::Text(text.to_string())),
             DeValue::Boolean(flag) => Some(Value::Flag(*flag)),
-            DeValue::Integer(integer) => i64::from_str_radix(integer.as_str(), integer.radix()).ok().map(Value::Integer),
+            DeValue::Integer(integer) => {
+                i64::from_str_radix(integer.as_str(), integer.radix()).ok().map(Value::Integer)
+            }
             DeValue::Float(float) => float.as_str().parse().ok().filter(|x: &f64| x.is_finite()).map(Value::Number),
             _ => None,
         };

@@ -52,7 +52,9 @@ impl Suite {
             return Ok(());
         }
         let (name, limit) = (quoted(&self.name), grouped(MAX_GAMES));
-        Err(format!("whole rounds of suite {name} come to more than the limit of {limit} games; lower `games` or `repeats`"))
+        Err(format!(
+            "whole rounds of suite {name} come to more than the limit of {limit} games; lower `games` or `repeats`"
+        ))
     }
 
     /// Whether the two would deal the same games from the same seed.

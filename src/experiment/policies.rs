@@ -26,7 +26,8 @@ pub(super) fn count(table: &Keys) -> usize {
 
 pub(super) fn read(tables: &[Keys], suites: &[Suite], folder: &Path, registry: &Registry) -> Result<Vec<Entry>> {
     let folder = std::path::absolute(Path::new(".").join(folder)).map_err(|cause| Error::io("find", folder, cause))?;
-    let mut reader = PolicyReader { suites, folder: &folder, registry, names: Names::default(), hashes: HashMap::new() };
+    let mut reader =
+        PolicyReader { suites, folder: &folder, registry, names: Names::default(), hashes: HashMap::new() };
     let mut entries = Vec::new();
     for table in tables {
         let all_params = match table.read("params", |item| item.table(PARAMS))? {
@@ -79,10 +80,13 @@ impl<'a> PolicyReader<'a> {
 
     /// `None` for an outside bot.
     fn kind(&self, keys: &Keys) -> Result<Option<&'a Kind>> {
-        if let Some(near_miss) = keys.items.iter().find(|item| strsim::osa_distance(&item.key.to_lowercase(), "kind") < 2)
+        if let Some(near_miss) =
+            keys.items.iter().find(|item| strsim::osa_distance(&item.key.to_lowercase(), "kind") < 2)
             && keys.get("kind").is_none()
         {
-            return Err(near_miss.key_error(format!("a policy has no key {}; did you mean `kind`?", quoted(near_miss.key))));
+            return Err(
+                near_miss.key_error(format!("a policy has no key {}; did you mean `kind`?", quoted(near_miss.key)))
+            );
         }
         let item = keys.require("kind", "\"greedy\"")?;
         let name = item.text()?;
@@ -120,7 +124,9 @@ impl<'a> PolicyReader<'a> {
         keys.allow_only(&[&COMMON[..], &BOT_KEYS].concat(), "an `external` policy")?;
         let item = keys.require("command", "[\"python3\", \"bot.py\"]")?;
         let words = item.elements().filter(|words| !words.is_empty()).ok_or_else(|| {
-            item.wrong("a list with the program and each argument, such as [\"python3\", \"bot.py\"]: no shell splits it")
+            item.wrong(
+                "a list with the program and each argument, such as [\"python3\", \"bot.py\"]: no shell splits it",
+            )
         })?;
         let mut entry = unnamed(EXTERNAL, 1, bot_parameters(params, &words)?);
         let mut command = Vec::new();
@@ -136,7 +142,8 @@ impl<'a> PolicyReader<'a> {
             entry.hashes.insert(path.clone(), self.hash(&path, &file)?);
         }
         let [least, most] = Bot::TIMEOUTS;
-        let seconds = |item: &Item| item.number(|x| x >= least && x <= most, &format!("seconds, from {least} to {most}"));
+        let seconds =
+            |item: &Item| item.number(|x| x >= least && x <= most, &format!("seconds, from {least} to {most}"));
         let timeout = keys.read("timeout", seconds)?.unwrap_or(external::DEFAULT_TIMEOUT.as_secs_f64());
         Ok(Entry { bot: Some(Bot { command, timeout }), ..entry })
     }
@@ -160,7 +167,11 @@ impl<'a> PolicyReader<'a> {
             if !self.suites.iter().any(|suite| is_called(suite, name)) {
                 let mut known: Vec<&str> = self.suites.iter().map(|suite| suite.family.as_str()).collect();
                 known.dedup();
-                return Err(item.error(format!("this experiment has no suite {}; {}", quoted(name), suggest(name, &known))));
+                return Err(item.error(format!(
+                    "this experiment has no suite {}; {}",
+                    quoted(name),
+                    suggest(name, &known)
+                )));
             }
             names.insert(name);
         }
@@ -185,7 +196,9 @@ fn bot_parameters(params: &[Item], command: &[Item]) -> Result<Parameters> {
             return Err(item.key_error(format!("{} cannot name a parameter; use letters, digits and `_`", quoted(key))));
         }
         if !words.iter().any(|word| word.contains(&format!("{{{key}}}"))) {
-            return Err(item.key_error(format!("`command` does not use `{key}`; write `{{{key}}}` in one of its words")));
+            return Err(
+                item.key_error(format!("`command` does not use `{key}`; write `{{{key}}}` in one of its words"))
+            );
         }
         Ok((key.to_owned(), item.scalar()?))
     };

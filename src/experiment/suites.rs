@@ -135,7 +135,10 @@ fn refuse_generator_keys(keys: &Keys, problem: &str) -> Result<()> {
 }
 
 fn standard(keys: &Keys) -> Result<(String, Boards)> {
-    refuse_generator_keys(keys, "needs a generator; add `generator = \"scatter\"`, or leave it out for a standard suite")?;
+    refuse_generator_keys(
+        keys,
+        "needs a generator; add `generator = \"scatter\"`, or leave it out for a standard suite",
+    )?;
     let item = keys.require("name", "\"small\"")?;
     let name = item.text()?;
     STANDARD.iter().find(|(known, _)| known.eq_ignore_ascii_case(name)).cloned().ok_or_else(|| {

@@ -115,7 +115,11 @@ impl GameRows {
         let file = GamesFile { folder: run.folder.clone(), position: 0 };
         let mut rows = Self {
             name: run.folder.join(GAMES).display().to_string(),
-            reader: csv::ReaderBuilder::new().has_headers(false).flexible(true).buffer_capacity(1 << 16).from_reader(file),
+            reader: csv::ReaderBuilder::new()
+                .has_headers(false)
+                .flexible(true)
+                .buffer_capacity(1 << 16)
+                .from_reader(file),
             record: ByteRecord::new(),
             suites: (0..plan.suites.len()).map(suite_rows).collect(),
             max_queries: plan.max_queries,
