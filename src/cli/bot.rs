@@ -1,12 +1,40 @@
 //! `lab bot`.
 
+use std::io::{self, IsTerminal};
+
 use super::Status;
-use crate::error::{Error, Result};
+use crate::error::Result;
+use crate::job::judge::{Listener, contend};
 use crate::policy::Registry;
+use crate::policy::external::SEED_VARIABLE;
+use crate::progress;
 
+/// Play one game as the contest's player, on stdin and stdout
 #[derive(clap::Args)]
-pub(super) struct Args {}
+#[command(after_help = "Examples:
+  lab judge board.maze -- lab bot              Let the strongest policy play one game
+  lab bot --policy expectimax --set depth=2    Play before any judge that speaks the protocol")]
+pub(super) struct Args {
+    /// The kind of policy, as `lab list` names it [default: champion]
+    #[arg(long, value_name = "KIND")]
+    policy: Option<String>,
 
-pub(super) fn execute(_args: Args, _registry: &Registry) -> Result<Status> {
-    Err(Error::failed("not built yet"))
+    /// Set one of the policy's parameters
+    #[arg(long, value_name = "KEY=VALUE")]
+    set: Vec<String>,
+
+    /// The seed of the policy's own randomness
+    #[arg(long, value_name = "S", env = SEED_VARIABLE, default_value_t = 0)]
+    seed: u64,
+}
+
+pub(super) fn execute(args: Args, registry: &Registry) -> Result<Status> {
+    let strongest = ["champion", "mdp", "greedy"].into_iter().find(|name| registry.find(name).is_ok());
+    let kind = registry.find(args.policy.as_deref().or(strongest).unwrap_or("random"))?;
+    let entrant = kind.build(&kind.settings(&args.set)?)?;
+    if io::stdin().is_terminal() {
+        progress::note("You are the judge. Type the size, the rows, the finish and the piece.");
+    }
+    contend(&*entrant, args.seed, Listener::new(io::stdin().lock()), io::stdout().lock())?;
+    Ok(Status::Done)
 }

@@ -1,1 +1,238 @@
-//! The replay job.
+//! Playing one game of a stored run again, and checking it against its row.
+
+use std::path::Path;
+use std::time::Duration;
+
+use super::judge::interruptible;
+use crate::error::{Error, Result};
+use crate::experiment::Entry;
+use crate::maze::{Boards, Deal, Maze, Played};
+use crate::policy::external::{Bot, DEFAULT_TIMEOUT};
+use crate::policy::{Registry, Watcher};
+use crate::progress;
+use crate::report::replay::{Recording, Replay, Side, result};
+use crate::run::{GameRow, StoredRun};
+use crate::text::{grouped, quoted};
+
+/// Which game to play again, and who plays it.
+pub(crate) struct Request {
+    pub suite: String,
+    pub policy: String,
+    pub versus: Option<String>,
+    /// `None` for the policy's worst.
+    pub game: Option<u64>,
+    /// A program to play in the policy's place, if not empty.
+    pub command: Vec<String>,
+    /// In place of the time that the run gave its bots.
+    pub timeout: Option<Duration>,
+}
+
+/// A game of a run, dealt and ready to be played again.
+pub(crate) struct Rematch {
+    suite: String,
+    game: u64,
+    deal: Deal,
+    boards: Boards,
+    max_queries: u64,
+    seats: Vec<Seat>,
+    /// A policy of this process, which has to repeat itself, did not.
+    pub is_contradicted: bool,
+    /// The command that took the policy's place failed the game.
+    pub has_command_failed: bool,
+}
+
+struct Seat {
+    entry: Entry,
+    stored: Option<Played>,
+    /// The outside program that plays, if one does.
+    bot: Option<Bot>,
+    /// The command, if it plays in the policy's place.
+    stand_in: Option<String>,
+}
+
+impl Rematch {
+    pub fn find(folder: &Path, request: &Request) -> Result<Self> {
+        let run = StoredRun::open(folder)?;
+        let plan = run.plan();
+        let suite = plan.find_suite(&request.suite)?;
+        let names = std::iter::once(&request.policy).chain(&request.versus);
+        let columns: Vec<usize> = names.map(|name| column_of(&run, suite, name)).collect::<Result<_>>()?;
+        let (game, row) = match request.game {
+            Some(game) => (game, stored_game(&run, suite, game)?),
+            None => worst_game(&run, suite, &columns).map(|row| (row.game, Some(row)))?,
+        };
+        let players = plan.players(suite);
+        let seat = |(place, &column): (usize, &usize)| {
+            let command = if place == 0 { &request.command[..] } else { &[] };
+            let stored = row.as_ref().map(|row| row.played[column]);
+            Seat::new(&plan.policies[players[column]], stored, command, request.timeout)
+        };
+        Ok(Self {
+            suite: request.suite.clone(),
+            game,
+            deal: plan.dealer(suite).deal(game),
+            boards: plan.suites[suite].boards.clone(),
+            max_queries: plan.max_queries,
+            seats: columns.iter().enumerate().map(seat).collect(),
+            is_contradicted: false,
+            has_command_failed: false,
+        })
+    }
+
+    pub fn start(&self) -> &Maze {
+        &self.deal.maze
+    }
+
+    /// Who plays the first side.
+    pub fn name(&self) -> &str {
+        self.seats[0].name()
+    }
+
+    /// Plays every side, and keeps at most `most_steps` queries of each.
+    pub fn record(&mut self, registry: &Registry, most_steps: usize) -> Result<Replay> {
+        let mut sides = Vec::new();
+        for place in 0..self.seats.len() {
+            let mut recording = Recording::new(self.start(), most_steps);
+            let (played, remarks) = self.play(place, registry, &mut recording)?;
+            sides.push(Side { policy: self.seats[place].name().to_owned(), played, recording, remarks });
+        }
+        Ok(Replay { suite: self.suite.clone(), game: self.game, start: self.start().clone(), sides })
+    }
+
+    /// Plays one side, 0 for the policy and 1 for its rival. Returns the result, and what to remark on it.
+    pub fn play(&mut self, place: usize, registry: &Registry, watcher: &mut dyn Watcher) -> Result<(Played, Vec<String>)> {
+        let seat = &self.seats[place];
+        if let Some(file) = seat.stand_in.is_none().then(|| seat.entry.changed_file()).flatten() {
+            progress::warn(format_args!("{} has changed since the run", file.display()));
+        }
+        let (played, reason) = match &seat.bot {
+            Some(bot) => self.play_bot(bot, watcher)?,
+            None => (self.play_in_process(&seat.entry, registry, watcher)?, None),
+        };
+        let departs = seat.stored.is_some_and(|stored| Played { luck: None, ..stored } != played);
+        let check = seat.stored.map(|stored| seat.check(&stored, departs));
+        if departs && seat.stand_in.is_none() {
+            progress::warn(format_args!("the replay of {} departs from its row in games.csv", quoted(seat.name())));
+        }
+        self.is_contradicted |= departs && seat.bot.is_none();
+        self.has_command_failed |= seat.stand_in.is_some() && reason.is_some();
+        Ok((played, reason.into_iter().chain(check).collect()))
+    }
+
+    fn play_in_process(&self, entry: &Entry, registry: &Registry, watcher: &mut dyn Watcher) -> Result<Played> {
+        let entrant = entry.entrant(registry)?;
+        entrant.admit(&self.boards)?;
+        entrant.prepare(&Boards::single(self.start().clone()))?;
+        interruptible(self.max_queries, |limits| entrant.player().play(&self.deal, limits, Some(watcher)))
+    }
+
+    /// Returns the reason too, if the bot fails.
+    fn play_bot(&self, bot: &Bot, watcher: &mut dyn Watcher) -> Result<(Played, Option<String>)> {
+        progress::note(format_args!("Starting {}", bot.command_line(self.deal.policy_seed)));
+        let verdict = interruptible(self.max_queries, |limits| bot.play(&self.deal, limits, Some(watcher), None))?;
+        if let Some(failure) = verdict.failure.as_ref().filter(|failure| !failure.stderr.is_empty()) {
+            progress::note(format_args!("The end of its stderr:\n{}", last_lines(&failure.stderr)));
+        }
+        Ok((verdict.played, verdict.failure.map(|failure| format!("Failed {}.", failure.reason))))
+    }
+}
+
+impl Seat {
+    fn new(entry: &Entry, stored: Option<Played>, command: &[String], timeout: Option<Duration>) -> Self {
+        let timeout = timeout.or(entry.bot.as_ref().map(|bot| Duration::from_secs_f64(bot.timeout)));
+        let timeout = timeout.unwrap_or(DEFAULT_TIMEOUT);
+        let stand_in = (!command.is_empty()).then(|| command.join(" ").replace(char::is_control, " "));
+        let bot = match stand_in {
+            Some(_) => Some(Bot::new(command.to_vec(), Path::new("."), timeout).showing_stderr()),
+            None => entry.bot.as_ref().map(|bot| Bot::new(bot.command.clone(), Path::new(&entry.folder), timeout)),
+        };
+        Self { entry: entry.clone(), stored, bot, stand_in }
+    }
+
+    fn name(&self) -> &str {
+        self.stand_in.as_ref().unwrap_or(&self.entry.name)
+    }
+
+    /// How the replay stands to the stored game, in a sentence.
+    fn check(&self, stored: &Played, departs: bool) -> String {
+        let whose = if self.stand_in.is_some() { format!("the row of {}", self.entry.name) } else { "its row".to_owned() };
+        if !departs {
+            return format!("Matches {whose} in games.csv.");
+        }
+        let [slides, rams, places, removes] = stored.actions;
+        let cause = match (&self.stand_in, &self.bot) {
+            (Some(_), _) => "",
+            (None, Some(_)) => " A bot repeats only if it is unchanged and takes all its randomness from LAB_SEED.",
+            (None, None) => " The policy, a file that it reads, or the row has changed since the run.",
+        };
+        format!(
+            "Departs from {whose} in games.csv: {} (slides {slides}, rams {rams}, places {places}, removes {removes}).{cause}",
+            result(stored)
+        )
+    }
+}
+
+/// The policy's place among the rows of each of the suite's games.
+fn column_of(run: &StoredRun, suite: usize, name: &str) -> Result<usize> {
+    let plan = run.plan();
+    let policy = plan.find_policy(name)?;
+    plan.players(suite).iter().position(|&player| player == policy).ok_or_else(|| {
+        let played = plan.policies[policy].suites.iter().flatten().map(|suite| quoted(suite));
+        let (suite, played) = (quoted(&plan.suites[suite].name), played.collect::<Vec<_>>().join(", "));
+        Error::input(format!("policy {} does not play suite {suite}; it plays {played}", quoted(name)))
+    })
+}
+
+/// The game's rows. It can be played without them, but not checked.
+fn stored_game(run: &StoredRun, suite: usize, game: u64) -> Result<Option<GameRow>> {
+    let planned = &run.plan().suites[suite];
+    if game >= planned.games {
+        let (name, last) = (quoted(&planned.name), planned.games - 1);
+        return Err(Error::input(format!("suite {name} has no game {game}; its games are numbered 0 to {last}")));
+    }
+    if !run.plan().keep_games {
+        progress::warn("the run has `keep_games = false`, so there is no row to check the replay against");
+        return Ok(None);
+    }
+    let row = run.games()?.find(suite, game)?.cloned();
+    if row.is_none() {
+        progress::warn(format_args!("this folder does not hold game {game}, so there is no row to check it against"));
+    }
+    Ok(row)
+}
+
+/// The first game with the highest score of the first column, less that of the second if there is one.
+fn worst_game(run: &StoredRun, suite: usize, columns: &[usize]) -> Result<GameRow> {
+    let score = |row: &GameRow, column: usize| row.played[column].score(run.plan().max_queries) as i64;
+    let loss = |row: &GameRow| score(row, columns[0]) - columns.get(1).map_or(0, |&rival| score(row, rival));
+    let mut rows = run.games().map_err(|error| error.within("--worst"))?;
+    let mut worst: Option<GameRow> = None;
+    while let Some(row) = rows.next_game()?.filter(|row| row.suite <= suite) {
+        if row.suite == suite && worst.as_ref().is_none_or(|worst| loss(row) > loss(worst)) {
+            worst = Some(row.clone());
+        }
+    }
+    let worst = worst.ok_or_else(|| {
+        let name = quoted(&run.plan().suites[suite].name);
+        Error::input(format!("this folder holds no game of suite {name} yet; resume the run, or pick one with --game"))
+    })?;
+    progress::note(match (columns.len(), loss(&worst)) {
+        (1, _) => format!("The worst is game {}.", worst.game),
+        (_, ..=0) => format!("The policy loses no game to its rival; it comes nearest in game {}.", worst.game),
+        (_, loss) => format!("The largest loss is game {}, by a score of {}.", worst.game, grouped(loss as u64)),
+    });
+    Ok(worst)
+}
+
+/// The end of a bot's stderr, indented and safe to show on a terminal.
+fn last_lines(stderr: &[u8]) -> String {
+    const LINES: usize = 12;
+    const WIDTH: usize = 200;
+    let text = String::from_utf8_lossy(stderr);
+    let lines: Vec<&str> = text.lines().collect();
+    let shown = |line: &&str| {
+        let plain = console::strip_ansi_codes(line).replace(char::is_control, " ");
+        format!("  {}", console::truncate_str(&plain, WIDTH, "…"))
+    };
+    lines[lines.len().saturating_sub(LINES)..].iter().map(shown).collect::<Vec<_>>().join("\n")
+}

@@ -19,17 +19,13 @@ impl JudgeLines {
         lines
     }
 
-    /// The whole stream of a game.
-    pub fn of_game(start: &Maze, queries: impl IntoIterator<Item = Query>) -> Self {
-        let mut lines = Self::opening(start);
-        let mut maze = start.clone();
-        for query in queries {
-            lines.face(query.action);
-            lines.roll(&maze, query);
-            maze.act(query.action, query.direction);
-            lines.position(&maze);
-        }
-        lines
+    /// All that the judge says in one query. `maze` is as the query found it.
+    pub fn query(&mut self, maze: &Maze, query: Query) {
+        self.face(query.action);
+        self.roll(maze, query);
+        let mut after = maze.clone();
+        after.act(query.action, query.direction);
+        self.position(&after);
     }
 
     pub fn face(&mut self, action: Action) {

@@ -58,6 +58,12 @@ impl Bot {
         Self { shows_stderr: true, ..self }
     }
 
+    /// What somebody would type into a shell to start it as a game does.
+    pub fn command_line(&self, seed: u64) -> String {
+        let words = shlex::try_join(self.command.iter().map(String::as_str)).unwrap_or_else(|_| self.command.join(" "));
+        format!("{SEED_VARIABLE}={seed} {words}").replace(char::is_control, " ")
+    }
+
     /// Starts the program once and ends it. Nothing less finds a missing interpreter or a foreign binary.
     pub fn check(&self) -> Result<()> {
         self.startable.get_or_init(|| self.start::<NativeLink>(0).map(drop)).clone()

@@ -1,0 +1,31 @@
+//! Single games over the contest protocol, with the lab in either seat.
+
+mod contestant;
+mod listener;
+
+use std::path::Path;
+
+pub(crate) use contestant::contend;
+pub(crate) use listener::Listener;
+
+use crate::error::Result;
+use crate::maze::{Boards, Dealer, Maze};
+use crate::policy::Limits;
+use crate::policy::external::{Bot, Tap, Verdict};
+use crate::run::interrupts;
+use crate::text::{MEBIBYTE, Text};
+
+/// Plays what would be game 0 of an experiment with this seed and this board file.
+pub(crate) fn judge(bot: &Bot, board: &Path, seed: u64, max_queries: u64, tap: &mut dyn Tap) -> Result<Verdict> {
+    let maze = Maze::parse(&Text::read(board, MEBIBYTE)?)?;
+    let deal = Dealer::new(seed, Boards::single(maze), 1).deal(0);
+    interruptible(max_queries, |limits| bot.play(&deal, limits, None, Some(tap)))
+}
+
+/// Lets Ctrl-C stop the game and not the lab, which then still ends a bot's processes.
+pub(super) fn interruptible<T>(max_queries: u64, play: impl FnOnce(Limits) -> Result<T>) -> Result<T> {
+    let limits = Limits { max_queries, stop: interrupts::catch() };
+    let played = play(limits);
+    interrupts::exit_at_once();
+    limits.check_stop().and(played)
+}
