@@ -1,5 +1,7 @@
 //! Reading a judge's stream, with every statement checked against the rules.
 
+use std::fmt;
+
 use super::WON;
 use crate::error::{Error, Result};
 use crate::maze::{Action, Cell, Direction, Maze, Words};
@@ -38,14 +40,14 @@ impl<W: Words> Follower<W> {
 
     pub fn face(&mut self) -> Result<Action> {
         self.queries += 1;
-        let word = self.words.word(&format!("the coin's face in query {}", self.queries))?;
+        let word = self.words.word("the coin's face")?;
         Action::from_name(&word).ok_or_else(|| {
             self.error(format!("{} is not a face of a coin; those are SLIDE, RAM, PLACE and REMOVE", quoted(&word)))
         })
     }
 
     pub fn direction(&mut self) -> Result<Direction> {
-        let word = self.words.word(&format!("the direction in query {}", self.queries))?;
+        let word = self.words.word("the direction")?;
         Direction::from_name(&word).ok_or_else(|| {
             self.error(format!("{} is not a direction; those are N, S, W, E, NW, NE, SW and SE", quoted(&word)))
         })
@@ -53,28 +55,30 @@ impl<W: Words> Follower<W> {
 
     /// Carries the action out, and reads the judge's account of it.
     pub fn outcome(&mut self, action: Action, direction: Direction) -> Result<()> {
-        let deed = format!("{action} {direction} from {}", self.maze.piece());
+        let start = self.maze.piece();
+        let deed = format_args!("{action} {direction} from {start}");
         if action == Action::Ram {
             let [from, to] = self.maze.rammed(direction);
+            let wanted = "the two cells that follow a ram";
             if self.maze.contains(from) {
-                self.expect(Some(from), "the rammed block's cell", &format!("{deed} meets the block at {from}"))?;
-                self.expect(Some(to), "the rammed block's new cell", &format!("{deed} leaves the block at {to}"))?;
+                self.expect(Some(from), wanted, format_args!("{deed} meets the block at {from}"))?;
+                self.expect(Some(to), wanted, format_args!("{deed} leaves the block at {to}"))?;
             } else {
-                let rule = format!("{deed} meets no block, so the first cell outside, {from}, comes twice");
-                (0..2).try_for_each(|_| self.expect(Some(from), "the cell that the ram stopped at", &rule))?;
+                let rule = format_args!("{deed} meets no block, so the first cell outside, {from}, comes twice");
+                (0..2).try_for_each(|_| self.expect(Some(from), wanted, rule))?;
             }
         }
         self.maze.act(action, direction);
-        let (position, rule) = match self.maze.is_won() {
-            true => (None, format!("{deed} ends on the finish, which is written `{WON} {WON}`")),
-            false => (Some(self.maze.piece()), format!("{deed} leaves the piece at {}", self.maze.piece())),
-        };
-        self.expect(position, "the piece's position", &rule)
+        let (piece, wanted) = (self.maze.piece(), "the piece's position");
+        match self.maze.is_won() {
+            true => self.expect(None, wanted, format_args!("{deed} ends on the finish, which is `{WON} {WON}`")),
+            false => self.expect(Some(piece), wanted, format_args!("{deed} leaves the piece at {piece}")),
+        }
     }
 
     /// Reads a cell that the rules have already settled, or the win for `None`.
-    fn expect(&mut self, cell: Option<Cell>, what: &str, rule: &str) -> Result<()> {
-        let stated = Stated::read(&mut self.words, &format!("{what} in query {}", self.queries))?;
+    fn expect(&mut self, cell: Option<Cell>, wanted: &str, rule: fmt::Arguments) -> Result<()> {
+        let stated = Stated::read(&mut self.words, wanted)?;
         let agrees = if cell.is_some() { stated.cell() == cell } else { stated.is_win() };
         if agrees { Ok(()) } else { Err(self.error(format!("the judge says {}, but {rule}", stated.quoted()))) }
     }

@@ -6,6 +6,8 @@ mod link;
 #[cfg(any(test, not(unix)))]
 mod portable;
 mod referee;
+#[cfg(all(test, unix))]
+mod tests;
 #[cfg(unix)]
 mod unix;
 

@@ -1,0 +1,156 @@
+//! Small shell scripts play the bots, through the polled link and through the plain one.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use super::link::KEPT_STDERR;
+use super::portable::ThreadedLink;
+use super::*;
+use crate::error::ErrorKind;
+use crate::maze::{Dealer, Outcome};
+use crate::policy::Registry;
+
+/// Sliding and ramming along straight lines wins on the first board, and never on the second.
+const EASY: &str = "3 ... ... ... 3 3 1 1";
+const UNWINNABLE: &str = "3 ... ... ... 2 2 1 1";
+
+/// Never reached by a bot that behaves, however busy the machine.
+const AMPLE: Duration = Duration::from_secs(60);
+const SHORT: Duration = Duration::from_millis(300);
+
+/// Plays as `fixed` does, with `say` for its answers.
+const FIXED: &str = r#"
+    read n; for i in $(seq $n) finish; do read line; done
+    while read position && [ "$position" != "-1 -1" ]; do
+        say COIN1; read face; say DICE1; read direction
+        if [ "$face" = RAM ]; then read from; read to; fi
+    done"#;
+
+fn deal(board: &str) -> Deal {
+    Dealer::new(3, Boards::single(board.parse().unwrap()), 1).deal(0)
+}
+
+fn shell(script: &str, timeout: Duration) -> Bot {
+    Bot::new(["sh", "-c", script].map(str::to_owned).into(), Path::new("."), timeout)
+}
+
+fn play_through<L: Link>(bot: &Bot, board: &str, limits: Limits) -> Result<Verdict> {
+    let deal = deal(board);
+    let link: L = bot.start(deal.policy_seed)?;
+    referee::play(Conversation::new(link, bot.timeout, limits, None), &deal, limits.max_queries, None)
+}
+
+fn verdicts(bot: &Bot, board: &str, max_queries: u64) -> [Verdict; 2] {
+    let limits = Limits::capped_at(max_queries);
+    [play_through::<NativeLink>(bot, board, limits), play_through::<ThreadedLink>(bot, board, limits)].map(Result::unwrap)
+}
+
+#[track_caller]
+fn assert_fails(script: &str, outcome: Outcome, reason: &str) -> [Failure; 2] {
+    let timeout = if outcome == Outcome::Timeout { SHORT } else { AMPLE };
+    verdicts(&shell(script, timeout), UNWINNABLE, u64::MAX).map(|verdict| {
+        let failure = verdict.failure.unwrap();
+        assert!(verdict.played.outcome == outcome && failure.reason.contains(reason), "{}", failure.reason);
+        failure
+    })
+}
+
+#[test]
+fn a_bot_plays_the_game_of_its_twin_in_this_process_however_it_ends_its_lines() {
+    let kind = Registry::built_in().find("fixed").unwrap().clone();
+    let mut twin = kind.build(&kind.defaults()).unwrap().player();
+    for (board, outcome) in [(EASY, Outcome::Won), (UNWINNABLE, Outcome::Capped)] {
+        let expected = twin.play(&deal(board), Limits::capped_at(100), None).unwrap();
+        assert_eq!(expected.outcome, outcome);
+        for format in [r"%s\n", r"%s  \r\n", r"\n \t%s\n\r\n", r"\357\273\277%s\n"] {
+            let bot = shell(&format!("say() {{ printf '{format}' $1; }}; {FIXED}"), AMPLE);
+            assert_eq!(verdicts(&bot, board, 100).map(|verdict| verdict.played), [expected; 2], "{format}");
+        }
+    }
+}
+
+#[test]
+fn a_bot_that_leaves_has_crashed() {
+    let failures = assert_fails("echo oh no >&2; exit 7", Outcome::Crashed, "in query 1, the bot ended (exit status: 7)");
+    assert!(failures.iter().all(|failure| failure.stderr == b"oh no\n"));
+    assert_fails("kill -s KILL $$", Outcome::Crashed, "signal: 9");
+    assert_fails("printf 'COIN1\\nDICE1\\nCOIN1'", Outcome::Crashed, "in query 2, the bot ended (exit status: 0) before it said DICE1");
+    assert_fails("exec sleep 100 >&-", Outcome::Crashed, "closed its stdout");
+}
+
+#[test]
+fn a_child_that_holds_the_pipes_does_not_hide_the_crash() {
+    assert_fails("exec 3<&0; cat <&3 4>&1 >/dev/null & exit 1", Outcome::Crashed, "exit status: 1");
+}
+
+#[test]
+fn a_bot_that_stalls_times_out() {
+    assert_fails("exec sleep 100", Outcome::Timeout, "flush stdout");
+    assert_fails("exec yes ''", Outcome::Timeout, "before it said COIN1 or COIN2");
+}
+
+#[test]
+fn a_bot_that_never_reads_or_never_ends_its_line_is_told_so() {
+    let patience = Duration::from_secs(2);
+    for (script, reason) in [("exec yes 'COIN1\nDICE1'", "stdin full"), ("printf COIN1; exec sleep 100", "a newline")] {
+        for verdict in verdicts(&shell(script, patience), UNWINNABLE, u64::MAX) {
+            let failure = verdict.failure.unwrap();
+            assert!(failure.outcome == Outcome::Timeout && failure.reason.contains(reason), "{}", failure.reason);
+        }
+    }
+}
+
+#[test]
+fn nonsense_is_illegal() {
+    assert_fails("echo DICE1", Outcome::Illegal, "said `DICE1` in place of COIN1 or COIN2");
+    assert_fails("echo COIN1; echo dice1", Outcome::Illegal, "said `dice1` in place of DICE1 or DICE2");
+    assert_fails(r"printf '\033[2J\377\n'", Outcome::Illegal, "said `\\u{1b}[2J\u{fffd}`");
+    assert_fails("exec cat /dev/zero", Outcome::Illegal, "a line of over 4 KiB");
+}
+
+#[test]
+fn a_line_may_have_4_kib_and_no_more() {
+    assert_fails(r"printf '%-4096s\n' COIN1", Outcome::Crashed, "before it said DICE1");
+    assert_fails(r"printf '%-4097s\n' COIN1", Outcome::Illegal, "over 4 KiB");
+}
+
+#[test]
+fn a_flood_on_stderr_blocks_nobody_and_its_end_is_kept() {
+    for failure in assert_fails("seq 100000 >&2", Outcome::Crashed, "exit status: 0") {
+        assert_eq!(failure.stderr.len(), KEPT_STDERR);
+        assert!(failure.stderr.ends_with(b"\n99999\n100000\n"));
+    }
+    assert_fails("exec yes >&2", Outcome::Timeout, "ran out of the game's 0.3 s");
+}
+
+#[test]
+fn a_win_stands_whatever_the_bot_does_next() {
+    for (afterwards, blemish) in [("exit 1", "ended badly"), ("exec sleep 100", "did not exit")] {
+        for verdict in verdicts(&shell(&format!("say() {{ echo $1; }}; {FIXED}; {afterwards}"), AMPLE), EASY, 100) {
+            assert_eq!(verdict.played.outcome, Outcome::Won);
+            assert!(verdict.blemish.unwrap().contains(blemish));
+        }
+    }
+}
+
+#[test]
+fn a_stop_abandons_the_game_without_a_score() {
+    let stop = AtomicBool::new(false);
+    let played = std::thread::scope(|scope| {
+        scope.spawn(|| {
+            std::thread::sleep(SHORT);
+            stop.store(true, Ordering::Relaxed);
+        });
+        shell("sleep 100", AMPLE).play(&deal(EASY), Limits { max_queries: 100, stop: &stop }, None, None)
+    });
+    assert_eq!(played.unwrap_err().kind(), ErrorKind::Interrupted);
+}
+
+#[test]
+fn failures_come_back_in_the_order_of_play_with_each_games_seed() {
+    let (mut player, failures) = shell("echo $LAB_SEED >&2", AMPLE).reporting_player();
+    let deals = [5, u64::MAX].map(|policy_seed| Deal { policy_seed, ..deal(EASY) });
+    player.play_all(&deals, Limits::capped_at(100), &mut Vec::new()).unwrap();
+    let stderr: Vec<_> = failures.take().into_iter().map(|failure| failure.stderr).collect();
+    assert_eq!(stderr, [&b"5\n"[..], b"18446744073709551615\n"]);
+    assert!(failures.take().is_empty());
+}
