@@ -52,9 +52,10 @@ impl Policy for Lookout {
 }
 
 fn lab() -> Lab {
-    let lookout = PolicyKind::new("lookout", 1, |set| Lookout { edit: set.number("edit"), opinion: Opinion::default() })
-        .about("Heads for positions from which one more move could win")
-        .number("edit", 0.5, 0.0..=1.0, "The chance of COIN2 when nothing is in sight");
+    let lookout =
+        PolicyKind::new("lookout", 1, |set| Lookout { edit: set.number("edit"), opinion: Opinion::default() })
+            .about("Heads for positions from which one more move could win")
+            .number("edit", 0.5, 0.0..=1.0, "The chance of COIN2 when nothing is in sight");
     Lab::new().register(lookout)
 }
 

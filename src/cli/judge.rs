@@ -79,7 +79,11 @@ pub(super) fn execute(args: Args, _: &Registry) -> Result<Status> {
     let mut record = Record { transcript: args.transcript, dialogue: args.dialogue, last: VecDeque::new() };
     let verdict = judge(&bot, board, args.seed, args.max_queries, &mut record)?;
     let account = record.account(&verdict);
-    if args.transcript { progress::note(account) } else { print(account + "\n")? }
+    if args.transcript {
+        progress::note(account)
+    } else {
+        print(account + "\n")?
+    }
     verdict.blemish.iter().for_each(progress::warn);
     Ok(match verdict.played.outcome {
         Outcome::Won => Status::Done,

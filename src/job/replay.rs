@@ -100,7 +100,12 @@ impl Rematch {
     }
 
     /// Plays one side, 0 for the policy and 1 for its rival. Returns the result, and what to remark on it.
-    pub fn play(&mut self, place: usize, registry: &Registry, watcher: &mut dyn Watcher) -> Result<(Played, Vec<String>)> {
+    pub fn play(
+        &mut self,
+        place: usize,
+        registry: &Registry,
+        watcher: &mut dyn Watcher,
+    ) -> Result<(Played, Vec<String>)> {
         let seat = &self.seats[place];
         if let Some(file) = seat.stand_in.is_none().then(|| seat.entry.changed_file()).flatten() {
             progress::warn(format_args!("{} has changed since the run", file.display()));
@@ -155,7 +160,8 @@ impl Seat {
 
     /// How the replay stands to the stored game, in a sentence.
     fn check(&self, stored: &Played, departs: bool) -> String {
-        let whose = if self.stand_in.is_some() { format!("the row of {}", self.entry.name) } else { "its row".to_owned() };
+        let whose =
+            if self.stand_in.is_some() { format!("the row of {}", self.entry.name) } else { "its row".to_owned() };
         if !departs {
             return format!("Matches {whose} in games.csv.");
         }

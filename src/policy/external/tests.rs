@@ -41,7 +41,8 @@ fn play_through<L: Link>(bot: &Bot, board: &str, limits: Limits) -> Result<Verdi
 
 fn verdicts(bot: &Bot, board: &str, max_queries: u64) -> [Verdict; 2] {
     let limits = Limits::capped_at(max_queries);
-    [play_through::<NativeLink>(bot, board, limits), play_through::<ThreadedLink>(bot, board, limits)].map(Result::unwrap)
+    [play_through::<NativeLink>(bot, board, limits), play_through::<ThreadedLink>(bot, board, limits)]
+        .map(Result::unwrap)
 }
 
 #[track_caller]
@@ -70,10 +71,15 @@ fn a_bot_plays_the_game_of_its_twin_in_this_process_however_it_ends_its_lines() 
 
 #[test]
 fn a_bot_that_leaves_has_crashed() {
-    let failures = assert_fails("echo oh no >&2; exit 7", Outcome::Crashed, "in query 1, the bot ended (exit status: 7)");
+    let failures =
+        assert_fails("echo oh no >&2; exit 7", Outcome::Crashed, "in query 1, the bot ended (exit status: 7)");
     assert!(failures.iter().all(|failure| failure.stderr == b"oh no\n"));
     assert_fails("kill -s KILL $$", Outcome::Crashed, "signal: 9");
-    assert_fails("printf 'COIN1\\nDICE1\\nCOIN1'", Outcome::Crashed, "in query 2, the bot ended (exit status: 0) before it said DICE1");
+    assert_fails(
+        "printf 'COIN1\\nDICE1\\nCOIN1'",
+        Outcome::Crashed,
+        "in query 2, the bot ended (exit status: 0) before it said DICE1",
+    );
     assert_fails("exec sleep 100 >&-", Outcome::Crashed, "closed its stdout");
 }
 

@@ -109,7 +109,10 @@ impl Listing<'_> {
         }
         writeln!(f, "{}", table.render(Format::Table))?;
         if has_costs {
-            writeln!(f, "The figures are the policy's own costs, and lower is better. A die's is for the face shown.\n")?;
+            writeln!(
+                f,
+                "The figures are the policy's own costs, and lower is better. A die's is for the face shown.\n"
+            )?;
         }
         Ok(())
     }
@@ -211,7 +214,8 @@ fn draw(maze: &Maze) -> impl Iterator<Item = String> {
     let numbers = 1..=maze.size();
     let digits: String = numbers.clone().map(|column| format!(" {}", column % 10)).collect();
     let rows = numbers.clone().map(move |row| {
-        let cells: String = numbers.clone().map(|column| format!(" {}", symbol(maze, Cell::new(row, column)))).collect();
+        let cells: String =
+            numbers.clone().map(|column| format!(" {}", symbol(maze, Cell::new(row, column)))).collect();
         format!("{}{cells}", style(format_args!("{row:3}")).dim())
     });
     std::iter::once(format!("   {}", style(digits).dim())).chain(rows)

@@ -174,7 +174,9 @@ fn pack_steps(start: &Maze, recording: &Recording) -> Vec<u8> {
         // A rammed block that cannot move leaves its cell and comes back to it, as in the protocol.
         (effect.emptied, effect.filled) = (effect.emptied.or(rammed), effect.filled.or(rammed));
         bytes.push((query.action as u8) << 4 | (query.die as u8) << 3 | query.direction as u8);
-        bytes.extend([Some(effect.piece), effect.emptied, effect.filled].iter().flat_map(|cell| cell.map_or([0; 2], pair)));
+        bytes.extend(
+            [Some(effect.piece), effect.emptied, effect.filled].iter().flat_map(|cell| cell.map_or([0; 2], pair)),
+        );
     }
     bytes
 }

@@ -11,7 +11,8 @@ const FIXED: [&str; 3] = ["bot", "--policy", "fixed"];
 fn every_built_in_policy_plays_the_same_games_through_the_protocol() {
     let sandbox = Sandbox::new();
     let listed = rows(&sandbox.lab(&["list", "policies", "--format", "csv"]).exits(0).stdout);
-    let kinds: BTreeSet<&str> = listed.iter().map(|row| row["kind"].as_str()).filter(|&kind| kind != "external").collect();
+    let kinds: BTreeSet<&str> =
+        listed.iter().map(|row| row["kind"].as_str()).filter(|&kind| kind != "external").collect();
     assert!(kinds.contains("random") && kinds.contains("optimal"), "{kinds:?}");
 
     let mut experiment = "max_queries = 150\ngames = 4\n".to_owned();

@@ -18,7 +18,8 @@ fn judge(sandbox: &Sandbox, flags: &[&str], command: &[&str]) -> Output {
 #[test]
 fn the_game_is_the_first_of_an_experiment_with_that_seed_and_board() {
     let sandbox = with_board();
-    sandbox.write("x.toml", "seed = 9\ngames = 1\n[[suite]]\nname = 'a'\nboard = 'a.maze'\n[[policy]]\nkind = 'random'");
+    sandbox
+        .write("x.toml", "seed = 9\ngames = 1\n[[suite]]\nname = 'a'\nboard = 'a.maze'\n[[policy]]\nkind = 'random'");
     sandbox.lab(&["run", "x.toml", "--out", "run", "--no-charts"]).exits(0);
     let queries = &games_of(&sandbox, "run", "random")[0]["queries"];
     let verdict = judge(&sandbox, &["--seed", "9"], &RANDOM).exits(0).stdout.replace(',', "");

@@ -22,7 +22,8 @@ fn experiment(script: &str, games: u32, timeout: u32) -> Sandbox {
     sandbox.write("a.maze", "3 ... ... ... 3 3 1 1");
     sandbox.write("bot.sh", script);
     let bot = external("bot", &["sh", "bot.sh"]);
-    sandbox.write("x.toml", format!("games = {games}\n[[suite]]\nname = 'a'\nboard = 'a.maze'\n{bot}timeout = {timeout}"));
+    sandbox
+        .write("x.toml", format!("games = {games}\n[[suite]]\nname = 'a'\nboard = 'a.maze'\n{bot}timeout = {timeout}"));
     sandbox
 }
 
@@ -52,14 +53,17 @@ fn noted(sandbox: &Sandbox, file: &str) -> Vec<String> {
 }
 
 fn survivors(sandbox: &Sandbox) -> Vec<String> {
-    let is_alive = |pid: &String| fs::read_to_string(format!("/proc/{pid}/stat")).is_ok_and(|stat| !stat.contains(") Z"));
+    let is_alive =
+        |pid: &String| fs::read_to_string(format!("/proc/{pid}/stat")).is_ok_and(|stat| !stat.contains(") Z"));
     ["pids", "daemons"].into_iter().flat_map(|file| noted(sandbox, file)).filter(is_alive).collect()
 }
 
 #[test]
 fn children_and_daemons_end_with_the_run_whether_the_bot_wins_crashes_or_stalls() {
     let wins = format!("(echo $size; cat) | '{LAB}' bot --policy fixed");
-    for (deed, timeout, outcome, status) in [(&*wins, 60, "won", 0), ("exit 1", 60, "crashed", 3), ("wait", 1, "timeout", 3)] {
+    for (deed, timeout, outcome, status) in
+        [(&*wins, 60, "won", 0), ("exit 1", 60, "crashed", 3), ("wait", 1, "timeout", 3)]
+    {
         let sandbox = experiment(&format!("{BREEDS}\n{deed}"), 2, timeout);
         sandbox.lab(&RUN).exits(status);
         assert!(games_of(&sandbox, "run", "bot").iter().all(|game| game["outcome"] == outcome));
