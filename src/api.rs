@@ -117,7 +117,8 @@ impl PolicyKind {
     fn with(mut self, parameter: Parameter) -> Self {
         let key = parameter.key.as_str();
         assert_is_word(key);
-        let is_taken = ["name", "kind", "suites"].contains(&key) || self.parameters.iter().any(|other| other.key == key);
+        let is_taken =
+            ["name", "kind", "suites"].contains(&key) || self.parameters.iter().any(|other| other.key == key);
         assert!(!is_taken, "`{}` already has a key `{key}`; give the parameter another", self.name);
         if let Err(problem) = parameter.accept(&parameter.default) {
             panic!("the default is out of range: {problem}");

@@ -18,6 +18,7 @@ mod solve;
 mod submit;
 mod train;
 
+use std::ffi::OsString;
 use std::fmt::Display;
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -78,13 +79,21 @@ enum Status {
     Interrupted = 130,
 }
 
-/// Runs the command that the process's arguments name.
+/// Runs the command that the process's arguments name, with the built-in policies.
 pub fn main() -> ExitCode {
-    main_with(&Registry::built_in())
+    main_with(&Registry::built_in(), std::env::args_os())
 }
 
-pub(crate) fn main_with(registry: &Registry) -> ExitCode {
-    let cli = Cli::parse();
+/// Runs the command that `args` name. They start with the program's name.
+pub(crate) fn main_with(registry: &Registry, args: impl IntoIterator<Item = OsString>) -> ExitCode {
+    let cli = match Cli::try_parse_from(args) {
+        Ok(cli) => cli,
+        Err(usage) => {
+            // Help and the version come this way too. A closed pipe changes nothing.
+            let _ = usage.print();
+            return ExitCode::from(usage.exit_code() as u8);
+        }
+    };
     progress::set_quiet(cli.quiet);
     match execute(cli.command, registry) {
         Ok(status) => ExitCode::from(status as u8),

@@ -156,14 +156,10 @@ impl<'a, 't, L: Link> Conversation<'a, 't, L> {
                 return false;
             }
             self.heard.clear();
-            match self.link.receive(&mut self.heard, SLICE / 5) {
-                Ok(true) => {}
-                Ok(false) if self.link.has_exited() => break,
-                Ok(false) | Err(_) => {
-                    std::thread::sleep(pause);
-                    pause = SLICE.min(pause * 2);
-                }
+            if !self.link.receive(&mut self.heard, pause).unwrap_or(false) {
+                self.link.idle(pause);
             }
+            pause = SLICE.min(pause + pause / 2);
         }
         true
     }

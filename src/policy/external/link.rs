@@ -21,6 +21,9 @@ pub(super) trait Link: Sized {
     /// Appends what the program has written, which may be nothing. Returns whether more can come.
     fn receive(&mut self, heard: &mut Vec<u8>, wait: Duration) -> io::Result<bool>;
 
+    /// Waits with nothing to send or to receive.
+    fn idle(&mut self, wait: Duration);
+
     fn close_stdin(&mut self);
 
     fn has_exited(&mut self) -> bool;

@@ -60,6 +60,10 @@ impl Link for ThreadedLink {
         Ok(received != Err(RecvTimeoutError::Disconnected))
     }
 
+    fn idle(&mut self, wait: Duration) {
+        thread::sleep(wait);
+    }
+
     fn close_stdin(&mut self) {
         self.stdin = None;
     }

@@ -53,6 +53,14 @@ impl Link for PolledLink {
         }
     }
 
+    fn idle(&mut self, wait: Duration) {
+        match &self.stderr.pipe {
+            Some(pipe) => drop(poll(&mut [PollFd::new(pipe, PollFlags::IN)], Timespec::try_from(wait).ok().as_ref())),
+            None => std::thread::sleep(wait),
+        }
+        self.stderr.read();
+    }
+
     fn close_stdin(&mut self) {
         self.stdin = None;
     }
