@@ -1,8 +1,75 @@
 //! `optimal`: perfect play from solved tables.
 
-use super::Kind;
-use crate::error::Error;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use super::{Entrant, InProcess, Kind, Opinion, Player, Policy};
+use crate::error::Result;
+use crate::exact::{self, Solutions};
+use crate::maze::{Action, Boards, Coin, Die, Maze};
+use crate::streams::Rng;
 
 pub(super) fn kind() -> Kind {
-    Kind::new("optimal", 1, "Plays perfectly, from solved tables", vec![], |_| Err(Error::failed("not built yet")))
+    let about = "Plays perfectly, from solved tables; boards up to 5 × 5";
+    Kind::new("optimal", 1, about, vec![], |_| Ok(Arc::new(Library::default())))
+}
+
+/// The tables that all players share.
+#[derive(Clone, Default)]
+struct Library(Arc<Mutex<Solutions>>);
+
+impl Library {
+    fn open(&self) -> MutexGuard<'_, Solutions> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn reader(&self) -> Optimal {
+        Optimal { library: self.clone(), solutions: Solutions::default(), opinion: Opinion::default() }
+    }
+}
+
+impl Entrant for Library {
+    fn admit(&self, boards: &Boards) -> Result<()> {
+        boards.sizes().into_iter().try_for_each(exact::admit)
+    }
+
+    fn prepare(&self, boards: &Boards) -> Result<()> {
+        self.open().cover(boards)
+    }
+
+    fn player(&self) -> Box<dyn Player> {
+        Box::new(InProcess(self.reader()))
+    }
+
+    fn policy(&self) -> Option<Box<dyn Policy>> {
+        Some(Box::new(self.reader()))
+    }
+}
+
+struct Optimal {
+    library: Library,
+    /// A copy of the library's index, so that games take no lock.
+    solutions: Solutions,
+    opinion: Opinion,
+}
+
+impl Policy for Optimal {
+    fn begin(&mut self, maze: &Maze) {
+        if self.solutions.get(maze).is_none() {
+            self.solutions = self.library.open().clone();
+        }
+    }
+
+    fn choose_coin(&mut self, maze: &Maze, _: &mut Rng) -> Coin {
+        let solved = self.solutions.get(maze).expect("boards are prepared before they are played");
+        self.opinion = Opinion::of_outcomes(&solved.outcomes(maze));
+        self.opinion.best_coin()
+    }
+
+    fn choose_die(&mut self, _: &Maze, action: Action, _: &mut Rng) -> Die {
+        self.opinion.best_die(action)
+    }
+
+    fn opinion(&self) -> Option<Opinion> {
+        Some(self.opinion)
+    }
 }

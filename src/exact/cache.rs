@@ -1,0 +1,105 @@
+//! Each table is solved once: threads share it in memory, and processes through the cache folder.
+
+use std::collections::BTreeMap;
+use std::fs::{self, File, TryLockError};
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError, Weak};
+
+use super::cost;
+use super::problem::Problem;
+use super::table::{FORMAT, Flaw, Table};
+use crate::error::{Error, Result};
+use crate::{progress, vector};
+
+static IN_USE: Mutex<BTreeMap<Problem, Weak<Table>>> = Mutex::new(BTreeMap::new());
+
+/// The table of each problem, from memory, from the cache folder, or solved now.
+pub(super) fn tables(problems: &[Problem]) -> Result<Vec<Arc<Table>>> {
+    let mut in_use = IN_USE.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut held: BTreeMap<Problem, Option<Arc<Table>>> =
+        problems.iter().map(|&problem| (problem, in_use.get(&problem).and_then(Weak::upgrade))).collect();
+    let missing: Vec<Problem> = held.iter().filter(|(_, table)| table.is_none()).map(|(&problem, _)| problem).collect();
+    cost::check_memory(&missing)?;
+    for problem in missing {
+        let table = Arc::new(fetch(problem, folder())?);
+        in_use.insert(problem, Arc::downgrade(&table));
+        held.insert(problem, Some(table));
+    }
+    Ok(problems.iter().filter_map(|problem| held[problem].clone()).collect())
+}
+
+fn folder() -> PathBuf {
+    let named = std::env::var_os("LAB_CACHE").filter(|name| !name.is_empty()).map(PathBuf::from);
+    // Unit tests leave the user's own cache alone.
+    let usual =
+        || if cfg!(test) { Some(Path::new(env!("CARGO_MANIFEST_DIR")).join("target")) } else { dirs::cache_dir() };
+    named.unwrap_or_else(|| usual().unwrap_or_else(|| PathBuf::from(".cache")).join("maze-lab"))
+}
+
+/// The format is part of the name, so that two releases can share a folder.
+fn file_name(Problem { play, size, finish }: Problem) -> String {
+    format!("{}-{size}x{size}-finish-{}-{}.v{FORMAT}.table", play.name(), finish.row(), finish.column())
+}
+
+fn fetch(problem: Problem, folder: PathBuf) -> Result<Table> {
+    let path = folder.join(file_name(problem));
+    let mut table = Table::blank(problem)?;
+    let mut load = || File::open(&path).ok().map(|mut file| table.read(&mut file));
+    // A file gets its name only when it is whole, so reading needs no lock, and a read-only cache works.
+    if load() == Some(Ok(())) {
+        return Ok(table);
+    }
+    let lock = lock(&folder, &path);
+    match load() {
+        Some(Ok(())) => return Ok(table),
+        Some(Err(Flaw::Damaged)) => progress::warn(format!("{} is damaged; solving it again", path.display())),
+        Some(Err(Flaw::Format(format))) => progress::warn(format!(
+            "{} is in format {format}, and this release reads format {FORMAT}; solving it again",
+            path.display()
+        )),
+        None => {}
+    }
+    cost::check_room_to_solve(problem)?;
+    cost::check_disk(problem, &folder)?;
+    let unkept = |cause: &io::Error| {
+        let advice = "set LAB_CACHE to a folder with room that you can write to";
+        progress::warn(format!("cannot keep the solved table in {}: {cause}; {advice}", folder.display()));
+    };
+    let lock = lock.inspect_err(unkept);
+    solve(problem, &mut table)?;
+    if lock.is_ok() {
+        store(&table, &path).unwrap_or_else(|cause| unkept(&cause));
+    }
+    Ok(table)
+}
+
+/// Waits until no other process is solving this table. The system lifts the lock of a process that dies.
+fn lock(folder: &Path, table: &Path) -> io::Result<File> {
+    fs::create_dir_all(folder)?;
+    let file = File::options().append(true).create(true).open(table.with_extension("lock"))?;
+    // On a file system without locks, two processes may both solve the table. They write the same bytes.
+    if let Err(TryLockError::WouldBlock) = file.try_lock() {
+        progress::note(format!("Waiting for another lab, which is solving {}", table.display()));
+        file.lock()?;
+    }
+    Ok(file)
+}
+
+fn solve(problem: Problem, table: &mut Table) -> Result<()> {
+    let threads = rayon::current_num_threads();
+    progress::note(cost::forecast(problem, threads));
+    let bar = progress::bar(100, "sweeps");
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
+    let pool = pool.map_err(|cause| Error::failed(format!("cannot start {threads} threads: {cause}")))?;
+    // A worker that waited on the pool itself would take up other jobs meanwhile, and one might want `IN_USE`.
+    let solved = std::thread::scope(|scope| scope.spawn(|| pool.install(|| table.solve(vector::unit(), &bar))).join());
+    solved.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+}
+
+/// The draft has a fixed name, so that what a killed process left is overwritten by the next.
+fn store(table: &Table, path: &Path) -> io::Result<()> {
+    let draft = path.with_extension("draft");
+    let stored = File::create(&draft).and_then(|mut file| table.write(&mut file));
+    stored.and_then(|()| fs::rename(&draft, path)).inspect_err(|_| drop(fs::remove_file(&draft)))
+}

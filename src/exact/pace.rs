@@ -1,0 +1,93 @@
+//! Two ways to get by with fewer sweeps, and a brake for when they overshoot.
+//!
+//! - The slowest error of value iteration is in the scale of all values at once. The proof works at any scale, so
+//!   instead of waiting for the values to suit a descent of 1, each sweep moves the descent to suit the values.
+//! - Each value keeps a share of its last move: Polyak's heavy ball.
+
+use super::backup::{Relaxation, Residuals};
+use super::problem::{Play, Problem};
+
+/// Any positive number would do.
+pub(super) const FIRST_GUESS: f64 = 32.0;
+
+/// The share of the mean residual that is taken out of the descent after a sweep.
+const GAIN: f64 = 0.5;
+/// Progress is judged over this many sweeps. Each time that there is little, gain and momentum are cut.
+const STRETCH: usize = 16;
+const LITTLE_PROGRESS: f64 = 0.9;
+const CUT: f64 = 0.7;
+const MOST_CUTS: usize = 8;
+
+pub(super) struct Pace {
+    relaxation: Relaxation,
+    gain: f64,
+    cuts: usize,
+    /// After each sweep so far, a guess at the widest gap between bounds.
+    gaps: Vec<f64>,
+}
+
+impl Pace {
+    pub fn new(problem: Problem) -> Self {
+        let momentum = if problem.play == Play::Optimal { 0.25 } else { 0.45 };
+        Self { relaxation: Relaxation { descent: 1.0, momentum }, gain: GAIN, cuts: 0, gaps: Vec::new() }
+    }
+
+    pub fn relaxation(&self) -> Relaxation {
+        self.relaxation
+    }
+
+    pub fn is_stuck(&self) -> bool {
+        self.cuts > MOST_CUTS
+    }
+
+    /// Takes in a sweep over so many entries, and guesses the gap.
+    pub fn adjust(&mut self, residuals: Residuals, entries: usize) -> f64 {
+        let descent = self.relaxation.descent;
+        let gap = 2.0 * residuals.largest * residuals.largest_value / (descent * descent);
+        self.relaxation.descent = (descent - self.gain * residuals.sum / entries as f64).max(descent / 2.0);
+        self.gaps.push(gap);
+        if self.gaps.len().is_multiple_of(STRETCH)
+            && self.shrinkage().is_some_and(|it| it.is_nan() || it > LITTLE_PROGRESS)
+        {
+            self.cuts += 1;
+            self.gain *= CUT;
+            self.relaxation.momentum *= CUT;
+        }
+        gap
+    }
+
+    /// The latest gap over the one a stretch before.
+    fn shrinkage(&self) -> Option<f64> {
+        let mut latest_first = self.gaps.iter().rev();
+        Some(latest_first.next()? / latest_first.nth(STRETCH - 1)?)
+    }
+
+    /// For the progress bar: how many more sweeps it may take to reach a gap.
+    pub fn sweeps_to(&self, goal: f64) -> u64 {
+        const USUAL_SHRINKAGE: f64 = 0.04;
+        let shrinkage = self.shrinkage().unwrap_or(USUAL_SHRINKAGE).min(LITTLE_PROGRESS);
+        self.gaps.last().map_or(0, |gap| (STRETCH as f64 * (goal / gap).log(shrinkage)).ceil().min(9999.0) as u64)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::maze::Cell;
+
+    fn after_sweeps_that_shrink_by(factor: f64) -> Pace {
+        let mut pace = Pace::new(Problem::new(Play::Optimal, 3, Cell::new(1, 1)));
+        for sweep in 0..200 {
+            pace.adjust(Residuals { sum: 0.0, largest: factor.powi(sweep), largest_value: 1.0 }, 1);
+        }
+        pace
+    }
+
+    #[test]
+    fn sweeps_that_get_nowhere_lose_their_momentum_and_end() {
+        let (sound, stalled) = (after_sweeps_that_shrink_by(0.9), after_sweeps_that_shrink_by(1.0));
+        assert!(!sound.is_stuck() && sound.relaxation().momentum == 0.25);
+        assert!(stalled.is_stuck() && stalled.relaxation().momentum < 0.02);
+        assert!(after_sweeps_that_shrink_by(f64::NAN).is_stuck());
+    }
+}

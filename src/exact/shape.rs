@@ -1,0 +1,137 @@
+//! Where each state lives in a table.
+//!
+//! Every cell has a bit, and a *layout* is the bits of the cells that hold blocks. The four lowest bits are the
+//! corners: their sixteen combinations are the lanes of a *group*. The highest bits number a *tile*, which fits the
+//! processor's cache. A tile has a *row* for each cell that the piece can be on, and a row has a group for each
+//! combination of the bits in between.
+
+use std::ops::Range;
+
+use super::lanes::LANES;
+use super::problem::Problem;
+use crate::maze::{Board, Cell, MIN_SIZE};
+
+pub(super) const CORNERS: usize = LANES.ilog2() as usize;
+
+/// Reading a group at an offset of a few lanes must not leave its tile.
+pub(super) const MARGIN: usize = LANES;
+
+pub(super) struct Shape {
+    pub size: usize,
+    /// The cell of each bit. A piece is named by its cell's bit.
+    pub cells: Vec<Cell>,
+    pub finish: usize,
+    /// How many of a layout's bits vary within a tile.
+    pub inner_bits: usize,
+    /// Where each tile starts in the table, and where the last ends.
+    tile_starts: Vec<usize>,
+    /// Where each row starts in its tile, by tile and piece.
+    row_starts: Vec<u32>,
+}
+
+impl Shape {
+    pub fn new(Problem { size, finish, .. }: Problem) -> Self {
+        let mut cells: Vec<Cell> = Board::full(size).cells().collect();
+        let rims = |cell: &Cell| [cell.row(), cell.column()].into_iter().filter(|&at| at == 1 || at == size).count();
+        // Corners, then the middle, then the edges: the order that took the fewest sweeps.
+        cells.sort_by_key(|cell| (rims(cell) + 1) % 3);
+        let finish = cells.iter().position(|&cell| cell == finish).expect("the finish is on the board");
+        let inner_bits = CORNERS + [4, 7, 8][size - MIN_SIZE];
+        let mut shape = Self { size, cells, finish, inner_bits, tile_starts: vec![0], row_starts: Vec::new() };
+        for tile in 0..shape.tiles() {
+            let mut filled = MARGIN;
+            for piece in 0..shape.cells.len() {
+                shape.row_starts.push(filled as u32);
+                filled += if shape.has_row(tile, piece) { shape.row_len(piece) } else { 0 };
+            }
+            shape.tile_starts.push(shape.tile_starts[tile] + filled + MARGIN);
+        }
+        shape
+    }
+
+    pub fn bit_of(&self, cell: Cell) -> usize {
+        self.cells.iter().position(|&known| known == cell).expect("the cell is on the board")
+    }
+
+    /// The number of entries in the table.
+    pub fn len(&self) -> usize {
+        self.tile_starts[self.tiles()]
+    }
+
+    pub fn tiles(&self) -> usize {
+        1 << (self.cells.len() - self.inner_bits)
+    }
+
+    pub fn tile(&self, tile: usize) -> Range<usize> {
+        self.tile_starts[tile]..self.tile_starts[tile + 1]
+    }
+
+    /// A table, tile by tile.
+    pub fn cut<'a, R>(&self, mut entries: &'a mut [R]) -> impl Iterator<Item = &'a mut [R]> {
+        (0..self.tiles()).map_while(move |tile| entries.split_off_mut(..self.tile(tile).len()))
+    }
+
+    pub fn colours(&self) -> usize {
+        self.cells.len() - self.inner_bits + 1
+    }
+
+    /// An action never leads from a tile to another of its colour: it adds, removes or moves one block, and each
+    /// of a tile's bits has a different weight, none of them 0.
+    pub fn colour(&self, tile: usize) -> usize {
+        (1..self.colours()).map(|weight| (tile >> (weight - 1) & 1) * weight).sum::<usize>() % self.colours()
+    }
+
+    /// A won game needs no row, and nor does a piece on one of the tile's blocks.
+    fn has_row(&self, tile: usize, piece: usize) -> bool {
+        piece != self.finish && (tile << self.inner_bits) >> piece & 1 == 0
+    }
+
+    /// The pieces that have a row in the tile.
+    pub fn pieces(&self, tile: usize) -> impl Iterator<Item = usize> {
+        (0..self.cells.len()).filter(move |&piece| self.has_row(tile, piece))
+    }
+
+    /// Where a row lies in its tile.
+    #[inline]
+    pub fn row(&self, tile: usize, piece: usize) -> Range<usize> {
+        let start = self.row_starts[tile * self.cells.len() + piece] as usize;
+        start..start + self.row_len(piece)
+    }
+
+    #[inline]
+    fn row_len(&self, piece: usize) -> usize {
+        self.squeeze(piece).apply(1 << self.inner_bits)
+    }
+
+    /// A row leaves out the layouts with a block under its piece. Lanes cannot be left out, so a piece in a corner
+    /// may stand on a block: no game gets there, and such a state is solved like any other.
+    #[inline]
+    pub fn squeeze(&self, piece: usize) -> Squeeze {
+        Squeeze(if (CORNERS..self.inner_bits).contains(&piece) { !0 << piece } else { 0 })
+    }
+
+    /// A layout's tile, and its bits that vary within the tile.
+    #[inline]
+    pub fn split(&self, layout: usize) -> (usize, usize) {
+        (layout >> self.inner_bits, layout & ((1 << self.inner_bits) - 1))
+    }
+
+    /// The entry of a state that is not won.
+    #[inline]
+    pub fn position(&self, layout: usize, piece: usize) -> usize {
+        let (tile, inner) = self.split(layout);
+        self.tile_starts[tile] + self.row(tile, piece).start + self.squeeze(piece).apply(inner)
+    }
+}
+
+/// Closes up the gap that one bit leaves in a number, by halving the worth of those above it.
+#[derive(Clone, Copy)]
+pub(super) struct Squeeze(usize);
+
+impl Squeeze {
+    /// Each bit adds its own share to the result, whatever the others are.
+    #[inline(always)]
+    pub fn apply(self, bits: usize) -> usize {
+        bits - (bits >> 1 & self.0)
+    }
+}

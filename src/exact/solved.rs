@@ -1,0 +1,132 @@
+//! Looking mazes up in solved tables.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::problem::{LARGEST_SOLVED, Play, Problem, admit, mirrored};
+use super::table::Table;
+use super::{Bounds, cache};
+use crate::error::Result;
+use crate::maze::{Action, Board, Boards, Cell, Direction, Maze};
+
+/// The expected queries from every state, for one size and finish. Clones share the table.
+#[derive(Clone)]
+pub(crate) struct Solved {
+    table: Arc<Table>,
+    /// The table's bit for each cell, by row and column from 0.
+    bits: [[u8; LARGEST_SOLVED]; LARGEST_SOLVED],
+    /// What each row adds to the layout, by its empty cells.
+    layouts: [[u32; 1 << LARGEST_SOLVED]; LARGEST_SOLVED],
+}
+
+impl Solved {
+    /// Solves the table, unless memory or the cache folder has it.
+    pub fn new(play: Play, size: usize, finish: Cell) -> Result<Self> {
+        admit(size)?;
+        Ok(Self::seen_from(finish, cache::tables(&[Problem::new(play, size, finish)])?.remove(0)))
+    }
+
+    pub(super) fn seen_from(finish: Cell, table: Arc<Table>) -> Self {
+        let size = table.shape.size;
+        let mut solved = Self { table, bits: Default::default(), layouts: Default::default() };
+        for cell in Board::full(size).cells() {
+            let (row, column) = (cell.row() - 1, cell.column() - 1);
+            let bit = solved.table.shape.bit_of(mirrored(size, finish, cell));
+            solved.bits[row][column] = bit as u8;
+            for (empty, layout) in solved.layouts[row].iter_mut().enumerate() {
+                *layout |= u32::from(empty >> column & 1 == 0) << bit;
+            }
+        }
+        solved
+    }
+
+    #[inline]
+    fn bit(&self, cell: Cell) -> usize {
+        self.bits[cell.row() - 1][cell.column() - 1].into()
+    }
+
+    #[inline]
+    fn layout(&self, maze: &Maze) -> usize {
+        debug_assert!(maze.size() == self.table.shape.size && self.bit(maze.finish()) == self.table.shape.finish);
+        let of_row = |row: usize| self.layouts[row][maze.board().empty_in_row(row + 1) as usize >> 1] as usize;
+        (0..maze.size()).map(of_row).sum()
+    }
+
+    /// The expected queries from a maze of this size and finish.
+    #[inline]
+    pub fn value(&self, maze: &Maze) -> f64 {
+        self.table.proof.queries(self.table.entry(self.layout(maze), self.bit(maze.piece())))
+    }
+
+    pub fn bounds(&self, maze: &Maze) -> Bounds {
+        self.table.proof.bounds(self.table.entry(self.layout(maze), self.bit(maze.piece())))
+    }
+
+    /// The value after each action, by `Action` and `Direction`.
+    #[inline]
+    pub fn outcomes(&self, maze: &Maze) -> [[f32; 8]; 4] {
+        let layout = self.layout(maze);
+        let flip = |cell: Option<Cell>| cell.map_or(0, |cell| 1 << self.bit(cell));
+        Action::ALL.map(|action| {
+            Direction::ALL.map(|direction| {
+                let effect = maze.effect(action, direction);
+                let entry =
+                    self.table.entry(layout ^ flip(effect.emptied) ^ flip(effect.filled), self.bit(effect.piece));
+                self.table.proof.queries(entry) as f32
+            })
+        })
+    }
+}
+
+/// Optimal play for several sizes and finishes, held in memory together.
+#[derive(Clone, Default)]
+pub(crate) struct Solutions(BTreeMap<(usize, Cell), Solved>);
+
+impl Solutions {
+    /// Gets the tables for every finish that can come up on these boards.
+    pub fn cover(&mut self, boards: &Boards) -> Result<()> {
+        let goals = goals(boards);
+        goals.iter().try_for_each(|&(size, _)| admit(size))?;
+        let problems: Vec<Problem> =
+            goals.iter().map(|&(size, cell)| Problem::new(Play::Optimal, size, cell)).collect();
+        for ((size, finish), table) in goals.into_iter().zip(cache::tables(&problems)?) {
+            self.0.entry((size, finish)).or_insert_with(|| Solved::seen_from(finish, table));
+        }
+        Ok(())
+    }
+
+    /// The table for a maze, if it is covered.
+    #[inline]
+    pub fn get(&self, maze: &Maze) -> Option<&Solved> {
+        self.0.get(&(maze.size(), maze.finish()))
+    }
+}
+
+/// The sizes and finishes of some boards.
+fn goals(boards: &Boards) -> Vec<(usize, Cell)> {
+    let (size, ends, spacing) = match *boards {
+        Boards::Given(ref mazes) => return mazes.iter().map(|maze| (maze.size(), maze.finish())).collect(),
+        Boards::Scatter { size, ends, .. } => (size, ends, 1),
+        Boards::Corridors { size, ends } => (size, ends, 2),
+    };
+    let can_be_drawn =
+        |cell: Cell| (cell.row() - 1).is_multiple_of(spacing) && (cell.column() - 1).is_multiple_of(spacing);
+    let can_finish = |&cell: &Cell| ends.finish.map_or(can_be_drawn(cell) && ends.start != Some(cell), |it| it == cell);
+    Board::full(size).cells().filter(can_finish).map(|cell| (size, cell)).collect()
+}
+
+/// The bounds of each maze, with one table in memory at a time.
+pub(crate) fn solve_each(play: Play, mazes: &[Maze]) -> Result<Vec<Bounds>> {
+    let mut order: Vec<usize> = (0..mazes.len()).filter(|&index| !mazes[index].is_won()).collect();
+    let problem = |&index: &usize| Problem::new(play, mazes[index].size(), mazes[index].finish());
+    order.sort_by_key(problem);
+    let mut bounds = vec![Bounds::exactly(0.0); mazes.len()];
+    for alike in order.chunk_by(|a, b| problem(a) == problem(b)) {
+        admit(mazes[alike[0]].size())?;
+        let table = cache::tables(&[problem(&alike[0])])?.remove(0);
+        for &index in alike {
+            bounds[index] = Solved::seen_from(mazes[index].finish(), table.clone()).bounds(&mazes[index]);
+        }
+    }
+    Ok(bounds)
+}

@@ -1,0 +1,132 @@
+//! A solved table, in memory and as a file.
+//!
+//! The file is a header of little-endian 64-bit words (see `Table::header`), the entries in the order of `shape`,
+//! and the XXH3 hash of all that.
+
+use std::io::{self, Read, Write};
+
+use bytemuck::Pod;
+use indicatif::ProgressBar;
+use xxhash_rust::xxh3::Xxh3;
+
+use super::iterate::Solver;
+use super::problem::Problem;
+use super::proof::Proof;
+use super::shape::Shape;
+use crate::error::Result;
+use crate::vector::Unit;
+
+/// Goes up whenever the layout of a file changes, or the same problem would be given other entries.
+pub(super) const FORMAT: u64 = 1;
+const MAGIC: u64 = u64::from_le_bytes(*b"mazelab\n");
+const CACHE_LINE: usize = 64;
+
+type Header = [u64; 8];
+
+pub(super) struct Table {
+    problem: Problem,
+    pub shape: Shape,
+    pub proof: Proof,
+    /// Holds the entries from `start` on, so that groups begin on cache lines.
+    memory: Vec<u64>,
+    start: usize,
+}
+
+/// Why a file was not taken for a table.
+#[derive(Debug, PartialEq, Eq)]
+pub(super) enum Flaw {
+    Damaged,
+    Format(u64),
+}
+
+impl From<io::Error> for Flaw {
+    fn from(_: io::Error) -> Self {
+        Self::Damaged
+    }
+}
+
+impl Table {
+    /// What the entries take, in memory and on disk.
+    pub fn bytes_for(problem: Problem) -> usize {
+        Shape::new(problem).len() * if problem.is_single_precision() { size_of::<f32>() } else { size_of::<f64>() }
+    }
+
+    /// A table to `solve` or `read` into.
+    pub fn blank(problem: Problem) -> Result<Self> {
+        let memory: Vec<u64> = bytemuck::try_zeroed_vec((Self::bytes_for(problem) + CACHE_LINE) / size_of::<u64>())
+            .map_err(|()| super::cost::out_of_memory(problem))?;
+        let start = memory.as_ptr().addr().wrapping_neg() % CACHE_LINE / size_of::<u64>();
+        let proof = Proof { least: f64::NAN, most: f64::NAN };
+        Ok(Self { problem, shape: Shape::new(problem), proof, memory, start })
+    }
+
+    pub fn solve(&mut self, unit: Option<Unit>, bar: &ProgressBar) -> Result<()> {
+        let (problem, shape, mut spare) = (self.problem, Shape::new(self.problem), Self::blank(self.problem)?);
+        self.proof = match problem.is_single_precision() {
+            true => Solver::<f32>::new(problem, &shape, unit).solve(self.entries_mut(), spare.entries_mut(), bar)?,
+            false => Solver::<f64>::new(problem, &shape, unit).solve(self.entries_mut(), spare.entries_mut(), bar)?,
+        };
+        Ok(())
+    }
+
+    pub fn entries_mut<T: Pod>(&mut self) -> &mut [T] {
+        let span = self.span();
+        bytemuck::cast_slice_mut(&mut self.memory[span])
+    }
+
+    #[inline]
+    fn span(&self) -> std::ops::Range<usize> {
+        self.start..self.start + self.memory.len() - CACHE_LINE / size_of::<u64>()
+    }
+
+    /// A state's entry, which `proof` turns into queries.
+    #[inline]
+    pub fn entry(&self, layout: usize, piece: usize) -> f64 {
+        if piece == self.shape.finish {
+            return 0.0;
+        }
+        let (words, position) = (&self.memory[self.start..], self.shape.position(layout, piece));
+        match self.problem.is_single_precision() {
+            true => bytemuck::cast_slice::<_, f32>(words)[position].into(),
+            false => f64::from_bits(words[position]),
+        }
+    }
+
+    fn header(&self) -> Header {
+        let (Problem { play, size, finish }, Proof { least, most }) = (self.problem, self.proof);
+        let [row, column] = [finish.row(), finish.column()].map(|number| number as u64);
+        [MAGIC, FORMAT, play as u64, size as u64, row, column, least.to_bits(), most.to_bits()].map(u64::to_le)
+    }
+
+    /// Entries are stored as the machine holds them. Hashing a word in that order too makes a file from a machine
+    /// of the other byte order read as damaged.
+    fn checksum(&self) -> [u8; 8] {
+        let mut hasher = Xxh3::with_seed(u64::from_le(1));
+        hasher.update(bytemuck::bytes_of(&self.header()));
+        hasher.update(bytemuck::cast_slice(&self.memory[self.span()]));
+        hasher.digest().to_le_bytes()
+    }
+
+    pub fn write(&self, file: &mut impl Write) -> io::Result<()> {
+        file.write_all(bytemuck::bytes_of(&self.header()))?;
+        file.write_all(bytemuck::cast_slice(&self.memory[self.span()]))?;
+        file.write_all(&self.checksum())
+    }
+
+    pub fn read(&mut self, file: &mut impl Read) -> std::result::Result<(), Flaw> {
+        let mut header = Header::default();
+        file.read_exact(bytemuck::bytes_of_mut(&mut header))?;
+        let [magic, format, .., least, most] = header.map(u64::from_le);
+        if magic == MAGIC && format != FORMAT {
+            return Err(Flaw::Format(format));
+        }
+        self.proof = Proof { least: f64::from_bits(least), most: f64::from_bits(most) };
+        if header != self.header() {
+            return Err(Flaw::Damaged);
+        }
+        file.read_exact(self.entries_mut())?;
+        let mut ending = Vec::new();
+        file.take(9).read_to_end(&mut ending)?;
+        if ending == self.checksum() { Ok(()) } else { Err(Flaw::Damaged) }
+    }
+}

@@ -1,0 +1,258 @@
+//! The fast solver against the rules, played out one state at a time.
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
+
+use indicatif::ProgressBar;
+
+use super::iterate::Solver;
+use super::problem::Problem;
+use super::proof::Descents;
+use super::rays::Star;
+use super::row::{Row, Tiles};
+use super::shape::{CORNERS, Shape};
+use super::table::{Flaw, Table};
+use super::*;
+use crate::maze::{Action, Board, Cell, Coin, Die, Direction, Maze};
+use crate::streams::Rng;
+use crate::vector::{self, Unit, vectorised};
+
+const FIXTURE: &[u8] = include_bytes!("../../tests/fixtures/optimal-3x3-finish-2-2.v1.table");
+/// What the plain solver's own rounding may amount to.
+const PLAIN_ERROR: f64 = 1e-10;
+
+#[derive(Clone, Copy, Debug)]
+enum Chooser {
+    Table(Play),
+    Fixed(Coin, Die),
+}
+
+fn mean(numbers: impl ExactSizeIterator<Item = f64>) -> f64 {
+    let count = numbers.len() as f64;
+    numbers.sum::<f64>() / count
+}
+
+/// The expected value after one query, straight from the game's definition.
+fn look_ahead(chooser: Chooser, after: impl Fn(Action, Direction) -> f64) -> f64 {
+    let pick = |[first, second]: [f64; 2], fixed: usize| match chooser {
+        Chooser::Table(Play::Optimal) => first.min(second),
+        Chooser::Table(Play::Random) => (first + second) / 2.0,
+        Chooser::Fixed(coin, die) => [first, second][[coin as usize, die as usize][fixed]],
+    };
+    let of_action = |action| pick(Die::ALL.map(|die| mean(die.faces().iter().map(|&way| after(action, way)))), 1);
+    pick(Coin::ALL.map(|coin| mean(coin.faces().iter().map(|&action| of_action(action)))), 0)
+}
+
+fn acted(maze: &Maze, action: Action, direction: Direction) -> Maze {
+    let mut next = maze.clone();
+    next.act(action, direction);
+    next
+}
+
+fn maze_of(size: usize, blocks: usize, piece: Cell, finish: Cell) -> Maze {
+    let is_block = |cell: Cell| cell != piece && blocks >> ((cell.row() - 1) * size + cell.column() - 1) & 1 == 1;
+    Maze::new(Board::from_fn(size, is_block), piece, finish)
+}
+
+/// Every 3 × 3 state, with its value after plain value iteration from 0 has run for at most so many sweeps.
+fn plain_values(chooser: Chooser, finish: Cell, sweeps: usize) -> Vec<(Maze, f64)> {
+    let states = Board::full(3).cells().flat_map(|piece| (0..512).map(move |it| maze_of(3, it, piece, finish)));
+    let mazes: Vec<Maze> =
+        states.map(|maze| (maze.to_string(), maze)).collect::<BTreeMap<_, _>>().into_values().collect();
+    let numbers: HashMap<String, usize> = mazes.iter().map(Maze::to_string).zip(0..).collect();
+    let outcomes = |maze| Action::ALL.map(|it| Direction::ALL.map(|way| numbers[&acted(maze, it, way).to_string()]));
+    let outcomes: Vec<_> = mazes.iter().map(outcomes).collect();
+    let mut values = vec![0.0; mazes.len()];
+    for _ in 0..sweeps {
+        let before = values.clone();
+        for state in (0..mazes.len()).filter(|&state| !mazes[state].is_won()) {
+            values[state] = 1.0 + look_ahead(chooser, |it, way| values[outcomes[state][it as usize][way as usize]]);
+        }
+        if before.iter().zip(&values).all(|(old, new)| new - old < 1e-13) {
+            break;
+        }
+    }
+    mazes.into_iter().zip(values).collect()
+}
+
+fn solve(problem: Problem, unit: Option<Unit>) -> Table {
+    let mut table = Table::blank(problem).unwrap();
+    table.solve(unit, &ProgressBar::hidden()).unwrap();
+    table
+}
+
+fn bytes(table: &Table) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    table.write(&mut bytes).unwrap();
+    bytes
+}
+
+fn centre() -> Problem {
+    Problem::new(Play::Optimal, 3, Cell::new(2, 2))
+}
+
+fn layout_of(shape: &Shape, maze: &Maze) -> usize {
+    shape.cells.iter().enumerate().map(|(bit, &cell)| usize::from(maze.is_block(cell)) << bit).sum()
+}
+
+#[track_caller]
+fn assert_holds(bounds: Bounds, value: f64, maze: &Maze) {
+    assert!(bounds.lower - PLAIN_ERROR <= value && value <= bounds.upper + PLAIN_ERROR, "{bounds:?}, {value}\n{maze}");
+}
+
+#[test]
+fn the_bounds_of_every_small_state_hold_the_plain_solvers_value() {
+    for play in [Play::Optimal, Play::Random] {
+        for finish in [Cell::new(2, 2), Cell::new(3, 1), Cell::new(2, 3)] {
+            let solved = Solved::seen_from(finish, Arc::new(solve(Problem::new(play, 3, finish), vector::unit())));
+            for (maze, value) in plain_values(Chooser::Table(play), finish, usize::MAX) {
+                let bounds = solved.bounds(&maze);
+                assert_holds(bounds, value, &maze);
+                assert!(bounds.upper - bounds.lower <= 1e-6);
+            }
+        }
+    }
+}
+
+#[test]
+fn single_precision_bounds_hold_and_are_the_same_on_both_paths() {
+    let shape = Shape::new(centre());
+    let [(proof, entries), scalar] = [vector::unit(), None].map(|unit| {
+        let (mut entries, mut spare) = (vec![0f32; shape.len()], vec![0f32; shape.len()]);
+        (Solver::new(centre(), &shape, unit).solve(&mut entries, &mut spare, &ProgressBar::hidden()).unwrap(), entries)
+    });
+    assert!(proof == scalar.0 && entries == scalar.1);
+    for (maze, value) in plain_values(Chooser::Table(Play::Optimal), centre().finish, usize::MAX) {
+        if !maze.is_won() {
+            let position = shape.position(layout_of(&shape, &maze), shape.bit_of(maze.piece()));
+            let bounds = proof.bounds(entries[position].into());
+            assert_holds(bounds, value, &maze);
+            assert!(bounds.upper - bounds.lower < 0.001);
+        }
+    }
+}
+
+#[test]
+fn one_spoiled_entry_widens_the_bounds_or_voids_them() {
+    let (shape, mut table) = (Shape::new(centre()), solve(centre(), vector::unit()));
+    let solver = Solver::new(centre(), &shape, vector::unit());
+    let (entries, position) = (table.entries_mut::<f64>(), shape.position(0b1_0010_0100, 0));
+    let sound = entries[position];
+    for spoiled in [sound + 0.001, sound - 0.001] {
+        entries[position] = spoiled;
+        assert!(solver.descents(entries).gap() > 0.001);
+    }
+    for spoiled in [0.0, -sound, f64::NAN, f64::INFINITY] {
+        entries[position] = spoiled;
+        assert_eq!(solver.descents(entries).proof(), None, "{spoiled}");
+    }
+}
+
+#[test]
+fn four_by_four_values_meet_the_bellman_equation_for_every_finish() {
+    let (mut rng, cells) = (Rng::from_seed(1), Board::full(4).cells().collect::<Vec<_>>());
+    let tables: Vec<Solved> = cells.iter().map(|&finish| Solved::new(Play::Optimal, 4, finish).unwrap()).collect();
+    for (&finish, solved) in cells.iter().zip(&tables) {
+        let mazes = (0..300).map(|_| maze_of(4, rng.bits() as usize, cells[rng.below(16)], finish));
+        for maze in mazes.filter(|maze| !maze.is_won()) {
+            let after = |action, way| solved.value(&acted(&maze, action, way));
+            let expected = 1.0 + look_ahead(Chooser::Table(Play::Optimal), after);
+            assert!((solved.value(&maze) - expected).abs() < 1e-7, "{maze}");
+            let outcomes = Action::ALL.map(|action| Direction::ALL.map(|way| after(action, way) as f32));
+            assert_eq!(solved.outcomes(&maze), outcomes);
+        }
+    }
+}
+
+/// No table is solved: the tiles are overlapping stretches of random numbers.
+#[test]
+fn five_by_five_backups_follow_the_rules() {
+    let problem = Problem::new(Play::Optimal, 5, Cell::new(1, 2));
+    let (shape, mut rng) = (Shape::new(problem), Rng::from_seed(2));
+    let noise: Vec<f32> = (0..shape.tile(0).len() + shape.tiles()).map(|_| rng.below(1000) as f32).collect();
+    let others: Vec<&[f32]> = (0..shape.tiles()).map(|tile| &noise[tile..][..shape.tile(tile).len()]).collect();
+    let entry = |layout: usize, piece: usize| {
+        let tile = shape.split(layout).0;
+        if piece == shape.finish { 0.0 } else { others[tile][shape.position(layout, piece) - shape.tile(tile).start] }
+    };
+    for (piece, play) in (0..25).filter(|&it| it != shape.finish).zip([Play::Optimal, Play::Random].iter().cycle()) {
+        let number = shape.split((rng.below(shape.tiles()) << shape.inner_bits) & !(1 << piece)).0;
+        let layouts = (0..1 << shape.inner_bits).map(|inner| number << shape.inner_bits | inner);
+        let plain = layouts.filter(|layout| piece < CORNERS || layout >> piece & 1 == 0).map(|layout| {
+            let board = Board::from_fn(5, |cell| (layout & !(1 << piece)) >> shape.bit_of(cell) & 1 == 1);
+            let maze = Maze::new(board, shape.cells[piece], problem.finish);
+            let after = |action, way| {
+                let next = acted(&maze, action, way);
+                f64::from(entry(layout_of(&shape, &next) | layout & 1 << piece, shape.bit_of(next.piece())))
+            };
+            let here = f64::from(entry(layout, piece));
+            Descents::of_state(here, here - look_ahead(Chooser::Table(*play), after))
+        });
+        let tiles = Tiles { shape: &shape, others: &others, number, own: others[number], zeros: &[0.0; 1 << 13] };
+        let star = Star::new(&shape, piece);
+        let fast = vectorised!(simd => backup::descents(simd, &Row::new(&tiles, piece, &star), *play));
+        assert_eq!(fast, plain.fold(Descents::NONE, Descents::join), "piece {piece}");
+    }
+}
+
+#[test]
+fn the_number_of_threads_changes_no_byte() {
+    let [one, three] = [1, 3].map(|threads| {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        pool.install(|| bytes(&solve(Problem::new(Play::Optimal, 4, Cell::new(2, 2)), vector::unit())))
+    });
+    assert!(one == three);
+}
+
+#[test]
+fn both_paths_write_the_stored_fixture_and_it_reads_back() {
+    for unit in [vector::unit(), None] {
+        assert!(
+            bytes(&solve(centre(), unit)) == FIXTURE,
+            "other entries need a new FORMAT, and a new revision of `optimal`"
+        );
+    }
+    let mut table = Table::blank(centre()).unwrap();
+    table.read(&mut &FIXTURE[..]).unwrap();
+    // From the Storm model checker.
+    assert!((table.proof.queries(table.entry(0, 0)) - 26.639_200_97).abs() < 1e-6);
+}
+
+#[test]
+fn no_damaged_file_reads_as_a_table() {
+    let (mut table, mut rng) = (Table::blank(centre()).unwrap(), Rng::from_seed(3));
+    for at in (0..80).chain((0..200).map(|_| rng.below(FIXTURE.len()))).chain([FIXTURE.len() - 1]) {
+        let mut flipped = FIXTURE.to_vec();
+        flipped[at] ^= 1 << (at % 8);
+        assert!(table.read(&mut &flipped[..]).is_err() && table.read(&mut &FIXTURE[..at]).is_err(), "byte {at}");
+    }
+    assert_eq!(table.read(&mut &[FIXTURE, &[0]].concat()[..]), Err(Flaw::Damaged));
+    assert_eq!(table.read(&mut &[&FIXTURE[..8], &[9], &FIXTURE[9..]].concat()[..]), Err(Flaw::Format(9)));
+    let mut other = Table::blank(Problem { play: Play::Random, ..centre() }).unwrap();
+    assert_eq!(other.read(&mut &FIXTURE[..]), Err(Flaw::Damaged));
+}
+
+#[test]
+fn fixed_play_is_infinite_just_where_plain_iteration_keeps_rising() {
+    let mut seen = [0, 0];
+    for (coin, die) in [(Coin::Move, Die::Four), (Coin::Move, Die::Eight), (Coin::Edit, Die::Four)] {
+        let [earlier, later] =
+            [900, 1000].map(|sweeps| plain_values(Chooser::Fixed(coin, die), Cell::new(1, 2), sweeps));
+        for ((maze, earlier), (_, later)) in earlier.into_iter().zip(later) {
+            let (bounds, rises) = (solve_fixed(&maze, coin, die).unwrap(), later > earlier + 0.01);
+            assert_eq!(bounds.lower.is_infinite(), rises, "{maze}");
+            if !rises {
+                assert_holds(bounds, later, &maze);
+                assert!(bounds.upper - bounds.lower <= 1e-6);
+            }
+            seen[usize::from(rises)] += 1;
+        }
+    }
+    assert!(seen[0] > 1000 && seen[1] > 1000, "{seen:?}");
+}
+
+#[test]
+fn printed_bounds_are_rounded_outwards() {
+    let rounded = Bounds { value: 1.25, lower: 1.249, upper: 1.251 }.rounded_outwards(1);
+    assert_eq!((rounded.lower, rounded.upper), (1.2, 1.3));
+}
