@@ -1,0 +1,111 @@
+//! A folder of charts and its index.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::Path;
+
+use rayon::prelude::*;
+
+use super::scene::Shape;
+use super::{Chart, Look, paint};
+use crate::error::{Error, Result};
+use crate::progress;
+use crate::report::output::remove_file;
+use crate::report::words::listed;
+use crate::run::write_atomically;
+use crate::table::{Format, Table};
+
+const INDEX: &str = "index.csv";
+const EXTENSIONS: [&str; 2] = ["svg", "png"];
+
+/// A chart, and what the index says of it.
+#[derive(Clone, Debug)]
+pub(crate) struct Figure {
+    /// The sort of chart, in lower-case letters: `histogram`.
+    pub kind: &'static str,
+    /// Empty for a chart that is not about one suite.
+    pub suite: String,
+    /// What tells it from other charts of its kind and suite. It may be empty.
+    pub variant: String,
+    pub chart: Chart,
+}
+
+impl Figure {
+    pub fn new(kind: &'static str, suite: impl Into<String>, chart: Chart) -> Self {
+        Self { kind, suite: suite.into(), variant: String::new(), chart }
+    }
+
+    /// A file name that depends on this figure alone, and that no name can turn into a path or another's name.
+    fn stem(&self) -> String {
+        let plain = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '_';
+        let words = format!("{} {}", self.suite, self.variant).to_ascii_lowercase();
+        let words = words.split(|c| !plain(c)).filter(|word| !word.is_empty());
+        let mut stem = [self.kind].into_iter().chain(words).collect::<Vec<_>>().join("-");
+        if !self.variant.is_empty() || !self.suite.chars().all(plain) || stem.len() > 80 {
+            stem.truncate(80);
+            let hash = xxhash_rust::xxh3::xxh3_64(format!("{}\n{}", self.suite, self.variant).as_bytes());
+            stem += &format!("-{:08x}", hash as u32);
+        }
+        stem
+    }
+
+    /// Gives the characters that the PNG had to show by their codes.
+    fn write(&self, folder: &Path, look: Look) -> Result<Vec<char>> {
+        let ((scene, scale), stem) = (self.chart.scene(look), self.stem());
+        write_atomically(&folder.join(format!("{stem}.svg")), paint::svg(&scene, scale))?;
+        write_atomically(&folder.join(format!("{stem}.png")), paint::png(&scene, scale))?;
+        let lacking = |shape: &Shape| match shape {
+            Shape::Text { text, pen, .. } => text.chars().filter(|&c| pen.font.lacks(c)).collect(),
+            _ => Vec::new(),
+        };
+        Ok(scene.shapes.iter().flat_map(lacking).collect())
+    }
+}
+
+/// Writes each figure as SVG and PNG, and `index.csv`, in place of the charts that the folder's index lists.
+pub(crate) fn write_all(folder: &Path, figures: &[Figure], look: Look) -> Result<()> {
+    remove_all(folder)?;
+    fs::create_dir_all(folder).map_err(|cause| Error::io("create the folder", folder, cause))?;
+    // The index goes first, so that it lists whatever an interruption leaves behind.
+    let mut index = Table::new(["file", "chart", "suite"]);
+    for (figure, extension) in figures.iter().flat_map(|figure| EXTENSIONS.map(|extension| (figure, extension))) {
+        let file = format!("{}.{extension}", figure.stem());
+        index.push(vec![file.into(), figure.kind.into(), figure.suite.as_str().into()]);
+    }
+    write_atomically(&folder.join(INDEX), index.render(Format::Csv))?;
+
+    let bar = progress::bar(figures.len() as u64, "charts");
+    let mut lacking = BTreeSet::new();
+    // A PNG in the making takes some 20 MB, so only a few are drawn at once.
+    for batch in figures.chunks(4) {
+        let written: Result<Vec<_>> = batch.par_iter().map(|figure| figure.write(folder, look)).collect();
+        lacking.extend(written?.into_iter().flatten());
+        bar.inc(batch.len() as u64);
+    }
+    if !lacking.is_empty() {
+        let characters: Vec<String> = lacking.iter().map(|&c| format!("{c} (U+{:04X})", u32::from(c))).collect();
+        progress::warn(format!("the PNG charts' font lacks {}, so they show the code; the SVG charts keep the text", listed(&characters)));
+    }
+    Ok(())
+}
+
+/// Removes the charts that a folder's index lists, and the folder if that leaves it empty.
+pub(crate) fn remove_all(folder: &Path) -> Result<()> {
+    let Ok(index) = csv::Reader::from_path(folder.join(INDEX)) else { return Ok(()) };
+    for record in index.into_records().map_while(std::result::Result::ok) {
+        let file = record.get(0).unwrap_or_default();
+        if is_chart_name(file) {
+            remove_file(&folder.join(file))?;
+        }
+    }
+    remove_file(&folder.join(INDEX))?;
+    // It stays if the user keeps files of their own there.
+    let _ = fs::remove_dir(folder);
+    Ok(())
+}
+
+/// An index may have come from anywhere, and must not be able to name a file elsewhere.
+fn is_chart_name(file: &str) -> bool {
+    let safe = |stem: &str| stem.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));
+    file.split_once('.').is_some_and(|(stem, extension)| safe(stem) && EXTENSIONS.contains(&extension))
+}

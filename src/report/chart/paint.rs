@@ -1,0 +1,156 @@
+//! From a scene to the bytes of an SVG or a PNG, through plotters.
+
+use plotters::prelude::{BitMapBackend, Color, DrawingBackend, FontDesc, FontFamily, FontStyle, FontTransform};
+use plotters::prelude::{RGBColor, SVGBackend};
+use plotters::style::text_anchor::{HPos, Pos, VPos};
+use plotters_backend::DrawingErrorKind;
+
+use super::font::FAMILY;
+use super::palette::{Colour, PAPER};
+use super::scene::{Anchor, Pen, Scene, Shape, Spot};
+
+type Painted<B> = Result<(), DrawingErrorKind<<B as DrawingBackend>::ErrorType>>;
+
+/// Plotters takes whole coordinates, so an SVG has this many to a unit of the scene.
+const SVG_GRAIN: f64 = 10.0;
+
+/// An SVG of `scale` pixels to a unit of the scene.
+pub(super) fn svg(scene: &Scene, scale: f64) -> String {
+    let (mut svg, (grains_wide, grains_high)) = (String::new(), pixels(scene, SVG_GRAIN));
+    let paint = |mut backend: SVGBackend| -> Painted<SVGBackend> {
+        backend.draw_rect((0, 0), (grains_wide as i32, grains_high as i32), &rgb(PAPER), true)?;
+        for shape in &scene.shapes {
+            match shape {
+                Shape::Line { through, width, colour } => {
+                    let stroke = rgb(*colour).stroke_width((width * SVG_GRAIN).round() as u32);
+                    backend.draw_path(through.iter().map(|&spot| whole(spot, SVG_GRAIN)), &stroke)?;
+                }
+                Shape::Text { at, text, pen } => write_svg_text(&mut backend, *at, text, *pen)?,
+                filled => fill(&mut backend, filled, SVG_GRAIN)?,
+            }
+        }
+        backend.present()
+    };
+    paint(SVGBackend::with_string(&mut svg, (grains_wide, grains_high))).expect("drawing in memory succeeds");
+    let (width, height) = pixels(scene, scale);
+    let size = format!(r#"width="{width}" height="{height}" stroke-linejoin="round""#);
+    // Some editors would show the line breaks that plotters puts around a text as spaces.
+    let svg = svg.replacen(&format!(r#"width="{grains_wide}" height="{grains_high}""#), &size, 1);
+    svg.replace(r#" opacity="1""#, "").replace("\">\n", "\">").replace("\n</text>", "</text>")
+}
+
+fn write_svg_text<'a>(backend: &mut SVGBackend<'a>, at: Spot, text: &str, pen: Pen) -> Painted<SVGBackend<'a>> {
+    /// Plotters divides a font's size by this.
+    const LINE_HEIGHT: f64 = 1.24;
+    let size = (pen.font.size * SVG_GRAIN).floor() * LINE_HEIGHT;
+    let font = FontDesc::new(FontFamily::Name(FAMILY), size, if pen.font.bold { FontStyle::Bold } else { FontStyle::Normal });
+    let font = font.transform(if pen.upright { FontTransform::Rotate270 } else { FontTransform::None });
+    let side = [HPos::Left, HPos::Center, HPos::Right][pen.anchor as usize];
+    let style = font.color(&rgb(pen.colour)).pos(Pos::new(side, VPos::Center));
+    // Plotters centres the small letters, which are lower than the capitals.
+    let drop = 0.09 * pen.font.size;
+    let at = if pen.upright { [at[0] + drop, at[1]] } else { [at[0], at[1] + drop] };
+    backend.draw_text(text, &style, whole(at, SVG_GRAIN))
+}
+
+/// A PNG of `scale` pixels to a unit of the scene.
+pub(super) fn png(scene: &Scene, scale: f64) -> Vec<u8> {
+    // Plotters does not smooth edges, so shapes are drawn larger and then averaged down.
+    let samples = if scale < 2.0 { 3 } else { 2 };
+    let (width, height) = pixels(scene, scale);
+    let mut large = vec![u8::MAX; (3 * width * samples * height * samples) as usize];
+    let backend = BitMapBackend::with_buffer(&mut large, (width * samples, height * samples));
+    paint_shapes(backend, scene, scale * f64::from(samples)).expect("drawing in memory succeeds");
+    let mut image = average(&large, width as usize, samples as usize);
+    paint_texts(BitMapBackend::with_buffer(&mut image, (width, height)), scene, scale);
+
+    let mut bytes = Vec::new();
+    let mut encoder = png::Encoder::new(&mut bytes, width, height);
+    encoder.set_color(png::ColorType::Rgb);
+    encoder.set_deflate_compression(png::DeflateCompression::Level(3));
+    encoder.set_filter(png::Filter::Up);
+    encoder.write_header().and_then(|mut writer| writer.write_image_data(&image)).expect("writing to memory succeeds");
+    bytes
+}
+
+fn paint_shapes<B: DrawingBackend>(mut backend: B, scene: &Scene, scale: f64) -> Painted<B> {
+    for shape in &scene.shapes {
+        let Shape::Line { through, width, colour } = shape else {
+            fill(&mut backend, shape, scale)?;
+            continue;
+        };
+        // The wide lines of plotters break up at sharp turns, so each stretch is filled by itself.
+        let (radius, colour) = (width / 2.0 - 0.5 / scale, *colour);
+        for ends in through.windows(2).filter(|ends| ends[0] != ends[1]) {
+            let ([ax, ay], [bx, by]) = (ends[0], ends[1]);
+            let [dx, dy] = [ay - by, bx - ax].map(|side| side * radius / (bx - ax).hypot(by - ay));
+            let corners = vec![[ax + dx, ay + dy], [bx + dx, by + dy], [bx - dx, by - dy], [ax - dx, ay - dy]];
+            fill(&mut backend, &Shape::Polygon { corners, colour }, scale)?;
+        }
+        for turn in through.windows(3) {
+            fill(&mut backend, &Shape::Disc { centre: turn[1], radius, colour }, scale)?;
+        }
+    }
+    Ok(())
+}
+
+fn fill<B: DrawingBackend>(backend: &mut B, shape: &Shape, scale: f64) -> Painted<B> {
+    match shape {
+        Shape::Polygon { corners, colour } if !corners.is_empty() => {
+            backend.fill_polygon(corners.iter().map(|&corner| whole(corner, scale)), &rgb(*colour))
+        }
+        Shape::Disc { centre, radius, colour } => {
+            backend.draw_circle(whole(*centre, scale), (radius * scale).round() as u32, &rgb(*colour), true)
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Plotters spaces letters unevenly, so they are set here and only their pixels go through it.
+fn paint_texts(mut backend: BitMapBackend, scene: &Scene, scale: f64) {
+    for shape in &scene.shapes {
+        let Shape::Text { at, text, pen } = shape else { continue };
+        let (font, (x, y)) = (pen.font.scaled(scale), whole(*at, scale));
+        let back = match pen.anchor {
+            Anchor::Start => 0.0,
+            Anchor::Middle => font.width(text) / 2.0,
+            Anchor::End => font.width(text),
+        };
+        font.rasterise(text, |along, down, share| {
+            let (along, down) = (along - back.round() as i32, down + (0.365 * font.size).round() as i32);
+            let pixel = if pen.upright { (x + down, y - along) } else { (x + along, y + down) };
+            let ink = rgb(pen.colour).mix(share.min(1.0).into()).to_backend_color();
+            backend.draw_pixel(pixel, ink).expect("drawing in memory succeeds");
+        });
+    }
+}
+
+/// Shrinks an RGB image by a whole factor, to this `width`.
+fn average(large: &[u8], width: usize, samples: usize) -> Vec<u8> {
+    let line = 3 * width * samples;
+    let mut image = Vec::with_capacity(large.len() / samples / samples);
+    let mut sums = vec![0u16; line];
+    for lines in large.chunks_exact(line * samples) {
+        sums.fill(0);
+        for line in lines.chunks_exact(line) {
+            sums.iter_mut().zip(line).for_each(|(sum, &level)| *sum += u16::from(level));
+        }
+        for pixels in sums.as_chunks::<3>().0.chunks_exact(samples) {
+            let total = pixels.iter().fold([0; 3], |total, pixel| [0, 1, 2].map(|part| total[part] + pixel[part]));
+            image.extend(total.map(|total| (total / (samples * samples) as u16) as u8));
+        }
+    }
+    image
+}
+
+fn pixels(scene: &Scene, scale: f64) -> (u32, u32) {
+    ((scene.width * scale).round() as u32, (scene.height() * scale).round() as u32)
+}
+
+fn whole([x, y]: Spot, scale: f64) -> (i32, i32) {
+    ((x * scale).round() as i32, (y * scale).round() as i32)
+}
+
+fn rgb(Colour(red, green, blue): Colour) -> RGBColor {
+    RGBColor(red, green, blue)
+}

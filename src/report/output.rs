@@ -1,0 +1,52 @@
+//! The files of a report in their folder.
+
+use std::path::Path;
+use std::{fs, io};
+
+use super::Findings;
+use super::chart::{self, Look};
+use crate::error::{Error, Result};
+use crate::run::write_atomically;
+use crate::table::Format;
+
+const SUMMARY: &str = "summary.csv";
+const DISTRIBUTION: &str = "distribution.csv";
+const COMPARISONS: &str = "comparisons.csv";
+const TIMING: &str = "timing.csv";
+const PAGE: &str = "report.html";
+const CHARTS: &str = "charts";
+
+/// Every name that a report takes in its folder.
+pub(crate) const FILES: [&str; 6] = [SUMMARY, DISTRIBUTION, COMPARISONS, TIMING, PAGE, CHARTS];
+
+impl Findings {
+    /// Writes the tables, and given a `look` the charts and the page. Those of an earlier report never outlive it.
+    pub fn write(&self, folder: &Path, look: Option<Look>) -> Result<()> {
+        remove_pictures(folder)?;
+        let comparisons = self.comparisons.table(self.results.is_partial());
+        write_atomically(&folder.join(SUMMARY), self.summary_table().render(Format::Csv))?;
+        write_atomically(&folder.join(DISTRIBUTION), self.distribution_csv())?;
+        write_atomically(&folder.join(COMPARISONS), comparisons.render(Format::Csv))?;
+        write_atomically(&folder.join(TIMING), self.timing_table().render(Format::Csv))?;
+        let Some(look) = look else { return Ok(()) };
+        chart::write_all(&folder.join(CHARTS), &[], look)
+    }
+}
+
+/// Removes the files that a report wrote to a folder, and no others.
+pub(crate) fn remove(folder: &Path) -> Result<()> {
+    remove_pictures(folder)?;
+    [SUMMARY, DISTRIBUTION, COMPARISONS, TIMING].into_iter().try_for_each(|name| remove_file(&folder.join(name)))
+}
+
+fn remove_pictures(folder: &Path) -> Result<()> {
+    remove_file(&folder.join(PAGE))?;
+    chart::remove_all(&folder.join(CHARTS))
+}
+
+pub(super) fn remove_file(path: &Path) -> Result<()> {
+    match fs::remove_file(path) {
+        Err(cause) if cause.kind() != io::ErrorKind::NotFound => Err(Error::io("remove", path, cause)),
+        _ => Ok(()),
+    }
+}

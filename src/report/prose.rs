@@ -1,0 +1,194 @@
+//! The findings in plain words. A sentence calls a policy better only where a verdict does.
+
+use std::collections::BTreeMap;
+
+use super::comparison::Verdict;
+use super::findings::Standings;
+use super::summary::Summary;
+use super::words::{counted, figure, listed, percent, rough, span};
+use super::{Comparison, Comparisons, Findings};
+use crate::text::grouped;
+
+impl Findings {
+    /// The finding of the whole run.
+    pub(super) fn headline(&self) -> String {
+        let played: Vec<Standings> = self.standings().filter(|suite| !suite.ranked.is_empty()).collect();
+        match &played[..] {
+            [] => "No game has been played yet.".to_owned(),
+            [only] => format!("On {}, {}", only.name(), only.finding()),
+            _ => self.across(&played),
+        }
+    }
+
+    fn across(&self, suites: &[Standings]) -> String {
+        if suites.iter().all(|suite| !suite.has_a_win()) {
+            return "No game was won on any suite.".to_owned();
+        }
+        let mut leads: BTreeMap<usize, usize> = BTreeMap::new();
+        for suite in suites.iter().filter(|suite| suite.has_a_win() && suite.ranked.len() > 1) {
+            suite.leaders().iter().for_each(|leader| *leads.entry(leader.policy).or_default() += 1);
+        }
+        let Some(&most) = leads.values().max() else {
+            let means = suites.iter().map(|suite| suite.ranked[0].mean.value);
+            let [least, most] = [f64::min, f64::max].map(|pick| rough(means.clone().reduce(pick).unwrap_or(0.0)));
+            let bound = if suites.iter().any(|it| it.ranked[0].caveat().is_some()) { ", counting unwon games at the cap" } else { "" };
+            return format!("Means run from {least} to {most} queries over {} suites{bound}.", suites.len());
+        };
+        let place = match most == suites.len() {
+            true if most == 2 => "both suites".to_owned(),
+            true => format!("all {most} suites"),
+            false => format!("{most} of {} suites", suites.len()),
+        };
+        let leaders: Vec<usize> = leads.into_iter().filter(|lead| lead.1 == most).map(|lead| lead.0).collect();
+        let names: Vec<&str> = leaders.iter().map(|&policy| self.results.name_of(policy)).collect();
+        match leaders[..] {
+            [leader] => format!("{} has the lowest mean on {place}{}.", names[0], self.overall_verdict(leader)),
+            _ => format!("No policy leads alone: {} each have the lowest mean on {place}.", listed(&names)),
+        }
+    }
+
+    /// The clause that says how a policy's comparisons came out.
+    fn overall_verdict(&self, policy: usize) -> String {
+        let rows = &self.comparisons.rows;
+        if policy == self.results.baseline && !rows.is_empty() {
+            let wins = rows.iter().filter(|row| row.verdict == Verdict::Worse).count();
+            return format!(", and as the baseline is measurably better in {wins} of {}", counted(rows.len() as u64, "comparison"));
+        }
+        let overall = self.comparisons.overall();
+        let Some(all) = overall.iter().find(|all| all.policy == self.results.name_of(policy)) else { return String::new() };
+        let baseline = self.results.name_of(self.results.baseline);
+        let size = all.ratio.map(|ratio| format!("; by geometric mean it scores {} times as many queries", rough(ratio)));
+        match all.verdicts[Verdict::Better as usize] {
+            0 => format!(", but is not measurably better than {baseline} on any"),
+            better => format!(", and is measurably better than {baseline} on {better} of {}{}", all.suites(), size.unwrap_or_default()),
+        }
+    }
+
+    /// What a reader must know before all else, if games are missing.
+    pub(super) fn partial_notice(&self) -> Option<String> {
+        let suites = self.results.suites.iter();
+        let played: u64 = suites.clone().map(|suite| suite.tally.games()).sum();
+        let planned: u64 = suites.map(|suite| suite.suite.games).sum();
+        let cause = if self.results.shard.is_some() { "this shard holds" } else { "the run holds" };
+        let notice = format!("Partial results: {cause} {} of the experiment's {} games.", grouped(played), grouped(planned));
+        self.results.is_partial().then_some(notice)
+    }
+}
+
+impl Standings<'_> {
+    /// Who leads, and how sure that is.
+    pub fn finding(&self) -> String {
+        let Some(&leader) = self.ranked.first() else { return "no game has been played yet.".to_owned() };
+        if !self.has_a_win() {
+            return "no game was won.".to_owned();
+        }
+        let (name, mean) = (self.name_of(leader), self.mean_in_words(leader));
+        match self.leaders() {
+            _ if self.ranked.len() == 1 => format!("{name} averages {mean}."),
+            [_] => format!("{name} has the lowest mean, {mean}{}.", self.verdict_clause(leader)),
+            leaders => {
+                let names: Vec<&str> = leaders.iter().map(|leader| self.name_of(leader)).collect();
+                format!("{} share the lowest mean, {mean}.", listed(&names))
+            }
+        }
+    }
+
+    fn mean_in_words(&self, summary: &Summary) -> String {
+        let mean = figure(summary.mean.value, self.decimals());
+        format!("{mean} queries{}", summary.caveat().map(|caveat| format!(" ({caveat})")).unwrap_or_default())
+    }
+
+    fn verdict_clause(&self, leader: &Summary) -> String {
+        let Some(comparison) = self.comparison(leader) else {
+            let beaten = self.comparisons.iter().filter(|row| row.verdict == Verdict::Worse);
+            let beaten: Vec<&str> = beaten.map(|row| row.policy.as_str()).collect();
+            return match beaten.len() {
+                _ if self.comparisons.is_empty() => String::new(),
+                0 => ", but is not measurably better than any other policy".to_owned(),
+                count if count > 2 && count == self.comparisons.len() => ", and is measurably better than all the others".to_owned(),
+                _ => format!(", and is measurably better than {}", listed(&beaten)),
+            };
+        };
+        let baseline = &comparison.baseline;
+        match (comparison.verdict, comparison.ratio) {
+            (Verdict::Better, Some(ratio)) => {
+                let interval = ratio.interval(self.confidence());
+                let interval = interval.map(|it| format!(" ({} interval {})", percent(self.confidence()), span(it, rough)));
+                let (ratio, interval) = (rough(ratio.value), interval.unwrap_or_default());
+                format!(", and is measurably better than {baseline}, scoring {ratio} times as many{interval}")
+            }
+            (Verdict::Better, None) => format!(", and is measurably better than {baseline}"),
+            _ => format!(", but is not measurably better than {baseline}"),
+        }
+    }
+
+    /// The gap between the first two, where neither is the baseline and so no verdict covers it.
+    pub fn lead(&self) -> Option<String> {
+        let [first, second, ..] = self.ranked[..] else { return None };
+        let plain = |it: &Summary| it.policy != self.run.baseline && it.caveat().is_none();
+        let tally = &self.results.tally;
+        let gap = tally.difference(tally.scores(second.seat), tally.scores(first.seat))?;
+        let interval = gap.interval(self.confidence()).filter(|_| plain(first) && plain(second) && gap.value > 0.0)?;
+        let write = |queries: f64| figure(queries, self.decimals());
+        let doubt = if interval.low > 0.0 { "" } else { ", which could be chance" };
+        let (name, gap, interval) = (self.name_of(second), write(gap.value), span(interval, write));
+        Some(format!("Its lead over {name} is {gap} queries ({interval}){doubt}."))
+    }
+
+    /// Why the intervals of this suite may not hold.
+    pub fn warnings(&self) -> Vec<String> {
+        let summaries = self.by_seat.iter().map(|summary| (self.name_of(summary), summary));
+        let mut warnings = Vec::from_iter(small_samples(summaries.collect(), self.results.tally.design().is_clustered()));
+        if self.results.tally.games() > 0 && !self.results.tally.is_balanced() {
+            warnings.push("its boards have not had equally many games, so the means weigh them unequally".to_owned());
+        }
+        warnings
+    }
+}
+
+/// The warning for those of some named policies whose units are too few.
+pub(super) fn small_samples(mut policies: Vec<(&str, &Summary)>, clustered: bool) -> Option<String> {
+    policies.retain(|(_, summary)| summary.is_small_sample());
+    let units = policies.iter().map(|(_, summary)| summary.mean.units).min()?;
+    let wanted = grouped(policies.iter().map(|(_, summary)| summary.units_wanted).max()?);
+    let names = listed(&policies.iter().map(|policy| policy.0).collect::<Vec<_>>());
+    let unit = if clustered { "board" } else { "game" };
+    Some(match units {
+        1 => format!("one {unit} is too small a sample for an interval; play at least {wanted} {unit}s"),
+        _ => format!(
+            "{} are a small sample for {names}, whose intervals may be too narrow; play at least {wanted} {unit}s",
+            counted(units, unit)
+        ),
+    })
+}
+
+impl Comparison {
+    /// What the verdict alone leaves unsaid.
+    pub(super) fn remark(&self) -> Option<String> {
+        let Self { policy, baseline, .. } = self;
+        let Some(reason) = self.reason() else {
+            let recount = "the p-value counts the loser's unwon games as the longest game that either won";
+            return self.was_recounted().then(|| format!("{policy} against {baseline}: {recount}."));
+        };
+        let advice = self.games_to_decide.map(|games| format!("; about {} games would decide it", grouped(games)));
+        Some(format!("{policy} against {baseline} is undecided: {reason}{}.", advice.unwrap_or_default()))
+    }
+}
+
+impl Comparisons {
+    /// How the verdicts were reached.
+    pub(super) fn method(&self) -> Option<String> {
+        let baseline = &self.rows.first()?.baseline;
+        let pairing = match self.rows.iter().filter(|row| row.record.is_none()).count() {
+            0 => "paired by game",
+            unpaired if unpaired == self.rows.len() => "unpaired",
+            _ => "paired by game unless marked unpaired",
+        };
+        Some(format!(
+            "Verdicts are against {baseline}, {pairing}, at the {} level after Holm's correction over {}. \
+             Intervals are uncorrected.",
+            percent(1.0 - self.confidence),
+            counted(self.rows.len() as u64, "comparison")
+        ))
+    }
+}
