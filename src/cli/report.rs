@@ -1,12 +1,66 @@
 //! `lab report`.
 
-use super::Status;
-use crate::error::{Error, Result};
+use std::path::PathBuf;
+
+use super::{Status, print};
+use crate::error::Result;
+use crate::job::report::{Selection, rebuild};
 use crate::policy::Registry;
+use crate::progress;
+use crate::report::chart::Look;
+use crate::table::Format;
 
+/// Rebuild a run's tables, charts and report.html without playing a game
 #[derive(clap::Args)]
-pub(super) struct Args {}
+#[command(after_help = "Examples:
+  lab report results/first
+  lab report results/first --out versus-mdp --baseline mdp
+  lab report results/first --out paper --suite small --policy greedy --policy mdp --chart-size 640x400 --no-title")]
+pub(super) struct Args {
+    /// A run folder
+    run: PathBuf,
 
-pub(super) fn execute(_args: Args, _registry: &Registry) -> Result<Status> {
-    Err(Error::failed("not built yet"))
+    /// Write here, and leave the run's own report as it is. Choosing a baseline, suites or policies needs this
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+
+    /// Compare with this policy [default: the run's baseline if it is shown, else the first policy chosen]
+    #[arg(long, value_name = "P")]
+    baseline: Option<String>,
+
+    /// Show this suite, or every suite of this sweep; repeat for more [default: all]
+    #[arg(long, value_name = "S")]
+    suite: Vec<String>,
+
+    /// Show this policy, or every policy of this sweep; repeat for more [default: all]
+    #[arg(long, value_name = "P")]
+    policy: Vec<String>,
+
+    /// The size of each chart file in pixels [default: 1440 wide, and as tall as needed]
+    #[arg(long, value_name = "WxH", value_parser = chart_size)]
+    chart_size: Option<[u32; 2]>,
+
+    /// Leave the titles off the chart files, for figures that get a caption
+    #[arg(long)]
+    no_title: bool,
+
+    /// How to print the summary
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    format: Format,
+}
+
+pub(super) fn execute(args: Args, _registry: &Registry) -> Result<Status> {
+    let selection = Selection { baseline: args.baseline, suites: args.suite, policies: args.policy };
+    let page = args.out.as_ref().unwrap_or(&args.run).join("report.html");
+    let findings = rebuild(&args.run, args.out, &selection, Look { size: args.chart_size, titles: !args.no_title })?;
+    print(findings.render(args.format))?;
+    progress::note(format!("The report is {}, with its tables and charts beside it.", page.display()));
+    Ok(Status::Done)
+}
+
+fn chart_size(typed: &str) -> std::result::Result<[u32; 2], String> {
+    const SIDES: std::ops::RangeInclusive<u32> = 200..=4000;
+    let side = |digits: &str| digits.trim().parse().ok().filter(|pixels| SIDES.contains(pixels));
+    let size = typed.split_once(['x', 'X', '×']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
+    size.ok_or_else(|| format!("write a width and a height of {} to {} pixels, such as 800x500", SIDES.start(), SIDES.end()))
 }

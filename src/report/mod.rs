@@ -2,8 +2,10 @@
 
 pub(crate) mod chart;
 mod comparison;
+mod figures;
 mod findings;
 mod output;
+mod page;
 mod prose;
 pub(crate) mod replay;
 mod results;
@@ -15,5 +17,6 @@ pub(crate) mod words;
 
 pub(crate) use comparison::{Comparison, Comparisons, Side};
 pub(crate) use findings::Findings;
-pub(crate) use output::{FILES, remove};
+pub(crate) use output::{FILES, is_in, remove};
+pub(crate) use terminal::warn_briefly;
 pub(crate) use results::{Results, SuiteResults};

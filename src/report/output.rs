@@ -29,7 +29,9 @@ impl Findings {
         write_atomically(&folder.join(COMPARISONS), comparisons.render(Format::Csv))?;
         write_atomically(&folder.join(TIMING), self.timing_table().render(Format::Csv))?;
         let Some(look) = look else { return Ok(()) };
-        chart::write_all(&folder.join(CHARTS), &[], look)
+        let figures = self.figures();
+        write_atomically(&folder.join(PAGE), self.page(&figures))?;
+        chart::write_all(&folder.join(CHARTS), &figures, look)
     }
 }
 
@@ -49,4 +51,10 @@ pub(super) fn remove_file(path: &Path) -> Result<()> {
         Err(cause) if cause.kind() != io::ErrorKind::NotFound => Err(Error::io("remove", path, cause)),
         _ => Ok(()),
     }
+}
+
+/// Whether a report has been written to a folder.
+pub(crate) fn is_in(folder: &Path) -> bool {
+    let heading = csv::Reader::from_path(folder.join(SUMMARY)).and_then(|mut table| table.headers().cloned());
+    heading.is_ok_and(|heading| heading.iter().take(3).eq(["suite", "policy", "kind"]))
 }

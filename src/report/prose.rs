@@ -6,7 +6,7 @@ use super::comparison::Verdict;
 use super::findings::Standings;
 use super::summary::Summary;
 use super::words::{counted, figure, listed, percent, rough, span};
-use super::{Comparison, Comparisons, Findings};
+use super::{Comparison, Comparisons, Findings, Side};
 use crate::text::grouped;
 
 impl Findings {
@@ -147,7 +147,7 @@ impl Standings<'_> {
 }
 
 /// The warning for those of some named policies whose units are too few.
-pub(super) fn small_samples(mut policies: Vec<(&str, &Summary)>, clustered: bool) -> Option<String> {
+fn small_samples(mut policies: Vec<(&str, &Summary)>, clustered: bool) -> Option<String> {
     policies.retain(|(_, summary)| summary.is_small_sample());
     let units = policies.iter().map(|(_, summary)| summary.mean.units).min()?;
     let wanted = grouped(policies.iter().map(|(_, summary)| summary.units_wanted).max()?);
@@ -160,6 +160,14 @@ pub(super) fn small_samples(mut policies: Vec<(&str, &Summary)>, clustered: bool
             counted(units, unit)
         ),
     })
+}
+
+impl Side<'_> {
+    /// Why an interval that rests on these games may not hold.
+    pub fn warning(&self) -> Option<String> {
+        let summary = Summary::of(self.tally, self.seat, self.seat);
+        small_samples(vec![(self.name, &summary)], self.tally.design().is_clustered())
+    }
 }
 
 impl Comparison {

@@ -14,6 +14,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::maze::Played;
 use pair::Pair;
+pub(crate) use estimates::Scores;
 pub(crate) use pair::Record;
 use policy::Amounts;
 pub(crate) use policy::{PolicyTally, WorstGame};

@@ -2,7 +2,7 @@
 
 use super::axis::{Axis, Ruler};
 use super::frame::{self, Area, FOOTER, SIDE_LABEL};
-use super::palette::Ink;
+use super::palette::{Ink, RULE};
 use super::scene::{MARGIN, Scene, Spot};
 use crate::stats::Interval;
 
@@ -35,6 +35,8 @@ pub(crate) enum Trace {
     /// Points joined by straight lines.
     Joined,
     Dots,
+    /// A thin grey line, to lead the eye between the dots of other series.
+    Guide,
     /// A level that starts at `before` and jumps at each point.
     Steps { before: f64 },
 }
@@ -79,6 +81,7 @@ impl Lines {
             let stagger = (index as f64 + 0.5) / self.series.len() as f64;
             match series.trace {
                 Trace::Steps { before } => plane.draw_steps(scene, series, before, stagger),
+                Trace::Guide => scene.line(Vec::from_iter(series.points.iter().filter_map(|it| plane.spot(it))), 1.2, RULE),
                 Trace::Joined | Trace::Dots => plane.draw_points(scene, series, stagger),
             }
         }

@@ -1,0 +1,119 @@
+//! Charts with one figure for each policy: its mean, ratio, time and actions.
+
+use super::{MOST_CHARTED, unwon_remark};
+use crate::report::Findings;
+use crate::report::chart::{Axis, Chart, Figure, Ink, IntervalRow, Intervals, Lines, Plot, Point, Scale, Series};
+use crate::report::chart::{ShareRow, Shares, Trace};
+use crate::report::findings::Standings;
+use crate::report::summary::Summary;
+use crate::report::words::{figure, percent, rough};
+use crate::stats::Estimate;
+
+pub(super) fn mean_axis() -> Axis {
+    Axis::new("Mean queries per game", Scale::Auto)
+}
+
+/// What the bars and marks on a chart of these means stand for.
+pub(super) fn remarks<'a>(confidence: f64, summaries: impl Iterator<Item = &'a Summary>) -> Vec<String> {
+    [format!("Bars are {} intervals", percent(confidence))].into_iter().chain(unwon_remark(summaries)).collect()
+}
+
+pub(super) fn mean_row(suite: &Standings, summary: &Summary, name: String) -> IntervalRow {
+    let caveat = summary.caveat().map(|caveat| format!("{caveat}: ")).unwrap_or_default();
+    let row = estimate_row(suite, summary, name, summary.mean);
+    IntervalRow { note: caveat.replace("lower bound: ", "≥ ").replace("lower bound, penalised: ", "penalised: ≥ ") + &row.note, ..row }
+}
+
+fn estimate_row(suite: &Standings, summary: &Summary, name: String, estimate: Estimate) -> IntervalRow {
+    IntervalRow {
+        name,
+        ink: Ink(summary.policy),
+        value: Some(estimate.value),
+        interval: estimate.interval(suite.confidence()),
+        note: figure(estimate.value, suite.decimals()),
+    }
+}
+
+pub(super) fn means(suite: &Standings) -> Figure {
+    let mut rows = Vec::new();
+    for summary in suite.charted() {
+        rows.push(mean_row(suite, summary, suite.name_of(summary).to_owned()));
+        rows.extend(summary.adjusted.map(|adjusted| estimate_row(suite, summary, "↳ luck-adjusted".to_owned(), adjusted)));
+    }
+    let plot = Plot::Intervals(Intervals { axis: mean_axis(), reference: None, rows });
+    suite.figure("means", "Mean queries", &remarks(suite.confidence(), suite.charted()), plot)
+}
+
+fn ratio_plot(baseline: &str, rows: Vec<IntervalRow>) -> Plot {
+    let axis = Axis::new(format!("Queries as a multiple of {baseline}'s"), Scale::Log);
+    Plot::Intervals(Intervals { axis, reference: Some(1.0), rows })
+}
+
+pub(super) fn ratios(suite: &Standings) -> Option<Figure> {
+    let baseline = &suite.comparisons.first()?.baseline;
+    let row = |summary: &Summary| {
+        let ratio = suite.comparison(summary)?.ratio;
+        Some(IntervalRow {
+            name: suite.name_of(summary).to_owned(),
+            ink: Ink(summary.policy),
+            value: ratio.map(|ratio| ratio.value),
+            interval: ratio.and_then(|ratio| ratio.interval(suite.confidence())),
+            note: ratio.map_or("no ratio".to_owned(), |ratio| rough(ratio.value) + "×"),
+        })
+    };
+    let plot = ratio_plot(baseline, suite.charted().filter_map(row).collect());
+    let remarks = remarks(suite.confidence(), suite.ranked.iter().copied());
+    Some(suite.figure("ratios", &format!("Ratio to {baseline}"), &remarks, plot))
+}
+
+pub(super) fn overview(findings: &Findings) -> Option<Figure> {
+    findings.comparisons.overview()?;
+    let (plan, overall) = (&findings.results.plan, findings.comparisons.overall());
+    let rows = overall.iter().take(MOST_CHARTED).map(|all| IntervalRow {
+        name: all.policy.to_owned(),
+        ink: Ink(plan.find_policy(all.policy).expect("the comparisons are of the plan's policies")),
+        value: all.ratio,
+        interval: all.interval,
+        note: all.ratio.map_or("no ratio".to_owned(), |ratio| rough(ratio) + "×"),
+    });
+    let baseline = findings.results.name_of(findings.results.baseline);
+    let mut sentences = vec!["The geometric mean over the suites that each policy plays".to_owned()];
+    sentences.extend((overall.len() > MOST_CHARTED).then(|| format!("The {MOST_CHARTED} lowest of {}", overall.len())));
+    sentences.extend(remarks(plan.confidence, findings.standings().flat_map(|suite| suite.by_seat)));
+    let (title, subtitle) = (format!("Ratio to {baseline} over all suites"), sentences.join(". ") + ".");
+    Some(Figure::new("overview", "", Chart { title, subtitle, plot: ratio_plot(baseline, rows.collect()) }))
+}
+
+/// A policy's mean with its interval, at `x`.
+pub(super) fn mean_point(suite: &Standings, summary: &Summary, x: f64) -> Point {
+    Point { x, y: summary.mean.value, interval: summary.mean.interval(suite.confidence()) }
+}
+
+pub(super) fn dot(suite: &Standings, summary: &Summary, x: f64) -> Series {
+    let (name, points) = (suite.name_of(summary).to_owned(), vec![mean_point(suite, summary, x)]);
+    Series { name, ink: Ink(summary.policy), trace: Trace::Dots, points }
+}
+
+pub(super) fn time(suite: &Standings) -> Figure {
+    let tally = &suite.results.tally;
+    let seconds = |summary: &Summary| tally.policy(summary.seat).time().as_secs_f64() / tally.games() as f64;
+    let (unit, per_second) = match suite.charted().map(seconds).fold(0.0, f64::max) {
+        ..0.002 => ("microseconds", 1e6),
+        0.002..2.0 => ("milliseconds", 1e3),
+        _ => ("seconds", 1.0),
+    };
+    let series = suite.charted().map(|summary| dot(suite, summary, seconds(summary) * per_second)).collect();
+    let x = Axis::new(format!("Thread time per game, in {unit}"), Scale::Log);
+    let plot = Plot::Lines(Lines::new(x, mean_axis(), series));
+    suite.figure("time", "Queries against compute time", &remarks(suite.confidence(), suite.charted()), plot)
+}
+
+pub(super) fn actions(suite: &Standings) -> Figure {
+    let row = |summary: &Summary| ShareRow {
+        name: suite.name_of(summary).to_owned(),
+        amounts: suite.results.tally.policy(summary.seat).actions().map(|count| count as f64),
+    };
+    let (label, parts) = ("Share of all queries".to_owned(), ["slide", "ram", "place", "remove"]);
+    let plot = Plot::Shares(Shares { label, parts, rows: suite.charted().map(row).collect() });
+    suite.figure("actions", "Mix of actions", &[], plot)
+}

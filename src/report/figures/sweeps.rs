@@ -1,0 +1,135 @@
+//! The mean against each swept key. Every value of the other swept keys has its own chart: nothing is averaged.
+
+use std::collections::BTreeMap;
+
+use super::MOST_CHARTED;
+use super::means::{dot, mean_axis, mean_point, mean_row, remarks};
+use crate::experiment::Suite;
+use crate::policy::Value;
+use crate::report::chart::{Axis, Chart, Figure, Ink, Intervals, Lines, Plot, Scale, Series, Trace};
+use crate::report::findings::Standings;
+use crate::report::summary::Summary;
+
+/// What one chart varies, and what it holds still.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Slice<'a> {
+    family: &'a str,
+    key: &'a str,
+    /// As `key = value`.
+    others: Vec<String>,
+}
+
+/// One mean, and the value that the slice's key had for it.
+struct Sample<'a> {
+    value: Value,
+    suite: &'a Standings<'a>,
+    summary: &'a Summary,
+}
+
+#[derive(Default)]
+struct Slices<'a>(BTreeMap<Slice<'a>, Vec<Sample<'a>>>);
+
+impl<'a> Slices<'a> {
+    /// Files a mean under each of the `swept` keys of its family.
+    fn add(&mut self, family: &'a str, swept: &[(&'a str, Value)], suite: &'a Standings<'a>, summary: &'a Summary) {
+        for (key, value) in swept {
+            let others = swept.iter().filter(|other| other.0 != *key).map(|(key, value)| format!("{key} = {value}"));
+            let slice = Slice { family, key, others: others.collect() };
+            self.0.entry(slice).or_default().push(Sample { value: value.clone(), suite, summary });
+        }
+    }
+
+    /// Those in which the key takes several values, with the samples in its order.
+    fn varied(self) -> impl Iterator<Item = (Slice<'a>, Vec<Sample<'a>>)> {
+        let varied = self.0.into_iter().filter(|(_, samples)| samples.iter().any(|it| it.value != samples[0].value));
+        varied.map(|(slice, mut samples)| {
+            samples.sort_by(|a, b| a.x().total_cmp(&b.x()));
+            (slice, samples)
+        })
+    }
+}
+
+impl Sample<'_> {
+    fn x(&self) -> f64 {
+        self.value.as_number().unwrap_or(0.0)
+    }
+}
+
+pub(super) fn of_policies(suite: &Standings) -> Vec<Figure> {
+    let mut slices = Slices::default();
+    for summary in suite.by_seat {
+        let policy = &suite.run.plan.policies[summary.policy];
+        let value = |key: &String| policy.parameters.get(key).cloned().or_else(|| timeout(key, policy));
+        let swept: Vec<_> = policy.swept.iter().filter_map(|key| Some((key.as_str(), value(key)?))).collect();
+        slices.add(&policy.family, &swept, suite, summary);
+    }
+    let figure = |(slice, samples): (Slice, Vec<Sample>)| {
+        let points = samples.iter().map(|it| mean_point(suite, it.summary, it.x())).collect();
+        let mut series = vec![Series { name: String::new(), ink: Ink(0), trace: Trace::Guide, points }];
+        series.extend(samples.iter().map(|it| Series { name: String::new(), ..dot(suite, it.summary, it.x()) }));
+        let title = format!("Mean of {} against {} on {}", slice.family, slice.key, suite.name());
+        let plot = slice.plot(&samples, series, |sample| format!("{} = {}", slice.key, sample.value));
+        slice.figure(suite.name(), title, suite.results.describe(), &samples, plot)
+    };
+    slices.varied().map(figure).collect()
+}
+
+fn timeout(key: &str, policy: &crate::experiment::Entry) -> Option<Value> {
+    policy.bot.as_ref().filter(|_| key == "timeout").map(|bot| Value::Number(bot.timeout))
+}
+
+pub(super) fn of_suites(suites: &[Standings]) -> Vec<Figure> {
+    let mut slices = Slices::default();
+    for standings in suites {
+        let suite = &standings.results.suite;
+        let swept: Vec<_> = suite.swept.iter().filter_map(|key| Some((key.as_str(), setting(suite, key)?))).collect();
+        for summary in standings.by_seat.iter().take(MOST_CHARTED) {
+            slices.add(&suite.family, &swept, standings, summary);
+        }
+    }
+    let figure = |(slice, samples): (Slice, Vec<Sample>)| {
+        let mut series: BTreeMap<usize, Series> = BTreeMap::new();
+        for sample @ &Sample { suite, summary, .. } in &samples {
+            let empty = || Series { trace: Trace::Joined, points: Vec::new(), ..dot(suite, summary, 0.0) };
+            series.entry(summary.policy).or_insert_with(empty).points.push(mean_point(suite, summary, sample.x()));
+        }
+        let about = match samples.iter().any(|sample| sample.suite.by_seat.len() > MOST_CHARTED) {
+            true => format!("The first {MOST_CHARTED} policies, on each suite of the sweep"),
+            false => "A point for each suite of the sweep".to_owned(),
+        };
+        let name = |sample: &Sample| format!("{}: {}", sample.value, sample.suite.name_of(sample.summary));
+        let plot = slice.plot(&samples, series.into_values().collect(), name);
+        slice.figure("", format!("Mean against {} on {}", slice.key, slice.family), about, &samples, plot)
+    };
+    slices.varied().map(figure).collect()
+}
+
+fn setting(suite: &Suite, key: &str) -> Option<Value> {
+    match key {
+        "games" => Some(Value::Integer(suite.games as i64)),
+        "repeats" => Some(Value::Integer(suite.repeats as i64)),
+        _ => suite.board_keys().remove(key)?.try_into().ok(),
+    }
+}
+
+impl Slice<'_> {
+    /// The `series` over a numeric key. Words have no order to draw a line along, so each sample gets a named row.
+    fn plot(&self, samples: &[Sample], series: Vec<Series>, name: impl Fn(&Sample) -> String) -> Plot {
+        if samples.iter().any(|sample| sample.value.as_number().is_none()) {
+            let rows = samples.iter().map(|sample| mean_row(sample.suite, sample.summary, name(sample))).collect();
+            return Plot::Intervals(Intervals { axis: mean_axis(), reference: None, rows });
+        }
+        let mut ticks: Vec<(f64, String)> = samples.iter().map(|sample| (sample.x(), sample.value.to_string())).collect();
+        ticks.dedup();
+        let whole = samples.iter().all(|sample| matches!(sample.value, Value::Integer(_)));
+        Plot::Lines(Lines::new(Axis { ticks, whole, ..Axis::new(self.key, Scale::Auto) }, mean_axis(), series))
+    }
+
+    fn figure(&self, suite: &str, title: String, about: String, samples: &[Sample], plot: Plot) -> Figure {
+        let title = [title].iter().chain(&self.others).cloned().collect::<Vec<_>>().join(", ");
+        let remarks = remarks(samples[0].suite.confidence(), samples.iter().map(|sample| sample.summary));
+        let subtitle = format!("{about}. {}.", remarks.join(". "));
+        let variant = format!("{}\n{}\n{}", self.family, self.key, self.others.join("\n"));
+        Figure { variant, ..Figure::new("sweep", suite, Chart { title, subtitle, plot }) }
+    }
+}

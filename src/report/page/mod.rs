@@ -1,0 +1,276 @@
+//! `report.html`: one page that needs no script, no font and no network.
+
+use std::path::Path;
+
+use maud::{DOCTYPE, Markup, PreEscaped, html};
+
+use super::chart::{Figure, Ink};
+use super::findings::Standings;
+use super::sheet::{Content, Sheet, differences};
+use super::words::{counted, percent};
+use super::{Findings, Results};
+use crate::maze::Outcome;
+use crate::text::grouped;
+
+const STYLE: &str = include_str!("report.css");
+/// The page stays small enough to mail: past this many bytes, charts are left to their folder.
+const CHART_BUDGET: usize = 3_000_000;
+/// About as many worst games as the page lists.
+const WORST_BUDGET: usize = 600;
+
+impl Findings {
+    pub(super) fn page(&self, figures: &[Figure]) -> String {
+        let (run, gallery) = (&self.results, Gallery::new(figures));
+        let name = Path::new(&run.folder).file_name().map_or(run.folder.as_str().into(), |name| name.to_string_lossy());
+        let seats: usize = run.suites.iter().map(|suite| suite.policies.len()).sum();
+        let page = html! {
+            (DOCTYPE)
+            html lang="en" {
+                head {
+                    meta charset="utf-8";
+                    meta name="viewport" content="width=device-width, initial-scale=1";
+                    meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'";
+                    title { (name) @if run.is_partial() { " (partial)" } " · maze-lab report" }
+                    style { (PreEscaped(STYLE)) }
+                }
+                body {
+                    (self.header(&name))
+                    main {
+                        (self.all_suites(&gallery))
+                        @for (index, suite) in self.standings().enumerate() {
+                            section #(format!("suite-{index}")) { (suite_section(&suite, &gallery, WORST_BUDGET / seats.max(1))) }
+                        }
+                        (self.how_to_read())
+                        (experiment(run))
+                    }
+                }
+            }
+        };
+        page.into_string()
+    }
+
+    fn header(&self, name: &str) -> Markup {
+        let run = &self.results;
+        let games: u64 = run.suites.iter().map(|suite| suite.tally.games() * suite.policies.len() as u64).sum();
+        html! {
+            header {
+                @if let Some(notice) = self.partial_notice() { p.warning { (notice) } }
+                h1 { (self.headline()) }
+                p.muted {
+                    "Run " strong { (name) } ": " (counted(games, "game")) " in all, seed " (run.plan.seed) ". "
+                    "A game's score is its number of queries, and fewer is better."
+                }
+                nav aria-label="Contents" {
+                    @for (index, suite) in run.suites.iter().enumerate() {
+                        a href=(format!("#suite-{index}")) { (suite.suite.name) }
+                    }
+                    a.aside href="#method" { "How to read this" }
+                    a.aside href="#experiment" { "Experiment" }
+                }
+            }
+        }
+    }
+
+    fn all_suites(&self, gallery: &Gallery) -> Markup {
+        let overview = self.comparisons.overview();
+        html! {
+            @if overview.is_some() || gallery.figures.iter().any(|figure| figure.suite.is_empty()) {
+                section #overview {
+                    h2 { "All suites" }
+                    @if let Some(sheet) = overview {
+                        p.muted { "Each policy against " (self.results.name_of(self.results.baseline)) ". A ratio below 1 is better." }
+                        (table(&sheet, "All suites", &self.results))
+                    }
+                    (gallery.of_suite(""))
+                }
+            }
+        }
+    }
+
+    fn how_to_read(&self) -> Markup {
+        let plan = &self.results.plan;
+        html! {
+            section #method {
+                h2 { "How to read this" }
+                dl {
+                    dt { "Score" }
+                    dd {
+                        "A won game scores its queries. A capped or failed one scores the cap of " (grouped(plan.max_queries))
+                        ", which makes a mean a lower bound or penalised. A quantile that falls among unwon games is left empty."
+                    }
+                    dt { "Intervals" }
+                    dd {
+                        (percent(plan.confidence)) " t intervals. The independent unit is the board where a generator makes "
+                        "the boards, and the game within its board where they are given."
+                    }
+                    @if let Some(method) = self.comparisons.method() {
+                        dt { "Verdicts" }
+                        dd { (method) " Every policy met the same boards and the same dice." }
+                    }
+                    @if plan.luck {
+                        dt { "Luck-adjusted" }
+                        dd {
+                            "The same mean, estimated with the luck of each throw taken out. The variance saved is worth "
+                            "the factor in games that stands beside it. Verdicts use the plain scores."
+                        }
+                    }
+                }
+            }
+        }
+    }
+}
+
+fn suite_section(suite: &Standings, gallery: &Gallery, worst_each: usize) -> Markup {
+    html! {
+        h2 { (suite.name()) }
+        p.muted { (suite.results.describe()) "." }
+        p.finding { "On " (suite.name()) ", " (suite.finding()) @if let Some(lead) = suite.lead() { " " (lead) } }
+        @for warning in suite.warnings() { p.warning { strong { "Caution: " } (warning) "." } }
+        @if !suite.ranked.is_empty() {
+            (table(&suite.ranking(), "Ranking", suite.run))
+            (gallery.of_suite(suite.name()))
+            @if let Some(first) = suite.comparisons.first() {
+                h3 { "Paired differences from " (first.baseline) }
+                p.muted { "Queries per game, and the games in which the policy scored fewer, as many, and more." }
+                (table(&differences(&suite.comparisons, suite.confidence()), "Paired differences", suite.run))
+                @for remark in suite.comparisons.iter().filter_map(|row| row.remark()) { p.remark { (remark) } }
+            }
+            h3 { "Worst games" }
+            (worst_games(suite, worst_each.min(15 / suite.ranked.len()).clamp(1, 3)))
+        }
+    }
+}
+
+fn worst_games(suite: &Standings, each: usize) -> Markup {
+    let (folder, name) = (folder_word(suite.run), shell_word(suite.name()));
+    html! {
+        ul.worst {
+            @for summary in &suite.ranked {
+                @for game in suite.results.tally.policy(summary.seat).worst().iter().take(each) {
+                    li {
+                        span { (swatch(summary.policy)) (suite.name_of(summary)) }
+                        span.muted {
+                            @if game.outcome() != Outcome::Won { (game.outcome().name()) " after " }
+                            (grouped(game.queries)) @if game.queries == 1 { " query" } @else { " queries" }
+                        }
+                        code {
+                            "lab replay " (folder) " --suite " (name) " --policy " (shell_word(suite.name_of(summary)))
+                            " --game " (game.game)
+                        }
+                    }
+                }
+            }
+        }
+    }
+}
+
+fn experiment(run: &Results) -> Markup {
+    html! {
+        section #experiment {
+            h2 { "The experiment" }
+            p {
+                "Played by lab " (run.lab_version) ". To play the same games again, save the text below as "
+                code { "experiment.toml" } " beside any boards, weights or bots that it names, and run:"
+            }
+            pre { code { "lab run experiment.toml" } }
+            p { "To rebuild the tables, charts and page from the run folder, without playing a game:" }
+            pre { code { "lab report " (folder_word(run)) } }
+            pre #toml { code { (run.plan.to_toml()) } }
+        }
+    }
+}
+
+fn table(sheet: &Sheet, label: &str, run: &Results) -> Markup {
+    let class = |content: Content| match content {
+        Content::Policy => Some("name"),
+        Content::Interval => Some("muted"),
+        Content::Verdict | Content::Words => Some("words"),
+        Content::Figure => None,
+    };
+    html! {
+        div.scroll tabindex="0" role="region" aria-label=(label) {
+            table.wide[sheet.columns.len() > 10] {
+                thead { tr { @for column in &sheet.columns { th scope="col" class=[class(column.content)] { (column.heading) } } } }
+                tbody {
+                    @for row in 0..sheet.rows() {
+                        tr {
+                            @for column in &sheet.columns {
+                                @let cell = &column.cells[row];
+                                td class=[class(column.content)] {
+                                    @match column.content {
+                                        Content::Policy => { @if let Ok(policy) = run.plan.find_policy(cell) { (swatch(policy)) } (cell) }
+                                        Content::Verdict if !cell.is_empty() => span.verdict.(cell) { (cell) },
+                                        _ => (cell),
+                                    }
+                                }
+                            }
+                        }
+                    }
+                }
+            }
+        }
+    }
+}
+
+/// The policy's marker, as the charts draw it.
+fn swatch(policy: usize) -> Markup {
+    let (colour, corners) = (Ink(policy).colour().to_string(), Ink(policy).corners());
+    html! {
+        svg.swatch viewBox="-1.4 -1.4 2.8 2.8" aria-hidden="true" fill=(colour) {
+            @match corners {
+                Some(corners) => polygon points=(corners.iter().map(|[x, y]| format!("{x},{y}")).collect::<Vec<_>>().join(" ")) {},
+                None => circle r="1" {},
+            }
+        }
+    }
+}
+
+fn folder_word(run: &Results) -> String {
+    shell_word(&format!("{}{}", if run.folder.starts_with('-') { "./" } else { "" }, run.folder))
+}
+
+fn shell_word(text: &str) -> String {
+    shlex::Quoter::new().allow_nul(true).quote(text).expect("any text can be quoted").into_owned()
+}
+
+/// The charts that fit on the page.
+struct Gallery<'a> {
+    figures: &'a [Figure],
+    drawn: Vec<Option<String>>,
+}
+
+impl<'a> Gallery<'a> {
+    /// Every suite gets its first chart before any gets its second.
+    fn new(figures: &'a [Figure]) -> Self {
+        let places = figures.chunk_by(|a, b| a.suite == b.suite).flat_map(|suite| 0..suite.len());
+        let mut order: Vec<(usize, usize)> = places.zip(0..).collect();
+        order.sort_unstable();
+        let (mut drawn, mut bytes) = (vec![None; figures.len()], 0);
+        for (_, index) in order {
+            let svg = figures[index].chart.inline_svg();
+            bytes += svg.len();
+            if bytes > CHART_BUDGET {
+                break;
+            }
+            drawn[index] = Some(svg);
+        }
+        Self { figures, drawn }
+    }
+
+    fn of_suite(&self, suite: &str) -> Markup {
+        let charts = || self.figures.iter().zip(&self.drawn).filter(|(figure, _)| figure.suite == suite);
+        let left_out = charts().filter(|(_, svg)| svg.is_none()).count() as u64;
+        html! {
+            div.charts {
+                @for (figure, svg) in charts() {
+                    @if let Some(svg) = svg {
+                        figure role="img" aria-label=(figure.chart.title) { (PreEscaped(svg)) }
+                    }
+                }
+            }
+            @if left_out > 0 {
+                p.muted { "To keep this page small, the folder " code { "charts" } " alone has " (counted(left_out, "more chart")) "." }
+            }
+        }
+    }
+}
