@@ -62,5 +62,7 @@ fn chart_size(typed: &str) -> std::result::Result<[u32; 2], String> {
     const SIDES: std::ops::RangeInclusive<u32> = 200..=4000;
     let side = |digits: &str| digits.trim().parse().ok().filter(|pixels| SIDES.contains(pixels));
     let size = typed.split_once(['x', 'X', '×']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
-    size.ok_or_else(|| format!("write a width and a height of {} to {} pixels, such as 800x500", SIDES.start(), SIDES.end()))
+    size.ok_or_else(|| {
+        format!("write a width and a height of {} to {} pixels, such as 800x500", SIDES.start(), SIDES.end())
+    })
 }

@@ -59,13 +59,17 @@ fn write(results: Results, folder: &Path, look: Option<Look>) -> Result<Findings
 fn choose(results: &mut Results, selection: &Selection) -> Result<(Vec<usize>, Vec<usize>)> {
     let plan = &results.plan;
     let suites = pick(&selection.suites, plan.suites.iter().map(|it| &it.family), |name| plan.find_suite(name))?;
-    let mut policies = pick(&selection.policies, plan.policies.iter().map(|it| &it.family), |name| plan.find_policy(name))?;
+    let mut policies =
+        pick(&selection.policies, plan.policies.iter().map(|it| &it.family), |name| plan.find_policy(name))?;
     match &selection.baseline {
         Some(name) => results.baseline = plan.find_policy(name)?,
         None if policies.contains(&results.baseline) => {}
         None => {
             results.baseline = policies[0];
-            progress::note(format!("The run's baseline is not chosen, so {} takes its place.", results.name_of(policies[0])));
+            progress::note(format!(
+                "The run's baseline is not chosen, so {} takes its place.",
+                results.name_of(policies[0])
+            ));
         }
     }
     policies.push(results.baseline);
@@ -78,7 +82,8 @@ fn pick<'a>(
     families: impl Iterator<Item = &'a String> + Clone,
     find: impl Fn(&str) -> Result<usize>,
 ) -> Result<Vec<usize>> {
-    let members = |name: &String| families.clone().zip(0..).filter(|it| it.0 == name).map(|it| it.1).collect::<Vec<_>>();
+    let members =
+        |name: &String| families.clone().zip(0..).filter(|it| it.0 == name).map(|it| it.1).collect::<Vec<_>>();
     let mut places = Vec::from_iter((0..families.clone().count()).filter(|_| names.is_empty()));
     for name in names {
         match (find(name), members(name)) {
@@ -91,7 +96,8 @@ fn pick<'a>(
 }
 
 fn keep_policies(suite: SuiteResults, policies: &[usize]) -> Option<SuiteResults> {
-    let seats: Vec<usize> = (0..suite.policies.len()).filter(|&seat| policies.contains(&suite.policies[seat])).collect();
+    let seats: Vec<usize> =
+        (0..suite.policies.len()).filter(|&seat| policies.contains(&suite.policies[seat])).collect();
     if seats.len() == suite.policies.len() {
         return Some(suite);
     }
@@ -128,7 +134,8 @@ fn recount(run: &StoredRun, results: &mut Results) -> Result<()> {
     if !run.plan().keep_games {
         return Ok(());
     }
-    let empty = |suite: &SuiteResults| Tally::new(suite.tally.design(), suite.policies.len(), suite.seat(results.baseline));
+    let empty =
+        |suite: &SuiteResults| Tally::new(suite.tally.design(), suite.policies.len(), suite.seat(results.baseline));
     let mut tallies: Vec<Tally> = results.suites.iter().map(empty).collect();
     let bar = progress::bar(results.suites.iter().map(|suite| suite.tally.games()).sum(), "games");
     let mut games = run.games()?;
@@ -142,7 +149,8 @@ fn recount(run: &StoredRun, results: &mut Results) -> Result<()> {
         for (seat, stored) in suite.tally.policies().iter().enumerate() {
             tally.add_time(seat, stored.time());
             if tally.policy(seat) != stored {
-                let (policy, suite) = (quoted(&run.plan().policies[suite.policies[seat]].name), quoted(&suite.suite.name));
+                let (policy, suite) =
+                    (quoted(&run.plan().policies[suite.policies[seat]].name), quoted(&suite.suite.name));
                 return Err(Error::input(format!(
                     "{}: the games of policy {policy} on suite {suite} differ from those that the run tallied; \
                      restore the file from a copy, or play the experiment again with `--fresh`",

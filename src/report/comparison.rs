@@ -203,7 +203,8 @@ impl Comparisons {
     pub fn overall(&self) -> Vec<Overall<'_>> {
         let mut rows: Vec<&Comparison> = self.rows.iter().collect();
         rows.sort_by_key(|row| &row.policy);
-        let mut overall: Vec<Overall> = rows.chunk_by(|a, b| a.policy == b.policy).map(|rows| self.join(rows)).collect();
+        let mut overall: Vec<Overall> =
+            rows.chunk_by(|a, b| a.policy == b.policy).map(|rows| self.join(rows)).collect();
         overall.sort_by(|a, b| a.ratio.unwrap_or(f64::INFINITY).total_cmp(&b.ratio.unwrap_or(f64::INFINITY)));
         overall
     }

@@ -31,7 +31,11 @@ impl Findings {
         let Some(&most) = leads.values().max() else {
             let means = suites.iter().map(|suite| suite.ranked[0].mean.value);
             let [least, most] = [f64::min, f64::max].map(|pick| rough(means.clone().reduce(pick).unwrap_or(0.0)));
-            let bound = if suites.iter().any(|it| it.ranked[0].caveat().is_some()) { ", counting unwon games at the cap" } else { "" };
+            let bound = if suites.iter().any(|it| it.ranked[0].caveat().is_some()) {
+                ", counting unwon games at the cap"
+            } else {
+                ""
+            };
             return format!("Means run from {least} to {most} queries over {} suites{bound}.", suites.len());
         };
         let place = match most == suites.len() {
@@ -52,15 +56,25 @@ impl Findings {
         let rows = &self.comparisons.rows;
         if policy == self.results.baseline && !rows.is_empty() {
             let wins = rows.iter().filter(|row| row.verdict == Verdict::Worse).count();
-            return format!(", and as the baseline is measurably better in {wins} of {}", counted(rows.len() as u64, "comparison"));
+            return format!(
+                ", and as the baseline is measurably better in {wins} of {}",
+                counted(rows.len() as u64, "comparison")
+            );
         }
         let overall = self.comparisons.overall();
-        let Some(all) = overall.iter().find(|all| all.policy == self.results.name_of(policy)) else { return String::new() };
+        let Some(all) = overall.iter().find(|all| all.policy == self.results.name_of(policy)) else {
+            return String::new();
+        };
         let baseline = self.results.name_of(self.results.baseline);
-        let size = all.ratio.map(|ratio| format!("; by geometric mean it scores {} times as many queries", rough(ratio)));
+        let size =
+            all.ratio.map(|ratio| format!("; by geometric mean it scores {} times as many queries", rough(ratio)));
         match all.verdicts[Verdict::Better as usize] {
             0 => format!(", but is not measurably better than {baseline} on any"),
-            better => format!(", and is measurably better than {baseline} on {better} of {}{}", all.suites(), size.unwrap_or_default()),
+            better => format!(
+                ", and is measurably better than {baseline} on {better} of {}{}",
+                all.suites(),
+                size.unwrap_or_default()
+            ),
         }
     }
 
@@ -70,7 +84,8 @@ impl Findings {
         let played: u64 = suites.clone().map(|suite| suite.tally.games()).sum();
         let planned: u64 = suites.map(|suite| suite.suite.games).sum();
         let cause = if self.results.shard.is_some() { "this shard holds" } else { "the run holds" };
-        let notice = format!("Partial results: {cause} {} of the experiment's {} games.", grouped(played), grouped(planned));
+        let notice =
+            format!("Partial results: {cause} {} of the experiment's {} games.", grouped(played), grouped(planned));
         self.results.is_partial().then_some(notice)
     }
 }
@@ -105,7 +120,9 @@ impl Standings<'_> {
             return match beaten.len() {
                 _ if self.comparisons.is_empty() => String::new(),
                 0 => ", but is not measurably better than any other policy".to_owned(),
-                count if count > 2 && count == self.comparisons.len() => ", and is measurably better than all the others".to_owned(),
+                count if count > 2 && count == self.comparisons.len() => {
+                    ", and is measurably better than all the others".to_owned()
+                }
                 _ => format!(", and is measurably better than {}", listed(&beaten)),
             };
         };
@@ -113,7 +130,8 @@ impl Standings<'_> {
         match (comparison.verdict, comparison.ratio) {
             (Verdict::Better, Some(ratio)) => {
                 let interval = ratio.interval(self.confidence());
-                let interval = interval.map(|it| format!(" ({} interval {})", percent(self.confidence()), span(it, rough)));
+                let interval =
+                    interval.map(|it| format!(" ({} interval {})", percent(self.confidence()), span(it, rough)));
                 let (ratio, interval) = (rough(ratio.value), interval.unwrap_or_default());
                 format!(", and is measurably better than {baseline}, scoring {ratio} times as many{interval}")
             }
@@ -138,7 +156,8 @@ impl Standings<'_> {
     /// Why the intervals of this suite may not hold.
     pub fn warnings(&self) -> Vec<String> {
         let summaries = self.by_seat.iter().map(|summary| (self.name_of(summary), summary));
-        let mut warnings = Vec::from_iter(small_samples(summaries.collect(), self.results.tally.design().is_clustered()));
+        let mut warnings =
+            Vec::from_iter(small_samples(summaries.collect(), self.results.tally.design().is_clustered()));
         if self.results.tally.games() > 0 && !self.results.tally.is_balanced() {
             warnings.push("its boards have not had equally many games, so the means weigh them unequally".to_owned());
         }

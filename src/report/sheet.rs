@@ -114,9 +114,13 @@ pub(super) fn differences(rows: &[&Comparison], confidence: f64) -> Sheet {
     let mut sheet = Builder::new(&rows);
     sheet.column("policy", Content::Policy, |it| Some(it.policy.clone()));
     sheet.column("difference", Content::Figure, |it| Some(write(it.difference.value)));
-    sheet.column(&interval_heading(confidence), Content::Interval, |it| Some(span(it.difference.interval(confidence)?, write)));
+    sheet.column(&interval_heading(confidence), Content::Interval, |it| {
+        Some(span(it.difference.interval(confidence)?, write))
+    });
     sheet.column("ratio", Content::Figure, |it| Some(rough(it.ratio?.value)));
-    sheet.column(&interval_heading(confidence), Content::Interval, |it| Some(span(it.ratio?.interval(confidence)?, rough)));
+    sheet.column(&interval_heading(confidence), Content::Interval, |it| {
+        Some(span(it.ratio?.interval(confidence)?, rough))
+    });
     sheet.column("fewer", Content::Figure, |it| Some(grouped(it.record?.fewer)));
     sheet.column("tied", Content::Figure, |it| Some(grouped(it.record?.tied)));
     sheet.column("more", Content::Figure, |it| Some(grouped(it.record?.more)));

@@ -60,7 +60,8 @@ impl Findings {
             let mut writer = csv::Writer::from_writer(Vec::new());
             writer.write_record(mark.columns(DISTRIBUTION))?;
             for (suite, seat) in self.seats() {
-                let (names, wins) = ([&suite.suite.name, self.results.name_of(suite.policies[seat])], suite.tally.policy(seat).wins());
+                let (names, wins) =
+                    ([&suite.suite.name, self.results.name_of(suite.policies[seat])], suite.tally.policy(seat).wins());
                 for ((queries, games), (_, so_far)) in wins.iter().zip(wins.cumulative()) {
                     let cdf = so_far as f64 / suite.tally.games() as f64;
                     let figures = [queries.to_string(), games.to_string(), cdf.to_string()];

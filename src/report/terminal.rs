@@ -15,7 +15,8 @@ impl Findings {
         if format != Format::Table {
             return self.summary_table().render(format);
         }
-        let mut blocks = Vec::from_iter(self.partial_notice().map(|notice| format!("{}\n", style(notice).yellow().bold())));
+        let mut blocks =
+            Vec::from_iter(self.partial_notice().map(|notice| format!("{}\n", style(notice).yellow().bold())));
         blocks.extend(self.standings().map(|standings| suite_block(&standings)));
         blocks.extend(overview_block(&self.comparisons));
         if self.results.suites.len() > 1 {
@@ -57,7 +58,9 @@ impl Comparisons {
             games.sort_unstable();
             let least = if games.first() == games.last() { "" } else { "at least " };
             let about = format!("{least}{} against {}", super::words::counted(games[0], "game"), rows[0].baseline);
-            blocks.push(heading(&rows[0].suite, &about) + &aligned(&differences(&rows, self.confidence)) + &remarks(&rows));
+            blocks.push(
+                heading(&rows[0].suite, &about) + &aligned(&differences(&rows, self.confidence)) + &remarks(&rows),
+            );
         }
         blocks.extend(overview_block(self));
         blocks.extend(self.method().map(|method| format!("{}\n", style(method).dim())));
@@ -92,7 +95,8 @@ fn aligned(sheet: &Sheet) -> String {
     let mut lines = vec![String::new(); 1 + sheet.rows()];
     for Column { heading, content, cells } in &sheet.columns {
         let width = cells.iter().chain([heading]).map(|cell| measure_text_width(cell)).max().unwrap_or(0);
-        let side = if matches!(content, Content::Figure | Content::Interval) { Alignment::Right } else { Alignment::Left };
+        let side =
+            if matches!(content, Content::Figure | Content::Interval) { Alignment::Right } else { Alignment::Left };
         let styled = cells.iter().map(|cell| match (content, cell.as_str()) {
             (Content::Verdict, "better") => style(cell).green(),
             (Content::Verdict, "worse") => style(cell).red(),

@@ -13,8 +13,8 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use crate::maze::Played;
-use pair::Pair;
 pub(crate) use estimates::Scores;
+use pair::Pair;
 pub(crate) use pair::Record;
 use policy::Amounts;
 pub(crate) use policy::{PolicyTally, WorstGame};

@@ -39,7 +39,8 @@ impl Axis {
         let (value, unit) = if self.percent { (value * 100.0, "%") } else { (value, "") };
         let scientific = format!("{value:.9e}");
         let (mantissa, exponent) = scientific.split_once('e').expect("the value is finite");
-        let (mantissa, exponent) = (mantissa.trim_end_matches('0').trim_end_matches('.'), exponent.parse().unwrap_or(0));
+        let (mantissa, exponent) =
+            (mantissa.trim_end_matches('0').trim_end_matches('.'), exponent.parse().unwrap_or(0));
         let digits = mantissa.bytes().filter(u8::is_ascii_digit).count() as i32;
         if (-4..7).contains(&exponent) || digits > 3 {
             return figure(value, (digits - 1 - exponent).max(0) as usize) + unit;
@@ -72,16 +73,26 @@ impl Ruler {
         let drawable = |value: &f64| value.abs() < 1e100;
         let values: Vec<f64> = values.chain(axis.include.iter().copied()).filter(drawable).collect();
         let log = match axis.scale {
-            Scale::Auto => extent(values.iter().copied()).is_some_and(|[least, most]| least > 0.0 && most > 20.0 * least),
+            Scale::Auto => {
+                extent(values.iter().copied()).is_some_and(|[least, most]| least > 0.0 && most > 20.0 * least)
+            }
             scale => scale == Scale::Log,
         };
         let mut ruler = Self { axis: axis.clone(), log, low: 0.0, high: 1.0 };
-        let Some([least, most]) = extent(values.iter().filter_map(|&value| ruler.transform(value))) else { return ruler };
+        let Some([least, most]) = extent(values.iter().filter_map(|&value| ruler.transform(value))) else {
+            return ruler;
+        };
         let near = |wish: &f64| !log || (least - 1.5..=most + 1.5).contains(wish);
         let wishes = wishes.filter(drawable).filter_map(|wish| ruler.transform(wish)).filter(near);
         let [mut low, mut high] = extent(wishes.chain([least, most])).expect("there are two values");
         if high - low <= 1e-7 * high.abs().max(low.abs()).max(if log { 1.0 } else { 1e-90 }) {
-            let reach = if log { 0.3 } else if low == 0.0 { 1.0 } else { low.abs() / 2.0 };
+            let reach = if log {
+                0.3
+            } else if low == 0.0 {
+                1.0
+            } else {
+                low.abs() / 2.0
+            };
             (low, high) = (if log || low != 0.0 { low - reach } else { 0.0 }, high + reach);
         }
         let margin = |end: f64| if !log && end == 0.0 { 0.0 } else { 0.04 * (high - low) };
@@ -113,7 +124,8 @@ impl Ruler {
             let allowed = values.into_iter().filter(|value| !self.axis.whole || value.fract() == 0.0);
             allowed.filter_map(|value| tick(value, self.axis.write(value))).collect()
         });
-        let clear = |pair: &[Tick]| (pair[1].at - pair[0].at) * length >= (room(&pair[0].label) + room(&pair[1].label)) / 2.0;
+        let clear =
+            |pair: &[Tick]| (pair[1].at - pair[0].at) * length >= (room(&pair[0].label) + room(&pair[1].label)) / 2.0;
         let mut choices = [own].into_iter().chain(round);
         choices.find(|ticks: &Vec<Tick>| !ticks.is_empty() && ticks.windows(2).all(clear)).unwrap_or_default()
     }
@@ -124,10 +136,12 @@ impl Ruler {
         if self.log && high > 8.0 * low {
             let decades = self.low.floor() as i32..=self.high.ceil() as i32;
             let patterns: [(&[f64], i32); 3] = [(&[1.0, 2.0, 5.0], 1), (&[1.0, 3.0], 1), (&[1.0], 1)];
-            return Box::new(patterns.into_iter().chain((2..200).map(|stride| (&[1.0][..], stride))).map(move |(leads, stride)| {
-                let shown = decades.clone().filter(|decade| decade % stride == 0);
-                shown.flat_map(|decade| leads.iter().map(move |lead| lead * 10f64.powi(decade))).collect()
-            }));
+            return Box::new(patterns.into_iter().chain((2..200).map(|stride| (&[1.0][..], stride))).map(
+                move |(leads, stride)| {
+                    let shown = decades.clone().filter(|decade| decade % stride == 0);
+                    shown.flat_map(|decade| leads.iter().map(move |lead| lead * 10f64.powi(decade))).collect()
+                },
+            ));
         }
         let finest = ((high - low) / 12.0).log10().floor() as i32;
         let steps = (finest..finest + 4).flat_map(|decade| [1.0, 2.0, 5.0].map(|lead| lead * 10f64.powi(decade)));
@@ -156,9 +170,15 @@ mod tests {
 
     #[test]
     fn ticks_are_round_and_readable() {
-        assert_eq!(labels(&Axis::new("", Scale::Linear), &[0.0, 0.31]), ["0", "0.05", "0.1", "0.15", "0.2", "0.25", "0.3"]);
+        assert_eq!(
+            labels(&Axis::new("", Scale::Linear), &[0.0, 0.31]),
+            ["0", "0.05", "0.1", "0.15", "0.2", "0.25", "0.3"]
+        );
         assert_eq!(labels(&Axis::new("", Scale::Auto), &[1.0, 1e4]), ["1", "10", "100", "1,000", "10,000"]);
-        assert_eq!(labels(&Axis::new("", Scale::Log), &[1e-9, 1e9]), ["10⁻⁹", "10⁻⁶", "0.001", "1", "1,000", "1,000,000", "10⁹"]);
+        assert_eq!(
+            labels(&Axis::new("", Scale::Log), &[1e-9, 1e9]),
+            ["10⁻⁹", "10⁻⁶", "0.001", "1", "1,000", "1,000,000", "10⁹"]
+        );
         assert_eq!(labels(&Axis { whole: true, ..Axis::default() }, &[1.0, 3.0]), ["1", "2", "3"]);
     }
 

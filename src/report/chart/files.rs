@@ -84,7 +84,10 @@ pub(crate) fn write_all(folder: &Path, figures: &[Figure], look: Look) -> Result
     }
     if !lacking.is_empty() {
         let characters: Vec<String> = lacking.iter().map(|&c| format!("{c} (U+{:04X})", u32::from(c))).collect();
-        progress::warn(format!("the PNG charts' font lacks {}, so they show the code; the SVG charts keep the text", listed(&characters)));
+        progress::warn(format!(
+            "the PNG charts' font lacks {}, so they show the code; the SVG charts keep the text",
+            listed(&characters)
+        ));
     }
     Ok(())
 }

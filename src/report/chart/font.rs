@@ -36,7 +36,9 @@ impl Font {
         let font = self.scaled((room / self.width(text)).clamp(0.65, 1.0));
         let letters: Vec<char> = text.chars().collect();
         let shortened = |kept: usize| match kept < letters.len() {
-            true => letters[..kept / 2].iter().chain(&['…']).chain(&letters[letters.len() - kept.div_ceil(2)..]).collect(),
+            true => {
+                letters[..kept / 2].iter().chain(&['…']).chain(&letters[letters.len() - kept.div_ceil(2)..]).collect()
+            }
             false => text.to_owned(),
         };
         let mut attempts = (0..=letters.len().min(200)).rev().map(shortened);

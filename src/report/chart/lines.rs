@@ -38,7 +38,9 @@ pub(crate) enum Trace {
     /// A thin grey line, to lead the eye between the dots of other series.
     Guide,
     /// A level that starts at `before` and jumps at each point.
-    Steps { before: f64 },
+    Steps {
+        before: f64,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -81,7 +83,9 @@ impl Lines {
             let stagger = (index as f64 + 0.5) / self.series.len() as f64;
             match series.trace {
                 Trace::Steps { before } => plane.draw_steps(scene, series, before, stagger),
-                Trace::Guide => scene.line(Vec::from_iter(series.points.iter().filter_map(|it| plane.spot(it))), 1.2, RULE),
+                Trace::Guide => {
+                    scene.line(Vec::from_iter(series.points.iter().filter_map(|it| plane.spot(it))), 1.2, RULE)
+                }
                 Trace::Joined | Trace::Dots => plane.draw_points(scene, series, stagger),
             }
         }
@@ -116,7 +120,11 @@ impl Plane {
         let marked = series.trace == Trace::Dots || placed.len() <= MOST_MARKED;
         for &(point, [x, _]) in &placed {
             let Some(Interval { low, high }) = point.interval else { continue };
-            scene.line([low, high].map(|end| [x, self.area.y(self.y.clamp(end))]), if marked { 1.2 } else { 0.6 }, colour);
+            scene.line(
+                [low, high].map(|end| [x, self.area.y(self.y.clamp(end))]),
+                if marked { 1.2 } else { 0.6 },
+                colour,
+            );
             for share in [low, high].into_iter().filter_map(|end| self.y.place(end)).filter(|_| marked) {
                 scene.line([x - 3.5, x + 3.5].map(|x| [x, self.area.y(share)]), 1.2, colour);
             }

@@ -43,7 +43,8 @@ fn write_svg_text<'a>(backend: &mut SVGBackend<'a>, at: Spot, text: &str, pen: P
     /// Plotters divides a font's size by this.
     const LINE_HEIGHT: f64 = 1.24;
     let size = (pen.font.size * SVG_GRAIN).floor() * LINE_HEIGHT;
-    let font = FontDesc::new(FontFamily::Name(FAMILY), size, if pen.font.bold { FontStyle::Bold } else { FontStyle::Normal });
+    let font =
+        FontDesc::new(FontFamily::Name(FAMILY), size, if pen.font.bold { FontStyle::Bold } else { FontStyle::Normal });
     let font = font.transform(if pen.upright { FontTransform::Rotate270 } else { FontTransform::None });
     let side = [HPos::Left, HPos::Center, HPos::Right][pen.anchor as usize];
     let style = font.color(&rgb(pen.colour)).pos(Pos::new(side, VPos::Center));

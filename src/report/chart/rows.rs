@@ -86,9 +86,15 @@ impl Histograms {
         let y = Ruler::new(&shares, bins().map(|bin| bin.share), [].into_iter());
 
         let count = self.rows.len().max(1) as f64;
-        let [top, bottom] = scene.claim([(40.0 * count).max(130.0), (54.0 * count).max(0.44 * scene.width).max(280.0)], FOOTER);
+        let [top, bottom] =
+            scene.claim([(40.0 * count).max(130.0), (54.0 * count).max(0.44 * scene.width).max(280.0)], FOOTER);
         let ticks = y.ticks((bottom - top) / count - CAPTION, |_| if count > 2.0 { 16.0 } else { 30.0 });
-        let area = Area { left: MARGIN + SIDE_LABEL + frame::tick_width(&ticks), right: scene.width - MARGIN - 6.0, top, bottom };
+        let area = Area {
+            left: MARGIN + SIDE_LABEL + frame::tick_width(&ticks),
+            right: scene.width - MARGIN - 6.0,
+            top,
+            bottom,
+        };
         frame::side_label(scene, area, &self.y_label);
         frame::bottom_axis(scene, area, &x);
         for (index, row) in self.rows.iter().enumerate() {

@@ -32,11 +32,26 @@ impl Pen {
 
 #[derive(Clone, Debug)]
 pub(super) enum Shape {
-    Line { through: Vec<Spot>, width: f64, colour: Colour },
-    Polygon { corners: Vec<Spot>, colour: Colour },
-    Disc { centre: Spot, radius: f64, colour: Colour },
+    Line {
+        through: Vec<Spot>,
+        width: f64,
+        colour: Colour,
+    },
+    Polygon {
+        corners: Vec<Spot>,
+        colour: Colour,
+    },
+    Disc {
+        centre: Spot,
+        radius: f64,
+        colour: Colour,
+    },
     /// `at` lies halfway up the capitals.
-    Text { at: Spot, text: String, pen: Pen },
+    Text {
+        at: Spot,
+        text: String,
+        pen: Pen,
+    },
 }
 
 pub(super) struct Scene {

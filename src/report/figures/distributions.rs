@@ -1,6 +1,8 @@
 //! Charts of how the queries of won games are spread. Shares are of all games, so unwon ones show as what is missing.
 
-use crate::report::chart::{Axis, Bin, Figure, HistogramRow, Histograms, Ink, Lines, Plot, Point, Scale, Series, Trace};
+use crate::report::chart::{
+    Axis, Bin, Figure, HistogramRow, Histograms, Ink, Lines, Plot, Point, Scale, Series, Trace,
+};
 use crate::report::findings::Standings;
 use crate::report::summary::Summary;
 use crate::report::words::counted;

@@ -21,7 +21,10 @@ pub(super) fn remarks<'a>(confidence: f64, summaries: impl Iterator<Item = &'a S
 pub(super) fn mean_row(suite: &Standings, summary: &Summary, name: String) -> IntervalRow {
     let caveat = summary.caveat().map(|caveat| format!("{caveat}: ")).unwrap_or_default();
     let row = estimate_row(suite, summary, name, summary.mean);
-    IntervalRow { note: caveat.replace("lower bound: ", "≥ ").replace("lower bound, penalised: ", "penalised: ≥ ") + &row.note, ..row }
+    IntervalRow {
+        note: caveat.replace("lower bound: ", "≥ ").replace("lower bound, penalised: ", "penalised: ≥ ") + &row.note,
+        ..row
+    }
 }
 
 fn estimate_row(suite: &Standings, summary: &Summary, name: String, estimate: Estimate) -> IntervalRow {
@@ -38,7 +41,9 @@ pub(super) fn means(suite: &Standings) -> Figure {
     let mut rows = Vec::new();
     for summary in suite.charted() {
         rows.push(mean_row(suite, summary, suite.name_of(summary).to_owned()));
-        rows.extend(summary.adjusted.map(|adjusted| estimate_row(suite, summary, "↳ luck-adjusted".to_owned(), adjusted)));
+        rows.extend(
+            summary.adjusted.map(|adjusted| estimate_row(suite, summary, "↳ luck-adjusted".to_owned(), adjusted)),
+        );
     }
     let plot = Plot::Intervals(Intervals { axis: mean_axis(), reference: None, rows });
     suite.figure("means", "Mean queries", &remarks(suite.confidence(), suite.charted()), plot)

@@ -21,7 +21,8 @@ impl Findings {
         for suite in &suites {
             figures.push(means::means(suite));
             figures.extend(means::ratios(suite));
-            figures.extend([distributions::cdf, distributions::tail, distributions::histogram].map(|chart| chart(suite)));
+            figures
+                .extend([distributions::cdf, distributions::tail, distributions::histogram].map(|chart| chart(suite)));
             figures.extend([means::time(suite), means::actions(suite)]);
             figures.extend(sweeps::of_policies(suite));
         }

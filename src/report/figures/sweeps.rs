@@ -119,7 +119,8 @@ impl Slice<'_> {
             let rows = samples.iter().map(|sample| mean_row(sample.suite, sample.summary, name(sample))).collect();
             return Plot::Intervals(Intervals { axis: mean_axis(), reference: None, rows });
         }
-        let mut ticks: Vec<(f64, String)> = samples.iter().map(|sample| (sample.x(), sample.value.to_string())).collect();
+        let mut ticks: Vec<(f64, String)> =
+            samples.iter().map(|sample| (sample.x(), sample.value.to_string())).collect();
         ticks.dedup();
         let whole = samples.iter().all(|sample| matches!(sample.value, Value::Integer(_)));
         Plot::Lines(Lines::new(Axis { ticks, whole, ..Axis::new(self.key, Scale::Auto) }, mean_axis(), series))
