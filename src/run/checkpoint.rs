@@ -37,6 +37,7 @@ pub(super) struct SuiteProgress {
 /// One result of one policy.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(super) struct Ahead {
+    /// Its place among the suite's games in this folder.
     pub game: u64,
     /// The policy's place among the suite's players.
     pub column: usize,
@@ -114,6 +115,10 @@ impl Checkpoint {
 
     pub fn games(&self, suite: usize) -> u64 {
         self.suites[suite].tally.games()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.suites.iter().all(|suite| suite.tally.games() == 0 && suite.ahead.is_empty())
     }
 
     pub fn has_gaps(&self) -> bool {

@@ -14,7 +14,7 @@ const FORMAT: u64 = 1;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Manifest {
-    format: u64,
+    pub(super) format: u64,
     /// Every game is played, and the tables show them all.
     pub complete: bool,
     /// The release that last wrote the run.
@@ -53,6 +53,10 @@ impl Manifest {
         let manifest: Self = files::read_json(&path, FORMAT)?;
         manifest.experiment.check().map_err(|problem| files::damaged(&path, problem))?;
         Ok(manifest)
+    }
+
+    pub(super) fn refuse_future(folder: &Path) -> Result<()> {
+        files::read_text(&folder.join(MANIFEST)).map_or(Ok(()), |json| files::refuse_future(&json, FORMAT))
     }
 
     pub(super) fn write(&self, folder: &Path) -> Result<()> {

@@ -1,15 +1,35 @@
 //! Playing an experiment's games, and the run folder that keeps them.
+//!
+//! Every change to a run takes one path. An [`Agenda`] compares the experiment with what the folder holds. Then a
+//! sitting goes through the games in the order of `games.csv`, copies those that some stored run has, and plays the
+//! rest. Where new rows belong between old ones, the folder's own games are first set aside as one more such run.
 
+mod agenda;
+mod blocks;
 mod checkpoint;
+mod failures;
+mod field;
 mod files;
+mod folder;
 pub(crate) mod interrupts;
+mod ledger;
+mod lineage;
 mod manifest;
 mod rows;
+mod schedule;
 mod shard;
+mod sitting;
+mod source;
 mod stored;
+mod task;
 
-pub(crate) use files::write_atomically;
+pub(crate) use agenda::{Agenda, Wishes, refuse_changes};
+pub(crate) use failures::FAILURES;
+pub(crate) use field::Field;
+pub(crate) use files::{read_json, shell_word, write_atomically};
+pub(crate) use folder::{Claim, SHARDS, SLURM, check_ours};
 pub(crate) use manifest::Manifest;
 pub(crate) use rows::{GameRow, GameRows};
 pub(crate) use shard::Shard;
+pub(crate) use sitting::{Sitting, default_threads, play, thread_pool};
 pub(crate) use stored::StoredRun;

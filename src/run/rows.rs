@@ -36,6 +36,11 @@ impl RowWriter {
         Self { openings, dealer: plan.dealer(suite), max_queries: plan.max_queries }
     }
 
+    /// Enough for the rows of nearly any game.
+    pub fn bytes_a_game(&self) -> usize {
+        self.openings.iter().map(|opening| opening.len() + 56).sum()
+    }
+
     /// Appends a row for each player.
     pub fn write(&self, game: u64, results: &[Played], out: &mut Vec<u8>) {
         let board = self.dealer.board_of(game);

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::checkpoint::Checkpoint;
-use super::{GameRows, Manifest};
+use super::{GameRows, Manifest, Shard};
 use crate::error::{Error, Result};
 use crate::experiment::Plan;
 use crate::tally::Tally;
@@ -29,6 +29,32 @@ impl StoredRun {
     /// The suite's stored games. Its policies are those of `Plan::players`.
     pub fn tally(&self, suite: usize) -> &Tally {
         &self.checkpoint.suites[suite].tally
+    }
+
+    /// The games that bots have failed.
+    pub fn failed_games(&self) -> u64 {
+        self.checkpoint.suites.iter().flat_map(|suite| suite.tally.policies()).map(|policy| policy.failed()).sum()
+    }
+
+    /// The games that the tallies count, and those that belong in the folder, over all suites and policies.
+    pub fn games_stored_and_wanted(&self) -> (u64, u64) {
+        (0..self.plan().suites.len()).fold((0, 0), |(stored, wanted), suite| {
+            let (tally, players) = (self.tally(suite), self.tally(suite).policies().len() as u64);
+            (stored + tally.games() * players, wanted + self.manifest.games(suite) * players)
+        })
+    }
+
+    /// One more than the highest number among the suite's stored games.
+    pub(super) fn reach(&self, suite: usize) -> u64 {
+        let (repeats, from_shards) = (self.plan().suites[suite].repeats, &self.checkpoint.suites[suite].from_shards);
+        let reach = |(shard, games): (Shard, u64)| games.checked_sub(1).map_or(0, |last| shard.game(last, repeats) + 1);
+        let merged = Shard::all(from_shards.len() as u64).zip(from_shards.iter().copied()).map(reach).max();
+        merged.unwrap_or_else(|| reach((self.manifest.share(), self.tally(suite).games())))
+    }
+
+    /// Writes the manifest once more, after the tables: only then may it say that the run is complete.
+    pub fn finish(&self) -> Result<()> {
+        self.manifest.write(&self.folder)
     }
 
     /// Streams `games.csv`.

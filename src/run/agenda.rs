@@ -1,0 +1,246 @@
+//! What a folder holds of an experiment already, and so what is left to play.
+
+use std::path::{Path, PathBuf};
+
+use super::checkpoint::Checkpoint;
+use super::files::{self, GAMES};
+use super::folder::{self, Claim};
+use super::lineage::{self, Kinship};
+use super::source::Source;
+use super::{Manifest, StoredRun, failures};
+use crate::error::{Error, Result};
+use crate::experiment::Plan;
+use crate::progress;
+use crate::tally::Tally;
+use crate::text::{grouped, quoted};
+
+/// How to treat the games that are stored already.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Wishes {
+    pub fresh: bool,
+    pub retry_failed: bool,
+    /// Another run to copy games from.
+    pub reuse: Option<PathBuf>,
+}
+
+/// Drawing one up only reads. Nothing is written before `begin`.
+pub(crate) struct Agenda {
+    /// The experiment as the folder will hold it.
+    pub manifest: Manifest,
+    /// For each suite and each of its players, the most games that may have to be played.
+    pub missing: Vec<Vec<u64>>,
+    pub(super) retry_failed: bool,
+    stored: Option<StoredRun>,
+    reused: Option<StoredRun>,
+}
+
+impl Agenda {
+    pub fn draw_up(folder: &Path, mut manifest: Manifest, wishes: &Wishes) -> Result<Self> {
+        folder::check_ours(folder)?;
+        let stored = (!wishes.fresh && Manifest::is_in(folder)).then(|| StoredRun::open(folder)).transpose()?;
+        let earlier = if stored.is_some() { folder::earlier_runs(folder)? } else { Vec::new() };
+        // A run without a single game has nothing to lose.
+        let stored = stored.filter(|run| !run.checkpoint.is_empty() || !earlier.is_empty());
+        if let Some(run) = &stored {
+            refuse_changes(&manifest, run)?;
+            lineage::inherit(&mut manifest, &run.manifest);
+            keep_stored_games(&mut manifest, run, &earlier);
+        }
+        let reused = wishes.reuse.as_deref().map(|other| open_for_reuse(other, folder, &manifest)).transpose()?;
+        let mut agenda = Self { manifest, missing: Vec::new(), retry_failed: wishes.retry_failed, stored, reused };
+        let own = || agenda.stored.iter().chain(&earlier);
+        own().try_for_each(|run| agenda.check_single_games(run))?;
+        agenda.missing = agenda.count_missing(&own().chain(&agenda.reused).collect::<Vec<_>>());
+        Ok(agenda)
+    }
+
+    pub fn plan(&self) -> &Plan {
+        &self.manifest.experiment
+    }
+
+    pub fn games_to_play(&self) -> u64 {
+        self.missing.iter().flatten().sum()
+    }
+
+    /// Each suite and policy that may have games to play.
+    pub(super) fn fixtures(&self) -> impl Iterator<Item = (usize, usize)> {
+        self.missing.iter().enumerate().flat_map(move |(suite, missing)| {
+            let players = self.plan().players(suite).into_iter().zip(missing);
+            players.filter(|(_, games)| **games > 0).map(move |(policy, _)| (suite, policy))
+        })
+    }
+
+    /// Whether the folder holds this very experiment, complete.
+    pub fn is_done(&self) -> bool {
+        self.stored.as_ref().is_some_and(|run| run.manifest.complete && run.plan() == self.plan())
+    }
+
+    fn count_missing(&self, runs: &[&StoredRun]) -> Vec<Vec<u64>> {
+        let sources: Vec<Source> = runs.iter().map(|&run| Source::new(run.clone(), &self.manifest)).collect();
+        let missing = |suite: usize, column: usize| {
+            let held = sources.iter().map(|source| source.sure_games(&self.manifest, suite, column, self.retry_failed));
+            self.manifest.games(suite) - held.max().unwrap_or(0)
+        };
+        let of_suite = |suite| (0..self.plan().players(suite).len()).map(|column| missing(suite, column)).collect();
+        (0..self.plan().suites.len()).map(of_suite).collect()
+    }
+
+    /// Refuses what tallies alone cannot do.
+    fn check_single_games(&self, run: &StoredRun) -> Result<()> {
+        let (plan, kinship) = (self.plan(), Kinship::between(self.plan(), run.plan()));
+        let lacks_tally = |suite: usize| {
+            kinship.suites[suite].is_some_and(|old| run.tally(old).games() > 0)
+                && carried_tally(plan, run, &kinship, suite).is_none()
+        };
+        let wish = if plan.keep_games {
+            return Ok(());
+        } else if run.checkpoint.has_gaps() {
+            "playing on from a partial merge"
+        } else if self.retry_failed && run.failed_games() > 0 {
+            "`--retry-failed`"
+        } else if (0..plan.suites.len()).any(lacks_tally) {
+            "pairing a new policy or baseline with the stored ones"
+        } else {
+            return Ok(());
+        };
+        Err(Error::input(format!(
+            "{wish} needs single games, and {} has `keep_games = false`; play into another folder with `--out`",
+            run.folder.display()
+        )))
+    }
+
+    /// Makes the folder hold the experiment, with every game that it held before still in it.
+    pub fn begin(&self, claim: &Claim) -> Result<()> {
+        match &self.stored {
+            Some(run) if !self.only_appends_to(run)? => claim.set_aside(run)?,
+            Some(_) => {}
+            None => claim.discard_games()?,
+        }
+        if self.retry_failed {
+            failures::remove_all(&claim.folder)?;
+        }
+        self.manifest.write(&claim.folder)
+    }
+
+    /// Whether the stored rows and tallies stay as they are, with all that is new coming after them.
+    fn only_appends_to(&self, run: &StoredRun) -> Result<bool> {
+        let (plan, old) = (self.plan(), run.plan());
+        if plan.keep_games && !has_its_rows(run) {
+            // A spreadsheet may have saved the file again. That is fine as long as every row is still there.
+            let mut rows = run.games()?;
+            while rows.next_game()?.is_some() {}
+            return Ok(false);
+        }
+        let kinship = Kinship::between(plan, old);
+        let names = |plan: &Plan, suite| -> Vec<String> {
+            plan.players(suite).into_iter().map(|policy| plan.policies[policy].name.clone()).collect()
+        };
+        let is_unchanged = |suite: usize| {
+            let in_place = (0..old.players(suite).len()).map(Some).collect();
+            kinship.columns(plan, old, suite) == Some((suite, in_place))
+                && plan.suites[suite].name == old.suites[suite].name
+                && names(plan, suite) == names(old, suite)
+                && has_baseline_pairs(plan, suite, run.tally(suite))
+        };
+        let suites = || 0..old.suites.len();
+        let unfinished = suites().skip_while(|&suite| run.tally(suite).games() == self.manifest.games(suite));
+        let leaves_hole = plan.keep_games && unfinished.skip(1).any(|suite| run.tally(suite).games() > 0);
+        let replaces_rows = run.checkpoint.has_gaps() || (self.retry_failed && run.failed_games() > 0);
+        Ok(suites().all(is_unchanged) && !leaves_hole && !replaces_rows)
+    }
+
+    /// After `begin`: the games in place, and the sources of more, with the folder's own first.
+    pub(super) fn starting_point(&self, claim: &Claim) -> Result<(Checkpoint, Vec<Source>)> {
+        let mut checkpoint = Checkpoint::read(&claim.folder, &self.manifest)?;
+        let earlier = folder::earlier_runs(&claim.folder)?;
+        earlier.iter().for_each(|run| self.carry_over(run, &mut checkpoint));
+        let runs = earlier.into_iter().chain(self.reused.clone());
+        Ok((checkpoint, runs.map(|run| Source::new(run, &self.manifest)).collect()))
+    }
+
+    /// Takes from a run set aside whatever is not in its rows.
+    fn carry_over(&self, run: &StoredRun, checkpoint: &mut Checkpoint) {
+        let (plan, kinship) = (self.plan(), Kinship::between(self.plan(), run.plan()));
+        for (suite, progress) in checkpoint.suites.iter_mut().enumerate() {
+            let Some((old_suite, columns)) = kinship.columns(plan, run.plan(), suite) else { continue };
+            if !plan.keep_games && run.tally(old_suite).games() > progress.tally.games() {
+                progress.tally = carried_tally(plan, run, &kinship, suite).expect("the agenda has checked it");
+            }
+            for result in &run.checkpoint.suites[old_suite].ahead {
+                let column = columns.iter().position(|&old| old == Some(result.column));
+                progress.ahead.extend(column.map(|column| super::checkpoint::Ahead { column, ..*result }));
+            }
+        }
+    }
+}
+
+fn has_its_rows(run: &StoredRun) -> bool {
+    let Some(path) = files::games_file(&run.folder) else { return run.checkpoint.games_bytes == 0 };
+    let length = path.metadata().map_or(0, |file| file.len());
+    length == run.checkpoint.games_bytes || (length > run.checkpoint.games_bytes && !path.ends_with(GAMES))
+}
+
+/// The run's tally with its policies in the plan's order, if it has all that the plan needs.
+fn carried_tally(plan: &Plan, run: &StoredRun, kinship: &Kinship, suite: usize) -> Option<Tally> {
+    let (old_suite, columns) = kinship.columns(plan, run.plan(), suite)?;
+    let tally = run.tally(old_suite).select(&columns.into_iter().collect::<Option<Vec<_>>>()?);
+    has_baseline_pairs(plan, suite, &tally).then_some(tally)
+}
+
+fn has_baseline_pairs(plan: &Plan, suite: usize, tally: &Tally) -> bool {
+    plan.baseline_in(suite).is_none_or(|baseline| (0..tally.policies().len()).all(|other| tally.has_pair(other, baseline)))
+}
+
+/// Refuses to mix the run's games with those of a different experiment.
+pub(crate) fn refuse_changes(manifest: &Manifest, run: &StoredRun) -> Result<()> {
+    const SHOWN: usize = 10;
+    let mut changes = lineage::changes(&manifest.experiment, run.plan());
+    if manifest.shard != run.manifest.shard {
+        let part = |manifest: &Manifest| manifest.shard.map_or("all games".to_owned(), |shard| format!("shard {shard}"));
+        changes.insert(0, format!("it holds {}, not {}", part(&run.manifest), part(manifest)));
+    }
+    if changes.is_empty() {
+        return Ok(());
+    }
+    if changes.len() > SHOWN {
+        let more = changes.split_off(SHOWN).len();
+        changes.push(format!("and {more} more"));
+    }
+    let folder = run.folder.display();
+    let keep = match run.plan().keep_games {
+        true => format!("`--out NEW_FOLDER --reuse {}`, which copies the games that still apply", files::shell_word(&run.folder)),
+        false => "`--out NEW_FOLDER`".to_owned(),
+    };
+    Err(Error::input(format!(
+        "{folder} holds the games of a different experiment:\n  {}\nTo keep them, add {keep}. To discard them, add `--fresh`.",
+        changes.join("\n  ")
+    )))
+}
+
+/// Raises `games` wherever more than that are stored.
+fn keep_stored_games(manifest: &mut Manifest, stored: &StoredRun, earlier: &[StoredRun]) {
+    let asked: Vec<u64> = manifest.experiment.suites.iter().map(|suite| suite.games).collect();
+    for run in std::iter::once(stored).chain(earlier) {
+        let kinship = Kinship::between(&manifest.experiment, run.plan());
+        for (suite, old) in manifest.experiment.suites.iter_mut().zip(kinship.suites) {
+            let Some(old) = old.filter(|&old| run.reach(old) > suite.games) else { continue };
+            let is_finished = run.tally(old).games() == run.manifest.games(old);
+            suite.games = if is_finished { run.plan().suites[old].games } else { run.reach(old) };
+        }
+    }
+    for (suite, asked) in manifest.experiment.suites.iter().zip(asked).filter(|(suite, asked)| suite.games > *asked) {
+        let (name, stored, asked) = (quoted(&suite.name), grouped(suite.games), grouped(asked));
+        progress::note(format!("Suite {name} has {stored} games already, more than the {asked} asked for, and keeps them all."));
+    }
+}
+
+fn open_for_reuse(other: &Path, folder: &Path, manifest: &Manifest) -> Result<StoredRun> {
+    let run = StoredRun::open(other).and_then(|run| run.games().map(|_| run)).map_err(|error| error.within("--reuse"))?;
+    if files::is_same_place(other, folder) {
+        return Err(Error::input("`--reuse` names the folder that is being written; add `--out NEW_FOLDER`"));
+    }
+    if let Some(reason) = Source::new(run.clone(), manifest).why_useless(manifest) {
+        progress::warn(format!("no game of {} can be reused: {reason}", other.display()));
+    }
+    Ok(run)
+}

@@ -1,0 +1,107 @@
+//! `failures/`: why each bot's first few failed games ended, and the end of its stderr.
+
+use std::collections::{BTreeMap, HashMap};
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::files;
+use crate::error::{Error, Result};
+use crate::experiment::Plan;
+use crate::policy::external::Failure;
+
+pub(crate) const FAILURES: &str = "failures";
+const KEPT_FOR_EACH_BOT: usize = 5;
+
+/// One failed game.
+pub(super) struct Incident {
+    pub policy: usize,
+    pub game: u64,
+    pub failure: Failure,
+}
+
+pub(super) struct FailureLog<'a> {
+    run: &'a Path,
+    plan: &'a Plan,
+    /// By policy.
+    bots: HashMap<usize, BotLog>,
+}
+
+struct BotLog {
+    /// How many files earlier sittings have left room for.
+    room: usize,
+    /// By suite and game.
+    written: BTreeMap<(usize, u64), PathBuf>,
+}
+
+impl<'a> FailureLog<'a> {
+    pub fn new(run: &'a Path, plan: &'a Plan) -> Self {
+        Self { run, plan, bots: HashMap::new() }
+    }
+
+    /// Games end in any order, so an earlier one may push a later one out.
+    pub fn record(&mut self, suite: usize, Incident { policy, game, failure }: &Incident) -> Result<()> {
+        let (policy_name, suite_name) = (&self.plan.policies[*policy].name, &self.plan.suites[suite].name);
+        let bot = file_word(policy_name);
+        let log = self.bots.entry(*policy).or_insert_with(|| {
+            let present = list(self.run).iter().filter(|(owner, _)| *owner == bot).count();
+            BotLog { room: KEPT_FOR_EACH_BOT.saturating_sub(present), written: BTreeMap::new() }
+        });
+        if log.written.range(..(suite, *game)).count() >= log.room {
+            return Ok(());
+        }
+        let path = self.run.join(FAILURES).join(format!("{bot}.{}.game-{game}.txt", file_word(suite_name)));
+        let (outcome, reason) = (failure.outcome.name(), &failure.reason);
+        let heading = format!(
+            "policy: {policy_name}\nsuite: {suite_name}\ngame: {game}\noutcome: {outcome}\nreason: {reason}\n\n\
+             The end of its stderr:\n"
+        );
+        files::create_folder(&self.run.join(FAILURES))?;
+        files::write_atomically(&path, [heading.as_bytes(), &failure.stderr].concat())?;
+        log.written.insert((suite, *game), path);
+        if log.written.len() > log.room {
+            log.written.pop_last().map_or(Ok(()), |(_, last)| files::remove(&last))?;
+        }
+        Ok(())
+    }
+}
+
+/// A name as part of a file's name. One that had to be changed gets a hash, which keeps it apart from others.
+fn file_word(name: &str) -> String {
+    let safe = |c: char| if c.is_ascii_alphanumeric() || c == '_' { c.to_ascii_lowercase() } else { '-' };
+    let word: String = name.chars().take(40).map(safe).collect();
+    if word == name { word } else { format!("{}_{:06x}", word.trim_matches('-'), xxh3_64(name.as_bytes()) >> 40) }
+}
+
+/// The files that the lab wrote, each with the word for its bot, in order of game.
+fn list(run: &Path) -> Vec<(String, PathBuf)> {
+    let ours = |entry: fs::DirEntry| {
+        let name = entry.file_name().into_string().ok()?;
+        let (names, game) = name.strip_suffix(".txt")?.split_once(".game-")?;
+        Some((game.parse::<u64>().ok()?, names.split_once('.')?.0.to_owned(), entry.path()))
+    };
+    let mut found: Vec<_> = fs::read_dir(run.join(FAILURES)).into_iter().flatten().flatten().filter_map(ours).collect();
+    found.sort();
+    found.into_iter().map(|(_, bot, path)| (bot, path)).collect()
+}
+
+pub(super) fn remove_all(run: &Path) -> Result<()> {
+    list(run).iter().try_for_each(|(_, path)| files::remove(path))?;
+    // This fails, rightly, where anything else is in it.
+    let _ = fs::remove_dir(run.join(FAILURES));
+    Ok(())
+}
+
+/// Copies the first few files of each bot from other runs.
+pub(super) fn gather<'a>(others: impl Iterator<Item = &'a Path>, run: &Path) -> Result<()> {
+    let mut copied: HashMap<String, usize> = HashMap::new();
+    for (bot, path) in others.flat_map(list) {
+        if *copied.entry(bot).and_modify(|count| *count += 1).or_insert(1) <= KEPT_FOR_EACH_BOT {
+            let content = fs::read(&path).map_err(|cause| Error::io("read", &path, cause))?;
+            files::create_folder(&run.join(FAILURES))?;
+            files::write_atomically(&run.join(FAILURES).join(path.file_name().unwrap_or_default()), content)?;
+        }
+    }
+    Ok(())
+}

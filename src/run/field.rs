@@ -1,0 +1,141 @@
+//! The policies that have games to play, checked and made ready.
+
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex};
+use std::time::SystemTime;
+
+use super::Agenda;
+use crate::error::{Error, Result};
+use crate::experiment::{Entry, Plan, RELEASE};
+use crate::policy::external::{Bot, Failures};
+use crate::policy::luck::{self, LuckValues};
+use crate::policy::{Entrant, Player, Registry};
+use crate::text::quoted;
+
+pub(crate) struct Field<'a> {
+    agenda: &'a Agenda,
+    /// By policy. One whose games are all stored is not needed, and may be of a revision long gone.
+    entrants: Vec<Option<Fielded>>,
+    /// By suite.
+    luck: Vec<Option<LuckValues>>,
+}
+
+enum Fielded {
+    BuiltIn(Arc<dyn Entrant>),
+    /// With the size and the date of each of its files when they were last hashed.
+    Bot(Bot, Mutex<Vec<Option<(u64, SystemTime)>>>),
+}
+
+/// A player, and for a bot the accounts of the games that it fails.
+pub(super) struct Seat {
+    pub player: Box<dyn Player>,
+    pub failures: Option<Failures>,
+}
+
+impl Fielded {
+    fn new(policy: &Entry, registry: &Registry) -> Result<Self> {
+        if let Some(file) = policy.changed_file() {
+            return Err(policy.blame(Error::input(changed(&file, "since the run began"))));
+        }
+        Ok(match policy.program() {
+            Some(bot) => Self::Bot(bot, Mutex::default()),
+            None => Self::BuiltIn(policy.entrant(registry)?),
+        })
+    }
+
+    fn entrant(&self) -> &dyn Entrant {
+        match self {
+            Self::BuiltIn(entrant) => entrant.as_ref(),
+            Self::Bot(bot, _) => bot,
+        }
+    }
+}
+
+fn changed(file: &std::path::Path, when: &str) -> String {
+    format!(
+        "{} has changed or gone {when}; put it back, \
+         or run the experiment file with `--out NEW_FOLDER --reuse OLD_FOLDER`, or with `--fresh`",
+        file.display()
+    )
+}
+
+impl<'a> Field<'a> {
+    /// Refuses, at once, whatever could not play its games.
+    pub fn assemble(agenda: &'a Agenda, registry: &Registry) -> Result<Self> {
+        let plan = agenda.plan();
+        if let Some(stored) = &agenda.manifest.luck
+            && stored.revision != luck::REVISION
+            && agenda.games_to_play() > 0
+        {
+            return Err(Error::input(format!(
+                "the run measures luck by revision {}, but lab {RELEASE} by revision {}; \
+                 use lab {}, or start another run with `--out`",
+                stored.revision,
+                luck::REVISION,
+                stored.release
+            )));
+        }
+        let mut entrants: Vec<Option<Fielded>> = plan.policies.iter().map(|_| None).collect();
+        for (suite, policy) in agenda.fixtures() {
+            let fielded = match &mut entrants[policy] {
+                Some(fielded) => fielded,
+                empty => empty.insert(Fielded::new(&plan.policies[policy], registry)?),
+            };
+            let admitted = fielded.entrant().admit(&plan.suites[suite].boards);
+            admitted.map_err(|error| blame(plan, suite, policy, error))?;
+        }
+        Ok(Self { agenda, entrants, luck: vec![None; plan.suites.len()] })
+    }
+
+    /// Does the slow set-up for one policy on one suite.
+    pub(super) fn prepare(&mut self, suite: usize, policy: usize) -> Result<()> {
+        let plan = self.agenda.plan();
+        let boards = &plan.suites[suite].boards;
+        if plan.luck && self.luck[suite].is_none() {
+            self.luck[suite] = Some(LuckValues::prepare(boards)?);
+        }
+        self.fielded(policy)?.entrant().prepare(boards).map_err(|error| blame(plan, suite, policy, error))
+    }
+
+    pub fn prepare_all(&mut self) -> Result<()> {
+        self.agenda.fixtures().try_for_each(|(suite, policy)| self.prepare(suite, policy))
+    }
+
+    pub(super) fn agenda(&self) -> &'a Agenda {
+        self.agenda
+    }
+
+    fn fielded(&self, policy: usize) -> Result<&Fielded> {
+        let lost = || Error::failed("some of its stored games went missing during the run; run it again");
+        self.entrants[policy].as_ref().ok_or_else(|| self.agenda.plan().policies[policy].blame(lost()))
+    }
+
+    pub(super) fn seat(&self, suite: usize, policy: usize) -> Result<Seat> {
+        let (player, failures) = match self.fielded(policy)? {
+            Fielded::BuiltIn(entrant) => (entrant.player(), None),
+            Fielded::Bot(bot, _) => {
+                let (player, failures) = bot.reporting_player();
+                (player, Some(failures))
+            }
+        };
+        Ok(Seat { player: if let Some(luck) = &self.luck[suite] { luck.measure(player) } else { player }, failures })
+    }
+
+    /// Fails if a bot's files are no longer those of the manifest. They are read again only once their dates change.
+    pub(super) fn check_files(&self, policy: usize) -> Result<()> {
+        let Some(Fielded::Bot(_, hashed)) = &self.entrants[policy] else { return Ok(()) };
+        let entry = &self.agenda.plan().policies[policy];
+        let stamp = |path: PathBuf| path.metadata().and_then(|file| Ok((file.len(), file.modified()?))).ok();
+        let stamps: Vec<_> = entry.files().map(stamp).collect();
+        let mut hashed = hashed.lock().expect("hashing does not panic");
+        if *hashed != stamps {
+            entry.changed_file().map_or(Ok(()), |file| Err(Error::failed(changed(&file, "during the run"))))?;
+            *hashed = stamps;
+        }
+        Ok(())
+    }
+}
+
+pub(super) fn blame(plan: &Plan, suite: usize, policy: usize, error: Error) -> Error {
+    error.within(format!("policy {} on suite {}", quoted(&plan.policies[policy].name), quoted(&plan.suites[suite].name)))
+}
