@@ -1,12 +1,43 @@
 //! `lab merge`.
 
+use std::path::PathBuf;
+
 use super::Status;
-use crate::error::{Error, Result};
+use super::run::{conclude, status_of_bots};
+use crate::error::Result;
+use crate::job;
 use crate::policy::Registry;
+use crate::table::Format;
 
+/// Join the shards of an experiment into one run
 #[derive(clap::Args)]
-pub(super) struct Args {}
+#[command(after_help = "Examples:
+  lab merge results/big/shards/* --out results/big
+  lab merge results/big --out so-far --partial       See how a sharded run stands")]
+pub(super) struct Args {
+    /// Folders played with `lab run --shard`, in any order, or a folder that holds them
+    #[arg(value_name = "RUN", required = true)]
+    runs: Vec<PathBuf>,
 
-pub(super) fn execute(_args: Args, _registry: &Registry) -> Result<Status> {
-    Err(Error::failed("not built yet"))
+    /// The run folder to write
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+
+    /// Merge the games that are complete so far, though shards are missing or unfinished
+    #[arg(long)]
+    partial: bool,
+
+    /// Write tables only
+    #[arg(long)]
+    no_charts: bool,
+
+    /// How to print the results
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    format: Format,
+}
+
+pub(super) fn execute(args: Args, _registry: &Registry) -> Result<Status> {
+    let published = job::merge::merge(&args.runs, &args.out, args.partial, !args.no_charts)?;
+    let status = if published.run.manifest.complete { status_of_bots(&published) } else { Status::Done };
+    conclude(&published, status, args.format)
 }

@@ -1,12 +1,167 @@
 //! `lab run`.
 
-use super::Status;
-use crate::error::{Error, Result};
+use std::path::PathBuf;
+use std::time::Duration;
+
+use indicatif::{DecimalBytes, HumanDuration};
+
+use super::{Status, print};
+use crate::error::Result;
+use crate::experiment::{MAX_GAMES, Overrides, whole_number};
+use crate::job::run::{self as job, Forecast, Published, Request};
 use crate::policy::Registry;
+use crate::progress;
+use crate::run::{FAILURES, Shard, Wishes, default_threads, shell_word};
+use crate::table::{Field, Format, Table};
+use crate::text::grouped;
 
+const MOST_THREADS: i64 = 4096;
+
+/// Play an experiment, and write its tables, charts and report
+///
+/// The same command resumes a run that was stopped, and plays only what is missing after `games` is raised or a
+/// policy or suite is added. Nothing but --fresh discards a stored game.
 #[derive(clap::Args)]
-pub(super) struct Args {}
+#[command(after_help = "Examples:
+  lab run first.toml                        Play it into results/first
+  lab run first.toml --dry-run              See what it would play, and roughly how long that takes
+  lab run first.toml --games 1e6            Add games to those that are stored
+  lab run results/first                     Resume a run, without its experiment file
+  lab run bot.toml --out v2 --reuse v1      Play only the policies that have changed since v1
+  lab run first.toml --shard 2/8            Play one part of eight, for `lab merge` to join")]
+pub(super) struct Args {
+    #[command(flatten)]
+    experiment: Experiment,
 
-pub(super) fn execute(_args: Args, _registry: &Registry) -> Result<Status> {
-    Err(Error::failed("not built yet"))
+    /// Threads to play on [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=MOST_THREADS))]
+    threads: Option<u16>,
+
+    /// Write tables only
+    #[arg(long)]
+    no_charts: bool,
+
+    /// List the suites, the policies and the games left, with rough time and disk, and write nothing
+    #[arg(long)]
+    dry_run: bool,
+
+    /// Discard the folder's stored games first
+    #[arg(long)]
+    fresh: bool,
+
+    /// Copy the games of unchanged policies from another run
+    #[arg(long, value_name = "RUN")]
+    reuse: Option<PathBuf>,
+
+    /// Play the games that a bot failed again
+    #[arg(long)]
+    retry_failed: bool,
+
+    /// Play only part I of N [default folder: results/<file stem>/shards/I-of-N]
+    #[arg(long, value_name = "I/N")]
+    shard: Option<Shard>,
+
+    /// How to print the results
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    format: Format,
+}
+
+/// What to play and where to, for `lab run` and `lab submit`.
+#[derive(clap::Args)]
+pub(super) struct Experiment {
+    /// An experiment file, or a run folder to go on with
+    experiment: PathBuf,
+
+    /// The run folder [default: results/<file stem>]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+
+    /// Games for every suite and policy, in place of the experiment's counts
+    #[arg(long, value_name = "N", value_parser = games)]
+    games: Option<u64>,
+
+    /// The seed, in place of the experiment's
+    #[arg(long, value_name = "S")]
+    seed: Option<u64>,
+}
+
+impl From<Experiment> for Request {
+    fn from(Experiment { experiment, out, games, seed }: Experiment) -> Self {
+        Self { experiment, out, overrides: Overrides { games, seed }, ..Self::default() }
+    }
+}
+
+fn games(typed: &str) -> std::result::Result<u64, String> {
+    let games = whole_number(typed).filter(|games| (1..=MAX_GAMES).contains(games));
+    games.ok_or_else(|| format!("write a whole number from 1 to the limit of {}, such as 5000 or 1e6", grouped(MAX_GAMES)))
+}
+
+pub(super) fn execute(args: Args, registry: &Registry) -> Result<Status> {
+    let request = Request {
+        shard: args.shard,
+        wishes: Wishes { fresh: args.fresh, retry_failed: args.retry_failed, reuse: args.reuse },
+        threads: args.threads.map(usize::from),
+        charts: !args.no_charts,
+        ..args.experiment.into()
+    };
+    if args.dry_run {
+        let threads = request.threads.unwrap_or(usize::MAX).min(default_threads());
+        print(render_forecast(&job::forecast(&request, registry)?, threads, args.format))?;
+        return Ok(Status::Done);
+    }
+    let published = job::run(&request, registry)?;
+    let status = if published.run.manifest.complete { status_of_bots(&published) } else { Status::Interrupted };
+    conclude(&published, status, args.format)
+}
+
+/// Says how many games bots failed, if they failed any.
+pub(super) fn status_of_bots(Published { run, .. }: &Published) -> Status {
+    if run.failed_games() == 0 {
+        return Status::Done;
+    }
+    let (failed, all) = (grouped(run.failed_games()), grouped(run.games_stored_and_wanted().0));
+    let retry = format!(", and `lab run {} --retry-failed` plays them again", shell_word(&run.folder));
+    let retry = if run.plan().keep_games { retry.as_str() } else { "" };
+    progress::warn(format!("bots failed {failed} of the {all} games; {} says why{retry}", run.folder.join(FAILURES).display()));
+    Status::BotFailed
+}
+
+/// Prints the results. A reader who has left does not change how the run went.
+pub(super) fn conclude(published: &Published, status: Status, format: Format) -> Result<Status> {
+    match print(published.findings.render(format)) {
+        Err(error) if status == Status::Done => Err(error),
+        _ => Ok(status),
+    }
+}
+
+fn render_forecast(Forecast { plan, folder, estimates }: &Forecast, threads: usize, format: Format) -> String {
+    let mut table = Table::new(["suite", "policy", "games", "games_left", "seconds", "bytes"]);
+    for estimate in estimates {
+        let suite = &plan.suites[estimate.suite];
+        table.push(vec![
+            suite.name.as_str().into(),
+            plan.policies[estimate.policy].name.as_str().into(),
+            suite.games.into(),
+            estimate.games.into(),
+            estimate.seconds.map_or(Field::Empty, |seconds| Field::Number(seconds, 1)),
+            (estimate.bytes as u64).into(),
+        ]);
+    }
+    if format != Format::Table {
+        return table.render(format);
+    }
+    let games = grouped(estimates.iter().map(|estimate| estimate.games).sum());
+    let seconds = estimates.iter().filter_map(|estimate| estimate.seconds).sum::<f64>() / threads as f64;
+    let time = HumanDuration(Duration::from_secs_f64(seconds.clamp(1.0, 1e15)));
+    let disk = DecimalBytes(estimates.iter().map(|estimate| estimate.bytes).sum::<f64>() as u64);
+    let mut text = format!(
+        "{}\n{games} games to play into {}: roughly {time} on {threads} thread{}, and {disk} of games.\n",
+        table.render(format),
+        folder.display(),
+        if threads == 1 { "" } else { "s" }
+    );
+    if estimates.iter().any(|estimate| estimate.seconds.is_none()) {
+        text += "That leaves out the rows without seconds, which are too slow for a brief trial.\n";
+    }
+    text
 }

@@ -1,12 +1,40 @@
 //! `lab submit`.
 
-use super::Status;
-use crate::error::{Error, Result};
+use std::ffi::OsString;
+
+use super::run::Experiment;
+use super::{Status, print};
+use crate::error::Result;
+use crate::job::submit::Submission;
 use crate::policy::Registry;
+use crate::run::Shard;
 
+/// Play an experiment as a Slurm job array, and merge the shards afterwards
+///
+/// A second call submits only the shards that are neither finished nor still queued or running.
 #[derive(clap::Args)]
-pub(super) struct Args {}
+#[command(after_help = "Examples:
+  lab submit big.toml --shards 16 -- --cpus-per-task=8 --time=4:00:00
+  lab submit big.toml --shards 16 --dry-run")]
+pub(super) struct Args {
+    #[command(flatten)]
+    experiment: Experiment,
 
-pub(super) fn execute(_args: Args, _registry: &Registry) -> Result<Status> {
-    Err(Error::failed("not built yet"))
+    /// How many tasks share the games
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..=Shard::MOST))]
+    shards: u64,
+
+    /// Show the scripts and the sbatch commands, and submit nothing
+    #[arg(long)]
+    dry_run: bool,
+
+    /// Options for sbatch, after `--`
+    #[arg(last = true)]
+    sbatch_args: Vec<OsString>,
+}
+
+pub(super) fn execute(args: Args, registry: &Registry) -> Result<Status> {
+    let submission = Submission::new(&args.experiment.into(), args.shards, args.sbatch_args, registry)?;
+    print(if args.dry_run { submission.describe() } else { submission.submit()? })?;
+    Ok(Status::Done)
 }

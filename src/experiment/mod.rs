@@ -22,5 +22,7 @@ const MAX_QUERIES: u64 = 1_000_000_000;
 const MAX_PAIRINGS: usize = 10_000;
 /// The kind of a program that speaks the contest protocol.
 pub(crate) const EXTERNAL: &str = "external";
+/// What `lab new` writes.
+pub(crate) const STARTER: &str = include_str!("starter.toml");
 /// This release of the lab.
 pub(crate) const RELEASE: &str = env!("CARGO_PKG_VERSION");

@@ -42,7 +42,7 @@ impl Agenda {
         // A run without a single game has nothing to lose.
         let stored = stored.filter(|run| !run.checkpoint.is_empty() || !earlier.is_empty());
         if let Some(run) = &stored {
-            refuse_changes(&manifest, run)?;
+            refuse_changes(&manifest, run, true)?;
             lineage::inherit(&mut manifest, &run.manifest);
             keep_stored_games(&mut manifest, run, &earlier);
         }
@@ -191,8 +191,8 @@ fn has_baseline_pairs(plan: &Plan, suite: usize, tally: &Tally) -> bool {
     plan.baseline_in(suite).is_none_or(|baseline| (0..tally.policies().len()).all(|other| tally.has_pair(other, baseline)))
 }
 
-/// Refuses to mix the run's games with those of a different experiment.
-pub(crate) fn refuse_changes(manifest: &Manifest, run: &StoredRun) -> Result<()> {
+/// Refuses to mix the run's games with those of a different experiment. The remedies depend on whether it `is_lab_run`.
+pub(crate) fn refuse_changes(manifest: &Manifest, run: &StoredRun, is_lab_run: bool) -> Result<()> {
     const SHOWN: usize = 10;
     let mut changes = lineage::changes(&manifest.experiment, run.plan());
     if manifest.shard != run.manifest.shard {
@@ -206,13 +206,15 @@ pub(crate) fn refuse_changes(manifest: &Manifest, run: &StoredRun) -> Result<()>
         let more = changes.split_off(SHOWN).len();
         changes.push(format!("and {more} more"));
     }
-    let folder = run.folder.display();
-    let keep = match run.plan().keep_games {
-        true => format!("`--out NEW_FOLDER --reuse {}`, which copies the games that still apply", files::shell_word(&run.folder)),
-        false => "`--out NEW_FOLDER`".to_owned(),
+    let reuse = format!(" --reuse {}", files::shell_word(&run.folder));
+    let (reuse, gain) = match is_lab_run && run.plan().keep_games {
+        true => (reuse.as_str(), ", which copies the games that still apply"),
+        false => ("", ""),
     };
+    let discard = if is_lab_run { " To discard them, add `--fresh`." } else { "" };
     Err(Error::input(format!(
-        "{folder} holds the games of a different experiment:\n  {}\nTo keep them, add {keep}. To discard them, add `--fresh`.",
+        "{} holds the games of a different experiment:\n  {}\nTo keep them, add `--out NEW_FOLDER{reuse}`{gain}.{discard}",
+        run.folder.display(),
         changes.join("\n  ")
     )))
 }

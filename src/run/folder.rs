@@ -56,12 +56,18 @@ impl Claim {
         Ok(Self { folder: folder.to_owned(), _lock: lock })
     }
 
-    pub fn in_use(folder: &Path) -> Error {
+    /// For a folder that was not there a moment ago.
+    pub fn take_new(folder: &Path) -> Result<Self> {
+        let claim = Self::take(folder)?;
+        if Manifest::is_in(folder) { Err(Self::in_use(folder)) } else { Ok(claim) }
+    }
+
+    fn in_use(folder: &Path) -> Error {
         Error::input(format!("{} is in use by another lab; wait for it to end, or choose another `--out`", folder.display()))
     }
 
     /// Removes every stored game, and no file that the lab did not write.
-    pub fn discard_games(&self) -> Result<()> {
+    pub(super) fn discard_games(&self) -> Result<()> {
         if let Ok(manifest) = Manifest::read(&self.folder) {
             Manifest { complete: false, ..manifest }.write(&self.folder)?;
         }

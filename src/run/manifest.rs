@@ -39,6 +39,11 @@ impl Manifest {
         Self { format: FORMAT, complete: false, lab_version: RELEASE.to_owned(), shard, luck, experiment }
     }
 
+    /// The same experiment, for this release to go on with.
+    pub fn reopened(self) -> Self {
+        Self { complete: false, lab_version: RELEASE.to_owned(), ..self }
+    }
+
     pub fn is_in(folder: &Path) -> bool {
         folder.join(MANIFEST).is_file()
     }
@@ -68,6 +73,11 @@ impl Manifest {
     pub fn games(&self, suite: usize) -> u64 {
         let suite = &self.experiment.suites[suite];
         self.share().count(suite.games, suite.repeats)
+    }
+
+    pub fn games_of_all_policies(&self) -> u64 {
+        let suites = 0..self.experiment.suites.len();
+        suites.map(|suite| self.games(suite) * self.experiment.players(suite).len() as u64).sum()
     }
 
     pub(super) fn share(&self) -> Shard {

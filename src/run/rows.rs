@@ -41,6 +41,13 @@ impl RowWriter {
         self.openings.iter().map(|opening| opening.len() + 56).sum()
     }
 
+    /// The usual length of one player's row, in a suite of that many games.
+    pub fn typical_row(&self, column: usize, games: u64, has_luck: bool) -> usize {
+        let digits = |number: u64| number.max(1).ilog10() as usize + 1;
+        let numbers = digits(games / 2) + digits(self.dealer.boards().population().unwrap_or(games) / 2);
+        self.openings[column].len() + numbers + if has_luck { 34 } else { 27 }
+    }
+
     /// Appends a row for each player.
     pub fn write(&self, game: u64, results: &[Played], out: &mut Vec<u8>) {
         let board = self.dealer.board_of(game);

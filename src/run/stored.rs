@@ -38,10 +38,8 @@ impl StoredRun {
 
     /// The games that the tallies count, and those that belong in the folder, over all suites and policies.
     pub fn games_stored_and_wanted(&self) -> (u64, u64) {
-        (0..self.plan().suites.len()).fold((0, 0), |(stored, wanted), suite| {
-            let (tally, players) = (self.tally(suite), self.tally(suite).policies().len() as u64);
-            (stored + tally.games() * players, wanted + self.manifest.games(suite) * players)
-        })
+        let tallies = self.checkpoint.suites.iter().map(|suite| &suite.tally);
+        (tallies.map(|tally| tally.games() * tally.policies().len() as u64).sum(), self.manifest.games_of_all_policies())
     }
 
     /// One more than the highest number among the suite's stored games.

@@ -1,0 +1,233 @@
+//! The submit job: an experiment's shards as a Slurm job array, and a merge that waits for them.
+//!
+//! Each shard's folder gets its manifest before the array is queued, and its task resumes that folder. So the
+//! experiment is frozen, boards included, and a refusal comes now and not hours later in a log.
+
+mod slurm;
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::run::Request;
+use crate::error::{Error, Result};
+use crate::policy::Registry;
+use crate::progress;
+use crate::run::{self, Agenda, Claim, Field, Manifest, SHARDS, SLURM, Shard, StoredRun, Wishes, shell_word};
+use slurm::{Job, Live};
+
+const FORMAT: u64 = 1;
+const JOBS: &str = "jobs.json";
+
+/// What has been submitted for a folder.
+#[derive(Serialize, Deserialize)]
+struct Record {
+    format: u64,
+    shards: u64,
+    jobs: Vec<Job>,
+}
+
+/// What a call of `lab submit` has to do. Making one changes nothing.
+pub(crate) struct Submission {
+    manifest: Manifest,
+    /// As the user named it, and as compute nodes find it.
+    folder: PathBuf,
+    root: PathBuf,
+    lab: PathBuf,
+    sbatch_arguments: Vec<OsString>,
+    record: Record,
+    live: Vec<Live>,
+    /// The shards that are neither finished nor queued nor running.
+    due: Vec<u64>,
+    needs_merge: bool,
+}
+
+impl Submission {
+    pub fn new(request: &Request, shards: u64, sbatch_arguments: Vec<OsString>, registry: &Registry) -> Result<Self> {
+        refuse_own_options(&sbatch_arguments)?;
+        let (mut manifest, folder) = request.resolve(registry)?;
+        if manifest.shard.take().is_some() && request.out.is_none() {
+            return Err(Error::input(format!("{} is one shard; submit the experiment file", folder.display())));
+        }
+        run::check_ours(&folder)?;
+        let merged = Manifest::is_in(&folder).then(|| StoredRun::open(&folder)).transpose()?;
+        merged.iter().try_for_each(|run| run::refuse_changes(&manifest, run, false))?;
+        let record = read_record(&folder, shards)?;
+        let mut submission = Self {
+            root: std::path::absolute(&folder).map_err(|cause| Error::io("find", &folder, cause))?,
+            lab: std::env::current_exe().map_err(|cause| Error::io("find", Path::new("lab"), cause))?,
+            live: slurm::live(&record.jobs)?,
+            due: Vec::new(),
+            needs_merge: false,
+            manifest,
+            folder,
+            sbatch_arguments,
+            record,
+        };
+        let is_merged = submission.survey(merged.as_ref(), registry)?;
+        let is_merge_queued = submission.live.iter().any(|(_, task)| task.is_none());
+        submission.needs_merge = !submission.due.is_empty() || !(is_merged || is_merge_queued);
+        Ok(submission)
+    }
+
+    /// Finds the shards that are due, and tells whether `merged` has all that the shards have.
+    fn survey(&mut self, merged: Option<&StoredRun>, registry: &Registry) -> Result<bool> {
+        let (mut outdated, mut games) = (Vec::new(), 0);
+        for shard in Shard::all(self.record.shards) {
+            let agenda = self.agenda(shard)?;
+            games += agenda.manifest.games_of_all_policies();
+            if self.live.iter().any(|(_, task)| *task == Some(shard.number)) {
+                let frozen = Manifest::read(&self.shard_folder(shard));
+                outdated.extend(frozen.is_ok_and(|frozen| frozen.experiment != *agenda.plan()).then_some(shard.number));
+            } else if !agenda.is_done() {
+                if self.due.is_empty() {
+                    Field::assemble(&agenda, registry)?;
+                }
+                self.due.push(shard.number);
+            }
+        }
+        if !outdated.is_empty() {
+            let shards = slurm::ranges(&outdated);
+            progress::warn(format!("shards {shards} are under way with the experiment as it was; submit again once they end"));
+        }
+        Ok(merged.is_some_and(|run| run.manifest.complete && run.games_stored_and_wanted().0 >= games))
+    }
+
+    fn shard_folder(&self, shard: Shard) -> PathBuf {
+        self.folder.join(SHARDS).join(shard.folder_name())
+    }
+
+    fn agenda(&self, shard: Shard) -> Result<Agenda> {
+        let (folder, mut manifest) = (self.shard_folder(shard), self.manifest.clone());
+        manifest.shard = Some(shard);
+        if Manifest::is_in(&folder) {
+            // Even without a game: its task may be about to play the experiment that it has.
+            run::refuse_changes(&manifest, &StoredRun::open(&folder)?, false)?;
+        }
+        Agenda::draw_up(&folder, manifest, &Wishes::default())
+    }
+
+    fn shard_script(&self) -> String {
+        let (lab, shards, of) = (shell_word(&self.lab), shell_word(self.root.join(SHARDS)), self.record.shards);
+        format!(
+            "#!/bin/sh\n# Plays one shard, from the manifest in its folder, on the cores that Slurm has granted.\n\
+             exec {lab} run {shards}/\"$SLURM_ARRAY_TASK_ID\"-of-{of} --no-charts\n"
+        )
+    }
+
+    fn merge_script(&self) -> String {
+        let [lab, root] = [&self.lab, &self.root].map(shell_word);
+        let (shards, of) = (shell_word(self.root.join(SHARDS)), self.record.shards);
+        format!(
+            "#!/bin/sh\n# Joins whatever the shards have played, however they ended.\n\
+             exec {lab} merge {shards}/*-of-{of} --out {root} --partial\n"
+        )
+    }
+
+    /// The user's options come after those that they may replace, and before those that they may not.
+    fn arguments(&self, script: &str, log: &str, fixed: Vec<String>) -> Vec<OsString> {
+        let slurm = self.root.join(SLURM);
+        let name = self.root.file_name().unwrap_or_default().to_string_lossy();
+        let logs = slurm.to_string_lossy().replace('%', "%%");
+        let defaults = ["--parsable".to_owned(), format!("--job-name=lab-{name}"), format!("--output={logs}/{log}.log")];
+        let ours = |words: Vec<String>| words.into_iter().map(OsString::from);
+        let options = ours(defaults.into()).chain(self.sbatch_arguments.clone()).chain(ours(fixed));
+        options.chain([slurm.join(script).into()]).collect()
+    }
+
+    fn array_arguments(&self) -> Vec<OsString> {
+        self.arguments("shard.sh", "shard-%a-%A", vec![format!("--array={}", slurm::ranges(&self.due))])
+    }
+
+    /// `array` is the number of the array that is queued just before.
+    fn merge_arguments(&self, array: Option<String>) -> Vec<OsString> {
+        let mut awaited: Vec<String> = self.live.iter().map(|(job, _)| job.id.to_string()).chain(array).collect();
+        awaited.sort();
+        awaited.dedup();
+        let dependency = (!awaited.is_empty()).then(|| format!("--dependency=afterany:{}", awaited.join(":")));
+        self.arguments("merge.sh", "merge-%j", ["--cpus-per-task=1".to_owned()].into_iter().chain(dependency).collect())
+    }
+
+    /// The scripts, and the commands that would queue them.
+    pub fn describe(&self) -> String {
+        let step = |arguments: Vec<OsString>, script: String| {
+            let words: Vec<String> = arguments.iter().map(shell_word).collect();
+            format!("$ sbatch {}\n{script}\n", words.join(" "))
+        };
+        let array = (!self.due.is_empty()).then(|| step(self.array_arguments(), self.shard_script()));
+        let awaited = array.as_ref().map(|_| "ARRAY_JOB_ID".to_owned());
+        let merge = self.needs_merge.then(|| step(self.merge_arguments(awaited), self.merge_script()));
+        if merge.is_none() { self.standing() } else { array.into_iter().chain(merge).collect() }
+    }
+
+    /// Queues what is due, and says how to watch it.
+    pub fn submit(mut self) -> Result<String> {
+        if !self.needs_merge {
+            return Ok(self.standing());
+        }
+        for &number in &self.due {
+            let shard = Shard { number, of: self.record.shards };
+            let claim = Claim::take(&self.shard_folder(shard))?;
+            self.agenda(shard)?.begin(&claim)?;
+        }
+        let slurm = self.root.join(SLURM);
+        std::fs::create_dir_all(&slurm).map_err(|cause| Error::io("create the folder", &slurm, cause))?;
+        run::write_atomically(&slurm.join("shard.sh"), self.shard_script())?;
+        run::write_atomically(&slurm.join("merge.sh"), self.merge_script())?;
+        self.record.jobs.retain(|job| self.live.iter().any(|(live, _)| live == job));
+
+        let mut said = String::new();
+        let array = (!self.due.is_empty()).then(|| self.queue(self.array_arguments())).transpose()?;
+        if let Some(id) = array {
+            said += &format!("Submitted shards {} of {} as job {id}.\n", slurm::ranges(&self.due), self.record.shards);
+        }
+        let merge = self.queue(self.merge_arguments(array.map(|id| id.to_string())))?;
+        Ok(format!("{said}Submitted the merge as job {merge}.\n{}", self.how_to_watch()))
+    }
+
+    fn queue(&mut self, arguments: Vec<OsString>) -> Result<u64> {
+        let job = slurm::sbatch(&arguments)?;
+        self.record.jobs.push(job.clone());
+        let json = serde_json::to_string_pretty(&self.record).expect("a record is plain data");
+        run::write_atomically(&self.root.join(SLURM).join(JOBS), json + "\n").map(|()| job.id)
+    }
+
+    fn standing(&self) -> String {
+        match self.live.is_empty() {
+            true => format!("Nothing to submit: every shard is finished and merged into {}\n", self.folder.display()),
+            false => format!("Nothing to submit: what is not finished is queued or running.\n{}", self.how_to_watch()),
+        }
+    }
+
+    fn how_to_watch(&self) -> String {
+        let ids: Vec<String> = self.record.jobs.iter().map(|job| job.id.to_string()).collect();
+        let cluster = self.record.jobs.last().and_then(|job| job.cluster.as_ref());
+        format!(
+            "Watch:    squeue --jobs {}{}\nLogs:     {}\nResults:  {}\n\
+             If a task is cancelled or runs out of time, submit again in the same way.\n",
+            ids.join(","),
+            cluster.map_or(String::new(), |name| format!(" --clusters {}", shell_word(name))),
+            self.folder.join(SLURM).display(),
+            self.folder.display()
+        )
+    }
+}
+
+fn refuse_own_options(sbatch_arguments: &[OsString]) -> Result<()> {
+    let is_ours = |word: &str| word.starts_with("-a") || ["--array", "--wrap"].contains(&word.split('=').next().unwrap_or(word));
+    match sbatch_arguments.iter().map(|word| word.to_string_lossy()).find(|word| is_ours(word)) {
+        Some(word) => Err(Error::input(format!("`{word}` would replace the lab's own job array; leave it out"))),
+        None => Ok(()),
+    }
+}
+
+fn read_record(folder: &Path, shards: u64) -> Result<Record> {
+    let path = folder.join(SLURM).join(JOBS);
+    let record = if path.exists() { run::read_json(&path, FORMAT)? } else { Record { format: FORMAT, shards, jobs: vec![] } };
+    if record.shards == shards {
+        return Ok(record);
+    }
+    let (folder, earlier) = (folder.display(), record.shards);
+    Err(Error::input(format!("{folder} was submitted with `--shards {earlier}`; keep to that, or choose another `--out`")))
+}
