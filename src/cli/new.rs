@@ -24,10 +24,14 @@ pub(super) fn execute(Args { file }: Args, _registry: &Registry) -> Result<Statu
     if file == Path::new("-") {
         return print(STARTER).map(|()| Status::Done);
     }
-    file.parent().map_or(Ok(()), fs::create_dir_all).map_err(|cause| Error::io("create the folder of", &file, cause))?;
-    File::create_new(&file).and_then(|mut new| new.write_all(STARTER.as_bytes())).map_err(|cause| match cause.kind() {
-        ErrorKind::AlreadyExists => Error::input(format!("{} exists already; choose another name", file.display())),
-        _ => Error::io("write", &file, cause),
+    file.parent()
+        .map_or(Ok(()), fs::create_dir_all)
+        .map_err(|cause| Error::io("create the folder of", &file, cause))?;
+    File::create_new(&file).and_then(|mut new| new.write_all(STARTER.as_bytes())).map_err(|cause| {
+        match cause.kind() {
+            ErrorKind::AlreadyExists => Error::input(format!("{} exists already; choose another name", file.display())),
+            _ => Error::io("write", &file, cause),
+        }
     })?;
     progress::note(format!("Wrote {}. Play it with: lab run {}", file.display(), shell_word(&file)));
     Ok(Status::Done)

@@ -93,7 +93,9 @@ impl From<Experiment> for Request {
 
 fn games(typed: &str) -> std::result::Result<u64, String> {
     let games = whole_number(typed).filter(|games| (1..=MAX_GAMES).contains(games));
-    games.ok_or_else(|| format!("write a whole number from 1 to the limit of {}, such as 5000 or 1e6", grouped(MAX_GAMES)))
+    games.ok_or_else(|| {
+        format!("write a whole number from 1 to the limit of {}, such as 5000 or 1e6", grouped(MAX_GAMES))
+    })
 }
 
 pub(super) fn execute(args: Args, registry: &Registry) -> Result<Status> {
@@ -122,7 +124,10 @@ pub(super) fn status_of_bots(Published { run, .. }: &Published) -> Status {
     let (failed, all) = (grouped(run.failed_games()), grouped(run.games_stored_and_wanted().0));
     let retry = format!(", and `lab run {} --retry-failed` plays them again", shell_word(&run.folder));
     let retry = if run.plan().keep_games { retry.as_str() } else { "" };
-    progress::warn(format!("bots failed {failed} of the {all} games; {} says why{retry}", run.folder.join(FAILURES).display()));
+    progress::warn(format!(
+        "bots failed {failed} of the {all} games; {} says why{retry}",
+        run.folder.join(FAILURES).display()
+    ));
     Status::BotFailed
 }
 

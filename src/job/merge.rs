@@ -23,6 +23,10 @@ pub(crate) fn merge(paths: &[PathBuf], out: &Path, partial: bool, charts: bool) 
     let claim = Claim::take(out)?;
     let run = shards.merge_into(&claim)?;
     let findings = publish(&run, charts)?;
-    progress::note(format!("Merged {} games. The results are in {}", grouped(run.games_stored_and_wanted().0), out.display()));
+    progress::note(format!(
+        "Merged {} games. The results are in {}",
+        grouped(run.games_stored_and_wanted().0),
+        out.display()
+    ));
     Ok(Published { run, findings })
 }

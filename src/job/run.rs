@@ -7,7 +7,9 @@ use crate::experiment::{Overrides, Plan};
 use crate::policy::Registry;
 use crate::progress;
 use crate::report::{self, Findings};
-use crate::run::{self, Agenda, Claim, Estimate, Field, Manifest, SHARDS, Shard, StoredRun, Wishes, interrupts, shell_word};
+use crate::run::{
+    self, Agenda, Claim, Estimate, Field, Manifest, SHARDS, Shard, StoredRun, Wishes, interrupts, shell_word,
+};
 use crate::text::grouped;
 
 #[derive(Clone, Debug, Default)]

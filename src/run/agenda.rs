@@ -188,7 +188,8 @@ fn carried_tally(plan: &Plan, run: &StoredRun, kinship: &Kinship, suite: usize) 
 }
 
 fn has_baseline_pairs(plan: &Plan, suite: usize, tally: &Tally) -> bool {
-    plan.baseline_in(suite).is_none_or(|baseline| (0..tally.policies().len()).all(|other| tally.has_pair(other, baseline)))
+    plan.baseline_in(suite)
+        .is_none_or(|baseline| (0..tally.policies().len()).all(|other| tally.has_pair(other, baseline)))
 }
 
 /// Refuses to mix the run's games with those of a different experiment. The remedies depend on whether it `is_lab_run`.
@@ -196,7 +197,8 @@ pub(crate) fn refuse_changes(manifest: &Manifest, run: &StoredRun, is_lab_run: b
     const SHOWN: usize = 10;
     let mut changes = lineage::changes(&manifest.experiment, run.plan());
     if manifest.shard != run.manifest.shard {
-        let part = |manifest: &Manifest| manifest.shard.map_or("all games".to_owned(), |shard| format!("shard {shard}"));
+        let part =
+            |manifest: &Manifest| manifest.shard.map_or("all games".to_owned(), |shard| format!("shard {shard}"));
         changes.insert(0, format!("it holds {}, not {}", part(&run.manifest), part(manifest)));
     }
     if changes.is_empty() {
@@ -232,12 +234,15 @@ fn keep_stored_games(manifest: &mut Manifest, stored: &StoredRun, earlier: &[Sto
     }
     for (suite, asked) in manifest.experiment.suites.iter().zip(asked).filter(|(suite, asked)| suite.games > *asked) {
         let (name, stored, asked) = (quoted(&suite.name), grouped(suite.games), grouped(asked));
-        progress::note(format!("Suite {name} has {stored} games already, more than the {asked} asked for, and keeps them all."));
+        progress::note(format!(
+            "Suite {name} has {stored} games already, more than the {asked} asked for, and keeps them all."
+        ));
     }
 }
 
 fn open_for_reuse(other: &Path, folder: &Path, manifest: &Manifest) -> Result<StoredRun> {
-    let run = StoredRun::open(other).and_then(|run| run.games().map(|_| run)).map_err(|error| error.within("--reuse"))?;
+    let run =
+        StoredRun::open(other).and_then(|run| run.games().map(|_| run)).map_err(|error| error.within("--reuse"))?;
     if files::is_same_place(other, folder) {
         return Err(Error::input("`--reuse` names the folder that is being written; add `--out NEW_FOLDER`"));
     }

@@ -53,7 +53,11 @@ impl<'a> Cutter<'a> {
     }
 
     /// The next block as one task, or as several where a single game is worth sharing out by policy.
-    pub fn next_block(&mut self, ledger: &Ledger, should_stop: &dyn Fn() -> bool) -> Result<Option<(Arc<Pitch>, Vec<Task>)>> {
+    pub fn next_block(
+        &mut self,
+        ledger: &Ledger,
+        should_stop: &dyn Fn() -> bool,
+    ) -> Result<Option<(Arc<Pitch>, Vec<Task>)>> {
         loop {
             let (first, prices) = (self.next, self.prices());
             let columns = self.gather(&prices, ledger, should_stop)?;
@@ -112,7 +116,12 @@ impl<'a> Cutter<'a> {
     }
 
     /// Finds what is stored of the next game. The first to have a result wins.
-    fn look_up(&mut self, known: &mut [Option<(Played, Duration)>], ledger: &Ledger, should_stop: &dyn Fn() -> bool) -> Result<()> {
+    fn look_up(
+        &mut self,
+        known: &mut [Option<(Played, Duration)>],
+        ledger: &Ledger,
+        should_stop: &dyn Fn() -> bool,
+    ) -> Result<()> {
         let (suite, retry) = (self.pitch.suite, self.gaps == Gaps::PlayAndRetry);
         let mut take = |column: usize, played: Played, time: Duration| {
             if !(retry && played.outcome.is_failure()) {

@@ -137,5 +137,9 @@ impl<'a> Field<'a> {
 }
 
 pub(super) fn blame(plan: &Plan, suite: usize, policy: usize, error: Error) -> Error {
-    error.within(format!("policy {} on suite {}", quoted(&plan.policies[policy].name), quoted(&plan.suites[suite].name)))
+    error.within(format!(
+        "policy {} on suite {}",
+        quoted(&plan.policies[policy].name),
+        quoted(&plan.suites[suite].name)
+    ))
 }

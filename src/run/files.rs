@@ -76,7 +76,8 @@ pub(crate) fn read_json<T: DeserializeOwned>(path: &Path, newest: u64) -> Result
 }
 
 pub(super) fn read_text(path: &Path) -> Result<Text> {
-    let bytes = fs::read(path).map_err(|cause| Error::input(format!("cannot read {}: {cause}; {RESTORE}", path.display())))?;
+    let bytes =
+        fs::read(path).map_err(|cause| Error::input(format!("cannot read {}: {cause}; {RESTORE}", path.display())))?;
     Text::decode(path.display().to_string(), &bytes)
 }
 

@@ -51,7 +51,9 @@ impl Claim {
             Ok(()) => {}
             Err(TryLockError::WouldBlock) => return Err(Self::in_use(folder)),
             // Some cluster file systems have no locks.
-            Err(TryLockError::Error(cause)) => progress::warn(format!("cannot lock {shown}: {cause}; run one lab at a time in it")),
+            Err(TryLockError::Error(cause)) => {
+                progress::warn(format!("cannot lock {shown}: {cause}; run one lab at a time in it"))
+            }
         }
         Ok(Self { folder: folder.to_owned(), _lock: lock })
     }
@@ -63,7 +65,10 @@ impl Claim {
     }
 
     fn in_use(folder: &Path) -> Error {
-        Error::input(format!("{} is in use by another lab; wait for it to end, or choose another `--out`", folder.display()))
+        Error::input(format!(
+            "{} is in use by another lab; wait for it to end, or choose another `--out`",
+            folder.display()
+        ))
     }
 
     /// Removes every stored game, and no file that the lab did not write.

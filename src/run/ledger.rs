@@ -115,7 +115,8 @@ impl Ledger {
         let mut checkpoint = self.checkpoint.clone();
         self.ahead.iter().for_each(|(&(suite, ..), &result)| checkpoint.suites[suite].ahead.push(result));
         let (folder, path) = (self.folder.clone(), self.folder.join(GAMES));
-        let rows = self.rows.as_ref().map(File::try_clone).transpose().map_err(|cause| Error::io("write", &path, cause))?;
+        let rows =
+            self.rows.as_ref().map(File::try_clone).transpose().map_err(|cause| Error::io("write", &path, cause))?;
         Ok(move || {
             // The rows first: after a power cut, the checkpoint must not count any that never reached the disk.
             rows.map_or(Ok(()), |rows| rows.sync_data()).map_err(|cause| Error::io("write", &path, cause))?;

@@ -42,7 +42,11 @@ impl Kinship {
 }
 
 fn pair_suites(new: &Plan, old: &Plan) -> Vec<Option<usize>> {
-    pair_up(&new.suites, &old.suites, &[&|a: &Suite, b: &Suite| a.name == b.name && a.deals_like(b), &Suite::deals_like])
+    pair_up(
+        &new.suites,
+        &old.suites,
+        &[&|a: &Suite, b: &Suite| a.name == b.name && a.deals_like(b), &Suite::deals_like],
+    )
 }
 
 /// Pairs one to one, by the first likeness where it can, then by the next.
@@ -151,7 +155,8 @@ fn policy_changes(now: &Entry, was: &Entry) -> Vec<String> {
         return vec![kind];
     }
     let changed = |key: &String| change(key, or_unset(was.parameters.get(key)), or_unset(now.parameters.get(key)));
-    let mut changes: Vec<String> = BTreeSet::from_iter(changed_keys(now, was)).into_iter().filter_map(changed).collect();
+    let mut changes: Vec<String> =
+        BTreeSet::from_iter(changed_keys(now, was)).into_iter().filter_map(changed).collect();
     if let Some((now, was)) = now.bot.as_ref().zip(was.bot.as_ref()) {
         changes.extend(change("command", format!("{:?}", was.command), format!("{:?}", now.command)));
         changes.extend(change("timeout", was.timeout, now.timeout));

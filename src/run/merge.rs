@@ -25,7 +25,8 @@ pub(crate) struct Shards {
 impl Shards {
     /// Each path is a shard, or a folder that holds shards.
     pub fn open(paths: &[PathBuf]) -> Result<Self> {
-        let mut runs: Vec<_> = paths.iter().flat_map(|path| shard_folders(path)).map(open_shard).collect::<Result<_>>()?;
+        let mut runs: Vec<_> =
+            paths.iter().flat_map(|path| shard_folders(path)).map(open_shard).collect::<Result<_>>()?;
         runs.sort_by_key(|(shard, _)| shard.number);
         let Some((_, first)) = runs.first() else { return Err(Error::input("name at least one shard")) };
         let mut manifest = Manifest { luck: first.manifest.luck.clone(), ..Manifest::new(first.plan().clone(), None) };
@@ -76,7 +77,9 @@ impl Shards {
         let is_safe = refuse_changes(&self.manifest, &run, false).is_ok()
             && kinship.policies.iter().flatten().count() == run.plan().policies.len()
             && kinship.suites.iter().enumerate().all(covers);
-        if folder::earlier_runs(target)?.is_empty() && (is_safe || (run.checkpoint.is_empty() && run.manifest.shard.is_none())) {
+        if folder::earlier_runs(target)?.is_empty()
+            && (is_safe || (run.checkpoint.is_empty() && run.manifest.shard.is_none()))
+        {
             return Ok(());
         }
         Err(Error::input(format!("{} holds games that these shards lack; choose another `--out`", target.display())))
@@ -164,7 +167,8 @@ fn shard_folders(path: &Path) -> Vec<PathBuf> {
 
 fn open_shard(folder: PathBuf) -> Result<(Shard, StoredRun)> {
     let run = StoredRun::open(&folder)?;
-    let not_one = || Error::input(format!("{} is not a shard; name folders played with `--shard I/N`", folder.display()));
+    let not_one =
+        || Error::input(format!("{} is not a shard; name folders played with `--shard I/N`", folder.display()));
     Ok((run.manifest.shard.ok_or_else(not_one)?, run))
 }
 
@@ -174,7 +178,10 @@ fn refuse_foreign(run: &StoredRun, first: &StoredRun) -> Result<()> {
     if share.of != first_share.of {
         changes.push(format!("it is one of {} shards, not of {}", share.of, first_share.of));
     }
-    if changes.is_empty() && (essence(run.plan()) != essence(first.plan()) || run.manifest.luck_revision() != first.manifest.luck_revision()) {
+    if changes.is_empty()
+        && (essence(run.plan()) != essence(first.plan())
+            || run.manifest.luck_revision() != first.manifest.luck_revision())
+    {
         changes.push("their suites or policies differ in number, name, order or revision".to_owned());
     }
     if changes.is_empty() {

@@ -69,6 +69,8 @@ pub(crate) fn thread_pool(threads: Option<usize>) -> Result<rayon::ThreadPool> {
 pub(crate) fn default_threads() -> usize {
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
     // Slurm does not always confine a job to the cores that it has granted.
-    let granted = ["SLURM_CPUS_PER_TASK", "SLURM_CPUS_ON_NODE"].into_iter().find_map(|name| std::env::var(name).ok()?.parse().ok());
+    let granted = ["SLURM_CPUS_PER_TASK", "SLURM_CPUS_ON_NODE"]
+        .into_iter()
+        .find_map(|name| std::env::var(name).ok()?.parse().ok());
     granted.unwrap_or(cores).clamp(1, cores)
 }

@@ -53,7 +53,11 @@ impl Source {
                 let (stored, was) = (run.tally(old_suite).policy(index?), &old.policies[kinship.policies[policy]?]);
                 let steps = stored.queries() + u128::from(run.tally(old_suite).games());
                 let transfer = transfer(&plan.policies[policy], was, plan.max_queries == old.max_queries)?;
-                Some(Column { index: index?, transfer, seconds_a_step: stored.time().as_secs_f64() / steps.max(1) as f64 })
+                Some(Column {
+                    index: index?,
+                    transfer,
+                    seconds_a_step: stored.time().as_secs_f64() / steps.max(1) as f64,
+                })
             };
             let columns: Vec<_> = plan.players(suite).into_iter().zip(columns).map(column).collect();
             columns.iter().any(Option::is_some).then(|| Link { suite: old_suite, reach: run.reach(old_suite), columns })
@@ -111,9 +115,15 @@ impl Source {
         for (player, column) in link.columns.iter().enumerate() {
             let Some(column) = column else { continue };
             let played = row.played[column.index];
-            if column.transfer == Transfer::All || (played.outcome == Outcome::Won && played.queries() <= self.max_queries) {
+            if column.transfer == Transfer::All
+                || (played.outcome == Outcome::Won && played.queries() <= self.max_queries)
+            {
                 let time = Duration::try_from_secs_f64(column.seconds_a_step * (played.queries() + 1) as f64);
-                take(player, Played { luck: played.luck.filter(|_| self.wants_luck), ..played }, time.unwrap_or_default());
+                take(
+                    player,
+                    Played { luck: played.luck.filter(|_| self.wants_luck), ..played },
+                    time.unwrap_or_default(),
+                );
             }
         }
         Ok(())

@@ -39,7 +39,10 @@ impl StoredRun {
     /// The games that the tallies count, and those that belong in the folder, over all suites and policies.
     pub fn games_stored_and_wanted(&self) -> (u64, u64) {
         let tallies = self.checkpoint.suites.iter().map(|suite| &suite.tally);
-        (tallies.map(|tally| tally.games() * tally.policies().len() as u64).sum(), self.manifest.games_of_all_policies())
+        (
+            tallies.map(|tally| tally.games() * tally.policies().len() as u64).sum(),
+            self.manifest.games_of_all_policies(),
+        )
     }
 
     /// One more than the highest number among the suite's stored games.

@@ -148,7 +148,8 @@ impl Bench {
         let failed = gaps.iter().zip(&results).filter(|(_, played)| played.outcome.is_failure());
         let games = failed.map(|(&offset, _)| turn.pitch.game(turn.first + deal_index(offset) as u64));
         let accounts = seat.failures.as_ref().map(|failures| failures.take()).unwrap_or_default();
-        let incidents = accounts.into_iter().zip(games).map(|(failure, game)| Incident { policy: turn.policy, game, failure });
+        let incidents =
+            accounts.into_iter().zip(games).map(|(failure, game)| Incident { policy: turn.policy, game, failure });
         if self.seats.len() < MOST_SEATS {
             self.seats.insert(turn.policy, (suite, seat));
         }

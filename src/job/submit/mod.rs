@@ -89,7 +89,9 @@ impl Submission {
         }
         if !outdated.is_empty() {
             let shards = slurm::ranges(&outdated);
-            progress::warn(format!("shards {shards} are under way with the experiment as it was; submit again once they end"));
+            progress::warn(format!(
+                "shards {shards} are under way with the experiment as it was; submit again once they end"
+            ));
         }
         Ok(merged.is_some_and(|run| run.manifest.complete && run.games_stored_and_wanted().0 >= games))
     }
@@ -130,7 +132,8 @@ impl Submission {
         let slurm = self.root.join(SLURM);
         let name = self.root.file_name().unwrap_or_default().to_string_lossy();
         let logs = slurm.to_string_lossy().replace('%', "%%");
-        let defaults = ["--parsable".to_owned(), format!("--job-name=lab-{name}"), format!("--output={logs}/{log}.log")];
+        let defaults =
+            ["--parsable".to_owned(), format!("--job-name=lab-{name}"), format!("--output={logs}/{log}.log")];
         let ours = |words: Vec<String>| words.into_iter().map(OsString::from);
         let options = ours(defaults.into()).chain(self.sbatch_arguments.clone()).chain(ours(fixed));
         options.chain([slurm.join(script).into()]).collect()
@@ -215,7 +218,8 @@ impl Submission {
 }
 
 fn refuse_own_options(sbatch_arguments: &[OsString]) -> Result<()> {
-    let is_ours = |word: &str| word.starts_with("-a") || ["--array", "--wrap"].contains(&word.split('=').next().unwrap_or(word));
+    let is_ours =
+        |word: &str| word.starts_with("-a") || ["--array", "--wrap"].contains(&word.split('=').next().unwrap_or(word));
     match sbatch_arguments.iter().map(|word| word.to_string_lossy()).find(|word| is_ours(word)) {
         Some(word) => Err(Error::input(format!("`{word}` would replace the lab's own job array; leave it out"))),
         None => Ok(()),
@@ -224,10 +228,13 @@ fn refuse_own_options(sbatch_arguments: &[OsString]) -> Result<()> {
 
 fn read_record(folder: &Path, shards: u64) -> Result<Record> {
     let path = folder.join(SLURM).join(JOBS);
-    let record = if path.exists() { run::read_json(&path, FORMAT)? } else { Record { format: FORMAT, shards, jobs: vec![] } };
+    let record =
+        if path.exists() { run::read_json(&path, FORMAT)? } else { Record { format: FORMAT, shards, jobs: vec![] } };
     if record.shards == shards {
         return Ok(record);
     }
     let (folder, earlier) = (folder.display(), record.shards);
-    Err(Error::input(format!("{folder} was submitted with `--shards {earlier}`; keep to that, or choose another `--out`")))
+    Err(Error::input(format!(
+        "{folder} was submitted with `--shards {earlier}`; keep to that, or choose another `--out`"
+    )))
 }

@@ -25,7 +25,8 @@ pub(super) fn sbatch(arguments: &[OsString]) -> Result<Job> {
     // Sites have it print notices first.
     let last = answer.lines().last().unwrap_or_default().trim();
     let (id, cluster) = last.split_once(';').map_or((last, None), |(id, cluster)| (id, Some(cluster.to_owned())));
-    let no_id = |_| Error::failed(format!("sbatch answered {} in place of a job's number; check its options", quoted(last)));
+    let no_id =
+        |_| Error::failed(format!("sbatch answered {} in place of a job's number; check its options", quoted(last)));
     Ok(Job { id: id.parse().map_err(no_id)?, cluster })
 }
 
@@ -53,11 +54,15 @@ pub(super) fn live(jobs: &[Job]) -> Result<Vec<Live>> {
 fn ask(command: &mut Command) -> Result<String> {
     let name = command.get_program().display().to_string();
     let output = command.stdin(Stdio::null()).stderr(Stdio::inherit()).output().map_err(|cause| {
-        Error::failed(format!("cannot start {name}: {cause}; submit from a machine with Slurm, or use `lab run --shard`"))
+        Error::failed(format!(
+            "cannot start {name}: {cause}; submit from a machine with Slurm, or use `lab run --shard`"
+        ))
     })?;
     match output.status.success() {
         true => Ok(String::from_utf8_lossy(&output.stdout).into_owned()),
-        false => Err(Error::failed(format!("{name} failed ({}); mend what it says above, and submit again", output.status))),
+        false => {
+            Err(Error::failed(format!("{name} failed ({}); mend what it says above, and submit again", output.status)))
+        }
     }
 }
 
