@@ -105,7 +105,7 @@ fn keep_policies(suite: SuiteResults, policies: &[usize]) -> Option<SuiteResults
     (!seats.is_empty()).then(|| SuiteResults { policies, tally: suite.tally.select(&seats), suite: suite.suite })
 }
 
-fn is_same_folder(a: &Path, b: &Path) -> bool {
+pub(super) fn is_same_folder(a: &Path, b: &Path) -> bool {
     a.canonicalize().is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b))
 }
 

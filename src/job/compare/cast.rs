@@ -1,0 +1,123 @@
+//! Who takes part in a comparison, and what each is called.
+
+use std::path::{Path, PathBuf};
+
+use crate::error::{Error, Result};
+use crate::experiment::{Entry, Plan, Suite};
+use crate::job::report::{Selection, is_same_folder};
+use crate::run::StoredRun;
+use crate::text::{quoted, suggest};
+
+pub(super) struct Cast<'a> {
+    pub runs: Vec<Run>,
+    /// The run that has the baseline, and the baseline's place in its plan.
+    pub home: usize,
+    pub baseline: usize,
+    selection: &'a Selection,
+}
+
+pub(super) struct Run {
+    pub stored: StoredRun,
+    /// No other run has the same.
+    pub label: String,
+    /// A run that only `--baseline-run` names brings nobody but the baseline.
+    is_listed: bool,
+}
+
+impl<'a> Cast<'a> {
+    pub fn gather(folders: &[PathBuf], baseline_run: Option<&Path>, selection: &'a Selection) -> Result<Self> {
+        let mut all: Vec<&Path> = folders.iter().map(PathBuf::as_path).collect();
+        let named_home = baseline_run.map(|wanted| {
+            let listed = all.iter().position(|folder| is_same_folder(folder, wanted));
+            let labelled = || labels(&all).iter().position(|label| Path::new(label) == wanted && !wanted.exists());
+            listed.or_else(labelled).unwrap_or_else(|| {
+                all.push(wanted);
+                all.len() - 1
+            })
+        });
+        let open = |(index, label): (usize, String)| {
+            Ok(Run { stored: StoredRun::open(all[index])?, label, is_listed: index < folders.len() })
+        };
+        let runs: Vec<Run> = labels(&all).into_iter().enumerate().map(open).collect::<Result<_>>()?;
+
+        let plans = || runs.iter().map(|run| run.stored.plan());
+        let suites = plans().flat_map(|plan| &plan.suites).map(|it| [it.name.as_str(), &it.family]);
+        check_known("suite", &selection.suites, suites.flatten().collect())?;
+        let policies = plans().flat_map(|plan| &plan.policies);
+        check_known(
+            "policy",
+            &selection.policies,
+            policies.clone().flat_map(|it| [it.name.as_str(), &it.family]).collect(),
+        )?;
+        check_known("policy", selection.baseline.as_slice(), policies.map(|it| it.name.as_str()).collect())?;
+
+        let name = |plan: &Plan| selection.baseline.clone().unwrap_or_else(|| plan.baseline.clone());
+        let home = named_home.or_else(|| plans().position(|plan| plan.find_policy(&name(plan)).is_ok())).unwrap_or(0);
+        let plan = runs[home].stored.plan();
+        let baseline = plan.find_policy(&name(plan)).map_err(|error| error.within(all[home].display()))?;
+        Ok(Self { runs, home, baseline, selection })
+    }
+
+    pub fn home(&self) -> &StoredRun {
+        &self.runs[self.home].stored
+    }
+
+    pub fn baseline_name(&self) -> String {
+        self.name(self.home, self.baseline)
+    }
+
+    /// A policy's name, with its run where another run has a policy of that name.
+    pub fn name(&self, run: usize, policy: usize) -> String {
+        let name = &self.entry(run, policy).name;
+        let has_it = |run: &&Run| run.stored.plan().policies.iter().any(|policy| policy.name == *name);
+        match self.runs.iter().filter(has_it).count() {
+            1 => name.clone(),
+            _ => format!("{name} ({})", self.runs[run].label),
+        }
+    }
+
+    /// Whether a policy is to be compared with the baseline.
+    pub fn wants_policy(&self, run: usize, policy: usize) -> bool {
+        let entry = self.entry(run, policy);
+        self.runs[run].is_listed
+            && (run, policy) != (self.home, self.baseline)
+            && is_chosen(&self.selection.policies, [&entry.name, &entry.family])
+    }
+
+    pub fn wants_suite(&self, suite: &Suite) -> bool {
+        is_chosen(&self.selection.suites, [&suite.name, &suite.family])
+    }
+
+    fn entry(&self, run: usize, policy: usize) -> &Entry {
+        &self.runs[run].stored.plan().policies[policy]
+    }
+}
+
+fn is_chosen(chosen: &[String], names: [&String; 2]) -> bool {
+    chosen.is_empty() || names.into_iter().any(|name| chosen.contains(name))
+}
+
+fn check_known(what: &str, names: &[String], mut known: Vec<&str>) -> Result<()> {
+    known.sort_unstable();
+    known.dedup();
+    match names.iter().find(|name| !known.contains(&name.as_str())) {
+        Some(name) => Err(Error::input(format!("there is no {what} {}; {}", quoted(name), suggest(name, &known)))),
+        None => Ok(()),
+    }
+}
+
+/// The shortest names that tell the folders apart: their own, their paths, or their paths and places.
+fn labels(folders: &[&Path]) -> Vec<String> {
+    let own = |folder: &Path| folder.file_name().unwrap_or(folder.as_os_str()).display().to_string();
+    let path = |folder: &Path| folder.components().as_path().display().to_string();
+    let label = |(index, &folder): (usize, &&Path)| {
+        let is_unique =
+            |name: &dyn Fn(&Path) -> String| folders.iter().filter(|other| name(other) == name(folder)).count() == 1;
+        match (is_unique(&own), is_unique(&path)) {
+            (true, _) => own(folder),
+            (_, true) => path(folder),
+            _ => format!("{} #{}", path(folder), index + 1),
+        }
+    };
+    folders.iter().enumerate().map(label).collect()
+}

@@ -1,0 +1,129 @@
+"""report.html as a reader meets it: wide, on a phone, in the dark and on paper."""
+
+import csv
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+from harness import PHONE, WIDE, Lab, Tabs, screenshot, scrolls_sideways
+from playwright.sync_api import Page
+
+AWKWARD = 'a,"b"<i>&/..é한'
+SUITES = """
+games = 200
+max_queries = 2000
+[[suite]]
+name = "grid"
+generator = "scatter"
+size = [3, 4]
+density = 0.2
+"""
+FEW = f"""{SUITES}
+[[policy]]
+kind = "random"
+[[policy]]
+name = '{AWKWARD}'
+kind = "fixed"
+"""
+TWENTY = SUITES + "".join(f'[[policy]]\nname = "a policy with number {n}"\nkind = "random"\n' for n in range(20))
+
+# The texts of charts that stick out of their chart, or lie on another text.
+COLLISIONS = """() => [...document.querySelectorAll('figure svg')].flatMap(svg => {
+    const frame = svg.getBoundingClientRect();
+    const texts = [...svg.querySelectorAll('text')].map(text => [text.textContent, text.getBoundingClientRect()]);
+    const outside = a => a.left < frame.left - 1 || a.right > frame.right + 1
+        || a.top < frame.top - 1 || a.bottom > frame.bottom + 1;
+    const meet = (a, b) => Math.min(a.right, b.right) - Math.max(a.left, b.left) > 2
+        && Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top) > 2;
+    return texts.filter(([, a], i) => outside(a) || texts.slice(0, i).some(([, b]) => meet(a, b))).map(([t]) => t);
+})"""
+SMALLEST_CHART_TEXT = """() => Math.min(...[...document.querySelectorAll('figure text')].map(
+    text => text.getAttribute('font-size') * text.ownerSVGElement.getScreenCTM().a))"""
+
+
+@pytest.fixture(scope="module")
+def few(lab: Lab) -> Path:
+    return lab.play("few", FEW) / "report.html"
+
+
+@pytest.fixture(scope="module")
+def twenty(lab: Lab) -> Path:
+    return lab.play("twenty", TWENTY) / "report.html"
+
+
+def luminance(page: Page, selector: str, style: str) -> float:
+    """As WCAG defines it."""
+    colour = page.locator(selector).first.evaluate("(element, style) => getComputedStyle(element)[style]", style)
+    levels = [int(level) / 255 for level in re.findall(r"\d+", colour)[:3]]
+    linear = [level / 12.92 if level <= 0.04045 else ((level + 0.055) / 1.055) ** 2.4 for level in levels]
+    return float(0.2126 * linear[0] + 0.7152 * linear[1] + 0.0722 * linear[2])
+
+
+def test_the_finding_comes_first_and_the_experiment_last(tabs: Tabs, few: Path) -> None:
+    page = tabs.open(few)
+    assert page.inner_text("body").startswith("random has the lowest mean on both suites")
+    assert page.locator("h2").all_inner_texts() == [
+        "All suites",
+        "grid[size=3]",
+        "grid[size=4]",
+        "How to read this",
+        "The experiment",
+    ]
+    assert page.locator("#suite-0 h3").all_inner_texts() == ["Paired differences from random", "Worst games"]
+    assert page.locator("#suite-0 figure").count() == 7
+
+
+def test_the_ranking_shows_the_means_of_the_summary(tabs: Tabs, few: Path) -> None:
+    with (few.parent / "summary.csv").open(encoding="utf-8") as table:
+        means = {row["policy"]: float(row["mean"]) for row in csv.DictReader(table) if row["size"] == "3"}
+    rows = tabs.open(few).locator("#suite-0 table").first.locator("tbody tr").all()
+    cells = [row.locator("td").all_inner_texts() for row in rows]
+    assert [row[1] for row in cells] == sorted(means, key=lambda policy: means[policy])
+    assert [float(row[2].replace(",", "")) for row in cells] == pytest.approx(sorted(means.values()), abs=0.5)
+
+
+def test_a_name_stays_text(tabs: Tabs, few: Path) -> None:
+    page = tabs.open(few)
+    assert page.locator("i").count() == 0
+    assert AWKWARD in page.locator("td").all_inner_texts()
+    assert AWKWARD in page.locator("figure text").all_text_contents()
+
+
+def test_the_commands_replay_the_worst_games(tabs: Tabs, lab: Lab, few: Path) -> None:
+    for game in tabs.open(few).locator("#suite-0 .worst li").all():
+        queries = int(re.sub(r"\D", "", game.locator(".muted").inner_text()))
+        transcript = lab.run(*shlex.split(game.locator("code").inner_text())[1:], "--transcript")
+        assert len(re.findall("SLIDE|RAM|PLACE|REMOVE", transcript)) == queries
+
+
+@pytest.mark.parametrize("width", [WIDE, PHONE])
+@pytest.mark.parametrize("report", ["few", "twenty"])
+def test_everything_fits_and_can_be_read(tabs: Tabs, request: pytest.FixtureRequest, report: str, width: int) -> None:
+    page = tabs.open(request.getfixturevalue(report), width)
+    screenshot(page, f"report-{report}-{width}")
+    assert not scrolls_sideways(page)
+    assert page.evaluate(COLLISIONS) == []
+    assert page.evaluate(SMALLEST_CHART_TEXT) >= 8
+
+
+@pytest.mark.parametrize("dark", [False, True])
+def test_text_stands_out_in_either_theme(tabs: Tabs, few: Path, dark: bool) -> None:
+    page = tabs.open(few, dark=dark)
+    screenshot(page, f"report-{'dark' if dark else 'light'}")
+    paper = luminance(page, "body", "backgroundColor")
+    assert (paper < 0.5) == dark
+    assert luminance(page, "figure rect", "fill") == paper
+    for selector, style in [("h1", "color"), (".muted", "color"), ("nav a", "color"), ("figure text", "fill")]:
+        darker, lighter = sorted([paper, luminance(page, selector, style)])
+        assert (lighter + 0.05) / (darker + 0.05) >= 4.5, selector
+
+
+def test_print_is_on_white_and_cuts_off_no_table(tabs: Tabs, few: Path) -> None:
+    a4_within_margins = 718
+    page = tabs.open(few, a4_within_margins, dark=True)
+    page.emulate_media(media="print")
+    screenshot(page, "report-print")
+    assert luminance(page, "body", "backgroundColor") == luminance(page, "figure rect", "fill") == 1
+    assert not scrolls_sideways(page)
+    assert page.evaluate("[...document.querySelectorAll('.scroll')].every(box => box.scrollWidth <= box.clientWidth)")
