@@ -8,7 +8,7 @@ use crate::experiment::RELEASE;
 use crate::progress;
 use crate::report::chart::Look;
 use crate::report::{self, Findings, Results, SuiteResults};
-use crate::run::{Manifest, StoredRun};
+use crate::run::{Claim, Manifest, StoredRun};
 use crate::tally::{MOST_PAIRED, Tally};
 use crate::text::quoted;
 
@@ -27,10 +27,12 @@ pub(crate) fn publish(run: &StoredRun, charts: bool) -> Result<Findings> {
 
 /// `lab report`: writes the report of a selection to `out`, or that of the whole run into its own folder.
 pub(crate) fn rebuild(folder: &Path, out: Option<PathBuf>, selection: &Selection, look: Look) -> Result<Findings> {
+    let out = out.filter(|out| !is_same_folder(out, folder));
+    let in_place = out.is_none() && Manifest::is_in(folder);
+    let _claim = in_place.then(|| Claim::take(folder)).transpose()?;
     let run = StoredRun::open(folder)?;
     let mut results = Results::of(&run);
     let (suites, policies) = choose(&mut results, selection)?;
-    let out = out.filter(|out| !is_same_folder(out, folder));
     match &out {
         Some(out) => check_destination(out)?,
         None => check_in_place(&run, selection)?,

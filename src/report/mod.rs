@@ -13,6 +13,8 @@ mod sheet;
 mod summary;
 mod tables;
 mod terminal;
+#[cfg(test)]
+mod tests;
 pub(crate) mod words;
 
 pub(crate) use comparison::{Comparison, Comparisons, Side};

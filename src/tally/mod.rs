@@ -6,6 +6,8 @@ mod estimates;
 mod pair;
 mod policy;
 mod stored;
+#[cfg(test)]
+mod tests;
 
 use std::collections::BTreeMap;
 use std::time::Duration;

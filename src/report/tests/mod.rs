@@ -1,0 +1,6 @@
+//! The statistics, from games to verdicts.
+
+mod coverage;
+mod games;
+mod scipy;
+mod verdicts;
