@@ -68,11 +68,10 @@ def winning_slides(maze: Maze) -> set[str]:
 
 
 def choose_coin(maze: Maze, edit_chance: float) -> str:
-    """Move if a slide could win. Otherwise change the blocks now and then, and more often beside the finish."""
+    """Move if a slide could win. Otherwise change the blocks now and then, so that new slides open up."""
     if winning_slides(maze):
         return "COIN1"
-    is_beside_finish = any(step(maze.piece, direction) == maze.finish for direction in DIRECTIONS)
-    return "COIN2" if is_beside_finish or random.random() < edit_chance else "COIN1"
+    return "COIN2" if random.random() < edit_chance else "COIN1"
 
 
 def choose_die(maze: Maze) -> str:

@@ -23,12 +23,12 @@ const LARGEST_RECORDING: u64 = 256 * MEBIBYTE;
 #[command(
     override_usage = "lab judge [OPTIONS] <BOARD> -- <COMMAND>...\n       lab judge --verify <FILE>",
     after_help = "Examples:
-  lab judge board.maze -- python3 bot.py                     Play one game, with the bot's stderr shown
-  lab judge board.maze --dialogue -- ./bot                   Watch both sides speak
-  lab judge board.maze --seed 7 --transcript -- ./bot > in   Record the judge's stream, for `./bot < in`
-  lab judge --verify in                                      Check a stream against the rules
+  lab judge board.maze -- python3 bot.py           Play one game, with the bot's stderr shown
+  lab judge board.maze --dialogue -- ./bot         Watch both sides speak
+  lab judge board.maze --transcript -- ./bot > in  Record the judge's stream, for `./bot < in`
+  lab judge --verify in                            Check a stream against the rules
 
-Exit status: 0 for a win or a sound stream, 1 for a capped game or a broken rule, 3 if the bot fails."
+Exit status: 0 won or valid; 1 capped or invalid; 3 the bot failed."
 )]
 pub(super) struct Args {
     /// A board file: the size, the rows, the finish and the piece

@@ -30,8 +30,10 @@ pub(crate) trait Tap {
 pub(super) enum Breakdown {
     /// The time ran out while the bot's stdin was full.
     NotReading,
-    /// The time ran out, with this much of a line heard.
+    /// The time ran out in a long wait for one answer, with this much of it heard.
     Silent(String),
+    /// The time ran out with the bot still answering.
+    Slow,
     /// The bot exited or closed its stdout.
     Gone,
     EndlessLine,
@@ -60,13 +62,15 @@ pub(super) struct Conversation<'a, 't, L> {
     heard: Vec<u8>,
     clock: Clock,
     timeout: Duration,
+    /// On the clock.
+    last_answer: Duration,
     limits: Limits<'a>,
     tap: Option<&'t mut dyn Tap>,
 }
 
 impl<'a, 't, L: Link> Conversation<'a, 't, L> {
     pub fn new(link: L, timeout: Duration, limits: Limits<'a>, tap: Option<&'t mut dyn Tap>) -> Self {
-        Self { link, heard: Vec::new(), clock: Clock::start(), timeout, limits, tap }
+        Self { link, heard: Vec::new(), clock: Clock::start(), timeout, last_answer: Duration::ZERO, limits, tap }
     }
 
     pub fn timeout(&self) -> Duration {
@@ -106,6 +110,7 @@ impl<'a, 't, L: Link> Conversation<'a, 't, L> {
             }
             self.heard.drain(..=length);
             if let Some(choice) = choice {
+                self.last_answer = self.clock.read();
                 return Ok(choice);
             }
         }
@@ -122,8 +127,7 @@ impl<'a, 't, L: Link> Conversation<'a, 't, L> {
             if known > LONGEST_LINE {
                 return Err(Breakdown::EndlessLine);
             }
-            let wait = self.next_wait()?;
-            let wait = wait.ok_or_else(|| Breakdown::Silent(String::from_utf8_lossy(&self.heard).trim().to_owned()))?;
+            let wait = self.next_wait()?.ok_or_else(|| self.lateness())?;
             let is_open = self.link.receive(&mut self.heard, wait)?;
             if self.heard.len() > known {
                 continue;
@@ -136,6 +140,14 @@ impl<'a, 't, L: Link> Conversation<'a, 't, L> {
             } else {
                 self.heard.push(b'\n');
             }
+        }
+    }
+
+    /// Why the time ran out. Only after a long silence is a missing flush or newline the likely cause.
+    fn lateness(&self) -> Breakdown {
+        match self.last_answer > self.timeout.mul_f64(0.9) {
+            true => Breakdown::Slow,
+            false => Breakdown::Silent(String::from_utf8_lossy(&self.heard).trim().to_owned()),
         }
     }
 

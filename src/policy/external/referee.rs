@@ -113,6 +113,9 @@ fn judge_foul((breakdown, answers): Foul, status: Option<ExitStatus>, timeout: D
         Breakdown::Silent(begun) => {
             (Outcome::Timeout, format!("{late} after it wrote {}; end each answer with a newline", quoted(&begun)))
         }
+        Breakdown::Slow => {
+            (Outcome::Timeout, format!("{late} while still playing; it is too slow, or goes in circles"))
+        }
         Breakdown::Gone => {
             let left = status.map_or("closed its stdout".to_owned(), |status| format!("ended ({status})"));
             (Outcome::Crashed, format!("{left} before it said {due}"))

@@ -15,7 +15,7 @@ const UNWINNABLE: &str = "3 ... ... ... 2 2 1 1";
 
 /// Never reached by a bot that behaves, however busy the machine.
 const AMPLE: Duration = Duration::from_secs(60);
-const SHORT: Duration = Duration::from_millis(300);
+const SHORT: Duration = Duration::from_secs(2);
 
 /// Plays as `fixed` does, with `say` for its answers.
 const FIXED: &str = r#"
@@ -41,8 +41,10 @@ fn play_through<L: Link>(bot: &Bot, board: &str, limits: Limits) -> Result<Verdi
 
 fn verdicts(bot: &Bot, board: &str, max_queries: u64) -> [Verdict; 2] {
     let limits = Limits::capped_at(max_queries);
-    [play_through::<NativeLink>(bot, board, limits), play_through::<ThreadedLink>(bot, board, limits)]
-        .map(Result::unwrap)
+    std::thread::scope(|scope| {
+        let plain = scope.spawn(|| play_through::<ThreadedLink>(bot, board, limits));
+        [play_through::<NativeLink>(bot, board, limits), plain.join().unwrap()].map(Result::unwrap)
+    })
 }
 
 #[track_caller]
@@ -91,18 +93,22 @@ fn a_child_that_holds_the_pipes_does_not_hide_the_crash() {
 #[test]
 fn a_bot_that_stalls_times_out() {
     assert_fails("exec sleep 100", Outcome::Timeout, "flush stdout");
-    assert_fails("exec yes ''", Outcome::Timeout, "before it said COIN1 or COIN2");
+    assert_fails("while echo; do sleep 0.01; done", Outcome::Timeout, "before it said COIN1 or COIN2");
 }
 
 #[test]
-fn a_bot_that_never_reads_or_never_ends_its_line_is_told_so() {
-    let patience = Duration::from_secs(2);
-    for (script, reason) in [("exec yes 'COIN1\nDICE1'", "stdin full"), ("printf COIN1; exec sleep 100", "a newline")] {
-        for verdict in verdicts(&shell(script, patience), UNWINNABLE, u64::MAX) {
-            let failure = verdict.failure.unwrap();
-            assert!(failure.outcome == Outcome::Timeout && failure.reason.contains(reason), "{}", failure.reason);
-        }
-    }
+fn a_bot_that_never_reads_times_out() {
+    assert_fails("exec yes 'COIN1\nDICE1'", Outcome::Timeout, "stdin full");
+}
+
+#[test]
+fn a_bot_that_never_ends_its_line_is_told_so() {
+    assert_fails("printf COIN1; exec sleep 100", Outcome::Timeout, "after it wrote `COIN1`; end each answer");
+}
+
+#[test]
+fn a_bot_that_plays_until_its_time_is_up_is_not_told_to_flush() {
+    assert_fails(&format!("say() {{ sleep 0.01; echo $1; }}; {FIXED}"), Outcome::Timeout, "while still playing");
 }
 
 #[test]
@@ -125,7 +131,7 @@ fn a_flood_on_stderr_blocks_nobody_and_its_end_is_kept() {
         assert_eq!(failure.stderr.len(), KEPT_STDERR);
         assert!(failure.stderr.ends_with(b"\n99999\n100000\n"));
     }
-    assert_fails("exec yes >&2", Outcome::Timeout, "ran out of the game's 0.3 s");
+    assert_fails("exec yes >&2", Outcome::Timeout, "ran out of the game's 2 s");
 }
 
 #[test]
@@ -143,7 +149,7 @@ fn a_stop_abandons_the_game_without_a_score() {
     let stop = AtomicBool::new(false);
     let played = std::thread::scope(|scope| {
         scope.spawn(|| {
-            std::thread::sleep(SHORT);
+            std::thread::sleep(SHORT / 10);
             stop.store(true, Ordering::Relaxed);
         });
         shell("sleep 100", AMPLE).play(&deal(EASY), Limits { max_queries: 100, stop: &stop }, None, None)
