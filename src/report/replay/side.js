@@ -26,10 +26,10 @@ class Board {
   constructor(svg) {
     this.svg = svg;
     const margin = Math.max(size * 0.05, 0.3);
-    svg.setAttribute("viewBox", `${0.5 - margin} ${0.5 - margin} ${size + margin + 0.05} ${size + margin + 0.05}`);
+    svg.setAttribute("viewBox", `${0.5 - margin} ${0.5 - margin} ${size + margin * 1.2} ${size + margin * 1.2}`);
     // Marks grow on a large board, where a cell is only a few pixels.
     this.scale = Math.max(1, size / 16);
-    svg.style.setProperty("--line", `${0.075 * this.scale}px`);
+    svg.style.setProperty("--line", `${Math.min(0.075 * this.scale, 0.013 * size)}px`);
     this.drawGrid(margin);
     const layer = (name) => add(svg, "path", { class: name });
     add(svg, "rect", { class: "goal", x: data.finish[1] - 0.5, y: data.finish[0] - 0.5, width: 1, height: 1 });
@@ -38,18 +38,24 @@ class Board {
     add(svg, "circle", { class: "finish", cx, cy, r: 0.3 * this.scale ** 0.8 });
     add(svg, "circle", { class: "finish-dot", cx, cy, r: 0.11 * this.scale });
     this.arrow = layer("arrow");
-    this.piece = add(svg, "circle", { class: "piece", r: 0.3 * this.scale ** 0.6 });
+    this.piece = add(svg, "g", {});
+    if (this.scale > 1) add(this.piece, "circle", { class: "halo", r: 0.6 * this.scale });
+    add(this.piece, "circle", { class: "piece", r: 0.3 * this.scale ** 0.6 });
   }
 
   drawGrid(margin) {
     add(this.svg, "rect", { class: "floor", x: 0.5, y: 0.5, width: size, height: size });
-    const labels = add(this.svg, "g", { class: "labels", "font-size": margin * 0.55 });
+    // Browsers misplace text whose font is a fraction of a unit, so it is set large and scaled down.
+    const label = (number, x, y) => {
+      const transform = `translate(${x} ${y}) scale(${margin * 0.03})`;
+      add(this.svg, "text", { transform }).textContent = number;
+    };
     let lines = "";
     for (let i = 1; i <= size; i++) {
       if (i < size) lines += `M${i + 0.5} .5v${size}M.5 ${i + 0.5}h${size}`;
       if (size > 15 && i % 5 !== 0 && i !== 1) continue;
-      add(labels, "text", { x: i, y: 0.5 - margin / 2 }).textContent = i;
-      add(labels, "text", { x: 0.5 - margin / 2, y: i }).textContent = i;
+      label(i, i, 0.5 - margin / 2);
+      label(i, 0.5 - margin / 2, i);
     }
     add(this.svg, "path", { class: "grid", d: lines });
   }
@@ -66,7 +72,7 @@ class Board {
     this.blocks.setAttribute("d", blocks);
     this.trail.setAttribute("d", `M${trail.join("L")}`);
     this.changed.setAttribute("d", step?.emptied ? blockShape(step.emptied) : "");
-    this.ghost.setAttribute("d", step?.filled ? blockShape(step.filled) : "");
+    this.ghost.setAttribute("d", step?.filled && !isStuck(step) ? blockShape(step.filled) : "");
     this.arrow.setAttribute("d", step ? this.arrowOf(step) : "");
     this.arrow.classList.toggle("idle", step !== null && isIdle(step));
     this.arrow.classList.toggle("edit", step?.coin === 1);
@@ -77,11 +83,9 @@ class Board {
 
   arrowOf(step) {
     const { offset } = data.directions[step.direction];
-    const tip = sameCell(step.from, step.to) ? ahead(step.from, offset, 0.62 * this.scale ** 0.6) : step.to;
-    const shape = arrowShape(step.from, tip, 0.2 * this.scale);
-    if (step.coin === 0 || !step.emptied) return shape;
-    const [row, column] = step.emptied;
-    return `M${column - 0.2} ${row - 0.2}l.4 .4m0-.4l-.4 .4`;
+    if (step.emptied && !step.filled) return `M${point(ahead(step.emptied, [1, 1], -0.2))}l.4 .4m0-.4l-.4 .4`;
+    const tip = sameCell(step.from, step.to) ? ahead(step.from, offset, 0.56 * this.scale ** 0.8) : step.to;
+    return arrowShape(step.from, tip, 0.18 * this.scale);
   }
 
   // Shows the piece coming from the cell that it has just left.
@@ -90,18 +94,18 @@ class Board {
   }
 }
 
-function isIdle({ from, to, emptied, filled }) {
-  return sameCell(from, to) && (emptied && filled ? sameCell(emptied, filled) : !emptied && !filled);
-}
+// Whether a ram meets a block that cannot move.
+const isStuck = ({ emptied, filled }) => emptied !== null && filled !== null && sameCell(emptied, filled);
+const isIdle = (step) => sameCell(step.from, step.to) && (isStuck(step) || !(step.emptied || step.filled));
 
 function describe(step) {
   const { from, to, emptied, filled } = step;
   const arrival = sameCell(to, data.finish) ? "the finish, and wins" : spoken(to);
-  if (emptied && filled && !sameCell(emptied, filled)) {
+  if (emptied && filled && !isStuck(step)) {
     return `Rams the block from ${spoken(emptied)} to ${spoken(filled)}, and stops at ${arrival}.`;
   }
   const move = sameCell(from, to) ? null : `Slides to ${arrival}.`;
-  if (emptied && filled) return `The block at ${spoken(emptied)} cannot move. ${move ?? ""}`.trim();
+  if (isStuck(step)) return `The block at ${spoken(emptied)} cannot move. ${move ?? ""}`.trim();
   if (filled) return `Places a block at ${spoken(filled)}.`;
   if (emptied) return `Removes the block at ${spoken(emptied)}.`;
   return move ?? "Nothing changes.";
@@ -115,7 +119,7 @@ function describeEnd({ length, queries, outcome }) {
 
 function figure(cost) {
   if (!Number.isFinite(cost)) return Number.isNaN(cost) ? "" : cost > 0 ? "∞" : "−∞";
-  return Math.abs(cost) >= 1e6 ? cost.toExponential(1) : cost.toFixed(Math.abs(cost) >= 1e4 ? 0 : 2);
+  return Math.abs(cost) >= 1e6 ? cost.toExponential(1) : cost.toFixed(Math.abs(cost) >= 1e3 ? 0 : 2);
 }
 
 // The course of the whole game: the policy's cost for its coin or, with no costs, the distance to the finish.

@@ -123,7 +123,13 @@ impl Listing<'_> {
             writeln!(f, "{}", style(format_args!("Query {}", grouped(index as u64 + 1))).bold())?;
             for (walk, side) in walks.iter_mut().zip(&self.0.sides) {
                 if let Some((step, effect)) = walk.next() {
-                    writeln!(f, "  {}: {}; rolls {}: {effect}", side.policy, reasoning(step), step.query.direction)?;
+                    writeln!(
+                        f,
+                        "  {}: {}; rolls {}; effect: {effect}",
+                        side.policy,
+                        reasoning(step),
+                        step.query.direction
+                    )?;
                 }
             }
             let boards = self.0.sides.iter().zip(&walks).map(|(side, walk)| (side.policy.as_str(), &walk.maze));
@@ -158,7 +164,7 @@ impl Iterator for Walk<'_> {
             (Some(from), Some(to)) => format!("to {}, block {from} to {to}", effect.piece),
             (Some(cell), None) => format!("block off {cell}"),
             (None, Some(cell)) => format!("block on {cell}"),
-            (None, None) if effect.piece == self.maze.piece() => "-".to_owned(),
+            (None, None) if effect.piece == self.maze.piece() => "none".to_owned(),
             (None, None) => format!("to {}", effect.piece),
         };
         self.maze.apply(effect);
@@ -188,7 +194,7 @@ fn reasoning(Step { query, opinion }: Step) -> String {
     };
     let Query { action, die, .. } = query;
     let coin = action.coin();
-    format!("{coin}{}, and for {action} {die}{}", against(coin as usize), against(2 + die as usize))
+    format!("{coin}{} shows {action}, then {die}{}", against(coin as usize), against(2 + die as usize))
 }
 
 /// Boards of one size side by side, each under its title.
@@ -228,5 +234,57 @@ fn symbol(maze: &Maze, cell: Cell) -> console::StyledObject<char> {
         (true, false) => style('*').green().bold(),
         (false, true) => style('#'),
         (false, false) => style('.').dim(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::maze::{Direction, Outcome};
+    use crate::policy::Watcher;
+    use crate::report::replay::Recording;
+
+    /// A side that prices each option by its place in the protocol's order: 10, 11, 20, 21 and so on.
+    fn side(policy: &str, start: &Maze, queries: &[(Action, Die, Direction)]) -> Side {
+        let opinion = Opinion::new(|action, die| (10 * (action as u8 + 1) + die as u8).into());
+        let mut recording = Recording::new(start, usize::MAX);
+        let mut played = Played { outcome: Outcome::Capped, actions: [0; 4], luck: None };
+        for &(action, die, direction) in queries {
+            recording.see(start, Query { action, die, direction }, Some(opinion));
+            played.actions[action as usize] += 1;
+        }
+        Side { policy: policy.to_owned(), played, recording, remarks: Vec::new() }
+    }
+
+    fn listing(games: &[&[(Action, Die, Direction)]]) -> String {
+        let start: Maze = "4 .#.. .... .... .... 4 4 1 1".parse().unwrap();
+        let sides = games.iter().zip(["one", "other"]).map(|(game, name)| side(name, &start, game)).collect();
+        let replay = Replay { suite: "s".to_owned(), game: 0, start, sides };
+        console::strip_ansi_codes(&Listing(&replay, Detail { every_query: false, frames: false }).to_string()).into()
+    }
+
+    const RAM: (Action, Die, Direction) = (Action::Ram, Die::Four, Direction::East);
+
+    #[test]
+    fn a_row_has_the_throws_the_effect_and_the_costs() {
+        let text = listing(&[&[RAM, (Action::Remove, Die::Eight, Direction::East)]]);
+        let rows = "query  one                   effect                    COIN1  COIN2  DICE1  DICE2
+    1  COIN1 RAM    DICE1 E  to 1 3, block 1 2 to 1 4  15.00  35.00  20.00  21.00
+    2  COIN2 REMOVE DICE2 E  block off 1 4             15.00  35.00  40.00  41.00";
+        assert!(text.contains(rows) && text.contains("  1 . . @ .\n"), "{text}");
+    }
+
+    #[test]
+    fn a_disagreement_over_the_die_alone_is_found_and_shown_on_its_board() {
+        let slide = |die| (Action::Slide, die, Direction::South);
+        let text = listing(&[&[RAM, slide(Die::Four)], &[RAM, slide(Die::Eight)]]);
+        let expected = "They first disagree in query 2
+  one: COIN1 (cost 15.00 against 35.00) shows SLIDE, then DICE1 (cost 10.00 against 11.00)
+  other: COIN1 (cost 15.00 against 35.00) shows SLIDE, then DICE2 (cost 11.00 against 10.00)
+
+Before that query
+    1 2 3 4
+  1 . . @ #";
+        assert!(text.contains(expected), "{text}");
     }
 }

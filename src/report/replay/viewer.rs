@@ -29,6 +29,10 @@ pub(crate) fn page(replay: &Replay) -> String {
                 header {
                     h1 { (title) }
                     p { "Replay of " (replay.setting()) }
+                    p.legend {
+                        span.is-piece { "piece" } span.is-finish { "finish" }
+                        span.is-hit { "block hit" } span.is-coming { "block to come" }
+                    }
                     noscript { p { "The viewer needs JavaScript." } }
                 }
                 main { @for side in &replay.sides { (panel(side)) } }
@@ -77,8 +81,8 @@ fn choices(has_opinions: bool) -> Markup {
     html! {
         table.choices {
             caption {
-                @if has_opinions { "The policy’s own costs. Lower is better." }
-                @else { "This policy tells its choices, but no costs." }
+                @if has_opinions { "Its own costs; lower is better." }
+                @else { "This policy gives no costs." }
             }
             thead { tr { td {} @for die in Die::ALL { th scope="col" { (die) } } } }
             @for coin in Coin::ALL {

@@ -1,7 +1,5 @@
 //! `lab bot`.
 
-use std::collections::BTreeSet;
-
 use super::{SAMPLE, games_of, through_lab_bot};
 use crate::support::{Sandbox, rows};
 
@@ -10,9 +8,9 @@ const FIXED: [&str; 3] = ["bot", "--policy", "fixed"];
 #[test]
 fn every_built_in_policy_plays_the_same_games_through_the_protocol() {
     let sandbox = Sandbox::new();
-    let listed = rows(&sandbox.lab(&["list", "policies", "--format", "csv"]).exits(0).stdout);
-    let kinds: BTreeSet<&str> =
-        listed.iter().map(|row| row["kind"].as_str()).filter(|&kind| kind != "external").collect();
+    let listed = rows(&sandbox.lab(&["list", "--format", "csv"]).exits(0).stdout);
+    let policies = listed.iter().filter(|row| row["type"] == "policy").map(|row| row["name"].as_str());
+    let kinds: Vec<&str> = policies.filter(|&kind| kind != "external").collect();
     assert!(kinds.contains("random") && kinds.contains("optimal"), "{kinds:?}");
 
     let mut experiment = "max_queries = 150\ngames = 4\n".to_owned();
