@@ -133,7 +133,7 @@ impl Rematch {
 
     /// Returns the reason too, if the bot fails.
     fn play_bot(&self, bot: &Bot, watcher: &mut dyn Watcher) -> Result<(Played, Option<String>)> {
-        progress::note(format_args!("Starting {}", bot.command_line(self.deal.policy_seed)));
+        progress::note(format_args!("Running {}", bot.command_line(self.deal.policy_seed)));
         let verdict = interruptible(self.max_queries, |limits| bot.play(&self.deal, limits, Some(watcher), None))?;
         if let Some(failure) = verdict.failure.as_ref().filter(|failure| !failure.stderr.is_empty()) {
             progress::note(format_args!("The end of its stderr:\n{}", last_lines(&failure.stderr)));
@@ -210,7 +210,9 @@ fn stored_game(run: &StoredRun, suite: usize, game: u64) -> Result<Option<GameRo
 /// The first game with the highest score of the first column, less that of the second if there is one.
 fn worst_game(run: &StoredRun, suite: usize, columns: &[usize]) -> Result<GameRow> {
     let score = |row: &GameRow, column: usize| row.played[column].score(run.plan().max_queries) as i64;
-    let loss = |row: &GameRow| score(row, columns[0]) - columns.get(1).map_or(0, |&rival| score(row, rival));
+    // A policy is its own rival when a command takes its place, and has no losses to itself.
+    let rival = columns.get(1).copied().filter(|&rival| rival != columns[0]);
+    let loss = |row: &GameRow| score(row, columns[0]) - rival.map_or(0, |rival| score(row, rival));
     let mut rows = run.games().map_err(|error| error.within("--worst"))?;
     let mut worst: Option<GameRow> = None;
     while let Some(row) = rows.next_game()?.filter(|row| row.suite <= suite) {
@@ -222,8 +224,8 @@ fn worst_game(run: &StoredRun, suite: usize, columns: &[usize]) -> Result<GameRo
         let name = quoted(&run.plan().suites[suite].name);
         Error::input(format!("this folder holds no game of suite {name} yet; resume the run, or pick one with --game"))
     })?;
-    progress::note(match (columns.len(), loss(&worst)) {
-        (1, _) => format!("The worst is game {}.", worst.game),
+    progress::note(match (rival, loss(&worst)) {
+        (None, _) => format!("The worst is game {}.", worst.game),
         (_, ..=0) => format!("The policy loses no game to its rival; it comes nearest in game {}.", worst.game),
         (_, loss) => format!("The largest loss is game {}, by a score of {}.", worst.game, grouped(loss as u64)),
     });

@@ -62,6 +62,7 @@ fn worst_picks_the_highest_score_and_with_versus_the_largest_loss() {
     let [random, fixed] = ["random", "fixed"].map(|policy| open_games(&sandbox, policy));
     let highest = first_largest(random.iter().map(|row| number(row, "score")));
     replay(&sandbox, "random", &["--worst"]).exits(0).prints(&format!("game {highest},"));
+    replay(&sandbox, "random", &["--worst", "--versus", "random"]).exits(0).prints(&format!("game {highest},"));
     let loss = first_largest(fixed.iter().zip(&random).map(|(a, b)| number(a, "score") - number(b, "score")));
     replay(&sandbox, "fixed", &["--worst", "--versus", "random"]).exits(0).prints(&format!("game {loss},"));
 }
