@@ -54,17 +54,17 @@ fn maze_of(size: usize, blocks: usize, piece: Cell, finish: Cell) -> Maze {
     Maze::new(Board::from_fn(size, is_block), piece, finish)
 }
 
-/// Every 3 × 3 state, with its value after plain value iteration from 0 has run for at most so many sweeps.
-fn plain_values(chooser: Chooser, finish: Cell, sweeps: usize) -> Vec<(Maze, f64)> {
+/// Every 3 × 3 state, its value after at most so many sweeps of plain value iteration from 0, and its last rise.
+fn plain_values(chooser: Chooser, finish: Cell, sweeps: usize) -> Vec<(Maze, f64, f64)> {
     let states = Board::full(3).cells().flat_map(|piece| (0..512).map(move |it| maze_of(3, it, piece, finish)));
     let mazes: Vec<Maze> =
         states.map(|maze| (maze.to_string(), maze)).collect::<BTreeMap<_, _>>().into_values().collect();
     let numbers: HashMap<String, usize> = mazes.iter().map(Maze::to_string).zip(0..).collect();
     let outcomes = |maze| Action::ALL.map(|it| Direction::ALL.map(|way| numbers[&acted(maze, it, way).to_string()]));
     let outcomes: Vec<_> = mazes.iter().map(outcomes).collect();
-    let mut values = vec![0.0; mazes.len()];
+    let (mut values, mut before) = (vec![0.0; mazes.len()], Vec::new());
     for _ in 0..sweeps {
-        let before = values.clone();
+        before.clone_from(&values);
         for state in (0..mazes.len()).filter(|&state| !mazes[state].is_won()) {
             values[state] = 1.0 + look_ahead(chooser, |it, way| values[outcomes[state][it as usize][way as usize]]);
         }
@@ -72,7 +72,7 @@ fn plain_values(chooser: Chooser, finish: Cell, sweeps: usize) -> Vec<(Maze, f64
             break;
         }
     }
-    mazes.into_iter().zip(values).collect()
+    mazes.into_iter().enumerate().map(|(state, maze)| (maze, values[state], values[state] - before[state])).collect()
 }
 
 fn solve(problem: Problem, unit: Option<Unit>) -> Table {
@@ -105,7 +105,7 @@ fn the_bounds_of_every_small_state_hold_the_plain_solvers_value() {
     for play in [Play::Optimal, Play::Random] {
         for finish in [Cell::new(2, 2), Cell::new(3, 1), Cell::new(2, 3)] {
             let solved = Solved::seen_from(finish, Arc::new(solve(Problem::new(play, 3, finish), vector::unit())));
-            for (maze, value) in plain_values(Chooser::Table(play), finish, usize::MAX) {
+            for (maze, value, _) in plain_values(Chooser::Table(play), finish, usize::MAX) {
                 let bounds = solved.bounds(&maze);
                 assert_holds(bounds, value, &maze);
                 assert!(bounds.upper - bounds.lower <= 1e-6);
@@ -122,7 +122,7 @@ fn single_precision_bounds_hold_and_are_the_same_on_both_paths() {
         (Solver::new(centre(), &shape, unit).solve(&mut entries, &mut spare, &ProgressBar::hidden()).unwrap(), entries)
     });
     assert!(proof == scalar.0 && entries == scalar.1);
-    for (maze, value) in plain_values(Chooser::Table(Play::Optimal), centre().finish, usize::MAX) {
+    for (maze, value, _) in plain_values(Chooser::Table(Play::Optimal), centre().finish, usize::MAX) {
         if !maze.is_won() {
             let position = shape.position(layout_of(&shape, &maze), shape.bit_of(maze.piece()));
             let bounds = proof.bounds(entries[position].into());
@@ -236,13 +236,11 @@ fn no_damaged_file_reads_as_a_table() {
 fn fixed_play_is_infinite_just_where_plain_iteration_keeps_rising() {
     let mut seen = [0, 0];
     for (coin, die) in [(Coin::Move, Die::Four), (Coin::Move, Die::Eight), (Coin::Edit, Die::Four)] {
-        let [earlier, later] =
-            [900, 1000].map(|sweeps| plain_values(Chooser::Fixed(coin, die), Cell::new(1, 2), sweeps));
-        for ((maze, earlier), (_, later)) in earlier.into_iter().zip(later) {
-            let (bounds, rises) = (solve_fixed(&maze, coin, die).unwrap(), later > earlier + 0.01);
+        for (maze, value, last_rise) in plain_values(Chooser::Fixed(coin, die), Cell::new(1, 2), 2000) {
+            let (bounds, rises) = (solve_fixed(&maze, coin, die).unwrap(), last_rise > 1e-4);
             assert_eq!(bounds.lower.is_infinite(), rises, "{maze}");
             if !rises {
-                assert_holds(bounds, later, &maze);
+                assert_holds(bounds, value, &maze);
                 assert!(bounds.upper - bounds.lower <= 1e-6);
             }
             seen[usize::from(rises)] += 1;
