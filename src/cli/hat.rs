@@ -1,12 +1,119 @@
 //! `lab hat`.
 
-use super::Status;
+use std::fmt::Write;
+use std::path::{Path, PathBuf};
+
+use super::{Status, print};
 use crate::error::{Error, Result};
-use crate::policy::Registry;
+use crate::puzzle::hat::{self, Rule, Strategy};
+use crate::text::{MEBIBYTE, Text, grouped};
 
+/// Solve the hat puzzle, verify an answer, or search for rules
 #[derive(clap::Args)]
-pub(super) struct Args {}
+#[command(after_help = "Examples:
+  lab hat solve 7 > answer.txt
+  lab hat verify 7 answer.txt
+  lab hat search 7")]
+pub(super) struct Args {
+    #[command(subcommand)]
+    command: Command,
+}
 
-pub(super) fn execute(_args: Args, _registry: &Registry) -> Result<Status> {
-    Err(Error::failed("not built yet"))
+#[derive(clap::Subcommand)]
+enum Command {
+    /// Print a strategy with the fewest symbols, in the contest's format
+    #[command(after_help = "Examples:
+  lab hat solve 7
+  echo 7 | lab hat solve    As the contest runs it")]
+    Solve {
+        /// The number of students, 3 to 24; left out or `-`, it is read from stdin
+        #[arg(value_name = "N", default_value = "-", hide_default_value = true)]
+        students: String,
+    },
+    /// Try an answer on every pattern of hats and every student; exit with 1 if it fails
+    #[command(after_help = "Examples:
+  lab hat verify 7 answer.txt
+  echo 7 | ./my-solution | lab hat verify 7 -")]
+    Verify {
+        /// The number of students, 3 to 24; `-` is stdin
+        #[arg(value_name = "N")]
+        students: String,
+        /// The answer's file; `-` is stdin
+        answer: PathBuf,
+    },
+    /// Find and count the valid rules that look only at how many 1s a student sees
+    #[command(after_help = "Examples:
+  lab hat search 7                Digit c of a rule, from 0, is the note for c ones
+  lab hat search 8 --symbols 2
+  lab hat search 20 --limit 0     Only the count")]
+    Search {
+        /// The number of students, 3 to 24; `-` is stdin
+        #[arg(value_name = "N")]
+        students: String,
+        /// How many symbols a rule may use, 2 or 3
+        #[arg(long, value_name = "K", default_value_t = 3, value_parser = clap::value_parser!(u8).range(2..=3))]
+        symbols: u8,
+        /// List at most this many rules; all are counted
+        #[arg(long, value_name = "RULES", default_value_t = 1000)]
+        limit: u64,
+    },
+}
+
+pub(super) fn execute(args: Args) -> Result<Status> {
+    match args.command {
+        Command::Solve { students } => solve(read_students(&students)?),
+        Command::Verify { students, answer } if students == "-" && answer == Path::new("-") => {
+            Err(Error::input("N and ANSWER cannot both come from stdin; give N as a number"))
+        }
+        Command::Verify { students, answer } => verify(read_students(&students)?, &answer),
+        Command::Search { students, symbols, limit } => search(read_students(&students)?, symbols.into(), limit),
+    }
+}
+
+fn read_students(word: &str) -> Result<usize> {
+    if word == "-" { hat::read_students(&Text::read(Path::new(word), MEBIBYTE)?) } else { hat::parse_students(word) }
+}
+
+fn solve(students: usize) -> Result<Status> {
+    match hat::solve(students) {
+        Some(strategy) => print(strategy)?,
+        None => print(format!("No strategy exists for {students} students, with two symbols or with three.\n"))?,
+    }
+    Ok(Status::Done)
+}
+
+fn verify(students: usize, answer: &Path) -> Result<Status> {
+    let strategy = Strategy::parse(students, &Text::read(answer, hat::LARGEST_ANSWER)?)?;
+    if let Some(counterexample) = strategy.counterexample() {
+        print(format!(
+            "invalid: the outsider guesses wrong here, with the students listed clockwise\n{counterexample}"
+        ))?;
+        return Ok(Status::CheckFailed);
+    }
+    let (symbols, fewest, patterns) = (strategy.symbols, hat::fewest_symbols(students), grouped(1 << students));
+    let thrift = if symbols == fewest { "the fewest possible".to_owned() } else { format!("but {fewest} would do") };
+    print(format!(
+        "valid: right for all {patterns} patterns and {students} students, with {symbols} symbols, {thrift}\n"
+    ))?;
+    Ok(Status::Done)
+}
+
+fn search(students: usize, symbols: usize, limit: u64) -> Result<Status> {
+    let (mut listing, mut listed) = (String::new(), 0);
+    let count = Rule::search(students, symbols, |rule| {
+        if listed < limit {
+            listed += 1;
+            writeln!(listing, "{rule}").expect("writing to memory succeeds");
+        }
+    });
+    let rest = if listed < count {
+        format!("; {} are listed, and --limit lists more", grouped(listed))
+    } else {
+        String::new()
+    };
+    print(format_args!(
+        "{listing}{} valid rules for {students} students and {symbols} symbols{rest}\n",
+        grouped(count)
+    ))?;
+    Ok(Status::Done)
 }

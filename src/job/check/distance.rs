@@ -1,0 +1,177 @@
+//! How far each policy is from perfect play.
+//!
+//! The solved table prices every choice against the best one. A policy's *regret*, the sum of those prices over a
+//! game, has as its mean the queries that it takes beyond the optimum, and next to none of the dice's noise.
+
+use std::collections::BTreeMap;
+
+use super::{Check, Findings, maze, mean_of};
+use crate::error::Result;
+use crate::exact::{Play, Solved};
+use crate::maze::{Board, Boards, Cell, Maze, Outcome, Query};
+use crate::policy::{Kind, Limits, Opinion, Watcher};
+use crate::report::chart::{Axis, Chart, Figure, Ink, IntervalRow, Intervals, Plot, Scale};
+use crate::stats::Estimate;
+use crate::table::{Field, Table};
+
+const GAMES: u64 = 2000;
+const MAX_QUERIES: u64 = 3000;
+const CONFIDENCE: f64 = 0.95;
+
+/// The tables of one size, by finish.
+pub(super) struct Optimum(BTreeMap<Cell, Solved>);
+
+impl Optimum {
+    pub fn solve(play: Play, size: usize) -> Result<Self> {
+        let tables = Board::full(size).cells().map(|finish| Ok((finish, Solved::new(play, size, finish)?)));
+        tables.collect::<Result<_>>().map(Self)
+    }
+}
+
+/// The accounts of one game.
+struct Ledger<'a> {
+    solved: &'a Solved,
+    optimum: f64,
+    regret: f64,
+    queries: f64,
+    /// What perfect play would still need: 0 once the game is won.
+    left: f64,
+    is_won: bool,
+}
+
+impl Watcher for Ledger<'_> {
+    fn see(&mut self, maze: &Maze, Query { action, die, direction }: Query, _: Option<Opinion>) {
+        let outcomes = self.solved.outcomes(maze);
+        let prices = Opinion::of_outcomes(&outcomes);
+        self.regret += f64::from(prices.coin_cost(action.coin()) - prices.cost());
+        self.regret += f64::from(prices.die_cost(action, die) - prices.action_cost(action));
+        self.queries += 1.0;
+        self.left = outcomes[action as usize][direction as usize].into();
+    }
+}
+
+pub(super) struct Distance {
+    policy: String,
+    ink: Ink,
+    size: usize,
+    capped: u64,
+    optimum: f64,
+    regret: Estimate,
+    /// Plays on perfectly where a game was capped.
+    simulated: f64,
+    /// Of a game's queries less its optimum and its regret.
+    error: Estimate,
+}
+
+/// Plays a kind with its defaults, unless it refuses the boards.
+pub(super) fn measure(kind: &Kind, ink: Ink, boards: &Boards, optimum: &Optimum) -> Result<Option<Distance>> {
+    let entrant = kind.build(&kind.defaults())?;
+    if entrant.admit(boards).is_err() {
+        return Ok(None);
+    }
+    let ledgers = maze::play(&*entrant, boards, GAMES, |player, deal| {
+        let solved = &optimum.0[&deal.maze.finish()];
+        let optimum = solved.value(&deal.maze);
+        let mut ledger = Ledger { solved, optimum, regret: 0.0, queries: 0.0, left: optimum, is_won: false };
+        ledger.is_won = player.play(deal, Limits::capped_at(MAX_QUERIES), Some(&mut ledger))?.outcome == Outcome::Won;
+        Ok(ledger)
+    })?;
+    let mean = |figure: fn(&Ledger) -> f64| mean_of(ledgers.iter().map(figure));
+    Ok(Some(Distance {
+        policy: kind.name.clone(),
+        ink,
+        size: boards.sizes()[0],
+        capped: ledgers.iter().filter(|game| !game.is_won).count() as u64,
+        optimum: mean(|game| game.optimum).value,
+        regret: mean(|game| game.regret),
+        simulated: mean(|game| game.queries + game.left).value,
+        error: mean(|game| game.queries + game.left - game.optimum - game.regret),
+    }))
+}
+
+impl Distance {
+    fn check(&self) -> Check {
+        let Self { policy, size, .. } = self;
+        let remark = if self.capped > 0 { format!(" for {MAX_QUERIES} queries, then optimal") } else { String::new() };
+        let (case, expected) =
+            (format!("{policy}{remark}, {size} × {size} scattered"), self.optimum + self.regret.value);
+        Check::near(case, ["optimum plus regret", "simulation"], [expected, self.simulated], self.error)
+    }
+
+    fn fields(&self) -> Vec<Field> {
+        let (regret, interval) = (self.regret.value, self.regret.interval(CONFIDENCE));
+        let [low, high] = interval.map_or([f64::NAN; 2], |interval| [interval.low, interval.high]);
+        let counts = [self.size as u64, GAMES, self.capped].map(Field::Count);
+        let figures = [self.optimum, regret, low, high, 1.0 + regret / self.optimum].map(|it| Field::Number(it, 3));
+        [self.policy.as_str().into()].into_iter().chain(counts).chain(figures).collect()
+    }
+
+    fn row(&self) -> IntervalRow {
+        let share = self.regret.scaled(1.0 / self.optimum);
+        let (name, ink) = (self.policy.clone(), self.ink);
+        match self.capped {
+            0 => {
+                let note = format!("+{:.1}%", 100.0 * share.value);
+                IntervalRow { name, ink, value: Some(share.value), interval: share.interval(CONFIDENCE), note }
+            }
+            _ => IntervalRow { name, ink, value: None, interval: None, note: format!("{} capped", self.capped) },
+        }
+    }
+}
+
+pub(super) fn report(distances: &[Distance], findings: &mut Findings) {
+    let mut table =
+        Table::new(["policy", "size", "games", "capped", "optimum", "regret", "ci_low", "ci_high", "ratio"]);
+    distances.iter().for_each(|distance| table.push(distance.fields()));
+    findings.tables.push(("distance.csv", table));
+    findings.checks.extend(distances.iter().map(Distance::check));
+    findings.figures.extend(distances.chunk_by(|a, b| a.size == b.size).map(figure));
+}
+
+fn figure(distances: &[Distance]) -> Figure {
+    let Distance { size, optimum, .. } = distances[0];
+    let mut ranked: Vec<&Distance> = distances.iter().collect();
+    ranked.sort_by(|a, b| a.regret.value.total_cmp(&b.regret.value));
+    // The best policies are a thousand times nearer than the worst. Those at 0 have only their note.
+    let axis = Axis { percent: true, ..Axis::new("Queries beyond the optimum", Scale::Log) };
+    let chart = Chart {
+        title: format!("Distance from perfect play on {size} × {size}"),
+        subtitle: format!("Scattered boards, where the optimum is {optimum:.2} queries. 95% intervals."),
+        plot: Plot::Intervals(Intervals {
+            axis,
+            reference: None,
+            rows: ranked.into_iter().map(Distance::row).collect(),
+        }),
+    };
+    Figure::new("distance", format!("{size}x{size}"), chart)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::policy::Registry;
+
+    fn distance(kind: &str, table: Play) -> Distance {
+        let (registry, boards) = (Registry::built_in(), Boards::single("3 ... ... ... 2 2 1 1".parse().unwrap()));
+        measure(registry.find(kind).unwrap(), Ink(0), &boards, &Optimum::solve(table, 3).unwrap()).unwrap().unwrap()
+    }
+
+    #[test]
+    fn regret_is_the_gap_between_the_exact_values() {
+        assert_eq!(distance("optimal", Play::Optimal).regret.value, 0.0);
+        // Both values are from the Storm model checker.
+        let (random, gap) = (distance("random", Play::Optimal), 90.818_006_31 - 26.639_200_97);
+        assert!((random.regret.value - gap).abs() < 4.0 * random.regret.se().unwrap() && random.check().agrees);
+    }
+
+    #[test]
+    fn capped_games_are_counted_and_still_add_up() {
+        let fixed = distance("fixed", Play::Optimal);
+        assert!(fixed.capped == GAMES && fixed.check().agrees && fixed.row().value.is_none());
+    }
+
+    #[test]
+    fn a_table_that_is_not_the_optimum_is_caught() {
+        assert!(!distance("optimal", Play::Random).check().agrees && !distance("random", Play::Random).check().agrees);
+    }
+}

@@ -1,0 +1,73 @@
+//! `lab check`: every exact answer against one found another way.
+//!
+//! Each topic takes the solvers under test as an argument, so that its tests can show it catching wrong ones.
+
+mod distance;
+mod hat;
+mod maze;
+mod screw;
+mod verdict;
+
+use std::fs;
+use std::path::Path;
+
+pub(crate) use verdict::{Check, table_of};
+
+use crate::error::{Error, Result};
+use crate::policy::Registry;
+use crate::report::chart::{self, Figure, Look};
+use crate::run::write_atomically;
+use crate::stats::Estimate;
+use crate::table::{Format, Table};
+
+/// Every board, lock and throw of the checks follows from this.
+const SEED: u64 = 0;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub(crate) enum Topic {
+    Maze,
+    Hat,
+    Screw,
+}
+
+impl Topic {
+    pub const ALL: [Self; 3] = [Self::Maze, Self::Hat, Self::Screw];
+
+    pub const fn name(self) -> &'static str {
+        ["maze", "hat", "screw"][self as usize]
+    }
+}
+
+/// What one topic found.
+#[derive(Default)]
+struct Findings {
+    checks: Vec<Check>,
+    /// By file name.
+    tables: Vec<(&'static str, Table)>,
+    figures: Vec<Figure>,
+}
+
+/// Runs a topic's checks, and writes its tables and charts to a folder of its name in `out`.
+pub(crate) fn check(topic: Topic, out: &Path, registry: &Registry) -> Result<Vec<Check>> {
+    let folder = out.join(topic.name());
+    fs::create_dir_all(&folder).map_err(|cause| Error::io("create the folder", &folder, cause))?;
+    let Findings { checks, mut tables, figures } = match topic {
+        Topic::Maze => maze::check(registry)?,
+        Topic::Hat => hat::check(&hat::SOLVERS, hat::MOST_STUDENTS),
+        Topic::Screw => screw::check(&screw::SOLVERS, screw::FULL),
+    };
+    tables.push(("checks.csv", table_of(&checks)));
+    for (name, table) in tables {
+        write_atomically(&folder.join(name), table.render(Format::Csv))?;
+    }
+    chart::write_all(&folder.join("charts"), &figures, Look::default())?;
+    Ok(checks)
+}
+
+/// The mean of independent observations, of which there are at least two.
+fn mean_of(observations: impl Iterator<Item = f64> + Clone) -> Estimate {
+    let count = observations.clone().count() as f64;
+    let value = observations.clone().sum::<f64>() / count;
+    let variance = observations.map(|it| (it - value).powi(2)).sum::<f64>() / (count - 1.0) / count;
+    Estimate { value, variance: Some(variance), degrees: count - 1.0, units: count as u64 }
+}

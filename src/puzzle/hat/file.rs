@@ -1,0 +1,104 @@
+//! The contest's formats: N, and an answer of three lines.
+
+use std::fmt;
+
+use super::{FEWEST_STUDENTS, MOST_STUDENTS, Strategy, Tally};
+use crate::error::{Error, Result};
+use crate::puzzle::{read_number, whole_number};
+use crate::text::{MEBIBYTE, Text, Token, grouped, quoted};
+
+/// In bytes. The largest table fits even as UTF-16 with one note on each line.
+pub(crate) const LARGEST_ANSWER: u64 = 64 * MEBIBYTE;
+
+const STUDENTS: &str = "the number of students";
+const LAYOUT: &str =
+    "an answer is three lines: the number of symbols, the notes and the guesses, with spaces between values";
+
+/// Reads N from the command line.
+pub(crate) fn parse_students(word: &str) -> Result<usize> {
+    whole_number(word.trim(), STUDENTS, FEWEST_STUDENTS..=MOST_STUDENTS).map_err(Error::input)
+}
+
+/// Reads N from the contest's input.
+pub(crate) fn read_students(text: &Text) -> Result<usize> {
+    let mut tokens = text.tokens();
+    let first = tokens.next().ok_or_else(|| text.error(1, format!("the input is empty; write {STUDENTS}")))?;
+    let students = read_number(text, first, STUDENTS, FEWEST_STUDENTS..=MOST_STUDENTS)?;
+    match tokens.next() {
+        None => Ok(students),
+        Some(extra) => Err(text.error(extra.line, format!("{} follows {STUDENTS}; remove it", quoted(extra.text)))),
+    }
+}
+
+/// One of an answer's two tables.
+struct Part {
+    noun: &'static str,
+    plural: &'static str,
+    len: usize,
+    /// Its entries are below this.
+    values: usize,
+}
+
+impl Strategy {
+    /// Reads an answer, however its values are spread over lines.
+    pub fn parse(students: usize, text: &Text) -> Result<Self> {
+        let mut tokens = text.tokens();
+        let first = tokens.next().ok_or_else(|| text.error(1, format!("the answer is empty; {LAYOUT}")))?;
+        let symbols = read_number(text, first, "the number of symbols", 2..=3)?;
+        let notes = Part { noun: "note", plural: "notes", len: 1 << (students - 1), values: symbols };
+        let guesses = Part { noun: "guess", plural: "guesses", len: Tally::ways(students, symbols), values: 2 };
+        let miscount = |part: &Part, line: usize, found: usize| {
+            let (found, needed, plural) = (grouped(found as u64), grouped(part.len as u64), part.plural);
+            let problem = format!("{students} students and {symbols} symbols need {needed} {plural}, not {found}");
+            text.error(line, format!("{problem}; {LAYOUT}"))
+        };
+        // Where the lines are the contest's, a table of the wrong length must not borrow from the next.
+        if let [(_, 1), of_notes, of_guesses] = first_lines(text)[..] {
+            let mut tables = [(&notes, of_notes), (&guesses, of_guesses)].into_iter();
+            if let Some((part, (line, found))) = tables.find(|(part, (_, found))| *found != part.len) {
+                return Err(miscount(part, line, found));
+            }
+        }
+        let mut read = |part: &Part| {
+            let entries = part.read(text, &mut tokens)?;
+            if entries.len() < part.len { Err(miscount(part, text.last_line(), entries.len())) } else { Ok(entries) }
+        };
+        let strategy = Self { students, symbols, notes: read(&notes)?, guesses: read(&guesses)? };
+        match tokens.next() {
+            None => Ok(strategy),
+            Some(extra) => Err(miscount(&guesses, extra.line, guesses.len + 1 + tokens.count())),
+        }
+    }
+}
+
+impl Part {
+    /// Stops short if the tokens do.
+    fn read<'a>(&self, text: &Text, tokens: impl Iterator<Item = Token<'a>>) -> Result<Vec<u8>> {
+        let entry = |(token, number): (Token, u64)| match *token.text.as_bytes() {
+            [digit @ b'0'..=b'9'] if usize::from(digit - b'0') < self.values => Ok(digit - b'0'),
+            _ => {
+                let allowed = if self.values == 2 { "0 or 1" } else { "0, 1 or 2" };
+                let (noun, number, found) = (self.noun, grouped(number), quoted(token.text));
+                Err(text.error(
+                    token.line,
+                    format!("{noun} {number} is {found}; write {allowed}, with spaces between values"),
+                ))
+            }
+        };
+        tokens.take(self.len).zip(1..).map(entry).collect()
+    }
+}
+
+/// The first four lines that hold anything: the number of each, and how many values it holds.
+fn first_lines(text: &Text) -> Vec<(usize, usize)> {
+    let counts = (1..).zip(text.content.lines().map(|line| line.split_whitespace().count()));
+    counts.filter(|&(_, count)| count > 0).take(4).collect()
+}
+
+impl fmt::Display for Strategy {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let line =
+            |digits: &[u8]| digits.iter().flat_map(|digit| [' ', char::from(b'0' + digit)]).skip(1).collect::<String>();
+        writeln!(f, "{}\n{}\n{}", self.symbols, line(&self.notes), line(&self.guesses))
+    }
+}

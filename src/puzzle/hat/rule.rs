@@ -1,0 +1,106 @@
+//! Rules that look only at how many 1s a student sees.
+//!
+//! With w hats marked 1, their wearers see w − 1 and everybody else sees w. So N + 1 cases stand for all patterns.
+
+use std::fmt;
+
+use super::{Strategy, Tally, fewest_symbols};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Rule {
+    symbols: usize,
+    /// Entry c is the note of a student who sees c ones. There are as many as students.
+    notes: Vec<u8>,
+}
+
+impl Rule {
+    pub fn new(symbols: usize, notes: Vec<u8>) -> Self {
+        Self { symbols, notes }
+    }
+
+    /// A valid rule with the fewest symbols: parity, which for an odd circle a single 2 turns round near the middle.
+    pub fn construct(students: usize) -> Option<Self> {
+        let turn = if students.is_multiple_of(2) { students } else { (students - 3) / 2 };
+        let note = |ones: usize| if ones == turn { 2 } else { (ones + usize::from(ones > turn)) as u8 % 2 };
+        (students > 3).then(|| Self::new(fewest_symbols(students), (0..students).map(note).collect()))
+    }
+
+    /// Every rule, valid or not, in the order of their digits.
+    pub fn all(students: usize, symbols: usize) -> impl Iterator<Item = Self> {
+        std::iter::successors(Some(Self::new(symbols, vec![0; students])), move |rule| {
+            let last_to_rise = rule.notes.iter().rposition(|&note| usize::from(note) + 1 < symbols)?;
+            let mut notes = rule.notes.clone();
+            notes[last_to_rise] += 1;
+            notes[last_to_rise + 1..].fill(0);
+            Some(Self::new(symbols, notes))
+        })
+    }
+
+    /// Shows `found` every valid rule, in the order of their digits, and counts them.
+    pub fn search(students: usize, symbols: usize, mut found: impl FnMut(&Self)) -> u64 {
+        let mut meanings = vec![None; Tally::ways(students, symbols)];
+        Self::new(symbols, vec![0; students]).complete(0, &mut meanings, &mut found)
+    }
+
+    /// Backtracks over the notes from `entry` on. `meanings` has the hat that each tally stands for so far.
+    fn complete(&mut self, entry: usize, meanings: &mut [Option<u8>], found: &mut impl FnMut(&Self)) -> u64 {
+        if entry == self.notes.len() {
+            found(self);
+            return 1;
+        }
+        let mut count = 0;
+        for note in 0..self.symbols as u8 {
+            self.notes[entry] = note;
+            let mut before = [None; 3];
+            let fits = self.settled_by(entry).zip(&mut before).all(|((place, hat), before)| {
+                *before = Some((place, meanings[place]));
+                *meanings[place].get_or_insert(hat) == hat
+            });
+            if fits {
+                count += self.complete(entry + 1, meanings, found);
+            }
+            for (place, meaning) in before.into_iter().flatten().rev() {
+                meanings[place] = meaning;
+            }
+        }
+        count
+    }
+
+    /// The cases that need the notes up to `entry` and no later one: the place of the tally, and the hat left out.
+    fn settled_by(&self, entry: usize) -> impl Iterator<Item = (usize, u8)> {
+        let students = self.notes.len();
+        let cases =
+            [Some((entry, 0)), (entry > 0).then_some((entry, 1)), (entry + 1 == students).then_some((students, 1))];
+        cases.into_iter().flatten().map(move |(ones, hat)| {
+            // With no wearers of one hat, it does not matter which note they would write.
+            let [of_zeros, of_ones] = [ones.min(students - 1), ones.saturating_sub(1)].map(|seen| self.notes[seen]);
+            let all = Tally::default().with(of_zeros, students - ones).with(of_ones, ones);
+            (all.without([of_zeros, of_ones][usize::from(hat)]).place(self.symbols), hat)
+        })
+    }
+
+    fn cases(&self) -> impl Iterator<Item = (usize, u8)> {
+        (0..self.notes.len()).flat_map(|entry| self.settled_by(entry))
+    }
+
+    /// Whether no tally stands for both hats.
+    pub fn is_valid(&self) -> bool {
+        let mut meanings = vec![None; Tally::ways(self.notes.len(), self.symbols)];
+        self.cases().all(|(place, hat)| *meanings[place].get_or_insert(hat) == hat)
+    }
+
+    /// The full tables. A tally that cannot occur gets the guess 0.
+    pub fn strategy(&self) -> Strategy {
+        let (students, symbols) = (self.notes.len(), self.symbols);
+        let notes = (0..1u32 << (students - 1)).map(|view| self.notes[view.count_ones() as usize]).collect();
+        let mut guesses = vec![0; Tally::ways(students, symbols)];
+        self.cases().for_each(|(place, hat)| guesses[place] = hat);
+        Strategy { students, symbols, notes, guesses }
+    }
+}
+
+impl fmt::Display for Rule {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.notes.iter().try_for_each(|note| note.fmt(f))
+    }
+}
