@@ -122,12 +122,14 @@ pub(super) fn status_of_bots(Published { run, .. }: &Published) -> Status {
         return Status::Done;
     }
     let (failed, all) = (grouped(run.failed_games()), grouped(run.games_stored_and_wanted().0));
-    let retry = format!(", and `lab run {} --retry-failed` plays them again", shell_word(&run.folder));
-    let retry = if run.plan().keep_games { retry.as_str() } else { "" };
-    progress::warn(format!(
-        "bots failed {failed} of the {all} games; {} says why{retry}",
-        run.folder.join(FAILURES).display()
-    ));
+    let mut warning = format!("bots failed {failed} of the {all} games");
+    if run.folder.join(FAILURES).exists() {
+        warning += &format!("; {} says why", run.folder.join(FAILURES).display());
+    }
+    if run.plan().keep_games {
+        warning += &format!(". To play them again: lab run {} --retry-failed", shell_word(&run.folder));
+    }
+    progress::warn(warning);
     Status::BotFailed
 }
 

@@ -32,7 +32,7 @@ pub(crate) struct Entry {
     pub defaulted: BTreeSet<String>,
     /// The full names of the only suites that it plays.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub suites: Option<Vec<String>>,
+    pub suites: Option<BTreeSet<String>>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub bot: Option<Bot>,
     /// The experiment's folder, where a bot runs and paths start. Empty if the policy needs none.
@@ -125,7 +125,7 @@ impl Entry {
             Some(bot) => table.extend(toml::Table::try_from(bot).expect("a bot's keys are plain values")),
             None => table.extend(toml::Table::try_from(&self.parameters).expect("parameters are plain values")),
         }
-        table.extend(self.suites.iter().map(|names| ("suites".to_owned(), names.clone().into())));
+        table.extend(self.suites.iter().map(|names| ("suites".to_owned(), Vec::from_iter(names.clone()).into())));
         table
     }
 }

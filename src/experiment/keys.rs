@@ -108,7 +108,7 @@ impl<'a> Keys<'a> {
 
     /// A table for each way to take one value from every list, but for the keys that take `lists` as they are.
     /// The key that sorts last varies fastest, so that the swept names come out in order.
-    pub fn combinations(&self, lists: &[&str]) -> Result<Vec<Self>> {
+    pub fn combinations(&self, lists: &[&str]) -> Result<impl Iterator<Item = Self>> {
         let mut sweeps: Vec<(usize, Vec<Item>)> = Vec::new();
         for (index, item) in self.items.iter().enumerate() {
             match item.elements().filter(|_| !lists.contains(&item.key)) {
@@ -118,7 +118,7 @@ impl<'a> Keys<'a> {
             }
         }
         sweeps.sort_by_key(|(_, steps)| steps[0].key);
-        let combination = |mut number: usize| {
+        let combination = move |mut number: usize| {
             let mut table = self.clone();
             for (index, steps) in sweeps.iter().rev() {
                 table.items[*index] = Item { swept: true, ..steps[number % steps.len()].clone() };
@@ -126,7 +126,7 @@ impl<'a> Keys<'a> {
             }
             table
         };
-        Ok((0..self.count_combinations(lists)).map(combination).collect())
+        Ok((0..self.count_combinations(lists)).map(combination))
     }
 }
 

@@ -8,6 +8,8 @@ mod plan;
 mod policies;
 mod read;
 mod suites;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use entry::{Bot, Entry};
 pub(crate) use keys::whole_number;

@@ -30,13 +30,14 @@ pub(super) fn read(tables: &[Keys], suites: &[Suite], folder: &Path, registry: &
         PolicyReader { suites, folder: &folder, registry, names: Names::default(), hashes: HashMap::new() };
     let mut entries = Vec::new();
     for table in tables {
-        let all_params = match table.read("params", |item| item.table(PARAMS))? {
-            Some(params) => params.combinations(&[])?.into_iter().map(|params| params.items).collect(),
-            None => vec![Vec::new()],
-        };
+        let params = table.read("params", |item| item.table(PARAMS))?;
         for keys in table.combinations(&LISTS)? {
-            for params in &all_params {
-                entries.push(reader.entry(&keys, params)?);
+            let Some(params) = &params else {
+                entries.push(reader.entry(&keys, &[])?);
+                continue;
+            };
+            for params in params.combinations(&[])? {
+                entries.push(reader.entry(&keys, &params.items)?);
             }
         }
     }
@@ -159,12 +160,12 @@ impl<'a> PolicyReader<'a> {
     }
 
     /// The full names of the suites that the list names, one by one or as whole sweeps.
-    fn chosen_suites(&self, list: &Item) -> Result<Vec<String>> {
+    fn chosen_suites(&self, list: &Item) -> Result<BTreeSet<String>> {
         let is_called = |suite: &Suite, name: &str| suite.name == name || suite.family == name;
         let mut names = BTreeSet::new();
         for item in list.one_or_more() {
             let name = item.text()?;
-            if !self.suites.iter().any(|suite| is_called(suite, name)) {
+            if names.insert(name) && !self.suites.iter().any(|suite| is_called(suite, name)) {
                 let mut known: Vec<&str> = self.suites.iter().map(|suite| suite.family.as_str()).collect();
                 known.dedup();
                 return Err(item.error(format!(
@@ -173,7 +174,6 @@ impl<'a> PolicyReader<'a> {
                     suggest(name, &known)
                 )));
             }
-            names.insert(name);
         }
         if names.is_empty() {
             return Err(list.error("`suites` is empty; name at least one, or leave the key out to play them all"));

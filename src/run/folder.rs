@@ -25,7 +25,8 @@ pub(crate) struct Claim {
 /// Refuses a folder that holds anything but a run.
 pub(crate) fn check_ours(folder: &Path) -> Result<()> {
     Manifest::refuse_future(folder)?;
-    if !folder.exists() || folder.join(LOCK).exists() || Manifest::read(folder).is_ok() {
+    let has = |name: &str| folder.join(name).exists();
+    if !folder.exists() || has(LOCK) || (has(MANIFEST) && has(CHECKPOINT)) || Manifest::read(folder).is_ok() {
         return Ok(());
     }
     let refuse = |problem: String| Err(Error::input(format!("{} {problem}; choose another `--out`", folder.display())));

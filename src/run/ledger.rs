@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use super::checkpoint::{Ahead, Checkpoint};
 use super::files::{self, GAMES, OPEN_GAMES};
-use super::rows::HEADER;
+use super::row_writer::HEADER;
 use crate::error::{Error, Result};
 use crate::tally::Tally;
 
@@ -82,7 +82,11 @@ impl Ledger {
 
     fn append(&mut self, rows: &[u8]) -> Result<()> {
         if let Some(file) = &mut self.rows {
-            file.write_all(rows).map_err(|cause| Error::io("write", &self.folder.join(GAMES), cause))?;
+            if let Err(cause) = file.write_all(rows) {
+                // Whatever is written next must replace the rows that were torn.
+                let cause = file.seek(SeekFrom::Start(self.checkpoint.games_bytes)).err().unwrap_or(cause);
+                return Err(Error::io("write", &self.folder.join(GAMES), cause));
+            }
             self.checkpoint.games_bytes += rows.len() as u64;
         }
         Ok(())

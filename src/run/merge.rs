@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use super::checkpoint::Checkpoint;
 use super::files::{self, GAMES};
-use super::rows::{HEADER, RowWriter};
+use super::row_writer::{HEADER, RowWriter};
 use super::{Claim, GameRows, Manifest, SHARDS, Shard, StoredRun, failures, folder, lineage, refuse_changes};
 use crate::error::{Error, Result};
 use crate::experiment::{Entry, Plan, Suite};

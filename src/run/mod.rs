@@ -17,6 +17,7 @@ mod lineage;
 mod manifest;
 mod merge;
 mod probe;
+mod row_writer;
 mod rows;
 mod schedule;
 mod shard;
@@ -24,6 +25,8 @@ mod sitting;
 mod source;
 mod stored;
 mod task;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use agenda::{Agenda, Wishes, refuse_changes};
 pub(crate) use failures::FAILURES;

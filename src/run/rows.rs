@@ -1,92 +1,20 @@
-//! `games.csv`: writing its rows, and streaming them back a game at a time.
+//! Streaming `games.csv` back, a game at a time.
 
+use std::collections::HashMap;
 use std::fs::File;
-use std::io::{self, Read, Seek, SeekFrom};
-use std::path::PathBuf;
+use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
+use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use csv::ByteRecord;
 
 use super::StoredRun;
-use super::files::{GAMES, OPEN_GAMES, RESTORE};
+use super::files::{self, GAMES, OPEN_GAMES, RESTORE};
+use super::row_writer::HEADER;
 use crate::error::{Error, Result};
-use crate::experiment::{MAX_GAMES, Plan};
-use crate::maze::{Boards, Dealer, Outcome, Played};
+use crate::experiment::MAX_GAMES;
+use crate::maze::{Outcome, Played};
 use crate::text::{grouped, quoted};
-
-pub(super) const HEADER: &str = "suite,policy,game,board,size,outcome,queries,score,slides,rams,places,removes,luck\n";
-
-/// Writes the rows of one suite. A game of `random` takes a microsecond, so this does without `fmt`.
-pub(super) struct RowWriter {
-    /// For each player, its row up to the game's number.
-    openings: Vec<Vec<u8>>,
-    dealer: Dealer,
-    max_queries: u64,
-}
-
-impl RowWriter {
-    pub fn new(plan: &Plan, suite: usize) -> Self {
-        let opening = |policy: usize| {
-            let mut writer = csv::Writer::from_writer(Vec::new());
-            let fields = [&plan.suites[suite].name, &plan.policies[policy].name, ""];
-            writer.write_record(fields).expect("writing to memory succeeds");
-            writer.into_inner().expect("writing to memory succeeds").trim_ascii_end().to_vec()
-        };
-        let openings = plan.players(suite).into_iter().map(opening).collect();
-        Self { openings, dealer: plan.dealer(suite), max_queries: plan.max_queries }
-    }
-
-    /// Enough for the rows of nearly any game.
-    pub fn bytes_a_game(&self) -> usize {
-        self.openings.iter().map(|opening| opening.len() + 56).sum()
-    }
-
-    /// The usual length of one player's row, in a suite of that many games.
-    pub fn typical_row(&self, column: usize, games: u64, has_luck: bool) -> usize {
-        let digits = |number: u64| number.max(1).ilog10() as usize + 1;
-        let numbers = digits(games / 2) + digits(self.dealer.boards().population().unwrap_or(games) / 2);
-        self.openings[column].len() + numbers + if has_luck { 34 } else { 27 }
-    }
-
-    /// Appends a row for each player.
-    pub fn write(&self, game: u64, results: &[Played], out: &mut Vec<u8>) {
-        let board = self.dealer.board_of(game);
-        let size = match self.dealer.boards() {
-            Boards::Scatter { size, .. } | Boards::Corridors { size, .. } => *size,
-            Boards::Given(mazes) => mazes[board as usize].size(),
-        };
-        for (opening, played) in self.openings.iter().zip(results) {
-            out.extend_from_slice(opening);
-            [game, board, size as u64].into_iter().for_each(|number| push_field(number, out));
-            out.extend_from_slice(played.outcome.name().as_bytes());
-            out.push(b',');
-            push_field(played.queries(), out);
-            push_field(played.score(self.max_queries), out);
-            played.actions.into_iter().for_each(|count| push_field(count.into(), out));
-            if let Some(thousandths) = played.luck {
-                push_thousandths(thousandths, out);
-            }
-            out.push(b'\n');
-        }
-    }
-}
-
-#[inline]
-fn push_field(number: u64, out: &mut Vec<u8>) {
-    // Copying a few digits one by one beats a call to `memcpy`.
-    out.extend(itoa::Buffer::new().format(number).bytes());
-    out.push(b',');
-}
-
-fn push_thousandths(thousandths: i64, out: &mut Vec<u8>) {
-    if thousandths < 0 {
-        out.push(b'-');
-    }
-    let size = thousandths.unsigned_abs();
-    out.extend(itoa::Buffer::new().format(size / 1000).bytes());
-    out.push(b'.');
-    out.extend([100, 10, 1].map(|place| b'0' + (size / place % 10) as u8));
-}
 
 /// The rows of one game.
 #[derive(Clone, Debug, Default)]
@@ -99,7 +27,9 @@ pub(crate) struct GameRow {
 
 /// Reads the games that the checkpoint counts, in order, and checks each row against the manifest.
 pub(crate) struct GameRows {
-    name: String,
+    folder: PathBuf,
+    /// The length of the rows, by the checkpoint.
+    bytes: u64,
     reader: csv::Reader<GamesFile>,
     record: ByteRecord,
     suites: Vec<SuiteRows>,
@@ -110,6 +40,7 @@ pub(crate) struct GameRows {
     read: u64,
 }
 
+#[derive(Clone)]
 struct SuiteRows {
     name: String,
     players: Vec<String>,
@@ -124,14 +55,10 @@ impl GameRows {
             players: plan.players(suite).into_iter().map(|policy| plan.policies[policy].name.clone()).collect(),
             games: run.checkpoint.games(suite),
         };
-        let file = GamesFile { folder: run.folder.clone(), position: 0 };
         let mut rows = Self {
-            name: run.folder.join(GAMES).display().to_string(),
-            reader: csv::ReaderBuilder::new()
-                .has_headers(false)
-                .flexible(true)
-                .buffer_capacity(1 << 16)
-                .from_reader(file),
+            folder: run.folder.clone(),
+            bytes: run.checkpoint.games_bytes,
+            reader: reader_at(&run.folder, 0),
             record: ByteRecord::new(),
             suites: (0..plan.suites.len()).map(suite_rows).collect(),
             max_queries: plan.max_queries,
@@ -149,7 +76,7 @@ impl GameRows {
     pub fn next_game(&mut self) -> Result<Option<&GameRow>> {
         while self.read == self.suites[self.row.suite].games {
             if self.row.suite + 1 == self.suites.len() {
-                return Ok(None);
+                return self.check_end().map(|()| None);
             }
             (self.row.suite, self.read) = (self.row.suite + 1, 0);
         }
@@ -175,6 +102,49 @@ impl GameRows {
         Ok(self.current().filter(|row| (row.suite, row.game) == (suite, game)))
     }
 
+    /// Finds a game by bisecting the file, whose rows are sorted and hold no line breaks.
+    pub(super) fn leap_to(&self, suite: usize, game: u64) -> Option<GameRow> {
+        let places: HashMap<&[u8], usize> = self.suites.iter().map(|suite| suite.name.as_bytes()).zip(0..).collect();
+        // The start and the key of the first whole row after an offset.
+        let row_after = |offset: u64| {
+            let mut file = BufReader::new(GamesFile { folder: self.folder.clone(), position: offset });
+            let start = offset + file.skip_until(b'\n').ok()? as u64;
+            let record = csv::Reader::from_reader(file).headers().ok()?.clone();
+            let key = (*places.get(record.get(0)?.as_bytes())?, record.get(2)?.parse::<u64>().ok()?);
+            (start < self.bytes).then_some((start, key))
+        };
+        let (mut low, mut high) = (0, self.bytes);
+        while low < high {
+            let middle = low.midpoint(high);
+            match row_after(middle) {
+                Some((_, key)) if key < (suite, game) => low = middle + 1,
+                _ => high = middle,
+            }
+        }
+        let (start, _) = row_after(low).filter(|(_, key)| *key == (suite, game))?;
+        let mut rows = Self {
+            folder: self.folder.clone(),
+            reader: reader_at(&self.folder, start),
+            record: ByteRecord::new(),
+            suites: self.suites.clone(),
+            row: GameRow { suite, ..GameRow::default() },
+            ..*self
+        };
+        rows.next_game().ok()?.cloned()
+    }
+
+    /// Refuses rows after the last game, unless they are those of a run that has gone on since it was opened.
+    fn check_end(&mut self) -> Result<()> {
+        let is_closed = |folder: &Path| files::games_file(folder).is_some_and(|path| path.ends_with(GAMES));
+        let is_as_opened =
+            |rows: &Self| StoredRun::open(&rows.folder).is_ok_and(|now| now.checkpoint.games_bytes == rows.bytes);
+        let has_games = self.suites.iter().any(|suite| suite.games > 0);
+        match has_games && self.next_record()? && is_closed(&self.folder) && is_as_opened(self) {
+            true => Err(self.error("this row comes after the last game of the run")),
+            false => Ok(()),
+        }
+    }
+
     fn read_header(&mut self) -> Result<()> {
         self.read_record()?;
         let mut columns = HEADER.trim_end().split(',').enumerate();
@@ -185,14 +155,23 @@ impl GameRows {
     }
 
     fn read_record(&mut self) -> Result<()> {
-        match self.reader.read_byte_record(&mut self.record) {
-            Ok(true) => Ok(()),
-            Ok(false) => {
-                let suite = &self.suites[self.row.suite];
-                let (games, suite) = (grouped(suite.games), quoted(&suite.name));
-                Err(self.error(&format!("the file ends before the {games} games of suite {suite} do")))
+        if self.next_record()? {
+            return Ok(());
+        }
+        let suite = &self.suites[self.row.suite];
+        let (games, suite) = (grouped(suite.games), quoted(&suite.name));
+        Err(self.error(&format!("the file ends before the {games} games of suite {suite} do")))
+    }
+
+    /// Moves to the next row that holds anything, if there is one.
+    fn next_record(&mut self) -> Result<bool> {
+        loop {
+            let is_there = self.reader.read_byte_record(&mut self.record).map_err(|cause| {
+                Error::input(format!("cannot read {}: {cause}; {RESTORE}", self.folder.join(GAMES).display()))
+            })?;
+            if !is_there || !self.record.as_slice().trim_ascii().is_empty() {
+                return Ok(is_there);
             }
-            Err(cause) => Err(Error::input(format!("cannot read {}: {cause}; {RESTORE}", self.name))),
         }
     }
 
@@ -240,9 +219,17 @@ impl GameRows {
     }
 
     fn error(&self, problem: &str) -> Error {
-        let line = self.record.position().map_or(1, csv::Position::line);
-        Error::input(format!("{}, line {line}: {problem}; {RESTORE}", self.name))
+        // A record's own position is that of any blank lines before it.
+        let line = self.record.position().map_or(1, csv::Position::line).max(self.reader.position().line() - 1);
+        Error::input(format!("{}, line {line}: {problem}; {RESTORE}", self.folder.join(GAMES).display()))
     }
+}
+
+fn reader_at(folder: &Path, position: u64) -> csv::Reader<GamesFile> {
+    let mut builder = csv::ReaderBuilder::new();
+    // Fields are trimmed, which takes care of CRLF without upsetting the count of lines.
+    builder.has_headers(false).flexible(true).terminator(csv::Terminator::Any(b'\n')).buffer_capacity(1 << 16);
+    builder.from_reader(GamesFile { folder: folder.to_owned(), position })
 }
 
 /// The rows under whichever name they have. It holds no handle between reads, so that thousands of shards can merge.

@@ -17,6 +17,7 @@ use super::ledger::{Digest, Ledger};
 use super::task::{Bench, Column, Pitch, Task};
 use crate::error::{Error, Result};
 use crate::policy::Limits;
+use crate::tally::MOST_PAIRED;
 
 /// Tasks handed out for each thread, so that none runs dry while this one writes.
 const TASKS_A_THREAD: usize = 4;
@@ -38,8 +39,8 @@ struct Report {
 
 /// A block that is not stored yet.
 struct Pending {
-    /// Its number of games times players.
-    results: usize,
+    /// The memory that it takes, counted in results.
+    size: usize,
     /// Those that are back, until all are.
     columns: Vec<Column>,
     digest: Option<Digest>,
@@ -58,7 +59,7 @@ pub(super) struct Scheduler<'a, 'run> {
 struct Window {
     /// By suite and first game.
     blocks: BTreeMap<(usize, u64), Pending>,
-    results: usize,
+    size: usize,
     tasks_out: usize,
     quarantined: VecDeque<(Instant, Report)>,
 }
@@ -104,7 +105,7 @@ impl Scheduler<'_, '_> {
         let most_results = LEAST_WINDOW.max(2 * most_tasks * BLOCK_RESULTS);
         let mut has_more = true;
         loop {
-            while has_more && window.tasks_out < most_tasks && window.results < most_results {
+            while has_more && window.tasks_out < most_tasks && window.size < most_results {
                 match self.cutter.next_block(self.ledger, self.should_stop)? {
                     Some((pitch, tasks)) => {
                         window.open(&pitch, &tasks);
@@ -151,7 +152,7 @@ impl Scheduler<'_, '_> {
         {
             // If this fails, the block stays in the way of all later ones, as it must.
             self.ledger.commit(first.key().0, &digest)?;
-            window.results -= first.remove().results;
+            window.size -= first.remove().size;
         }
         Ok(())
     }
@@ -170,9 +171,11 @@ impl Scheduler<'_, '_> {
 
 impl Window {
     fn open(&mut self, pitch: &Pitch, tasks: &[Task]) {
-        let results = tasks[0].columns[0].results.len() * pitch.players.len();
-        self.blocks.insert((pitch.suite, tasks[0].first), Pending { results, columns: Vec::new(), digest: None });
-        self.results += results;
+        let players = pitch.players.len();
+        // Its tally has every pair of players, however few the games.
+        let size = tasks[0].columns[0].results.len() * players + players.min(MOST_PAIRED).pow(2);
+        self.blocks.insert((pitch.suite, tasks[0].first), Pending { size, columns: Vec::new(), digest: None });
+        self.size += size;
         self.tasks_out += tasks.len();
     }
 }

@@ -40,7 +40,7 @@ pub(crate) fn play(field: &Field, claim: &Claim, pool: &rayon::ThreadPool, stop:
     let ending = go_through(&mut sources, gaps, &|| stop.load(Ordering::Relaxed));
     sources.retain(|source| source.run.folder.starts_with(folder.join(EARLIER)));
     let was_interrupted = ending.as_ref().is_err_and(|error| error.kind() == ErrorKind::Interrupted);
-    if was_interrupted && plan.keep_games && !sources.is_empty() {
+    if ending.is_err() && plan.keep_games && !sources.is_empty() {
         // So that later suites do not drop out of the partial tables. What is not copied stays aside.
         let start = Instant::now();
         let _ = go_through(&mut sources, Gaps::Leave, &|| start.elapsed() > GRACE);

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::checkpoint::Checkpoint;
-use super::{GameRows, Manifest, Shard};
+use super::{GameRow, GameRows, Manifest, Shard};
 use crate::error::{Error, Result};
 use crate::experiment::Plan;
 use crate::tally::Tally;
@@ -56,6 +56,16 @@ impl StoredRun {
     /// Writes the manifest once more, after the tables: only then may it say that the run is complete.
     pub fn finish(&self) -> Result<()> {
         self.manifest.write(&self.folder)
+    }
+
+    /// One game, if the run holds it, without reading those before it.
+    pub fn find_game(&self, suite: usize, game: u64) -> Result<Option<GameRow>> {
+        let mut rows = self.games()?;
+        match rows.leap_to(suite, game) {
+            Some(row) => Ok(Some(row)),
+            // Only reading from the top tells a game that is not there from a fault, and gives the fault's line.
+            None => Ok(rows.find(suite, game)?.cloned()),
+        }
     }
 
     /// Streams `games.csv`.

@@ -9,7 +9,7 @@ use super::checkpoint::empty_tally;
 use super::failures::Incident;
 use super::field::{self, Field, Seat};
 use super::ledger::Digest;
-use super::rows::RowWriter;
+use super::row_writer::RowWriter;
 use super::{Manifest, Shard};
 use crate::error::{Error, Result};
 use crate::maze::{Deal, Dealer, Played};

@@ -1,0 +1,78 @@
+//! Writing the rows of `games.csv`.
+
+use crate::experiment::Plan;
+use crate::maze::{Boards, Dealer, Played};
+
+pub(super) const HEADER: &str = "suite,policy,game,board,size,outcome,queries,score,slides,rams,places,removes,luck\n";
+
+/// Writes the rows of one suite. A game of `random` takes a microsecond, so this does without `fmt`.
+pub(super) struct RowWriter {
+    /// For each player, its row up to the game's number.
+    openings: Vec<Vec<u8>>,
+    dealer: Dealer,
+    max_queries: u64,
+}
+
+impl RowWriter {
+    pub fn new(plan: &Plan, suite: usize) -> Self {
+        let opening = |policy: usize| {
+            let mut writer = csv::Writer::from_writer(Vec::new());
+            let fields = [&plan.suites[suite].name, &plan.policies[policy].name, ""];
+            writer.write_record(fields).expect("writing to memory succeeds");
+            writer.into_inner().expect("writing to memory succeeds").trim_ascii_end().to_vec()
+        };
+        let openings = plan.players(suite).into_iter().map(opening).collect();
+        Self { openings, dealer: plan.dealer(suite), max_queries: plan.max_queries }
+    }
+
+    /// Enough for the rows of nearly any game.
+    pub fn bytes_a_game(&self) -> usize {
+        self.openings.iter().map(|opening| opening.len() + 56).sum()
+    }
+
+    /// The usual length of one player's row, in a suite of that many games.
+    pub fn typical_row(&self, column: usize, games: u64, has_luck: bool) -> usize {
+        let digits = |number: u64| number.max(1).ilog10() as usize + 1;
+        let numbers = digits(games / 2) + digits(self.dealer.boards().population().unwrap_or(games) / 2);
+        self.openings[column].len() + numbers + if has_luck { 34 } else { 27 }
+    }
+
+    /// Appends a row for each player.
+    pub fn write(&self, game: u64, results: &[Played], out: &mut Vec<u8>) {
+        let board = self.dealer.board_of(game);
+        let size = match self.dealer.boards() {
+            Boards::Scatter { size, .. } | Boards::Corridors { size, .. } => *size,
+            Boards::Given(mazes) => mazes[board as usize].size(),
+        };
+        for (opening, played) in self.openings.iter().zip(results) {
+            out.extend_from_slice(opening);
+            [game, board, size as u64].into_iter().for_each(|number| push_field(number, out));
+            out.extend_from_slice(played.outcome.name().as_bytes());
+            out.push(b',');
+            push_field(played.queries(), out);
+            push_field(played.score(self.max_queries), out);
+            played.actions.into_iter().for_each(|count| push_field(count.into(), out));
+            if let Some(thousandths) = played.luck {
+                push_thousandths(thousandths, out);
+            }
+            out.push(b'\n');
+        }
+    }
+}
+
+#[inline]
+fn push_field(number: u64, out: &mut Vec<u8>) {
+    // Copying a few digits one by one beats a call to `memcpy`.
+    out.extend(itoa::Buffer::new().format(number).bytes());
+    out.push(b',');
+}
+
+fn push_thousandths(thousandths: i64, out: &mut Vec<u8>) {
+    if thousandths < 0 {
+        out.push(b'-');
+    }
+    let size = thousandths.unsigned_abs();
+    out.extend(itoa::Buffer::new().format(size / 1000).bytes());
+    out.push(b'.');
+    out.extend([100, 10, 1].map(|place| b'0' + (size / place % 10) as u8));
+}

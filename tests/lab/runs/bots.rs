@@ -1,0 +1,101 @@
+//! Outside bots in a run: their files, their failures, and playing none of their games twice.
+
+use rustix::process::Signal;
+
+use super::interrupts::{Running, checkpoint};
+use super::*;
+use crate::support::LAB;
+
+const WITH_BOT: &str = "games = 12\nmax_queries = 40\n[[suite]]\nname = 'small'\n[[policy]]\nkind = 'random'\n\
+                        [[policy]]\nname = 'my bot'\nkind = 'external'\ncommand = ['sh', 'bot.sh']\ntimeout = 100\n";
+
+/// A bot that does `first`, and then plays as `random` does.
+fn write_bot(sandbox: &Sandbox, first: &str) {
+    // The lab starts each bot once to see that it can, and tells it nothing.
+    let script = format!("read size || exit\n{first}\n{{ echo $size; exec cat; }} | '{LAB}' bot --policy random\n");
+    sandbox.write("bot.sh", script);
+}
+
+#[track_caller]
+fn assert_played_as_random(sandbox: &Sandbox, run: &str) {
+    assert_eq!(games_of(sandbox, run, "small", "my bot"), games_of(sandbox, run, "small", "random"));
+}
+
+#[test]
+fn failed_games_exit_3_keep_their_stderr_and_are_retried_on_request() {
+    let sandbox = Sandbox::new();
+    write_bot(&sandbox, "case $LAB_SEED in *[0-6]) test -e mended || { echo \"lost $LAB_SEED\" >&2; exit 1; } esac");
+    let output = play(&sandbox, WITH_BOT, "run", &[]).exits(3);
+    let mut failed = games_of(&sandbox, "run", "small", "my bot");
+    failed.retain(|row| row["outcome"] == "crashed");
+    assert!((6..12).contains(&failed.len()));
+    output.says(&format!("bots failed {} of the 24 games", failed.len()));
+    let kept: Vec<_> =
+        std::fs::read_dir(sandbox.path("run/failures")).unwrap().map(|file| file.unwrap().path()).collect();
+    let kept: Vec<String> = kept.iter().map(|path| std::fs::read_to_string(path).unwrap()).collect();
+    assert_eq!(kept.len(), 5);
+    for row in &failed[..5] {
+        assert!(kept.iter().any(|text| text.contains(&format!("game: {}\n", row["game"])) && text.contains("\nlost ")));
+    }
+
+    sandbox.write("mended", "");
+    play(&sandbox, WITH_BOT, "run", &[]).exits(3).says("Nothing to play");
+    play(&sandbox, WITH_BOT, "run", &["--retry-failed"]).exits(0).says(&format!("Played {} games", failed.len()));
+    assert_played_as_random(&sandbox, "run");
+    assert!(!sandbox.path("run/failures").exists());
+}
+
+#[test]
+fn a_bot_that_cannot_start_costs_no_stored_game() {
+    let sandbox = Sandbox::new();
+    play(&sandbox, EXPERIMENT, "run", &[]).exits(0);
+    play(&sandbox, &WITH_BOT.replace("'sh'", "'./absent'"), "run", &["--fresh"])
+        .exits(2)
+        .says("cannot start `./absent`");
+    assert_as_plain_run(&sandbox, "run", EXPERIMENT, &[]);
+}
+
+#[test]
+fn an_edited_bot_is_refused_and_plays_alone_with_reuse() {
+    let (sandbox, experiment) = (Sandbox::new(), format!("{WITH_BOT}files = ['book.txt']"));
+    write_bot(&sandbox, "");
+    sandbox.write("book.txt", "1");
+    play(&sandbox, &experiment, "v1", &[]).exits(0);
+    sandbox.write("book.txt", "2");
+    play(&sandbox, &experiment, "v1", &[]).exits(2).says("the file `book.txt` has changed");
+    sandbox.lab(&["run", "v1", "--games", "20"]).exits(2).says("book.txt has changed");
+    play(&sandbox, &experiment, "v2", &["--reuse", "v1"]).exits(0).says("Played 12 games and kept 12");
+    assert_played_as_random(&sandbox, "v2");
+}
+
+#[test]
+fn a_bot_that_changes_during_the_run_stops_it_and_that_game_is_not_stored() {
+    let (sandbox, experiment) = (Sandbox::new(), format!("{WITH_BOT}files = ['book.txt']"));
+    write_bot(&sandbox, "echo >> starts; if [ $(wc -l < starts) = 4 ]; then echo edited > book.txt; exit 1; fi");
+    sandbox.write("book.txt", "1");
+    play(&sandbox, &experiment, "run", &["--threads", "1"])
+        .exits(1)
+        .says("book.txt has changed or gone during the run");
+    assert_eq!(games_of(&sandbox, "run", "small", "my bot").len(), 3);
+    sandbox.write("book.txt", "1");
+    play(&sandbox, &experiment, "run", &[]).exits(0);
+    assert_played_as_random(&sandbox, "run");
+}
+
+#[test]
+fn games_finished_behind_a_very_long_one_survive_a_kill() {
+    for signal in [Signal::KILL, Signal::INT] {
+        let sandbox = Sandbox::new();
+        write_bot(&sandbox, "mkdir stuck 2> /dev/null && exec sleep 100\necho >> starts");
+        sandbox.write("x.toml", WITH_BOT);
+        let stored_bot_games = || {
+            let suite = &checkpoint(&sandbox)["suites"][0];
+            let ahead = suite["ahead"].as_array().into_iter().flatten().filter(|result| result["column"] == 1);
+            suite["tally"]["games"].as_u64().unwrap_or(0) + ahead.count() as u64
+        };
+        Running::start(&sandbox, &["--threads", "2"]).until(|| stored_bot_games() == 11).signal(signal);
+        play(&sandbox, WITH_BOT, "run", &[]).exits(0);
+        assert_eq!(sandbox.read("starts").lines().count(), 12);
+        assert_played_as_random(&sandbox, "run");
+    }
+}
