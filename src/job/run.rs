@@ -1,6 +1,7 @@
 //! The run job: from an experiment to a run folder with its tables.
 
 use std::path::{Path, PathBuf};
+use std::sync::atomic::Ordering;
 
 use crate::error::{Error, Result};
 use crate::experiment::{Overrides, Plan};
@@ -73,11 +74,12 @@ pub(crate) fn run(request: &Request, registry: &Registry) -> Result<Published> {
     let claim = early_claim.map_or_else(|| Claim::take_new(&folder), Ok)?;
     pool.install(|| field.prepare_all())?;
 
-    let stop = interrupts::catch();
+    agenda.surplus.iter().for_each(progress::note);
     if request.wishes.fresh {
         report::remove(&folder)?;
     }
     agenda.begin(&claim)?;
+    let stop = interrupts::catch();
     let go_on = |error: Error| {
         Error::failed(format!("{error}\nThe stored games are safe. To go on: {}", request.resumption(&folder)))
     };
@@ -86,7 +88,7 @@ pub(crate) fn run(request: &Request, registry: &Registry) -> Result<Published> {
 
     let run = sitting.run;
     // Charts take seconds, and whoever interrupts wants to stop now.
-    let charts = request.charts && run.manifest.complete && !stop.load(std::sync::atomic::Ordering::Relaxed);
+    let charts = request.charts && run.manifest.complete && !stop.load(Ordering::Relaxed);
     let findings = pool.install(|| publish(&run, charts)).map_err(go_on)?;
     let (stored, wanted) = run.games_stored_and_wanted();
     if run.manifest.complete {
@@ -126,6 +128,7 @@ pub(crate) struct Forecast {
 pub(crate) fn forecast(request: &Request, registry: &Registry) -> Result<Forecast> {
     let (manifest, folder) = request.resolve(registry)?;
     let agenda = Agenda::draw_up(&folder, manifest, &request.wishes)?;
+    agenda.surplus.iter().for_each(progress::note);
     let estimates = run::estimate(&mut Field::assemble(&agenda, registry)?)?;
     Ok(Forecast { plan: agenda.manifest.experiment, folder, estimates })
 }

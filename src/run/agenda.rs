@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::checkpoint::Checkpoint;
+use super::checkpoint::{Ahead, Checkpoint};
 use super::files::{self, GAMES};
 use super::folder::{self, Claim};
 use super::lineage::{self, Kinship};
@@ -29,9 +29,12 @@ pub(crate) struct Agenda {
     pub manifest: Manifest,
     /// For each suite and each of its players, the most games that may have to be played.
     pub missing: Vec<Vec<u64>>,
+    /// Says so, if fewer games are asked for than are stored.
+    pub surplus: Option<String>,
     pub(super) retry_failed: bool,
     stored: Option<StoredRun>,
-    reused: Option<StoredRun>,
+    /// The run to reuse, and those that it has set aside.
+    reused: Vec<StoredRun>,
 }
 
 impl Agenda {
@@ -40,14 +43,16 @@ impl Agenda {
         let stored = (!wishes.fresh && Manifest::is_in(folder)).then(|| StoredRun::open(folder)).transpose()?;
         let earlier = if stored.is_some() { folder::earlier_runs(folder)? } else { Vec::new() };
         // A run without a single game has nothing to lose.
-        let stored = stored.filter(|run| !run.checkpoint.is_empty() || !earlier.is_empty());
+        let stored = stored.filter(|run| run.has_games() || !earlier.is_empty());
+        let mut surplus = None;
         if let Some(run) = &stored {
             refuse_changes(&manifest, run, true)?;
             lineage::inherit(&mut manifest, &run.manifest);
-            keep_stored_games(&mut manifest, run, &earlier);
+            surplus = keep_stored_games(&mut manifest, run, &earlier);
         }
-        let reused = wishes.reuse.as_deref().map(|other| open_for_reuse(other, folder, &manifest)).transpose()?;
-        let mut agenda = Self { manifest, missing: Vec::new(), retry_failed: wishes.retry_failed, stored, reused };
+        let reused = wishes.reuse.as_ref().map_or(Ok(Vec::new()), |other| open_for_reuse(other, folder, &manifest))?;
+        let retry_failed = wishes.retry_failed;
+        let mut agenda = Self { manifest, missing: Vec::new(), surplus, retry_failed, stored, reused };
         let own = || agenda.stored.iter().chain(&earlier);
         own().try_for_each(|run| agenda.check_single_games(run))?;
         agenda.missing = agenda.count_missing(&own().chain(&agenda.reused).collect::<Vec<_>>());
@@ -168,7 +173,7 @@ impl Agenda {
             }
             for result in &run.checkpoint.suites[old_suite].ahead {
                 let column = columns.iter().position(|&old| old == Some(result.column));
-                progress.ahead.extend(column.map(|column| super::checkpoint::Ahead { column, ..*result }));
+                progress.ahead.extend(column.map(|column| Ahead { column, ..*result }));
             }
         }
     }
@@ -221,8 +226,8 @@ pub(crate) fn refuse_changes(manifest: &Manifest, run: &StoredRun, is_lab_run: b
     )))
 }
 
-/// Raises `games` wherever more than that are stored.
-fn keep_stored_games(manifest: &mut Manifest, stored: &StoredRun, earlier: &[StoredRun]) {
+/// Raises `games` wherever more than that are stored, and says where.
+fn keep_stored_games(manifest: &mut Manifest, stored: &StoredRun, earlier: &[StoredRun]) -> Option<String> {
     let asked: Vec<u64> = manifest.experiment.suites.iter().map(|suite| suite.games).collect();
     for run in std::iter::once(stored).chain(earlier) {
         let kinship = Kinship::between(&manifest.experiment, run.plan());
@@ -232,15 +237,20 @@ fn keep_stored_games(manifest: &mut Manifest, stored: &StoredRun, earlier: &[Sto
             suite.games = if is_finished { run.plan().suites[old].games } else { run.reach(old) };
         }
     }
-    for (suite, asked) in manifest.experiment.suites.iter().zip(asked).filter(|(suite, asked)| suite.games > *asked) {
-        let (name, stored, asked) = (quoted(&suite.name), grouped(suite.games), grouped(asked));
-        progress::note(format!(
-            "Suite {name} has {stored} games already, more than the {asked} asked for, and keeps them all."
-        ));
-    }
+    let mut raised = manifest.experiment.suites.iter().zip(asked).filter(|(suite, asked)| suite.games > *asked);
+    let (suite, asked) = raised.next()?;
+    let others = match raised.count() {
+        0 => String::new(),
+        1 => " So does one other suite.".to_owned(),
+        count => format!(" So do {count} other suites."),
+    };
+    let (name, stored, asked) = (quoted(&suite.name), grouped(suite.games), grouped(asked));
+    Some(format!(
+        "Suite {name} has {stored} games already, more than the {asked} asked for, and keeps them all.{others}"
+    ))
 }
 
-fn open_for_reuse(other: &Path, folder: &Path, manifest: &Manifest) -> Result<StoredRun> {
+fn open_for_reuse(other: &Path, folder: &Path, manifest: &Manifest) -> Result<Vec<StoredRun>> {
     let run =
         StoredRun::open(other).and_then(|run| run.games().map(|_| run)).map_err(|error| error.within("--reuse"))?;
     if files::is_same_place(other, folder) {
@@ -249,5 +259,5 @@ fn open_for_reuse(other: &Path, folder: &Path, manifest: &Manifest) -> Result<St
     if let Some(reason) = Source::new(run.clone(), manifest).why_useless(manifest) {
         progress::warn(format!("no game of {} can be reused: {reason}", other.display()));
     }
-    Ok(run)
+    Ok([vec![run], folder::earlier_runs(other)?].concat())
 }

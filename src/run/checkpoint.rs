@@ -98,12 +98,13 @@ impl Checkpoint {
     }
 
     fn fits(&self, manifest: &Manifest) -> bool {
-        self.suites.iter().enumerate().all(|(suite, SuiteProgress { tally, ahead, .. })| {
+        self.suites.iter().enumerate().all(|(suite, SuiteProgress { tally, ahead, from_shards })| {
             let columns = manifest.experiment.players(suite).len();
             let least = if manifest.complete { manifest.games(suite) } else { 0 };
             tally.policies().len() == columns
                 && tally.design() == empty_tally(&manifest.experiment, suite).design()
                 && (least..=manifest.games(suite)).contains(&tally.games())
+                && from_shards.iter().all(|&games| games <= tally.games())
                 && ahead.iter().all(|result| result.column < columns)
         })
     }
@@ -115,10 +116,6 @@ impl Checkpoint {
 
     pub fn games(&self, suite: usize) -> u64 {
         self.suites[suite].tally.games()
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.suites.iter().all(|suite| suite.tally.games() == 0 && suite.ahead.is_empty())
     }
 
     pub fn has_gaps(&self) -> bool {

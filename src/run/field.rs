@@ -1,6 +1,6 @@
 //! The policies that have games to play, checked and made ready.
 
-use std::path::PathBuf;
+use std::path::Path;
 use std::sync::{Arc, Mutex};
 use std::time::SystemTime;
 
@@ -23,8 +23,10 @@ pub(crate) struct Field<'a> {
 enum Fielded {
     BuiltIn(Arc<dyn Entrant>),
     /// With the size and the date of each of its files when they were last hashed.
-    Bot(Bot, Mutex<Vec<Option<(u64, SystemTime)>>>),
+    Bot(Bot, Mutex<Stamps>),
 }
+
+type Stamps = Vec<Option<(u64, SystemTime)>>;
 
 /// A player, and for a bot the accounts of the games that it fails.
 pub(super) struct Seat {
@@ -34,11 +36,12 @@ pub(super) struct Seat {
 
 impl Fielded {
     fn new(policy: &Entry, registry: &Registry) -> Result<Self> {
+        let stamps = stamps(policy);
         if let Some(file) = policy.changed_file() {
             return Err(policy.blame(Error::input(changed(&file, "since the run began"))));
         }
         Ok(match policy.program() {
-            Some(bot) => Self::Bot(bot, Mutex::default()),
+            Some(bot) => Self::Bot(bot, Mutex::new(stamps)),
             None => Self::BuiltIn(policy.entrant(registry)?),
         })
     }
@@ -51,7 +54,11 @@ impl Fielded {
     }
 }
 
-fn changed(file: &std::path::Path, when: &str) -> String {
+fn stamps(policy: &Entry) -> Stamps {
+    policy.files().map(|path| path.metadata().and_then(|file| Ok((file.len(), file.modified()?))).ok()).collect()
+}
+
+fn changed(file: &Path, when: &str) -> String {
     format!(
         "{} has changed or gone {when}; put it back, \
          or run the experiment file with `--out NEW_FOLDER --reuse OLD_FOLDER`, or with `--fresh`",
@@ -125,8 +132,7 @@ impl<'a> Field<'a> {
     pub(super) fn check_files(&self, policy: usize) -> Result<()> {
         let Some(Fielded::Bot(_, hashed)) = &self.entrants[policy] else { return Ok(()) };
         let entry = &self.agenda.plan().policies[policy];
-        let stamp = |path: PathBuf| path.metadata().and_then(|file| Ok((file.len(), file.modified()?))).ok();
-        let stamps: Vec<_> = entry.files().map(stamp).collect();
+        let stamps = stamps(entry);
         let mut hashed = hashed.lock().expect("hashing does not panic");
         if *hashed != stamps {
             entry.changed_file().map_or(Ok(()), |file| Err(Error::failed(changed(&file, "during the run"))))?;

@@ -77,9 +77,7 @@ impl Shards {
         let is_safe = refuse_changes(&self.manifest, &run, false).is_ok()
             && kinship.policies.iter().flatten().count() == run.plan().policies.len()
             && kinship.suites.iter().enumerate().all(covers);
-        if folder::earlier_runs(target)?.is_empty()
-            && (is_safe || (run.checkpoint.is_empty() && run.manifest.shard.is_none()))
-        {
+        if folder::earlier_runs(target)?.is_empty() && (is_safe || (!run.has_games() && run.manifest.shard.is_none())) {
             return Ok(());
         }
         Err(Error::input(format!("{} holds games that these shards lack; choose another `--out`", target.display())))

@@ -6,19 +6,22 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use super::Field;
+use super::row_writer::RowWriter;
 use super::task::{Bench, Column, Pitch, Task};
 use crate::error::{ErrorKind, Result};
+use crate::experiment::Plan;
 use crate::policy::Limits;
 
-/// The time for all trials together, and the most and the least for each.
-const ALL_TRIALS: Duration = Duration::from_secs(3);
-const LONGEST_TRIAL: Duration = Duration::from_millis(250);
-const SHORTEST_TRIAL: Duration = Duration::from_micros(200);
+/// The time for a round of trials, and the most for each. The second round is for those in which no game ended.
+const ROUNDS: [[Duration; 2]; 2] =
+    [[Duration::from_secs(3), Duration::from_millis(200)], [Duration::from_secs(8), Duration::from_secs(3)]];
 
 /// What is left to play of one suite and policy.
 pub(crate) struct Estimate {
     pub suite: usize,
     pub policy: usize,
+    /// The policy's place among the suite's players.
+    column: usize,
     pub games: u64,
     /// On one thread. `None` if there was no trial, or no game ended within it.
     pub seconds: Option<f64>,
@@ -29,30 +32,30 @@ pub(crate) struct Estimate {
 /// An estimate for each suite and each of its players.
 pub(crate) fn estimate(field: &mut Field) -> Result<Vec<Estimate>> {
     let agenda = field.agenda();
-    let patience = (ALL_TRIALS / agenda.fixtures().count().max(1) as u32).clamp(SHORTEST_TRIAL, LONGEST_TRIAL);
-    let mut estimates = Vec::new();
-    for (suite, missing) in agenda.missing.iter().enumerate() {
-        let pitch = Pitch::new(&agenda.manifest, suite);
-        for (column, (&policy, &games)) in pitch.players.iter().zip(missing).enumerate() {
-            let seconds = match games {
-                0 => Some(0.0),
-                _ if needs_long_solve(field, suite, policy) => None,
-                _ => {
-                    field.prepare(suite, policy)?;
-                    within(patience, |stop| trial(field, &pitch, column, stop))?.map(|each| each * games as f64)
-                }
-            };
-            let last = agenda.plan().suites[suite].games;
-            let row = pitch.writer.as_ref().map_or(0, |writer| writer.typical_row(column, last, agenda.plan().luck));
-            estimates.push(Estimate { suite, policy, games, seconds, bytes: row as f64 * games as f64 });
+    let (plan, mut estimates) = (agenda.plan(), Vec::new());
+    let pitches: Vec<Pitch> = (0..plan.suites.len()).map(|suite| Pitch::new(&agenda.manifest, suite)).collect();
+    for (suite, pitch) in pitches.iter().enumerate() {
+        for (column, (&policy, &games)) in pitch.players.iter().zip(&agenda.missing[suite]).enumerate() {
+            let row = |writer: &RowWriter| writer.typical_row(column, plan.suites[suite].games, plan.luck);
+            let bytes = pitch.writer.as_ref().map_or(0, row) as f64 * games as f64;
+            estimates.push(Estimate { suite, policy, column, games, seconds: (games == 0).then_some(0.0), bytes });
+        }
+    }
+    for [all, longest] in ROUNDS {
+        let is_due = |estimate: &&mut Estimate| estimate.seconds.is_none() && !needs_long_solve(plan, estimate);
+        let due: Vec<&mut Estimate> = estimates.iter_mut().filter(is_due).collect();
+        let patience = longest.min(all / due.len().max(1) as u32);
+        for estimate in due {
+            field.prepare(estimate.suite, estimate.policy)?;
+            let each = within(patience, |stop| trial(field, &pitches[estimate.suite], estimate.column, stop))?;
+            estimate.seconds = each.map(|each| each * estimate.games as f64);
         }
     }
     Ok(estimates)
 }
 
 /// Tables for boards past 4 × 4 take minutes and gigabytes, which is no brief trial.
-fn needs_long_solve(field: &Field, suite: usize, policy: usize) -> bool {
-    let plan = field.agenda().plan();
+fn needs_long_solve(plan: &Plan, &Estimate { suite, policy, .. }: &Estimate) -> bool {
     plan.policies[policy].kind == "optimal" && plan.suites[suite].boards.sizes().iter().any(|&size| size > 4)
 }
 

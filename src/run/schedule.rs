@@ -136,6 +136,7 @@ impl Scheduler<'_, '_> {
 
     fn accept(&mut self, window: &mut Window, Report { pitch, task, ending }: Report) -> Result<()> {
         self.cutter.learn(pitch.suite, &task);
+        self.bar.set_message(pitch.name.clone());
         self.bar.inc(task.columns.iter().map(|column| column.effort.0).sum());
         task.columns.iter().for_each(|column| self.keep_if_dear(pitch.suite, task.first, column));
         task.incidents.iter().try_for_each(|incident| self.failures.record(pitch.suite, incident))?;

@@ -31,6 +31,10 @@ impl StoredRun {
         &self.checkpoint.suites[suite].tally
     }
 
+    pub fn has_games(&self) -> bool {
+        self.checkpoint.suites.iter().any(|suite| suite.tally.games() > 0 || !suite.ahead.is_empty())
+    }
+
     /// The games that bots have failed.
     pub fn failed_games(&self) -> u64 {
         self.checkpoint.suites.iter().flat_map(|suite| suite.tally.policies()).map(|policy| policy.failed()).sum()

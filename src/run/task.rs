@@ -24,6 +24,7 @@ const MOST_SEATS: usize = 64;
 /// What the tasks of one suite share.
 pub(super) struct Pitch {
     pub suite: usize,
+    pub name: String,
     pub players: Vec<usize>,
     /// `None` where games are not kept.
     pub writer: Option<RowWriter>,
@@ -66,6 +67,7 @@ impl Pitch {
         let plan = &manifest.experiment;
         Self {
             suite,
+            name: plan.suites[suite].name.clone(),
             players: plan.players(suite),
             writer: plan.keep_games.then(|| RowWriter::new(plan, suite)),
             dealer: plan.dealer(suite),

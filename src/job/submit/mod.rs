@@ -78,8 +78,10 @@ impl Submission {
             let agenda = self.agenda(shard)?;
             games += agenda.manifest.games_of_all_policies();
             if self.live.iter().any(|(_, task)| *task == Some(shard.number)) {
-                let frozen = Manifest::read(&self.shard_folder(shard));
-                outdated.extend(frozen.is_ok_and(|frozen| frozen.experiment != *agenda.plan()).then_some(shard.number));
+                // Even without a game so far: its task is about to play the experiment that it has.
+                let frozen = StoredRun::open(&self.shard_folder(shard))?;
+                run::refuse_changes(&agenda.manifest, &frozen, false)?;
+                outdated.extend((frozen.plan() != agenda.plan()).then_some(shard.number));
             } else if !agenda.is_done() {
                 if self.due.is_empty() {
                     Field::assemble(&agenda, registry)?;
@@ -103,9 +105,8 @@ impl Submission {
     fn agenda(&self, shard: Shard) -> Result<Agenda> {
         let (folder, mut manifest) = (self.shard_folder(shard), self.manifest.clone());
         manifest.shard = Some(shard);
-        if Manifest::is_in(&folder) {
-            // Even without a game: its task may be about to play the experiment that it has.
-            run::refuse_changes(&manifest, &StoredRun::open(&folder)?, false)?;
+        if let Some(run) = StoredRun::open(&folder).ok().filter(StoredRun::has_games) {
+            run::refuse_changes(&manifest, &run, false)?;
         }
         Agenda::draw_up(&folder, manifest, &Wishes::default())
     }
