@@ -1,5 +1,5 @@
 //! The `lab` command.
 
 fn main() -> std::process::ExitCode {
-    maze_lab::main()
+    maze_lab::Lab::new().main()
 }

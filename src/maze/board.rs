@@ -80,7 +80,36 @@ impl Board {
     /// Bit c is set where column c of the row is empty.
     #[inline]
     pub fn empty_in_row(&self, row: usize) -> u64 {
-        self.lines[(ROWS + row) & 255]
+        self.lines[row.wrapping_add(ROWS) & 255]
+    }
+
+    /// Bit r is set where row r of the column is empty.
+    #[inline]
+    pub fn empty_in_column(&self, column: usize) -> u64 {
+        self.lines[(COLUMNS + column) & 255]
+    }
+
+    /// Bit d is set where the neighbour in direction d of a cell on the board is empty.
+    #[inline]
+    pub fn empty_around(&self, cell: Cell) -> u8 {
+        let three = |row: usize| (self.empty_in_row(row).wrapping_shr(cell.column() as u32 - 1) & 7) as usize;
+        const BITS: [[u8; 8]; 3] =
+            [[0, 16, 1, 17, 32, 48, 33, 49], [0, 4, 0, 4, 8, 12, 8, 12], [0, 64, 2, 66, 128, 192, 130, 194]];
+        BITS[0][three(cell.row() - 1)] | BITS[1][three(cell.row())] | BITS[2][three(cell.row() + 1)]
+    }
+
+    /// Bit d is set where the neighbour in direction d of a cell on the board is on the board too.
+    #[inline]
+    pub fn inside_around(&self, cell: Cell) -> u8 {
+        let beyond =
+            |number: usize, low: u8, high: u8| u8::from(number == 1) * low + u8::from(number == self.size()) * high;
+        !(beyond(cell.row(), 0b0011_0001, 0b1100_0010) | beyond(cell.column(), 0b0101_0100, 0b1010_1000))
+    }
+
+    /// Bit d is set where the neighbour in direction d of a cell on the board is a block.
+    #[inline]
+    pub fn blocks_around(&self, cell: Cell) -> u8 {
+        self.inside_around(cell) & !self.empty_around(cell)
     }
 
     /// Puts a block on an empty cell of the board, or takes one away.
@@ -132,5 +161,26 @@ impl Board {
 impl std::fmt::Debug for Board {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.write_str(&self.rows().join("/"))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::maze::samples;
+
+    #[test]
+    fn patterns_around_a_cell_match_its_neighbours() {
+        for maze in samples::positions(1) {
+            let board = maze.board();
+            for cell in board.cells() {
+                let pattern = |holds: fn(&Board, Cell) -> bool| -> u8 {
+                    Direction::ALL.iter().map(|&way| u8::from(holds(board, cell.step(way))) << way as u8).sum()
+                };
+                assert_eq!(board.empty_around(cell), pattern(Board::is_empty));
+                assert_eq!(board.inside_around(cell), pattern(Board::contains));
+                assert_eq!(board.blocks_around(cell), pattern(Board::is_block));
+            }
+        }
     }
 }

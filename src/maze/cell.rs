@@ -95,6 +95,19 @@ impl Direction {
         Self::SouthEast,
     ];
 
+    /// A loop over `ALL` that is always unrolled, so that each body is compiled for its own direction.
+    #[inline(always)]
+    pub(crate) fn each(mut body: impl FnMut(Self)) {
+        body(Self::North);
+        body(Self::South);
+        body(Self::West);
+        body(Self::East);
+        body(Self::NorthWest);
+        body(Self::NorthEast);
+        body(Self::SouthWest);
+        body(Self::SouthEast);
+    }
+
     /// What one step adds to the row and to the column.
     #[inline]
     pub(crate) const fn offset(self) -> (isize, isize) {

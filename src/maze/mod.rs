@@ -8,6 +8,8 @@ mod game;
 mod generate;
 pub(crate) mod protocol;
 mod rules;
+#[cfg(test)]
+pub(crate) mod samples;
 mod throws;
 
 pub(crate) use board::{Board, MAX_SIZE, MIN_SIZE};

@@ -40,6 +40,12 @@ pub(crate) struct Effect {
 }
 
 impl Effect {
+    /// A move that leaves the blocks alone.
+    #[inline]
+    pub const fn moving_to(piece: Cell) -> Self {
+        Self { piece, emptied: None, filled: None }
+    }
+
     #[inline]
     pub fn changes_blocks(&self) -> bool {
         self.emptied.is_some() || self.filled.is_some()
@@ -108,7 +114,7 @@ impl Maze {
     #[inline(always)]
     pub(crate) fn effect(&self, action: Action, direction: Direction) -> Effect {
         let adjacent = self.piece.step(direction);
-        let mut effect = Effect { piece: self.piece, emptied: None, filled: None };
+        let mut effect = Effect::moving_to(self.piece);
         match action {
             Action::Slide => effect.piece = self.board.slide(self.piece, direction),
             Action::Ram => {
@@ -132,6 +138,12 @@ impl Maze {
             true => [obstacle, self.board.slide(obstacle, direction)],
             false => [obstacle; 2],
         }
+    }
+
+    /// Puts a block on an empty cell, or takes one away, as no query could. Planners try layouts so.
+    #[inline(always)]
+    pub(crate) fn toggle(&mut self, cell: Cell) {
+        self.board.toggle(cell);
     }
 
     /// Returns the effect that takes this one back.

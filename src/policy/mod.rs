@@ -1,14 +1,22 @@
 //! Ways to play: the `Policy` trait, one module for each policy, and the registry that names them.
 
+mod advisor;
+mod champion;
+mod expectimax;
 pub(crate) mod external;
 mod fixed;
+mod greedy;
+pub(crate) mod learned;
 pub(crate) mod luck;
+mod mdp;
 mod opinion;
 mod optimal;
 mod parameter;
+mod planning;
 mod player;
 mod random;
 mod registry;
+mod stall;
 
 pub use opinion::Opinion;
 pub(crate) use parameter::{Domain, Parameter, Settings, Value};

@@ -68,7 +68,16 @@ pub(crate) struct Registry {
 
 impl Registry {
     pub fn built_in() -> Self {
-        let kinds = vec![super::random::kind(), super::fixed::kind(), super::optimal::kind()];
+        let kinds = vec![
+            super::random::kind(),
+            super::fixed::kind(),
+            super::greedy::kind(),
+            super::expectimax::kind(),
+            super::mdp::kind(),
+            super::learned::kind(),
+            super::champion::kind(),
+            super::optimal::kind(),
+        ];
         Self { kinds }
     }
 

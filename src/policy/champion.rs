@@ -1,0 +1,102 @@
+//! `champion`: the network of `learned`, under a search that spends what the contest's time allows.
+//!
+//! It plans afresh after every edit, weighs the blocks left behind for each exit apart, and values an exit by
+//! solving the pattern MDP of the cell that it leads to.
+
+use std::sync::Arc;
+
+use super::advisor::{Advised, Advisor, Change};
+use super::learned::{self, Care, Follower, Judge, Plan, Position, Weights, after};
+use super::planning::{Exit, Prices, Tariff};
+use super::stall::{self, Stalls};
+use super::{Kind, Opinion, Parameter, entrant};
+use crate::maze::Maze;
+
+pub(super) fn kind() -> Kind {
+    let about = "The strongest player: the network of `learned` under a deeper search";
+    let depth = Parameter::integer("depth", 2, [1, 3], "Moves to plan ahead, each with the edits before it");
+    Kind::new("champion", 1, about, vec![depth, learned::weights_parameter(), stall::patience(8)], |settings| {
+        let champion = Champion::new(learned::weights(settings)?, settings.integer("depth") as usize);
+        let stalls = Stalls::from_settings(settings);
+        Ok(entrant(move || Advised::new(champion.clone(), stalls.clone())))
+    })
+}
+
+const TOLERANCE: f32 = 0.03;
+/// Up to this size, prices are cheap enough to be found again for every position in the search.
+const LARGEST_REPRICED: usize = 16;
+
+#[derive(Clone)]
+pub(super) struct Champion {
+    follower: Follower,
+    /// One for each move of the look-ahead.
+    plies: Vec<Ply>,
+}
+
+#[derive(Clone)]
+struct Ply {
+    plan: Plan,
+    /// For the position after the exit that is being searched.
+    prices: Prices,
+    /// What the deeper plies add to the network's price of each exit. Edits change that little, so it is kept.
+    corrections: [[[f32; 2]; 2]; 8],
+}
+
+impl Champion {
+    pub fn new(weights: Arc<Weights>, depth: usize) -> Self {
+        let ply = Ply { plan: Plan::default(), prices: Prices::new(Tariff::STANDARD), corrections: Default::default() };
+        Self { follower: Follower::attentive(weights), plies: vec![ply; depth] }
+    }
+
+    /// The value after each action in each direction.
+    pub fn outcomes(&mut self, maze: &Maze, change: Change) -> [[f32; 8]; 4] {
+        self.follower.follow(maze, change);
+        let (judge, position) = self.follower.view();
+        search(&mut self.plies, judge, position, Care::EveryExit, change);
+        self.plies[0].plan.model.outcomes(maze.board().blocks_around(maze.piece()))
+    }
+}
+
+impl Advisor for Champion {
+    fn advise(&mut self, maze: &Maze, change: Change) -> Opinion {
+        Opinion::of_outcomes(&self.outcomes(maze, change))
+    }
+}
+
+/// Solves the first ply's plan for a position, and returns the position's value.
+fn search(plies: &mut [Ply], judge: Judge, position: &mut Position, care: Care, change: Change) -> f32 {
+    let (ply, deeper) = plies.split_first_mut().expect("the depth is at least 1");
+    ply.plan.price_exits(judge, position, care);
+    if !deeper.is_empty() {
+        let mut last = 0.0;
+        for index in 0..ply.plan.exits().len() {
+            let exit = ply.plan.exits()[index];
+            let correction =
+                &mut ply.corrections[exit.direction as usize][exit.action as usize][usize::from(exit.through_block)];
+            if change != Change::Edited {
+                if !exit.repeats_slide() {
+                    last = correct(deeper, judge, &mut ply.prices, position, &exit);
+                }
+                *correction = last;
+            }
+            ply.plan.model.exits[index].price += *correction;
+        }
+    }
+    ply.plan.model.solve(position.maze().board().inside_around(position.maze().piece()), TOLERANCE);
+    ply.plan.value(position)
+}
+
+/// What a search finds an exit to cost, less what the network guesses.
+fn correct(plies: &mut [Ply], judge: Judge, prices: &mut Prices, position: &mut Position, exit: &Exit) -> f32 {
+    if exit.effect.piece == position.maze().finish() {
+        return 0.0;
+    }
+    after(position, exit, |position, _| {
+        let (guess, mut judge) = (judge.value(position), judge);
+        if position.maze().size() <= LARGEST_REPRICED {
+            prices.update(position.maze());
+            judge.prices = prices;
+        }
+        search(plies, judge, position, Care::BestExit, Change::Moved) - guess
+    })
+}

@@ -1,0 +1,50 @@
+//! `expectimax`: depth-limited search of the real game.
+
+mod leaves;
+mod search;
+
+use std::sync::Arc;
+
+use super::advisor::{Advised, Advisor, Change};
+use super::learned::{Follower, Weights};
+use super::planning::Estimate;
+use super::stall::{self, Stalls};
+use super::{Entrant, Kind, Opinion, Parameter, Settings, entrant};
+use crate::maze::Maze;
+use search::{Leaf, Search};
+
+pub(super) fn kind() -> Kind {
+    let about = "Depth-limited search of the real game, with a transposition table";
+    let leaf = "What values a position at the horizon: the prices of `mdp`, or the network of `learned`";
+    let impatience = "Queries by which each edit makes staying on the same cell look worse";
+    let mut parameters = vec![
+        Parameter::integer("depth", 2, [1, 6], "Queries to look ahead"),
+        Parameter::choice("leaf", &["prices", "learned"], leaf),
+        Parameter::number("impatience", 1.0, [0.0, 100.0], impatience),
+    ];
+    parameters.extend(Estimate::parameters(24.0, 1.0));
+    parameters.push(stall::patience(3));
+    Kind::new("expectimax", 1, about, parameters, |settings| {
+        Ok(match settings.text("leaf") {
+            "learned" => searching(settings, Follower::new(Weights::built_in())),
+            _ => searching(settings, leaves::Priced::new(settings)),
+        })
+    })
+}
+
+fn searching(settings: &Settings, leaf: impl Leaf + Clone + Send + Sync + 'static) -> Arc<dyn Entrant> {
+    let (depth, stalls) = (settings.integer("depth") as u8, Stalls::from_settings(settings));
+    entrant(move || Advised::new(Expectimax { search: Search::new(depth), leaf: leaf.clone() }, stalls.clone()))
+}
+
+struct Expectimax<L> {
+    search: Search,
+    leaf: L,
+}
+
+impl<L: Leaf + Send> Advisor for Expectimax<L> {
+    fn advise(&mut self, maze: &Maze, change: Change) -> Opinion {
+        self.leaf.prepare(maze, change);
+        self.search.opinion(maze, &mut self.leaf)
+    }
+}

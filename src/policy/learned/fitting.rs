@@ -1,0 +1,133 @@
+//! A network in training: its rows in floating point, and gradient descent on them.
+
+use fearless_simd::f32x8;
+use fearless_simd::prelude::*;
+
+use super::features::{Features, ROWS};
+use super::network::{FIRST, Head, LEAK, Network, UNIT, total};
+use crate::streams::Rng;
+use crate::vector::vectorised;
+
+/// Every sample moves the head, so it takes shorter steps than the rows.
+const HEAD_SHARE: f32 = 0.2;
+const LARGEST_BOOST: f32 = 4.0;
+
+/// A position and the value that it should have.
+pub(super) struct Sample {
+    pub features: Features,
+    pub target: f32,
+}
+
+pub(super) struct Trainee {
+    rows: Vec<[[f32; 8]; FIRST]>,
+    head: Head,
+    /// How many samples there have been, in all and with each row.
+    samples: u64,
+    met: Vec<u64>,
+}
+
+impl Trainee {
+    /// Knows nothing yet. Rows that training never meets stay 0.
+    pub fn untrained(rng: &mut Rng) -> Self {
+        let mut network = Network::blank();
+        for weight in network.head.numbers() {
+            *weight = 0.6 * rng.fraction() as f32 - 0.3;
+        }
+        network.head.bias = 6.0;
+        Self::resuming(&network)
+    }
+
+    pub fn resuming(network: &Network) -> Self {
+        let mut rows = vec![[[0.0; 8]; FIRST]; ROWS];
+        let fixed = network.rows.iter().flat_map(|row| row.0);
+        rows.iter_mut().flatten().flatten().zip(fixed).for_each(|(weight, fixed)| *weight = f32::from(fixed) / UNIT);
+        Self { rows, head: network.head.clone(), samples: 0, met: vec![0; ROWS] }
+    }
+
+    /// Rounds the weights into a network to play with.
+    pub fn export(&self, network: &mut Network) {
+        network.head = self.head.clone();
+        vectorised!(_ => for (fixed, row) in network.rows.iter_mut().zip(&self.rows) {
+            for (fixed, weight) in fixed.0.iter_mut().zip(row.as_flattened()) {
+                // Adding 1.5 × 2^23 leaves the nearest whole number in the low bits.
+                *fixed = ((weight * UNIT).clamp(-32767.0, 32767.0) + 12_582_912.0).to_bits() as i16;
+            }
+        });
+    }
+
+    /// Takes one step for each sample, in order. Rare rows take longer steps.
+    pub fn fit(&mut self, samples: &[&Sample], rate: f32) {
+        self.samples += samples.len() as u64;
+        for &row in samples.iter().flat_map(|sample| &sample.features.rows) {
+            self.met[usize::from(row)] += 1;
+        }
+        let boost = |&met: &u64| (0.1 * self.samples as f32 / (met + 1) as f32).sqrt().min(LARGEST_BOOST);
+        let boosts: Vec<f32> = self.met.iter().map(boost).collect();
+        vectorised!(simd => for sample in samples {
+            self.step(simd, sample, rate, &boosts);
+        });
+    }
+
+    /// Descends the gamma deviance, which weighs errors relatively and has its minimum at the mean.
+    #[inline(always)]
+    fn step<S: Simd>(&mut self, simd: S, Sample { features, target }: &Sample, rate: f32, boosts: &[f32]) {
+        let mut first = [f32x8::splat(simd, 0.0); FIRST];
+        for &row in &features.rows {
+            for (sum, weights) in first.iter_mut().zip(&self.rows[usize::from(row)]) {
+                *sum += f32x8::load_array_ref(simd, weights);
+            }
+        }
+        let head = &mut self.head;
+        let hidden = head.hidden(simd, first, features);
+        let error = (target / head.read_out(simd, &hidden) - 1.0).clamp(-1.0, 2.0);
+        let (step, head_step) = (rate * error, rate * error * HEAD_SHARE);
+
+        // How the output changes with each hidden unit's sum.
+        let mut slopes = hidden;
+        for (part, weights) in head.output.iter_mut().enumerate() {
+            slopes[part] = f32x8::load_array_ref(simd, weights);
+            nudge(weights, hidden[part] * head_step);
+        }
+        head.bias += head_step;
+        for (part, bias) in (FIRST..).zip(&mut head.second_bias) {
+            slopes[part] = through_activation(slopes[part], hidden[part]);
+            nudge(bias, slopes[part] * head_step);
+        }
+        for (part, units) in head.between.as_chunks_mut::<8>().0.iter_mut().enumerate() {
+            let mut through_second = [0.0; 8];
+            for (lane, weights) in units.iter_mut().enumerate() {
+                let mut back = f32x8::splat(simd, 0.0);
+                for (weights, &slope) in weights.iter_mut().zip(&slopes[FIRST..]) {
+                    back += f32x8::load_array_ref(simd, weights) * slope;
+                    nudge(weights, slope * (head_step * hidden[part][lane]));
+                }
+                through_second[lane] = total(back);
+            }
+            slopes[part] = through_activation(slopes[part] + f32x8::load_array(simd, through_second), hidden[part]);
+        }
+
+        for (weights, gauge) in head.gauges.iter_mut().zip(features.gauges) {
+            nudge_row(weights, &slopes, step * gauge);
+        }
+        for row in features.rows.map(usize::from) {
+            nudge_row(&mut self.rows[row], &slopes, step * boosts[row]);
+        }
+    }
+}
+
+#[inline(always)]
+fn through_activation<S: Simd>(slope: f32x8<S>, activated: f32x8<S>) -> f32x8<S> {
+    activated.simd_gt(0.0).select(slope, slope * LEAK)
+}
+
+#[inline(always)]
+fn nudge<S: Simd>(weights: &mut [f32; 8], change: f32x8<S>) {
+    *weights = (f32x8::load_array_ref(change.simd, weights) + change).to_array();
+}
+
+#[inline(always)]
+fn nudge_row<S: Simd>(row: &mut [[f32; 8]; FIRST], slopes: &[f32x8<S>], step: f32) {
+    for (weights, &slope) in row.iter_mut().zip(slopes) {
+        nudge(weights, slope * step);
+    }
+}

@@ -1,0 +1,99 @@
+//! A game as the network follows it: the position, and prices that are brought up to date now and then.
+
+use std::sync::Arc;
+
+use super::lookahead::Judge;
+use super::position::Position;
+use super::weights::Weights;
+use crate::maze::{Board, Cell, Effect, MIN_SIZE, Maze};
+use crate::policy::advisor::Change;
+use crate::policy::planning::{Prices, Tariff};
+
+/// Moves between fresh prices. On a large board they cost far more than the network, and one move changes little.
+pub(super) fn usual_refresh(size: usize) -> usize {
+    1 + size * size / 320
+}
+
+#[derive(Clone)]
+pub(super) struct Tracker {
+    pub position: Position,
+    pub prices: Prices,
+    moves_since_pricing: usize,
+    /// The empty neighbours that the finish had when the prices were found.
+    priced_around_finish: u8,
+}
+
+impl Tracker {
+    /// Tracks nothing of note until `begin`.
+    pub fn new() -> Self {
+        let corner = Cell::new(1, 1);
+        let position = Position::new(&Maze::new(Board::from_fn(MIN_SIZE, |_| false), corner, corner));
+        Self { position, prices: Prices::new(Tariff::STANDARD), moves_since_pricing: 0, priced_around_finish: 0 }
+    }
+
+    pub fn begin(&mut self, maze: &Maze) {
+        self.position = Position::new(maze);
+        self.reprice();
+    }
+
+    /// Reprices after every `refresh` moves, or as soon as the finish's neighbours have changed.
+    pub fn count_move(&mut self, refresh: usize) {
+        self.moves_since_pricing += 1;
+        if self.moves_since_pricing >= refresh || self.around_finish() != self.priced_around_finish {
+            self.reprice();
+        }
+    }
+
+    fn around_finish(&self) -> u8 {
+        self.position.maze().board().empty_around(self.position.maze().finish())
+    }
+
+    fn reprice(&mut self) {
+        self.prices.update(self.position.maze());
+        (self.moves_since_pricing, self.priced_around_finish) = (0, self.around_finish());
+    }
+}
+
+/// A tracker with trained weights.
+#[derive(Clone)]
+pub(crate) struct Follower {
+    weights: Arc<Weights>,
+    tracker: Tracker,
+    refresh: fn(usize) -> usize,
+}
+
+impl Follower {
+    pub fn new(weights: Arc<Weights>) -> Self {
+        Self { weights, tracker: Tracker::new(), refresh: usual_refresh }
+    }
+
+    /// Finds fresh prices after every move, whatever they cost.
+    pub fn attentive(weights: Arc<Weights>) -> Self {
+        Self { refresh: |_| 1, ..Self::new(weights) }
+    }
+
+    pub fn follow(&mut self, maze: &Maze, change: Change) {
+        match change {
+            Change::NewGame => self.tracker.begin(maze),
+            Change::Edited => self.tracker.position.follow(maze),
+            Change::Moved => {
+                self.tracker.position.follow(maze);
+                self.tracker.count_move((self.refresh)(maze.size()));
+            }
+        }
+    }
+
+    /// The position last followed, and the judge of what can become of it.
+    pub fn view(&mut self) -> (Judge<'_>, &mut Position) {
+        let Tracker { position, prices, .. } = &mut self.tracker;
+        (Judge { network: self.weights.for_size(position.maze().size()), prices }, position)
+    }
+
+    /// The value of what `effect` makes of any position of this game. It must not be a win.
+    pub fn value_of(&mut self, maze: &Maze, effect: Effect) -> f32 {
+        let (judge, position) = self.view();
+        position.follow(maze);
+        position.apply(effect);
+        judge.value(position)
+    }
+}

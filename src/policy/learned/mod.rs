@@ -1,0 +1,82 @@
+//! `learned`: a value function trained by self-play prices the exits of the pattern MDP.
+#![allow(clippy::needless_range_loop, reason = "one index runs through several tables of a vector kernel")]
+
+mod features;
+mod fitting;
+mod follower;
+mod lookahead;
+mod network;
+mod position;
+mod self_play;
+mod weights;
+
+use std::sync::Arc;
+
+pub(crate) use follower::Follower;
+pub(crate) use lookahead::{Care, Judge, Plan, after};
+pub(crate) use network::Network;
+pub(crate) use position::Position;
+pub(crate) use self_play::{MOVES_PER_ROUND, Trainer};
+pub(crate) use weights::{BANDS, Weights};
+
+use super::advisor::{Advised, Advisor, Change};
+use super::stall::{self, Stalls};
+use super::{Domain, Entrant, Kind, Opinion, Parameter, Settings, Value, entrant};
+use crate::error::Result;
+use crate::maze::Maze;
+
+const PATIENCE: u16 = 6;
+
+pub(super) fn kind() -> Kind {
+    let about = "The model of `mdp`, with exits priced by a value network trained by self-play";
+    Kind::new("learned", 1, about, vec![weights_parameter(), stall::patience(PATIENCE.into())], |settings| {
+        Ok(playing(weights(settings)?, Stalls::from_settings(settings)))
+    })
+}
+
+/// The policy with these weights and its other parameters at their defaults.
+pub(crate) fn with_weights(weights: Arc<Weights>) -> Arc<dyn Entrant> {
+    playing(weights, Stalls::new(PATIENCE))
+}
+
+fn playing(weights: Arc<Weights>, stalls: Stalls) -> Arc<dyn Entrant> {
+    entrant(move || Advised::new(Learned::new(Arc::clone(&weights)), stalls.clone()))
+}
+
+pub(super) fn weights_parameter() -> Parameter {
+    let about = "A file from `lab train`, in place of the built-in weights";
+    Parameter::new("weights", Value::Text(String::new()), Domain::File, about)
+}
+
+pub(super) fn weights(settings: &Settings) -> Result<Arc<Weights>> {
+    settings.file("weights").map_or_else(|| Ok(Weights::built_in()), |path| Weights::read(&path).map(Arc::new))
+}
+
+pub(super) struct Learned {
+    follower: Follower,
+    plan: Plan,
+}
+
+impl Learned {
+    const TOLERANCE: f32 = 0.1;
+
+    pub fn new(weights: Arc<Weights>) -> Self {
+        Self { follower: Follower::new(weights), plan: Plan::default() }
+    }
+
+    /// The value after each action in each direction.
+    pub fn outcomes(&mut self, maze: &Maze, change: Change) -> [[f32; 8]; 4] {
+        if change != Change::Edited {
+            self.follower.follow(maze, change);
+            let (judge, position) = self.follower.view();
+            self.plan.solve(judge, position, Care::BestExit, Self::TOLERANCE);
+        }
+        self.plan.model.outcomes(maze.board().blocks_around(maze.piece()))
+    }
+}
+
+impl Advisor for Learned {
+    fn advise(&mut self, maze: &Maze, change: Change) -> Opinion {
+        Opinion::of_outcomes(&self.outcomes(maze, change))
+    }
+}

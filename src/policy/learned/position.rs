@@ -1,0 +1,119 @@
+//! A maze together with a running count of the blocks at each distance from its finish.
+
+use crate::maze::{Cell, Effect, MAX_SIZE, Maze};
+
+#[derive(Clone)]
+pub(crate) struct Position {
+    maze: Maze,
+    /// Has room past the farthest ring, so that the rings after any one can be read.
+    rings: [u8; 64],
+    /// Bit r is set where ring r, other than the finish itself, holds a block.
+    occupied: u64,
+}
+
+impl Position {
+    pub fn new(maze: &Maze) -> Self {
+        let mut position = Self { maze: maze.clone(), rings: [0; 64], occupied: 0 };
+        let on_board = (2 << maze.size()) - 2;
+        for row in 1..=maze.size() {
+            for column in set_bits(on_board & !maze.board().empty_in_row(row)) {
+                position.count(Cell::new(row, column));
+            }
+        }
+        position
+    }
+
+    /// Catches up with a later position of the same game.
+    #[inline(always)]
+    pub fn follow(&mut self, maze: &Maze) {
+        for row in 1..=maze.size() {
+            for column in set_bits(maze.board().empty_in_row(row) ^ self.maze.board().empty_in_row(row)) {
+                self.toggle(Cell::new(row, column));
+            }
+        }
+        self.maze.apply(Effect::moving_to(maze.piece()));
+    }
+
+    #[inline(always)]
+    pub fn maze(&self) -> &Maze {
+        &self.maze
+    }
+
+    /// The blocks whose distance from the finish is `ring`.
+    #[inline(always)]
+    pub fn ring(&self, ring: usize) -> usize {
+        usize::from(self.rings[ring % 64])
+    }
+
+    /// The distance from the finish to the nearest other block, or `MAX_SIZE` if there is none.
+    #[inline(always)]
+    pub fn nearest_block(&self) -> usize {
+        (self.occupied | 1 << MAX_SIZE).trailing_zeros() as usize
+    }
+
+    #[inline(always)]
+    pub fn toggle(&mut self, cell: Cell) {
+        self.maze.toggle(cell);
+        self.count(cell);
+    }
+
+    /// Returns the effect that takes this one back.
+    #[inline(always)]
+    pub fn apply(&mut self, effect: Effect) -> Effect {
+        let undo = self.maze.apply(effect);
+        if let Some(cell) = effect.emptied {
+            self.count(cell);
+        }
+        if let Some(cell) = effect.filled {
+            self.count(cell);
+        }
+        undo
+    }
+
+    /// Takes note that a cell has just gained or lost its block.
+    #[inline(always)]
+    fn count(&mut self, cell: Cell) {
+        let ring = cell.distance(self.maze.finish()) % 64;
+        let change = 1 - 2 * i8::from(self.maze.board().is_empty(cell));
+        self.rings[ring] = self.rings[ring].wrapping_add_signed(change);
+        self.occupied = (self.occupied & !(1 << ring) | u64::from(self.rings[ring] > 0) << ring) & !1;
+    }
+}
+
+#[inline(always)]
+fn set_bits(mut word: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lowest = (word != 0).then_some(word.trailing_zeros() as usize);
+        word &= word.wrapping_sub(1);
+        lowest
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::maze::{Action, Direction, samples};
+    use crate::streams::Rng;
+
+    #[test]
+    fn running_counts_match_a_recount() {
+        let mut rng = Rng::from_seed(3);
+        for mut maze in samples::positions(2) {
+            let (mut stepwise, mut catching_up) = (Position::new(&maze), Position::new(&maze));
+            for _ in 0..200 {
+                let effect = maze.effect(Action::ALL[rng.below(4)], Direction::ALL[rng.below(8)]);
+                maze.apply(effect);
+                stepwise.apply(effect);
+            }
+            catching_up.follow(&maze);
+            let blocks = maze.board().cells().filter(|&cell| maze.is_block(cell));
+            let distances: Vec<usize> = blocks.map(|cell| cell.distance(maze.finish())).collect();
+            for position in [stepwise, catching_up] {
+                assert_eq!(position.maze(), &maze);
+                assert!((0..64).all(|ring| position.ring(ring) == distances.iter().filter(|&&it| it == ring).count()));
+                let nearest = distances.iter().copied().filter(|&distance| distance > 0).min();
+                assert_eq!(position.nearest_block(), nearest.unwrap_or(MAX_SIZE));
+            }
+        }
+    }
+}

@@ -1,0 +1,37 @@
+//! The hand-made guess at the queries left, which `mdp` and `expectimax` use where their models end.
+
+use super::{Prices, Worth};
+use crate::maze::{Cell, Maze};
+use crate::policy::{Parameter, Settings};
+
+#[derive(Clone)]
+pub(crate) struct Estimate {
+    prices: Prices,
+    pub worth: Worth,
+    toll: f32,
+}
+
+impl Estimate {
+    pub fn parameters(toll: f64, keep: f64) -> [Parameter; 2] {
+        [
+            Parameter::number("toll", toll, [0.0, 1000.0], "Queries added to the price of every cell but the finish"),
+            Parameter::number("keep", keep, [0.0, 100.0], "The weight of blocks left near the finish; 0 ignores them"),
+        ]
+    }
+
+    pub fn new(settings: &Settings) -> Self {
+        let (toll, keep) = (settings.number("toll") as f32, settings.number("keep") as f32);
+        Self { prices: Prices::new(super::Tariff::STANDARD), worth: Worth::new(keep), toll }
+    }
+
+    pub fn update(&mut self, maze: &Maze) {
+        self.prices.update(maze);
+        self.worth.update(maze);
+    }
+
+    /// The queries left from a cell other than the finish, before the worth of any blocks that change.
+    #[inline(always)]
+    pub fn from(&self, cell: Cell) -> f32 {
+        self.toll + f32::from(self.prices.of(cell))
+    }
+}

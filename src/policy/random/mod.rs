@@ -1,0 +1,92 @@
+//! `random`: a fair pick of coin and of die. Its play never changes between releases.
+
+mod lanes;
+
+use std::sync::Arc;
+
+use super::{Entrant, InProcess, Kind, Limits, Player, Policy, Watcher};
+use crate::error::Result;
+use crate::maze::{Action, Coin, Deal, Die, Maze, Played};
+use crate::streams::Rng;
+
+pub(super) fn kind() -> Kind {
+    Kind::new("random", 1, "Picks each coin and each die with equal chance", vec![], |_| {
+        Ok(Arc::new(Random::default()))
+    })
+}
+
+/// Spends each draw of its stream bit by bit, lowest first: coin, die, coin, die.
+#[derive(Default)]
+struct Random {
+    bits: u64,
+    left: u32,
+}
+
+impl Random {
+    #[inline]
+    fn flip(&mut self, rng: &mut Rng) -> usize {
+        if self.left == 0 {
+            (self.bits, self.left) = (rng.bits(), u64::BITS);
+        }
+        let bit = self.bits & 1;
+        self.bits >>= 1;
+        self.left -= 1;
+        bit as usize
+    }
+}
+
+impl Policy for Random {
+    fn begin(&mut self, _: &Maze) {
+        *self = Self::default();
+    }
+
+    fn choose_coin(&mut self, _: &Maze, rng: &mut Rng) -> Coin {
+        Coin::ALL[self.flip(rng)]
+    }
+
+    fn choose_die(&mut self, _: &Maze, _: Action, rng: &mut Rng) -> Die {
+        Die::ALL[self.flip(rng)]
+    }
+}
+
+impl Entrant for Random {
+    fn player(&self) -> Box<dyn Player> {
+        Box::new(Self::default())
+    }
+
+    fn policy(&self) -> Option<Box<dyn Policy>> {
+        Some(Box::new(Self::default()))
+    }
+}
+
+impl Player for Random {
+    fn play(&mut self, deal: &Deal, limits: Limits, watcher: Option<&mut dyn Watcher>) -> Result<Played> {
+        InProcess(Self::default()).play(deal, limits, watcher)
+    }
+
+    fn play_all(&mut self, deals: &[Deal], limits: Limits, played: &mut Vec<Played>) -> Result<()> {
+        played.extend(crate::vector::vectorised!(_ => lanes::play_all(deals, limits))?);
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::maze::{Boards, Dealer, samples};
+
+    #[test]
+    fn games_played_side_by_side_are_those_played_one_by_one() {
+        let won = "3 ... ... ... 2 2 2 2".parse().unwrap();
+        let dealer = Dealer::new(5, Boards::Given(samples::positions(3).chain([won]).collect()), 1);
+        let deals: Vec<Deal> = (0..231).map(|game| dealer.deal(game)).collect();
+        for (count, cap) in [(0, 9), (1, 500), (231, 1), (231, 32), (231, 33), (230, 5000)] {
+            let (deals, limits) = (&deals[..count], Limits::capped_at(cap));
+            let mut together = Vec::new();
+            Random::default().play_all(deals, limits, &mut together).unwrap();
+            let alone: Vec<Played> =
+                deals.iter().map(|deal| Random::default().play(deal, limits, None).unwrap()).collect();
+            assert_eq!(together, alone, "cap {cap}");
+        }
+    }
+}

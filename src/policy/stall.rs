@@ -1,0 +1,86 @@
+//! Noticing that a game is going round in circles.
+//!
+//! Deterministic play on an approximate model can loop for ever. The cure is a spell of random play. Spells have
+//! no longest length and keep coming, and random play can win from any position, so every game ends.
+
+use super::advisor::Change;
+use super::{Parameter, Settings};
+use crate::maze::Maze;
+use crate::streams::{Rng, mix};
+
+/// A spell starts at least this often, for loops too long to be recognised.
+const LONGEST_CALM: u32 = 2000;
+/// Staying on one cell for this many queries counts as coming back to it.
+const QUERIES_PER_STAY: u32 = 16;
+
+pub(crate) fn patience(default: i64) -> Parameter {
+    let about = "How often the same position may come up before a short spell of random play";
+    Parameter::integer("patience", default, [1, 1000], about)
+}
+
+#[derive(Clone, Copy, Default)]
+struct Visits {
+    position: u16,
+    count: u16,
+}
+
+#[derive(Clone)]
+pub(crate) struct Stalls {
+    patience: u16,
+    recent: [Visits; 256],
+    /// The slot of the position in which the piece reached its cell.
+    arrival: u8,
+    stay: u32,
+    calm: u32,
+    wandering: bool,
+}
+
+impl Stalls {
+    pub fn new(patience: u16) -> Self {
+        Self { patience, recent: [Visits::default(); 256], arrival: 0, stay: 0, calm: 0, wandering: false }
+    }
+
+    pub fn from_settings(settings: &Settings) -> Self {
+        Self::new(settings.integer("patience") as u16)
+    }
+
+    pub fn reset(&mut self) {
+        *self = Self::new(self.patience);
+    }
+
+    /// Called once in every query.
+    #[inline]
+    pub fn should_wander(&mut self, maze: &Maze, change: Option<Change>, rng: &mut Rng) -> bool {
+        self.stay += 1;
+        self.calm += 1;
+        if matches!(change, Some(Change::NewGame | Change::Moved)) {
+            self.arrive(maze);
+        }
+        let stalled = self.stay.is_multiple_of(QUERIES_PER_STAY) && self.count_visit();
+        if stalled || self.calm >= LONGEST_CALM {
+            (self.wandering, self.calm) = (true, 0);
+        } else if self.wandering {
+            self.wandering = rng.below(4) > 0;
+        }
+        self.wandering
+    }
+
+    #[inline]
+    fn arrive(&mut self, maze: &Maze) {
+        let piece = (maze.piece().row() << 8 | maze.piece().column()) as u64;
+        let rows = (1..=maze.size()).map(|row| maze.board().empty_in_row(row));
+        let hash = mix(rows.fold(piece, |hash, row| hash.rotate_left(11).wrapping_add(row)));
+        (self.arrival, self.stay) = (hash as u8, 0);
+        let (visits, position) = (&mut self.recent[usize::from(self.arrival)], (hash >> 8) as u16);
+        if visits.position != position {
+            *visits = Visits { position, count: 0 };
+        }
+    }
+
+    /// Whether patience has run out.
+    fn count_visit(&mut self) -> bool {
+        let visits = &mut self.recent[usize::from(self.arrival)];
+        visits.count = visits.count.saturating_add(1);
+        visits.count > self.patience
+    }
+}
