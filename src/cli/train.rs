@@ -1,12 +1,59 @@
 //! `lab train`.
 
-use super::Status;
-use crate::error::{Error, Result};
+use std::path::PathBuf;
+
+use super::{Status, print};
+use crate::error::Result;
+use crate::experiment::whole_number;
+use crate::job::train::{Request, train};
 use crate::policy::Registry;
+use crate::progress;
+use crate::run::thread_pool;
+use crate::table::Format;
 
+/// Train the value networks of `learned` and `champion` by self-play
+///
+/// With no flags it makes the built-in weights again, byte for byte, on any number of threads.
 #[derive(clap::Args)]
-pub(super) struct Args {}
+#[command(after_help = "Examples:
+  lab train                                   Make the built-in weights again, in results/training
+  lab train --moves 1e6 --seed 7 --out mine   A short run; then `weights = \"mine/trained.weights\"`
+  lab train --from mine/checkpoints/04.weights --out more")]
+pub(super) struct Args {
+    /// A new or empty folder for the weights, the checkpoints and the learning curve
+    #[arg(long, value_name = "DIR", default_value = "results/training")]
+    out: PathBuf,
 
-pub(super) fn execute(_args: Args, _registry: &Registry) -> Result<Status> {
-    Err(Error::failed("not built yet"))
+    /// Moves of self-play for each of the three networks
+    #[arg(long, value_name = "N", default_value = "2e7", value_parser = moves)]
+    moves: u64,
+
+    /// Seeds the first weights, the boards and the dice
+    #[arg(long, value_name = "S", default_value_t = 1)]
+    seed: u64,
+
+    /// Start from these weights, such as a checkpoint
+    #[arg(long, value_name = "FILE")]
+    from: Option<PathBuf>,
+
+    /// Threads to train on [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=4096))]
+    threads: Option<u16>,
+
+    /// How to print the learning curve
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    format: Format,
+}
+
+fn moves(typed: &str) -> std::result::Result<u64, &'static str> {
+    let moves = whole_number(typed).filter(|moves| (1..=1_000_000_000_000).contains(moves));
+    moves.ok_or("write a whole number from 1 to 1e12, such as 500000 or 1e7")
+}
+
+pub(super) fn execute(args: Args, _: &Registry) -> Result<Status> {
+    let request = Request { out: args.out, seed: args.seed, moves: args.moves, from: args.from };
+    let curve = thread_pool(args.threads.map(usize::from))?.install(|| train(&request))?;
+    progress::note(format!("The weights are in {}", request.out.join("trained.weights").display()));
+    print(curve.render(args.format))?;
+    Ok(Status::Done)
 }

@@ -1,1 +1,138 @@
-//! The train job.
+//! The train job: self-play for every band of sizes, with checkpoints and a learning curve.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use crate::error::{Error, Result};
+use crate::maze::{Boards, Dealer, Ends};
+use crate::policy::learned::{self, BANDS, MOVES_PER_ROUND, Trainer, Weights};
+use crate::policy::{Entrant, Limits};
+use crate::progress;
+use crate::report::chart::{self, Axis, Chart, Figure, Ink, Lines, Look, Plot, Point, Scale, Series, Trace};
+use crate::run::write_atomically;
+use crate::stats::Interval;
+use crate::table::{Field, Format, Table};
+
+const CHECKPOINTS: u64 = 10;
+/// For each band, the size of its examination and how many games that has for each million moves of training.
+const EXAMS: [(usize, u64); BANDS.len()] = [(5, 1000), (10, 300), (30, 40)];
+const EXAM_DENSITY: f64 = 0.2;
+const EXAM_CAP: u64 = 20_000;
+
+pub(crate) struct Request {
+    pub out: PathBuf,
+    pub seed: u64,
+    /// For each band.
+    pub moves: u64,
+    /// Weights to start from.
+    pub from: Option<PathBuf>,
+}
+
+/// How one checkpoint played on one size.
+struct Mark {
+    moves: u64,
+    size: usize,
+    games: u64,
+    mean: f64,
+    se: f64,
+}
+
+/// Trains, and returns the learning curve.
+pub(crate) fn train(request: &Request) -> Result<Table> {
+    let start = request.from.as_deref().map(Weights::read).transpose()?;
+    let checkpoints = make_folders(&request.out)?;
+    let first_network = |size: usize| start.as_ref().map(|weights| weights.for_size(size));
+    let mut trainers = BANDS.map(|sizes| Trainer::new(request.seed, sizes.clone(), first_network(*sizes.end())));
+
+    let rounds = request.moves.div_ceil(MOVES_PER_ROUND);
+    let stages = CHECKPOINTS.min(rounds);
+    let bar = progress::bar(rounds * MOVES_PER_ROUND * BANDS.len() as u64, "moves");
+    let mut marks = Vec::new();
+    for stage in 1..=stages {
+        let these = rounds * (stage - 1) / stages..rounds * stage / stages;
+        trainers.par_iter_mut().for_each(|trainer| {
+            for round in these.clone() {
+                trainer.round(round as f32 / rounds as f32);
+                bar.inc(MOVES_PER_ROUND);
+            }
+        });
+        let bytes = Weights::new(trainers.each_ref().map(|trainer| trainer.network().clone())).to_bytes();
+        // The file's rounded weights are the ones to examine.
+        let entrant = learned::with_weights(Arc::new(Weights::from_bytes(&bytes)?));
+        write_atomically(&checkpoints.join(format!("{stage:02}.weights")), &bytes)?;
+        if stage == stages {
+            write_atomically(&request.out.join("trained.weights"), &bytes)?;
+        }
+        for (size, per_million) in EXAMS {
+            let games = (per_million * request.moves.min(20_000_000) / 1_000_000).max(4);
+            marks.push(examine(&*entrant, request.seed, these.end * MOVES_PER_ROUND, size, games)?);
+        }
+        write_atomically(&request.out.join("learning.csv"), tabulate(&marks).render(Format::Csv))?;
+    }
+    drop(bar);
+    chart::write_all(&request.out.join("charts"), &[learning_curve(&marks)], Look::default())?;
+    Ok(tabulate(&marks))
+}
+
+/// Returns the folder for the checkpoints.
+fn make_folders(out: &Path) -> Result<PathBuf> {
+    if fs::read_dir(out).is_ok_and(|mut entries| entries.next().is_some()) {
+        return Err(Error::input(format!("{} is not empty; name another folder with --out", out.display())));
+    }
+    let checkpoints = out.join("checkpoints");
+    fs::create_dir_all(&checkpoints).map_err(|cause| Error::io("create the folder", &checkpoints, cause))?;
+    Ok(checkpoints)
+}
+
+/// Every checkpoint meets the same boards and dice, none of which training sees.
+fn examine(entrant: &dyn Entrant, seed: u64, moves: u64, size: usize, games: u64) -> Result<Mark> {
+    let dealer = Dealer::new(seed, Boards::Scatter { size, density: EXAM_DENSITY, ends: Ends::default() }, 1);
+    let scores = (0..games).into_par_iter().map_init(
+        || entrant.player(),
+        |player, game| Ok(player.play(&dealer.deal(game), Limits::capped_at(EXAM_CAP), None)?.queries() as f64),
+    );
+    let (scores, count) = (scores.collect::<Result<Vec<f64>>>()?, games as f64);
+    let mean = scores.iter().sum::<f64>() / count;
+    let variance = scores.iter().map(|score| (score - mean).powi(2)).sum::<f64>() / (count - 1.0);
+    Ok(Mark { moves, size, games, mean, se: (variance / count).sqrt() })
+}
+
+fn tabulate(marks: &[Mark]) -> Table {
+    let mut table = Table::new(["moves", "size", "games", "mean", "se"]);
+    for &Mark { moves, size, games, mean, se } in marks {
+        table.push(vec![
+            moves.into(),
+            (size as u64).into(),
+            games.into(),
+            Field::Number(mean, 2),
+            Field::Number(se, 2),
+        ]);
+    }
+    table
+}
+
+fn learning_curve(marks: &[Mark]) -> Figure {
+    let point = |mark: &Mark| Point {
+        interval: Some(Interval { low: mark.mean - mark.se, high: mark.mean + mark.se }),
+        ..Point::new(mark.moves as f64, mark.mean)
+    };
+    let series = EXAMS.iter().enumerate().map(|(band, &(size, _))| Series {
+        name: format!("{size} × {size}"),
+        ink: Ink(band),
+        trace: Trace::Joined,
+        points: marks.iter().filter(|mark| mark.size == size).map(point).collect(),
+    });
+    let (x, y) = (
+        Axis::new("Moves of self-play for each network", Scale::Linear),
+        Axis::new("Mean queries per game", Scale::Log),
+    );
+    let chart = Chart {
+        title: "Learning curve".to_owned(),
+        subtitle: format!("Each checkpoint on scattered boards of density {EXAM_DENSITY}. Bars are one standard error"),
+        plot: Plot::Lines(Lines::new(x.including(&[0.0]), y, series.collect())),
+    };
+    Figure::new("learning", "", chart)
+}
