@@ -136,6 +136,10 @@ fn recount(run: &StoredRun, results: &mut Results) -> Result<()> {
     if !run.plan().keep_games {
         return Ok(());
     }
+    if !["games.csv", "games.csv.part"].iter().any(|name| run.folder.join(name).exists()) {
+        progress::warn(format!("{} has no games.csv, so the report rests on its tallies alone", run.folder.display()));
+        return Ok(());
+    }
     let empty =
         |suite: &SuiteResults| Tally::new(suite.tally.design(), suite.policies.len(), suite.seat(results.baseline));
     let mut tallies: Vec<Tally> = results.suites.iter().map(empty).collect();
@@ -170,7 +174,7 @@ fn check_pairs(suite: &SuiteResults, baseline: usize) -> Result<()> {
         Some(baseline) if !(0..suite.policies.len()).all(|seat| suite.tally.has_pair(seat, baseline)) => {
             Err(Error::input(format!(
                 "suite {} has more than {MOST_PAIRED} policies, so another baseline needs single games, \
-                 and the run has `keep_games = false`; play it again with that baseline",
+                 and the run has none; play it again with that baseline",
                 quoted(&suite.suite.name)
             )))
         }

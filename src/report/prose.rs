@@ -1,5 +1,6 @@
 //! The findings in plain words. A sentence calls a policy better only where a verdict does.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use super::comparison::Verdict;
@@ -24,30 +25,27 @@ impl Findings {
         if suites.iter().all(|suite| !suite.has_a_win()) {
             return "No game was won on any suite.".to_owned();
         }
-        let mut leads: BTreeMap<usize, usize> = BTreeMap::new();
-        for suite in suites.iter().filter(|suite| suite.has_a_win() && suite.ranked.len() > 1) {
-            suite.leaders().iter().for_each(|leader| *leads.entry(leader.policy).or_default() += 1);
+        // For each policy that has rivals, the suites that it leads and those that it does not.
+        let mut records: BTreeMap<usize, (usize, Reverse<usize>)> = BTreeMap::new();
+        for suite in suites.iter().filter(|suite| suite.ranked.len() > 1) {
+            for (rank, summary) in suite.ranked.iter().enumerate() {
+                let (led, Reverse(others)) = records.entry(summary.policy).or_default();
+                *(if suite.has_a_win() && rank < suite.leaders().len() { led } else { others }) += 1;
+            }
         }
-        let Some(&most) = leads.values().max() else {
-            let means = suites.iter().map(|suite| suite.ranked[0].mean.value);
-            let [least, most] = [f64::min, f64::max].map(|pick| rough(means.clone().reduce(pick).unwrap_or(0.0)));
-            let bound = if suites.iter().any(|it| it.ranked[0].caveat().is_some()) {
-                ", counting unwon games at the cap"
-            } else {
-                ""
-            };
-            return format!("Means run from {least} to {most} queries over {} suites{bound}.", suites.len());
+        let Some(&best @ (led @ 1.., Reverse(others))) = records.values().max() else { return range_of_means(suites) };
+        let place = match (led, others) {
+            (1, 0) => "the one suite that it contests".to_owned(),
+            (_, 0) if led < suites.len() => format!("the {led} suites that it contests"),
+            (2, 0) => "both suites".to_owned(),
+            (_, 0) => format!("all {led} suites"),
+            _ => format!("{led} of {} suites", led + others),
         };
-        let place = match most == suites.len() {
-            true if most == 2 => "both suites".to_owned(),
-            true => format!("all {most} suites"),
-            false => format!("{most} of {} suites", suites.len()),
-        };
-        let leaders: Vec<usize> = leads.into_iter().filter(|lead| lead.1 == most).map(|lead| lead.0).collect();
+        let leaders: Vec<usize> = records.into_iter().filter(|it| it.1 == best).map(|it| it.0).collect();
         let names: Vec<&str> = leaders.iter().map(|&policy| self.results.name_of(policy)).collect();
         match leaders[..] {
             [leader] => format!("{} has the lowest mean on {place}{}.", names[0], self.overall_verdict(leader)),
-            _ => format!("No policy leads alone: {} each have the lowest mean on {place}.", listed(&names)),
+            _ => format!("No policy leads alone: each of {} has the lowest mean on {place}.", listed(&names)),
         }
     }
 
@@ -88,6 +86,15 @@ impl Findings {
             format!("Partial results: {cause} {} of the experiment's {} games.", grouped(played), grouped(planned));
         self.results.is_partial().then_some(notice)
     }
+}
+
+/// The finding where no two policies meet.
+fn range_of_means(suites: &[Standings]) -> String {
+    let means = suites.iter().map(|suite| suite.ranked[0].mean.value);
+    let [least, most] = [f64::min, f64::max].map(|pick| rough(means.clone().reduce(pick).unwrap_or(0.0)));
+    let has_unwon = suites.iter().any(|suite| suite.ranked[0].caveat().is_some());
+    let caveat = if has_unwon { ", counting unwon games as the cap" } else { "" };
+    format!("Means run from {least} to {most} queries over {} suites{caveat}.", suites.len())
 }
 
 impl Standings<'_> {
@@ -150,7 +157,10 @@ impl Standings<'_> {
         let write = |queries: f64| figure(queries, self.decimals());
         let doubt = if interval.low > 0.0 { "" } else { ", which could be chance" };
         let (name, gap, interval) = (self.name_of(second), write(gap.value), span(interval, write));
-        Some(format!("Its lead over {name} is {gap} queries ({interval}){doubt}."))
+        Some(format!(
+            "Its lead over {name} is {gap} queries ({} interval {interval}){doubt}.",
+            percent(self.confidence())
+        ))
     }
 
     /// Why the intervals of this suite may not hold.
@@ -189,17 +199,19 @@ impl Side<'_> {
     }
 }
 
-impl Comparison {
-    /// What the verdict alone leaves unsaid.
-    pub(super) fn remark(&self) -> Option<String> {
-        let Self { policy, baseline, .. } = self;
-        let Some(reason) = self.reason() else {
-            let recount = "the p-value counts the loser's unwon games as the longest game that either won";
-            return self.was_recounted().then(|| format!("{policy} against {baseline}: {recount}."));
-        };
-        let advice = self.games_to_decide.map(|games| format!("; about {} games would decide it", grouped(games)));
-        Some(format!("{policy} against {baseline} is undecided: {reason}{}.", advice.unwrap_or_default()))
+/// What the verdicts on one suite leave unsaid. Policies of which the same holds share a sentence.
+pub(super) fn remarks(comparisons: &[&Comparison]) -> Vec<String> {
+    let mut groups: BTreeMap<(&str, Option<u64>), Vec<&str>> = BTreeMap::new();
+    for row in comparisons {
+        if let Some(reason) = row.reason() {
+            groups.entry((reason, row.games_to_decide)).or_default().push(&row.policy);
+        }
     }
+    let sentence = |((reason, games), policies): ((&str, Option<u64>), Vec<&str>)| {
+        let advice = games.map(|games| format!("; about {} games would decide it", grouped(games)));
+        format!("Undecided for {}: {reason}{}.", listed(&policies), advice.unwrap_or_default())
+    };
+    groups.into_iter().map(sentence).collect()
 }
 
 impl Comparisons {
@@ -211,9 +223,13 @@ impl Comparisons {
             unpaired if unpaired == self.rows.len() => "unpaired",
             _ => "paired by game unless marked unpaired",
         };
+        let recount = match self.rows.iter().any(Comparison::was_recounted) {
+            true => " For a p-value, the loser's unwon games count as the longest game that either won.",
+            false => "",
+        };
         Some(format!(
             "Verdicts are against {baseline}, {pairing}, at the {} level after Holm's correction over {}. \
-             Intervals are uncorrected.",
+             Intervals are uncorrected.{recount}",
             percent(1.0 - self.confidence),
             counted(self.rows.len() as u64, "comparison")
         ))

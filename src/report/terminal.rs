@@ -88,7 +88,7 @@ fn heading(name: &str, about: &str) -> String {
 }
 
 fn remarks(comparisons: &[&Comparison]) -> String {
-    comparisons.iter().filter_map(|row| row.remark()).map(|remark| remark + "\n").collect()
+    super::prose::remarks(comparisons).into_iter().map(|remark| remark + "\n").collect()
 }
 
 fn aligned(sheet: &Sheet) -> String {

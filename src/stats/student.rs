@@ -1,5 +1,6 @@
 //! Student's t distribution, right at any number of degrees of freedom.
 
+use std::cell::Cell;
 use std::f64::consts::SQRT_2;
 
 use statrs::function::{beta::beta_reg, erf::erfc};
@@ -22,6 +23,15 @@ pub(super) fn two_tails(t: f64, degrees: f64) -> f64 {
 
 /// The t that |T| exceeds with chance `alpha`. Inverting `two_tails` makes intervals and tests agree.
 pub(super) fn critical(alpha: f64, degrees: f64) -> f64 {
+    // Thousands of rows of one table ask the same question.
+    thread_local!(static LATEST: Cell<[f64; 3]> = const { Cell::new([f64::NAN; 3]) });
+    if LATEST.get()[..2] != [alpha, degrees] {
+        LATEST.set([alpha, degrees, bisect(alpha, degrees)]);
+    }
+    LATEST.get()[2]
+}
+
+fn bisect(alpha: f64, degrees: f64) -> f64 {
     let (mut low, mut high) = (0.0, 1.0);
     while high < 1e100 && two_tails(high, degrees) > alpha {
         (low, high) = (high, 2.0 * high);

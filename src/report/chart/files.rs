@@ -76,8 +76,9 @@ pub(crate) fn write_all(folder: &Path, figures: &[Figure], look: Look) -> Result
 
     let bar = progress::bar(figures.len() as u64, "charts");
     let mut lacking = BTreeSet::new();
-    // A PNG in the making takes some 20 MB, so only a few are drawn at once.
-    for batch in figures.chunks(4) {
+    // A PNG in the making takes some 15 bytes a pixel, so only a few are drawn at once.
+    let is_large = look.size.is_some_and(|[width, height]| width * height > 2_000_000);
+    for batch in figures.chunks(if is_large { 1 } else { 4 }) {
         let written: Result<Vec<_>> = batch.par_iter().map(|figure| figure.write(folder, look)).collect();
         lacking.extend(written?.into_iter().flatten());
         bar.inc(batch.len() as u64);

@@ -120,12 +120,14 @@ impl Plane {
         let marked = series.trace == Trace::Dots || placed.len() <= MOST_MARKED;
         for &(point, [x, _]) in &placed {
             let Some(Interval { low, high }) = point.interval else { continue };
+            // Caps within the marker would only spoil its shape.
+            let capped = marked && (self.y.clamp(high) - self.y.clamp(low)) * self.area.height() > 2.0 * MARKER;
             scene.line(
                 [low, high].map(|end| [x, self.area.y(self.y.clamp(end))]),
                 if marked { 1.2 } else { 0.6 },
                 colour,
             );
-            for share in [low, high].into_iter().filter_map(|end| self.y.place(end)).filter(|_| marked) {
+            for share in [low, high].into_iter().filter_map(|end| self.y.place(end)).filter(|_| capped) {
                 scene.line([x - 3.5, x + 3.5].map(|x| [x, self.area.y(share)]), 1.2, colour);
             }
         }

@@ -62,7 +62,7 @@ pub(super) fn png(scene: &Scene, scale: f64) -> Vec<u8> {
     let mut large = vec![u8::MAX; (3 * width * samples * height * samples) as usize];
     let backend = BitMapBackend::with_buffer(&mut large, (width * samples, height * samples));
     paint_shapes(backend, scene, scale * f64::from(samples)).expect("drawing in memory succeeds");
-    let mut image = average(&large, width as usize, samples as usize);
+    let mut image = if samples == 2 { average::<2> } else { average::<3> }(&large, width as usize);
     paint_texts(BitMapBackend::with_buffer(&mut image, (width, height)), scene, scale);
 
     let mut bytes = Vec::new();
@@ -126,19 +126,24 @@ fn paint_texts(mut backend: BitMapBackend, scene: &Scene, scale: f64) {
     }
 }
 
-/// Shrinks an RGB image by a whole factor, to this `width`.
-fn average(large: &[u8], width: usize, samples: usize) -> Vec<u8> {
-    let line = 3 * width * samples;
-    let mut image = Vec::with_capacity(large.len() / samples / samples);
-    let mut sums = vec![0u16; line];
-    for lines in large.chunks_exact(line * samples) {
-        sums.fill(0);
-        for line in lines.chunks_exact(line) {
-            sums.iter_mut().zip(line).for_each(|(sum, &level)| *sum += u16::from(level));
+/// Shrinks an RGB image by a factor of `N`, to this `width`.
+fn average<const N: usize>(large: &[u8], width: usize) -> Vec<u8> {
+    let mut image = vec![0; large.len() / N / N];
+    let (line, mut above) = (3 * width * N, None);
+    for (row, lines) in large.chunks_exact(line * N).enumerate() {
+        let start = 3 * width * row;
+        // Many rows are like the one above, and comparing is much quicker than averaging.
+        if above.replace(lines) == Some(lines) {
+            image.copy_within(start - 3 * width..start, start);
+            continue;
         }
-        for pixels in sums.as_chunks::<3>().0.chunks_exact(samples) {
-            let total = pixels.iter().fold([0; 3], |total, pixel| [0, 1, 2].map(|part| total[part] + pixel[part]));
-            image.extend(total.map(|total| (total / (samples * samples) as u16) as u8));
+        for (column, pixel) in image[start..][..3 * width].chunks_exact_mut(3).enumerate() {
+            let mut totals = [0; 3];
+            for sample in 0..N * N {
+                let at = sample / N * line + 3 * (column * N + sample % N);
+                totals.iter_mut().zip(&lines[at..at + 3]).for_each(|(total, &level)| *total += usize::from(level));
+            }
+            pixel.iter_mut().zip(totals).for_each(|(level, total)| *level = (total / (N * N)) as u8);
         }
     }
     image

@@ -39,8 +39,9 @@ impl Intervals {
             let (y, colour) = (area.strip(index, self.rows.len()).y(0.5), row.ink.colour());
             if let Some(Interval { low, high }) = row.interval {
                 scene.line([low, high].map(|end| [area.x(ruler.clamp(end)), y]), 2.0, colour);
-                // An end that lies beyond the axis gets no cap.
-                for share in [low, high].into_iter().filter_map(|end| ruler.place(end)) {
+                // An end that lies beyond the axis, or within the marker, gets no cap.
+                let shows = area.x(ruler.clamp(high)) - area.x(ruler.clamp(low)) > 6.0;
+                for share in [low, high].into_iter().filter_map(|end| ruler.place(end)).filter(|_| shows) {
                     scene.line([y - 6.5, y + 6.5].map(|y| [area.x(share), y]), 1.3, colour);
                 }
             }
@@ -79,15 +80,20 @@ pub(crate) struct Bin {
 
 impl Histograms {
     pub(super) fn draw(&self, scene: &mut Scene) {
-        const CAPTION: f64 = 20.0;
+        const CAPTION: f64 = 27.0;
         let bins = || self.rows.iter().flat_map(|row| &row.bins);
         let x = Ruler::new(&self.x, bins().flat_map(|bin| [bin.from, bin.to]), [].into_iter());
         let shares = Axis { percent: true, ..Axis::new("", Scale::Linear).including(&[0.0]) };
         let y = Ruler::new(&shares, bins().map(|bin| bin.share), [].into_iter());
 
         let count = self.rows.len().max(1) as f64;
-        let [top, bottom] =
-            scene.claim([(40.0 * count).max(130.0), (54.0 * count).max(0.44 * scene.width).max(280.0)], FOOTER);
+        let [top, bottom] = scene.claim(
+            [
+                (48.0 * count).max(130.0),
+                (if count > 6.0 { 58.0 } else { 76.0 } * count).max(0.44 * scene.width).max(280.0),
+            ],
+            FOOTER,
+        );
         let ticks = y.ticks((bottom - top) / count - CAPTION, |_| if count > 2.0 { 16.0 } else { 30.0 });
         let area = Area {
             left: MARGIN + SIDE_LABEL + frame::tick_width(&ticks),
@@ -100,9 +106,9 @@ impl Histograms {
         for (index, row) in self.rows.iter().enumerate() {
             let strip = area.strip(index, self.rows.len());
             let plot = Area { top: strip.top + CAPTION, ..strip };
-            scene.rectangle([area.left - 1.0, strip.top], [area.right + 1.0, plot.top], PAPER);
+            scene.rectangle([area.left - 1.0, strip.top + 0.6], [area.right + 1.0, plot.top], PAPER);
             frame::side_ticks(scene, plot, &ticks);
-            row.draw_caption(scene, Area { top: strip.top + 3.0, bottom: plot.top, ..strip });
+            row.draw_caption(scene, Area { top: plot.top - 16.0, bottom: plot.top, ..strip });
             row.draw_bins(scene, plot, [&x, &y]);
         }
     }
@@ -112,7 +118,8 @@ impl HistogramRow {
     fn draw_caption(&self, scene: &mut Scene, area: Area) {
         let (y, room) = (area.y(0.5), area.right - area.left);
         let note = NOTE.font.width(&self.note).min(room / 2.0);
-        scene.text([area.left, y], &self.name, NAME, room - note - 10.0);
+        scene.marker([area.left + 5.0, y], 4.0, self.ink);
+        scene.text([area.left + 15.0, y], &self.name, NAME, room - note - 25.0);
         scene.text([area.right, y], &self.note, Pen { anchor: Anchor::End, ..NOTE }, note);
     }
 

@@ -19,12 +19,10 @@ pub(super) fn remarks<'a>(confidence: f64, summaries: impl Iterator<Item = &'a S
 }
 
 pub(super) fn mean_row(suite: &Standings, summary: &Summary, name: String) -> IntervalRow {
-    let caveat = summary.caveat().map(|caveat| format!("{caveat}: ")).unwrap_or_default();
+    let penalised = if summary.failed > 0 { " penalised" } else { "" };
+    let bound = if summary.capped > 0 { "≥ " } else { "" };
     let row = estimate_row(suite, summary, name, summary.mean);
-    IntervalRow {
-        note: caveat.replace("lower bound: ", "≥ ").replace("lower bound, penalised: ", "penalised: ≥ ") + &row.note,
-        ..row
-    }
+    IntervalRow { note: format!("{bound}{}{penalised}", row.note), ..row }
 }
 
 fn estimate_row(suite: &Standings, summary: &Summary, name: String, estimate: Estimate) -> IntervalRow {
@@ -82,7 +80,7 @@ pub(super) fn overview(findings: &Findings) -> Option<Figure> {
         note: all.ratio.map_or("no ratio".to_owned(), |ratio| rough(ratio) + "×"),
     });
     let baseline = findings.results.name_of(findings.results.baseline);
-    let mut sentences = vec!["The geometric mean over the suites that each policy plays".to_owned()];
+    let mut sentences = vec!["Geometric means over each policy's suites".to_owned()];
     sentences.extend((overall.len() > MOST_CHARTED).then(|| format!("The {MOST_CHARTED} lowest of {}", overall.len())));
     sentences.extend(remarks(plan.confidence, findings.standings().flat_map(|suite| suite.by_seat)));
     let (title, subtitle) = (format!("Ratio to {baseline} over all suites"), sentences.join(". ") + ".");

@@ -10,6 +10,9 @@ use crate::report::chart::{Axis, Chart, Figure, Ink, Intervals, Lines, Plot, Sca
 use crate::report::findings::Standings;
 use crate::report::summary::Summary;
 
+/// Of a chart over words.
+const MOST_ROWS: usize = 2 * MOST_CHARTED;
+
 /// What one chart varies, and what it holds still.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Slice<'a> {
@@ -116,7 +119,11 @@ impl Slice<'_> {
     /// The `series` over a numeric key. Words have no order to draw a line along, so each sample gets a named row.
     fn plot(&self, samples: &[Sample], series: Vec<Series>, name: impl Fn(&Sample) -> String) -> Plot {
         if samples.iter().any(|sample| sample.value.as_number().is_none()) {
-            let rows = samples.iter().map(|sample| mean_row(sample.suite, sample.summary, name(sample))).collect();
+            let rows = samples
+                .iter()
+                .take(MOST_ROWS)
+                .map(|sample| mean_row(sample.suite, sample.summary, name(sample)))
+                .collect();
             return Plot::Intervals(Intervals { axis: mean_axis(), reference: None, rows });
         }
         let mut ticks: Vec<(f64, String)> =
@@ -128,7 +135,10 @@ impl Slice<'_> {
 
     fn figure(&self, suite: &str, title: String, about: String, samples: &[Sample], plot: Plot) -> Figure {
         let title = [title].iter().chain(&self.others).cloned().collect::<Vec<_>>().join(", ");
-        let remarks = remarks(samples[0].suite.confidence(), samples.iter().map(|sample| sample.summary));
+        let mut remarks = remarks(samples[0].suite.confidence(), samples.iter().map(|sample| sample.summary));
+        if matches!(plot, Plot::Intervals(_)) && samples.len() > MOST_ROWS {
+            remarks.push(format!("The first {MOST_ROWS} of {} means", samples.len()));
+        }
         let subtitle = format!("{about}. {}.", remarks.join(". "));
         let variant = format!("{}\n{}\n{}", self.family, self.key, self.others.join("\n"));
         Figure { variant, ..Figure::new("sweep", suite, Chart { title, subtitle, plot }) }

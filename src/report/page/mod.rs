@@ -6,6 +6,7 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use super::chart::{Figure, Ink};
 use super::findings::Standings;
+use super::prose::remarks;
 use super::sheet::{Content, Sheet, differences};
 use super::words::{counted, percent};
 use super::{Findings, Results};
@@ -133,7 +134,7 @@ fn suite_section(suite: &Standings, gallery: &Gallery, worst_each: usize) -> Mar
                 h3 { "Paired differences from " (first.baseline) }
                 p.muted { "Queries per game, and the games in which the policy scored fewer, as many, and more." }
                 (table(&differences(&suite.comparisons, suite.confidence()), "Paired differences", suite.run))
-                @for remark in suite.comparisons.iter().filter_map(|row| row.remark()) { p.remark { (remark) } }
+                @for remark in remarks(&suite.comparisons) { p.remark { (remark) } }
             }
             h3 { "Worst games" }
             (worst_games(suite, worst_each.min(15 / suite.ranked.len()).clamp(1, 3)))
@@ -148,7 +149,7 @@ fn worst_games(suite: &Standings, each: usize) -> Markup {
             @for summary in &suite.ranked {
                 @for game in suite.results.tally.policy(summary.seat).worst().iter().take(each) {
                     li {
-                        span { (swatch(summary.policy)) (suite.name_of(summary)) }
+                        span.policy { (swatch(summary.policy)) (suite.name_of(summary)) }
                         span.muted {
                             @if game.outcome() != Outcome::Won { (game.outcome().name()) " after " }
                             (grouped(game.queries)) @if game.queries == 1 { " query" } @else { " queries" }
@@ -184,7 +185,8 @@ fn table(sheet: &Sheet, label: &str, run: &Results) -> Markup {
     let class = |content: Content| match content {
         Content::Policy => Some("name"),
         Content::Interval => Some("muted"),
-        Content::Verdict | Content::Words => Some("words"),
+        Content::Verdict => Some("outcome"),
+        Content::Words => Some("words"),
         Content::Figure => None,
     };
     html! {
@@ -198,7 +200,12 @@ fn table(sheet: &Sheet, label: &str, run: &Results) -> Markup {
                                 @let cell = &column.cells[row];
                                 td class=[class(column.content)] {
                                     @match column.content {
-                                        Content::Policy => { @if let Ok(policy) = run.plan.find_policy(cell) { (swatch(policy)) } (cell) }
+                                        Content::Policy => span.policy {
+                                            @if let Some(policy) = run.plan.policies.iter().position(|it| it.name == *cell) {
+                                                (swatch(policy))
+                                            }
+                                            (cell)
+                                        },
                                         Content::Verdict if !cell.is_empty() => span.verdict.(cell) { (cell) },
                                         _ => (cell),
                                     }

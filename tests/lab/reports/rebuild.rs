@@ -22,6 +22,14 @@ fn a_moved_folder_gives_the_same_tables_with_or_without_its_games() {
 }
 
 #[test]
+fn the_tallies_serve_where_the_games_were_deleted() {
+    let sandbox = played("");
+    fs::remove_file(sandbox.path("run/games.csv")).unwrap();
+    draw(&sandbox, "run", &["--out", "new"]).says("has no games.csv");
+    assert_eq!(sandbox.read("new/summary.csv"), sandbox.read("run/summary.csv"));
+}
+
+#[test]
 fn a_damaged_row_is_reported_with_its_line_and_nothing_is_rewritten() {
     let sandbox = played("");
     let games = sandbox.read("run/games.csv");
