@@ -63,7 +63,9 @@ fn interval_heading(confidence: f64) -> String {
 
 impl Standings<'_> {
     pub fn decimals(&self) -> usize {
-        decimals_for(self.ranked.iter().flat_map(|summary| [Some(summary.mean), summary.adjusted]).flatten())
+        let plain = decimals_for(self.ranked.iter().map(|summary| summary.mean));
+        // Exact values can take out nearly all the variance, and digits to match would swamp the table.
+        decimals_for(self.ranked.iter().filter_map(|summary| summary.adjusted)).clamp(plain, plain + 1)
     }
 
     pub fn ranking(&self) -> Sheet {

@@ -155,12 +155,16 @@ impl Plane {
     }
 }
 
-/// Leaves out the spots that are too close to the one before to see.
-fn thin(mut path: Vec<Spot>) -> Vec<Spot> {
-    let last = path.last().copied();
-    path.dedup_by(|spot, kept| distance(*spot, *kept) < 1.2);
-    path.extend(last.filter(|last| Some(last) != path.last()));
-    path
+/// Leaves out the spots that are too close to their neighbours to see.
+fn thin(path: Vec<Spot>) -> Vec<Spot> {
+    let mut kept: Vec<Spot> = Vec::new();
+    for (index, &spot) in path.iter().enumerate() {
+        let starts_a_stretch = path.get(index + 1).is_none_or(|&next| distance(spot, next) > 4.0);
+        if starts_a_stretch || kept.last().is_none_or(|&last| distance(last, spot) > 1.2) {
+            kept.push(spot);
+        }
+    }
+    kept
 }
 
 /// Sets a few markers on a line, each series at its own places, so that lines can be told apart without colour.

@@ -185,10 +185,23 @@ fn name_rows(scene: &mut Scene, names: &[&String], right_margin: f64) -> Area {
     let width = widest(NAME, names.iter().copied()).min(0.4 * scene.room());
     let area = Area { left: MARGIN + width + 12.0, right: scene.width - MARGIN - right_margin, top, bottom };
     for (index, name) in names.iter().enumerate() {
-        let at = [MARGIN + width, area.strip(index, names.len()).y(0.5)];
-        scene.text(at, name, Pen { anchor: Anchor::End, ..NAME }, width);
+        let (strip, pen) = (area.strip(index, names.len()), Pen { anchor: Anchor::End, ..NAME });
+        if 0.8 * pen.font.width(name) <= width || strip.height() < 22.0 {
+            scene.text([MARGIN + width, strip.y(0.5)], name, pen, width);
+            continue;
+        }
+        for (half, down) in halves(name).into_iter().zip([-5.5, 5.5]) {
+            scene.text([MARGIN + width, strip.y(0.5) + down], half, Pen { font: pen.font.scaled(0.8), ..pen }, width);
+        }
     }
     area
+}
+
+/// A long name on two lines, broken near its middle, and between words if it can be.
+fn halves(name: &str) -> [&str; 2] {
+    let cost = |&(place, c): &(usize, char)| place.abs_diff(name.len() / 2) + if " [,".contains(c) { 0 } else { 6 };
+    let place = name.char_indices().min_by_key(cost).map_or(0, |(place, c)| place + usize::from(c == ','));
+    [&name[..place], name[place..].trim_start()]
 }
 
 fn widest<'a>(pen: Pen, texts: impl Iterator<Item = &'a String>) -> f64 {

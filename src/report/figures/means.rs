@@ -19,19 +19,18 @@ pub(super) fn remarks<'a>(confidence: f64, summaries: impl Iterator<Item = &'a S
 }
 
 pub(super) fn mean_row(suite: &Standings, summary: &Summary, name: String) -> IntervalRow {
-    let penalised = if summary.failed > 0 { " penalised" } else { "" };
-    let bound = if summary.capped > 0 { "≥ " } else { "" };
-    let row = estimate_row(suite, summary, name, summary.mean);
-    IntervalRow { note: format!("{bound}{}{penalised}", row.note), ..row }
+    estimate_row(suite, summary, name, summary.mean)
 }
 
 fn estimate_row(suite: &Standings, summary: &Summary, name: String, estimate: Estimate) -> IntervalRow {
+    let penalised = if summary.failed > 0 { " penalised" } else { "" };
+    let bound = if summary.capped > 0 { "≥ " } else { "" };
     IntervalRow {
         name,
         ink: Ink(summary.policy),
         value: Some(estimate.value),
         interval: estimate.interval(suite.confidence()),
-        note: figure(estimate.value, suite.decimals()),
+        note: format!("{bound}{}{penalised}", figure(estimate.value, suite.decimals())),
     }
 }
 

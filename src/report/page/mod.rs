@@ -15,15 +15,19 @@ use crate::text::grouped;
 
 const STYLE: &str = include_str!("report.css");
 /// The page stays small enough to mail: past this many bytes, charts are left to their folder.
-const CHART_BUDGET: usize = 3_000_000;
-/// About as many worst games as the page lists.
-const WORST_BUDGET: usize = 600;
+const CHART_BUDGET: usize = 2_500_000;
+/// Likewise, the policies that one table lists, and about as many as all suites together do.
+const MOST_ROWS: usize = 100;
+const ROW_BUDGET: usize = 600;
 
 impl Findings {
     pub(super) fn page(&self, figures: &[Figure]) -> String {
-        let (run, gallery) = (&self.results, Gallery::new(figures));
+        let (run, suites) = (&self.results, self.suites_that_fit());
+        let fits =
+            |figure: &&Figure| figure.suite.is_empty() || suites.iter().any(|suite| suite.name() == figure.suite);
+        let gallery = Gallery::new(figures.iter().filter(fits).collect());
         let name = Path::new(&run.folder).file_name().map_or(run.folder.as_str().into(), |name| name.to_string_lossy());
-        let seats: usize = run.suites.iter().map(|suite| suite.policies.len()).sum();
+
         let page = html! {
             (DOCTYPE)
             html lang="en" {
@@ -35,11 +39,11 @@ impl Findings {
                     style { (PreEscaped(STYLE)) }
                 }
                 body {
-                    (self.header(&name))
+                    (self.header(&name, &suites))
                     main {
                         (self.all_suites(&gallery))
-                        @for (index, suite) in self.standings().enumerate() {
-                            section #(format!("suite-{index}")) { (suite_section(&suite, &gallery, WORST_BUDGET / seats.max(1))) }
+                        @for (index, suite) in suites.iter().enumerate() {
+                            section #(format!("suite-{index}")) { (suite_section(suite, &gallery)) }
                         }
                         (self.how_to_read())
                         (experiment(run))
@@ -50,7 +54,16 @@ impl Findings {
         page.into_string()
     }
 
-    fn header(&self, name: &str) -> Markup {
+    fn suites_that_fit(&self) -> Vec<Standings<'_>> {
+        let mut rows = 0;
+        let fits = |suite: &Standings| {
+            rows += 1 + suite.ranked.len().min(MOST_ROWS);
+            rows <= ROW_BUDGET
+        };
+        self.standings().take_while(fits).collect()
+    }
+
+    fn header(&self, name: &str, suites: &[Standings]) -> Markup {
         let run = &self.results;
         let games: u64 = run.suites.iter().map(|suite| suite.tally.games() * suite.policies.len() as u64).sum();
         html! {
@@ -61,9 +74,12 @@ impl Findings {
                     "Run " strong { (name) } ": " (counted(games, "game")) " in all, seed " (run.plan.seed) ". "
                     "A game's score is its number of queries, and fewer is better."
                 }
+                @if suites.len() < run.suites.len() {
+                    p.muted { (left_out(suites.len(), run.suites.len(), "suites")) }
+                }
                 nav aria-label="Contents" {
-                    @for (index, suite) in run.suites.iter().enumerate() {
-                        a href=(format!("#suite-{index}")) { (suite.suite.name) }
+                    @for (index, suite) in suites.iter().enumerate() {
+                        a href=(format!("#suite-{index}")) { (suite.name()) }
                     }
                     a.aside href="#method" { "How to read this" }
                     a.aside href="#experiment" { "Experiment" }
@@ -121,7 +137,7 @@ impl Findings {
     }
 }
 
-fn suite_section(suite: &Standings, gallery: &Gallery, worst_each: usize) -> Markup {
+fn suite_section(suite: &Standings, gallery: &Gallery) -> Markup {
     html! {
         h2 { (suite.name()) }
         p.muted { (suite.results.describe()) "." }
@@ -134,19 +150,20 @@ fn suite_section(suite: &Standings, gallery: &Gallery, worst_each: usize) -> Mar
                 h3 { "Paired differences from " (first.baseline) }
                 p.muted { "Queries per game, and the games in which the policy scored fewer, as many, and more." }
                 (table(&differences(&suite.comparisons, suite.confidence()), "Paired differences", suite.run))
-                @for remark in remarks(&suite.comparisons) { p.remark { (remark) } }
+                @for remark in remarks(&suite.comparisons).iter().take(MOST_ROWS) { p.remark { (remark) } }
             }
             h3 { "Worst games" }
-            (worst_games(suite, worst_each.min(15 / suite.ranked.len()).clamp(1, 3)))
+            (worst_games(suite))
         }
     }
 }
 
-fn worst_games(suite: &Standings, each: usize) -> Markup {
+fn worst_games(suite: &Standings) -> Markup {
+    let each = (12 / suite.ranked.len()).clamp(1, 3);
     let (folder, name) = (folder_word(suite.run), shell_word(suite.name()));
     html! {
         ul.worst {
-            @for summary in &suite.ranked {
+            @for summary in suite.ranked.iter().take(MOST_ROWS) {
                 @for game in suite.results.tally.policy(summary.seat).worst().iter().take(each) {
                     li {
                         span.policy { (swatch(summary.policy)) (suite.name_of(summary)) }
@@ -194,7 +211,7 @@ fn table(sheet: &Sheet, label: &str, run: &Results) -> Markup {
             table.wide[sheet.columns.len() > 10] {
                 thead { tr { @for column in &sheet.columns { th scope="col" class=[class(column.content)] { (column.heading) } } } }
                 tbody {
-                    @for row in 0..sheet.rows() {
+                    @for row in 0..sheet.rows().min(MOST_ROWS) {
                         tr {
                             @for column in &sheet.columns {
                                 @let cell = &column.cells[row];
@@ -216,7 +233,15 @@ fn table(sheet: &Sheet, label: &str, run: &Results) -> Markup {
                 }
             }
         }
+        @if sheet.rows() > MOST_ROWS { p.muted { (left_out(MOST_ROWS, sheet.rows(), "rows")) } }
     }
+}
+
+fn left_out(shown: usize, all: usize, things: &str) -> String {
+    format!(
+        "To stay small, this page shows the first {shown} of {} {things}. The CSV files have all.",
+        grouped(all as u64)
+    )
 }
 
 /// The policy's marker, as the charts draw it.
@@ -242,13 +267,13 @@ fn shell_word(text: &str) -> String {
 
 /// The charts that fit on the page.
 struct Gallery<'a> {
-    figures: &'a [Figure],
+    figures: Vec<&'a Figure>,
     drawn: Vec<Option<String>>,
 }
 
 impl<'a> Gallery<'a> {
     /// Every suite gets its first chart before any gets its second.
-    fn new(figures: &'a [Figure]) -> Self {
+    fn new(figures: Vec<&'a Figure>) -> Self {
         let places = figures.chunk_by(|a, b| a.suite == b.suite).flat_map(|suite| 0..suite.len());
         let mut order: Vec<(usize, usize)> = places.zip(0..).collect();
         order.sort_unstable();

@@ -131,3 +131,14 @@ fn a_figure_for_a_paper_has_its_size_no_title_and_the_policys_own_colour() {
         sandbox.lab(&["report", "run", "--chart-size", size]).exits(2).says("such as 800x500");
     }
 }
+
+#[test]
+fn the_page_of_a_huge_sweep_stays_small_and_says_what_it_leaves_out() {
+    let sandbox = Sandbox::new();
+    let crowd: String = (0..3000).map(|number| format!("[[policy]]\nname = 'p{number}'\nkind = 'fixed'\n")).collect();
+    play(&sandbox, "run", &["games = 2", CORNER, &crowd]);
+    draw(&sandbox, "run", &[]);
+    let page = sandbox.read("run/report.html");
+    assert!(page.len() < 1_000_000, "{} bytes", page.len());
+    assert!(page.contains("the first 100 of 3,000 rows") && page.contains("The 30 of 3000 policies"));
+}
