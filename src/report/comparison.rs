@@ -159,7 +159,7 @@ impl Comparison {
 pub(crate) struct Comparisons {
     pub rows: Vec<Comparison>,
     pub confidence: f64,
-    /// Suites with the same board settings meet the same dice, and then an interval over all suites would be too narrow.
+    /// Suites with the same board settings meet the same dice, which makes an interval over them too narrow.
     independent_suites: bool,
 }
 

@@ -76,7 +76,7 @@ impl Sums {
         self.clustered(1, &[])
     }
 
-    /// The mean where a unit is a cluster of `size` observations, or one of the `short` clusters (Liang and Zeger 1986).
+    /// The mean where a unit is a cluster of `size` observations, or a `short` one (Liang and Zeger 1986).
     pub fn clustered(self, size: u64, short: &[Group]) -> Estimate {
         let whole = (self.count - short.iter().map(|cluster| cluster.count).sum::<u64>()) / size;
         let whole_total = short.iter().fold(self.total, |total, cluster| total - cluster.total);
@@ -96,7 +96,7 @@ impl Sums {
 
     /// The mean where the `strata` are fixed and each observation is a unit within its own.
     ///
-    /// A stratum of one shows nothing of its spread. Then the variance across all observations stands in, and errs wide.
+    /// A stratum of one shows nothing of its spread. Then the variance across strata stands in, and errs wide.
     pub fn stratified(self, strata: &[Group]) -> Estimate {
         if strata.iter().any(|stratum| stratum.count < 2) {
             return self.independent();

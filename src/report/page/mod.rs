@@ -7,7 +7,7 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 use super::chart::{Figure, Ink};
 use super::findings::Standings;
 use super::prose::remarks;
-use super::sheet::{Content, Sheet, differences};
+use super::sheet::{Column, Content, Sheet, differences};
 use super::words::{counted, percent};
 use super::{Findings, Results};
 use crate::maze::Outcome;
@@ -95,7 +95,8 @@ impl Findings {
                 section #overview {
                     h2 { "All suites" }
                     @if let Some(sheet) = overview {
-                        p.muted { "Each policy against " (self.results.name_of(self.results.baseline)) ". A ratio below 1 is better." }
+                        @let baseline = self.results.name_of(self.results.baseline);
+                        p.muted { "Each policy against " (baseline) ". A ratio below 1 is better." }
                         (table(&sheet, "All suites", &self.results))
                     }
                     (gallery.of_suite(""))
@@ -112,13 +113,14 @@ impl Findings {
                 dl {
                     dt { "Score" }
                     dd {
-                        "A won game scores its queries. A capped or failed one scores the cap of " (grouped(plan.max_queries))
-                        ", which makes a mean a lower bound or penalised. A quantile that falls among unwon games is left empty."
+                        "A won game scores its queries. A capped or failed one scores the cap of "
+                        (grouped(plan.max_queries)) ", which makes a mean a lower bound or penalised. "
+                        "A quantile that falls among unwon games is left empty."
                     }
                     dt { "Intervals" }
                     dd {
-                        (percent(plan.confidence)) " t intervals. The independent unit is the board where a generator makes "
-                        "the boards, and the game within its board where they are given."
+                        (percent(plan.confidence)) " t intervals. The independent unit is the board where a "
+                        "generator makes the boards, and the game within its board where they are given."
                     }
                     @if let Some(method) = self.comparisons.method() {
                         dt { "Verdicts" }
@@ -127,8 +129,8 @@ impl Findings {
                     @if plan.luck {
                         dt { "Luck-adjusted" }
                         dd {
-                            "The same mean, estimated with the luck of each throw taken out. The variance saved is worth "
-                            "the factor in games that stands beside it. Verdicts use the plain scores."
+                            "The same mean, estimated with the luck of each throw taken out. The variance saved "
+                            "is worth the factor in games that stands beside it. Verdicts use the plain scores."
                         }
                     }
                 }
@@ -209,31 +211,29 @@ fn table(sheet: &Sheet, label: &str, run: &Results) -> Markup {
     html! {
         div.scroll tabindex="0" role="region" aria-label=(label) {
             table.wide[sheet.columns.len() > 10] {
-                thead { tr { @for column in &sheet.columns { th scope="col" class=[class(column.content)] { (column.heading) } } } }
+                thead {
+                    tr { @for it in &sheet.columns { th scope="col" class=[class(it.content)] { (it.heading) } } }
+                }
                 tbody {
                     @for row in 0..sheet.rows().min(MOST_ROWS) {
-                        tr {
-                            @for column in &sheet.columns {
-                                @let cell = &column.cells[row];
-                                td class=[class(column.content)] {
-                                    @match column.content {
-                                        Content::Policy => span.policy {
-                                            @if let Some(policy) = run.plan.policies.iter().position(|it| it.name == *cell) {
-                                                (swatch(policy))
-                                            }
-                                            (cell)
-                                        },
-                                        Content::Verdict if !cell.is_empty() => span.verdict.(cell) { (cell) },
-                                        _ => (cell),
-                                    }
-                                }
-                            }
-                        }
+                        tr { @for it in &sheet.columns { td class=[class(it.content)] { (cell(it, row, run)) } } }
                     }
                 }
             }
         }
         @if sheet.rows() > MOST_ROWS { p.muted { (left_out(MOST_ROWS, sheet.rows(), "rows")) } }
+    }
+}
+
+fn cell(column: &Column, row: usize, run: &Results) -> Markup {
+    let text = &column.cells[row];
+    match column.content {
+        Content::Policy => {
+            let policy = run.plan.policies.iter().position(|policy| policy.name == *text);
+            html! { span.policy { @if let Some(policy) = policy { (swatch(policy)) } (text) } }
+        }
+        Content::Verdict if !text.is_empty() => html! { span.verdict.(text) { (text) } },
+        _ => html! { (text) },
     }
 }
 
@@ -247,10 +247,11 @@ fn left_out(shown: usize, all: usize, things: &str) -> String {
 /// The policy's marker, as the charts draw it.
 fn swatch(policy: usize) -> Markup {
     let (colour, corners) = (Ink(policy).colour().to_string(), Ink(policy).corners());
+    let points = |corners: &[[f64; 2]]| corners.iter().map(|[x, y]| format!("{x},{y} ")).collect::<String>();
     html! {
         svg.swatch viewBox="-1.4 -1.4 2.8 2.8" aria-hidden="true" fill=(colour) {
             @match corners {
-                Some(corners) => polygon points=(corners.iter().map(|[x, y]| format!("{x},{y}")).collect::<Vec<_>>().join(" ")) {},
+                Some(corners) => polygon points=(points(corners)) {},
                 None => circle r="1" {},
             }
         }
@@ -301,7 +302,7 @@ impl<'a> Gallery<'a> {
                 }
             }
             @if left_out > 0 {
-                p.muted { "To keep this page small, the folder " code { "charts" } " alone has " (counted(left_out, "more chart")) "." }
+                p.muted { "To stay small, this page leaves " (counted(left_out, "chart")) " to the charts folder." }
             }
         }
     }

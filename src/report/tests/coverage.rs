@@ -32,7 +32,7 @@ fn play(seed: u64, boards: &Boards, repeats: u64, games: u64) -> Tally {
     tally_of(design, games, |game| [played[0][game as usize], played[1][game as usize]])
 }
 
-/// Over all seeds: how often the intervals of the mean and of the ratio hold the truth, and how often there is a verdict.
+/// Checks how often the intervals of the mean and the ratio hold the truth, and how often there is a verdict.
 #[track_caller]
 fn assert_covers(boards: Boards, repeats: u64, truth: f64) {
     let games = if boards.population().is_some() { UNITS } else { UNITS * repeats };
@@ -61,7 +61,7 @@ fn every_start() -> (Vec<Maze>, f64) {
     (mazes, mean)
 }
 
-/// Scattered boards with the finish in a corner, on which `random`'s exact mean is that of all their layouts and starts.
+/// Scattered boards with the finish in a corner, and `random`'s exact mean over all layouts and starts.
 fn scattered() -> (Boards, f64) {
     let (finish, density) = (Cell::new(3, 3), 0.5);
     let solved = Solved::new(Play::Random, 3, finish).unwrap();

@@ -93,7 +93,7 @@ fn the_advised_games_give_a_verdict_four_times_in_five() {
     // Differences of +11 and -9: a mean of 1 and a standard deviation of 10.
     let pair = |up: bool| [won(if up { 31 } else { 11 }), won(20)];
     let advised = verdict_on(100, |game| pair(game % 2 == 0)).games_to_decide.unwrap();
-    let verdict = |trial: u64| verdict_on(advised, |game| pair(mix(trial << 32 | game) % 2 == 0)).verdict;
+    let verdict = |trial: u64| verdict_on(advised, |game| pair(mix(trial << 32 | game).is_multiple_of(2))).verdict;
     let decided = (0..500).filter(|&trial| verdict(trial) == Verdict::Worse).count();
     assert!((370..=435).contains(&decided), "{advised} games decided {decided} of 500");
 }
