@@ -66,7 +66,6 @@ mod text;
 mod vector;
 
 pub use api::{Lab, Parameters, PolicyKind};
-pub use cli::main;
 pub use error::Error;
 pub use maze::{Action, Cell, Coin, Die, Direction, Maze};
 pub use policy::{Opinion, Policy};

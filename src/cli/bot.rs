@@ -15,9 +15,9 @@ use crate::progress;
   lab judge board.maze -- lab bot              Let the strongest policy play one game
   lab bot --policy expectimax --set depth=2    Play before any judge that speaks the protocol")]
 pub(super) struct Args {
-    /// The kind of policy, as `lab list` names it [default: champion]
-    #[arg(long, value_name = "KIND")]
-    policy: Option<String>,
+    /// The kind of policy, as `lab list` names it
+    #[arg(long, value_name = "KIND", default_value = "champion")]
+    policy: String,
 
     /// Set one of the policy's parameters
     #[arg(long, value_name = "KEY=VALUE")]
@@ -29,8 +29,7 @@ pub(super) struct Args {
 }
 
 pub(super) fn execute(args: Args, registry: &Registry) -> Result<Status> {
-    let strongest = ["champion", "mdp", "greedy"].into_iter().find(|name| registry.find(name).is_ok());
-    let kind = registry.find(args.policy.as_deref().or(strongest).unwrap_or("random"))?;
+    let kind = registry.find(&args.policy)?;
     let entrant = kind.build(&kind.settings(&args.set)?)?;
     if io::stdin().is_terminal() {
         progress::note("You are the judge. Type the size, the rows, the finish and the piece.");

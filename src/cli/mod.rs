@@ -79,11 +79,6 @@ enum Status {
     Interrupted = 130,
 }
 
-/// Runs the command that the process's arguments name, with the built-in policies.
-pub fn main() -> ExitCode {
-    main_with(&Registry::built_in(), std::env::args_os())
-}
-
 /// Runs the command that `args` name. They start with the program's name.
 pub(crate) fn main_with(registry: &Registry, args: impl IntoIterator<Item = OsString>) -> ExitCode {
     let cli = match Cli::try_parse_from(args) {

@@ -200,7 +200,7 @@ fn stored_game(run: &StoredRun, suite: usize, game: u64) -> Result<Option<GameRo
         progress::warn("the run has `keep_games = false`, so there is no row to check the replay against");
         return Ok(None);
     }
-    let row = run.games()?.find(suite, game)?.cloned();
+    let row = run.find_game(suite, game)?;
     if row.is_none() {
         progress::warn(format_args!("this folder does not hold game {game}, so there is no row to check it against"));
     }

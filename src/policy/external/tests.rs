@@ -127,11 +127,11 @@ fn a_line_may_have_4_kib_and_no_more() {
 
 #[test]
 fn a_flood_on_stderr_blocks_nobody_and_its_end_is_kept() {
-    for failure in assert_fails("seq 100000 >&2", Outcome::Crashed, "exit status: 0") {
+    for failure in assert_fails("seq 100000 3>&1 >&2", Outcome::Crashed, "exit status: 0") {
         assert_eq!(failure.stderr.len(), KEPT_STDERR);
         assert!(failure.stderr.ends_with(b"\n99999\n100000\n"));
     }
-    assert_fails("exec yes >&2", Outcome::Timeout, "ran out of the game's 2 s");
+    assert_fails("exec yes 3>&1 >&2", Outcome::Timeout, "ran out of the game's 2 s");
 }
 
 #[test]

@@ -5,27 +5,47 @@ use crate::support::{Sandbox, rows};
 
 const FIXED: [&str; 3] = ["bot", "--policy", "fixed"];
 
+fn built_in_kinds(sandbox: &Sandbox) -> Vec<String> {
+    let listed = rows(&sandbox.lab(&["list", "--format", "csv"]).exits(0).stdout);
+    let policies = listed.iter().filter(|row| row["type"] == "policy").map(|row| row["name"].clone());
+    let kinds: Vec<String> = policies.filter(|kind| kind != "external").collect();
+    assert!(kinds.iter().any(|kind| kind == "champion"), "{kinds:?}");
+    kinds
+}
+
 #[test]
 fn every_built_in_policy_plays_the_same_games_through_the_protocol() {
     let sandbox = Sandbox::new();
-    let listed = rows(&sandbox.lab(&["list", "--format", "csv"]).exits(0).stdout);
-    let policies = listed.iter().filter(|row| row["type"] == "policy").map(|row| row["name"].as_str());
-    let kinds: Vec<&str> = policies.filter(|&kind| kind != "external").collect();
-    assert!(kinds.contains("random") && kinds.contains("optimal"), "{kinds:?}");
-
+    let kinds = built_in_kinds(&sandbox);
     let mut experiment = "max_queries = 150\ngames = 4\n".to_owned();
     for (name, size) in [("tiny", 3), ("wider", 9)] {
         experiment += &format!("[[suite]]\nname = '{name}'\ngenerator = 'scatter'\nsize = {size}\ndensity = 0.2\n");
     }
-    for &kind in &kinds {
+    for kind in &kinds {
         let suites = if kind == "optimal" { "suites = ['tiny']\n" } else { "" };
         let outside = through_lab_bot(&format!("outside {kind}"), kind);
         experiment += &format!("[[policy]]\nkind = '{kind}'\n{suites}{outside}{suites}");
     }
     sandbox.write("both.toml", experiment);
     sandbox.lab(&["run", "both.toml", "--out", "run", "--no-charts"]).exits(0);
-    for kind in kinds {
+    for kind in &kinds {
         assert_eq!(games_of(&sandbox, "run", &format!("outside {kind}")), games_of(&sandbox, "run", kind), "{kind}");
+    }
+}
+
+#[test]
+fn the_default_is_the_champion() {
+    let answers = |args: &[&str]| Sandbox::new().lab_with_input(args, SAMPLE).exits(0).stdout;
+    assert_eq!(answers(&["bot"]), answers(&["bot", "--policy", "champion"]));
+    assert_ne!(answers(&["bot"]), answers(&FIXED));
+}
+
+#[test]
+fn every_policy_follows_a_recording_of_other_choices_to_its_end() {
+    let sandbox = Sandbox::new();
+    for kind in built_in_kinds(&sandbox) {
+        let stream = "3 ... ... ... 3 3 1 1 PLACE E 1 1 RAM E 1 2 1 3 1 2 REMOVE E 1 2 SLIDE W 1 1 SLIDE SE -1 -1";
+        assert_eq!(sandbox.lab_with_input(&["bot", "--policy", &kind], stream).exits(0).stdout.lines().count(), 10);
     }
 }
 
