@@ -15,8 +15,8 @@ const DECIMALS: usize = 7;
 
 /// Compute a policy's exact expected queries, with proven bounds, on boards up to 5 × 5
 ///
-/// Solved tables are kept in your cache folder, or in LAB_CACHE if that is set. A 5 × 5 table takes about 2 GB of
-/// memory and of disk, and serves every board with that finish or a mirror image of it.
+/// Solved tables are kept in your cache folder, or in LAB_CACHE if that is set. A 5 × 5 table takes minutes, 4 GB of
+/// memory and 2 GB of disk, and serves every board with that finish or a mirror image of it.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   lab solve a.maze                                  The fewest queries that any policy can expect

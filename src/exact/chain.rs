@@ -1,15 +1,18 @@
 //! Fixed play, as a Markov chain over the states that a game can reach.
 //!
-//! One coin either never moves the piece or never changes the number of blocks, so those states are few.
+//! One coin either never moves the piece or never changes the number of blocks, so those states are usually few.
 
 use std::collections::HashMap;
 
-use super::problem::admit;
+use super::problem::{LARGEST_SOLVED, admit};
 use super::proof::{Bounds, Descents};
 use crate::error::{Error, Result};
-use crate::maze::{Board, Cell, Coin, Die, Maze};
+use crate::maze::{Action, Board, Cell, Coin, Die, Direction, Maze};
+use crate::progress;
 
 const TOLERANCE: f64 = 1e-7;
+const FIRST_BATCH: usize = 1 << 4;
+const LARGE_BATCH: usize = 1 << 20;
 const MOST_SWEEPS: usize = 1_000_000;
 
 /// The number of the one state that stands for every won game, and that of the start.
@@ -22,47 +25,84 @@ pub(crate) fn solve_fixed(maze: &Maze, coin: Coin, die: Die) -> Result<Bounds> {
     if maze.is_won() {
         return Ok(Bounds::exactly(0.0));
     }
-    let chain = Chain::explore(maze, coin, die);
-    if chain.can_always_win() { chain.solve() } else { Ok(Bounds::exactly(f64::INFINITY)) }
+    let mut chain = Chain::new(maze, coin, die);
+    // Most endless games can fall into a small trap, which shows long before all states are listed.
+    let mut batch = FIRST_BATCH;
+    while !chain.unexplored.is_empty() {
+        if batch == LARGE_BATCH {
+            progress::note(
+                "Fixed play reaches over a million states on this board; this may take minutes and over 1 GB",
+            );
+        }
+        chain.explore(batch);
+        if !chain.can_always_win() {
+            return Ok(Bounds::exactly(f64::INFINITY));
+        }
+        batch *= 2;
+    }
+    chain.solve()
 }
 
+/// The cells that hold blocks, as bits, and the piece.
+type State = (u32, Cell);
+
 struct Chain {
-    /// The equally likely outcomes of each state in turn. Those of `WON` are itself.
+    size: usize,
+    finish: Cell,
+    /// The equally likely results of a query.
+    throws: Vec<(Action, Direction)>,
+    numbers: HashMap<State, u32>,
+    unexplored: Vec<State>,
+    /// For each state in turn, where each throw leads. Until a state is explored, all lead to `WON`.
     outcomes: Vec<u32>,
-    outcomes_each: usize,
+}
+
+fn bit(cell: Cell) -> u32 {
+    1 << ((cell.row() - 1) * LARGEST_SOLVED + cell.column() - 1)
 }
 
 impl Chain {
-    fn explore(start: &Maze, coin: Coin, die: Die) -> Self {
-        let size = start.size();
-        let bit = |cell: Cell| 1u32 << ((cell.row() - 1) * size + cell.column() - 1);
-        let first = (start.board().cells().filter(|&cell| start.is_block(cell)).map(bit).sum::<u32>(), start.piece());
-        let outcomes_each = coin.faces().len() * die.faces().len();
-        let mut outcomes = vec![WON as u32; outcomes_each];
-        let mut states = vec![(0, start.finish()), first];
-        let mut numbers = HashMap::from([(first, START as u32)]);
-        while let Some(&(blocks, piece)) = states.get(outcomes.len() / outcomes_each) {
-            let maze = Maze::new(Board::from_fn(size, |cell| blocks & bit(cell) != 0), piece, start.finish());
-            for (&action, &way) in coin.faces().iter().flat_map(|it| die.faces().iter().map(move |way| (it, way))) {
-                let effect = maze.effect(action, way);
-                let next = (blocks ^ effect.emptied.map_or(0, bit) ^ effect.filled.map_or(0, bit), effect.piece);
-                let number = || {
-                    states.push(next);
-                    states.len() as u32 - 1
-                };
-                let is_won = effect.piece == start.finish();
-                outcomes.push(if is_won { WON as u32 } else { *numbers.entry(next).or_insert_with(number) });
+    fn new(start: &Maze, coin: Coin, die: Die) -> Self {
+        let with_each_direction = |&action| die.faces().iter().map(move |&direction| (action, direction));
+        let throws: Vec<_> = coin.faces().iter().flat_map(with_each_direction).collect();
+        let (size, finish, outcomes) = (start.size(), start.finish(), vec![WON as u32; throws.len()]);
+        let mut chain = Self { size, finish, throws, numbers: HashMap::new(), unexplored: Vec::new(), outcomes };
+        chain.number((start.board().cells().filter(|&cell| start.is_block(cell)).map(bit).sum(), start.piece()));
+        chain
+    }
+
+    fn number(&mut self, state: State) -> u32 {
+        if state.1 == self.finish {
+            return WON as u32;
+        }
+        let next_number = self.len() as u32;
+        *self.numbers.entry(state).or_insert_with(|| {
+            self.unexplored.push(state);
+            self.outcomes.extend(self.throws.iter().map(|_| WON as u32));
+            next_number
+        })
+    }
+
+    /// Explores at most so many states, depth first.
+    fn explore(&mut self, count: usize) {
+        for _ in 0..count {
+            let Some(state @ (blocks, piece)) = self.unexplored.pop() else { return };
+            let maze = Maze::new(Board::from_fn(self.size, |cell| blocks & bit(cell) != 0), piece, self.finish);
+            let first = self.numbers[&state] as usize * self.throws.len();
+            for throw in 0..self.throws.len() {
+                let effect = maze.effect(self.throws[throw].0, self.throws[throw].1);
+                let flips = effect.emptied.map_or(0, bit) | effect.filled.map_or(0, bit);
+                self.outcomes[first + throw] = self.number((blocks ^ flips, effect.piece));
             }
         }
-        Self { outcomes, outcomes_each }
     }
 
     fn len(&self) -> usize {
-        self.outcomes.len() / self.outcomes_each
+        self.outcomes.len() / self.throws.len()
     }
 
     fn outcomes(&self, state: usize) -> impl Iterator<Item = usize> {
-        self.outcomes[state * self.outcomes_each..][..self.outcomes_each].iter().map(|&next| next as usize)
+        self.outcomes[state * self.throws.len()..][..self.throws.len()].iter().map(|&next| next as usize)
     }
 
     /// In a finite chain, the expected time to win is finite just if no state cuts the way off.
@@ -83,7 +123,7 @@ impl Chain {
     }
 
     fn descent(&self, values: &[f64], state: usize) -> f64 {
-        self.outcomes(state).map(|next| values[state] - values[next]).sum::<f64>() / self.outcomes_each as f64
+        self.outcomes(state).map(|next| values[state] - values[next]).sum::<f64>() / self.throws.len() as f64
     }
 
     fn solve(&self) -> Result<Bounds> {
@@ -94,7 +134,7 @@ impl Chain {
             for state in (START..self.len()).rev() {
                 let exits = self.outcomes(state).filter(|&next| next != state);
                 let (count, sum) = exits.fold((0.0, 0.0), |(count, sum), next| (count + 1.0, sum + values[next]));
-                let value = (self.outcomes_each as f64 + sum) / count;
+                let value = (self.throws.len() as f64 + sum) / count;
                 changed |= std::mem::replace(&mut values[state], value) != value;
             }
             let descents = (START..self.len()).map(|it| Descents::of_state(values[it], self.descent(&values, it)));

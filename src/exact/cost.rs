@@ -26,7 +26,7 @@ fn bytes_to_solve(problem: Problem) -> u64 {
 pub(super) fn forecast(problem: Problem, threads: usize) -> String {
     // Core time for each state, on a 2020s desktop processor with AVX2.
     let nanoseconds = match (problem.is_single_precision(), problem.play) {
-        (true, Play::Optimal) => 550.0,
+        (true, Play::Optimal) => 650.0,
         (true, Play::Random) => 1500.0,
         (false, _) => 1000.0,
     };

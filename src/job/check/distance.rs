@@ -16,6 +16,8 @@ use crate::table::{Field, Table};
 
 const GAMES: u64 = 2000;
 const MAX_QUERIES: u64 = 3000;
+/// Prices are `f32`. Their rounding is all that is left when a policy circles among states of one value.
+const ROUNDING_A_QUERY: f64 = 1e-5;
 const CONFIDENCE: f64 = 0.95;
 
 /// The tables of one size, by finish.
@@ -95,7 +97,9 @@ impl Distance {
         let remark = if self.capped > 0 { format!(" for {MAX_QUERIES} queries, then optimal") } else { String::new() };
         let (case, expected) =
             (format!("{policy}{remark}, {size} × {size} scattered"), self.optimum + self.regret.value);
-        Check::near(case, ["optimum plus regret", "simulation"], [expected, self.simulated], self.error)
+        let rounding = (ROUNDING_A_QUERY * self.simulated).powi(2);
+        let noise = Estimate { variance: self.error.variance.map(|chance| chance + rounding), ..self.error };
+        Check::near(case, ["optimum plus regret", "simulation"], [expected, self.simulated], noise)
     }
 
     fn fields(&self) -> Vec<Field> {
@@ -132,8 +136,8 @@ fn figure(distances: &[Distance]) -> Figure {
     let Distance { size, optimum, .. } = distances[0];
     let mut ranked: Vec<&Distance> = distances.iter().collect();
     ranked.sort_by(|a, b| a.regret.value.total_cmp(&b.regret.value));
-    // The best policies are a thousand times nearer than the worst. Those at 0 have only their note.
-    let axis = Axis { percent: true, ..Axis::new("Queries beyond the optimum", Scale::Log) };
+    // The best policies are hundreds of times nearer than the worst. Those at 0 have only their note.
+    let axis = Axis { percent: true, ..Axis::new("Queries beyond the optimum", Scale::Log).including(&[0.1]) };
     let chart = Chart {
         title: format!("Distance from perfect play on {size} × {size}"),
         subtitle: format!("Scattered boards, where the optimum is {optimum:.2} queries. 95% intervals."),
