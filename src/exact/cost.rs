@@ -30,6 +30,7 @@ pub(super) fn forecast(problem: Problem, threads: usize) -> String {
         (true, Play::Random) => 1500.0,
         (false, _) => 1000.0,
     };
+    let nanoseconds = if crate::vector::unit().is_some() { nanoseconds } else { 5.0 * nanoseconds };
     // Beyond a few threads, they wait for memory.
     let seconds = problem.states() as f64 * nanoseconds / 1e9 / threads.min(8) as f64;
     let time = match seconds {
