@@ -10,11 +10,12 @@ use indicatif::ProgressBar;
 use xxhash_rust::xxh3::Xxh3;
 
 use super::iterate::Solver;
-use super::problem::Problem;
+use super::problem::{Play, Problem, admit};
 use super::proof::Proof;
 use super::shape::Shape;
 use crate::error::Result;
-use crate::vector::Unit;
+use crate::maze::Cell;
+use crate::vector::{self, Unit};
 
 /// Goes up whenever the layout of a file changes, or the same problem would be given other entries.
 pub(super) const FORMAT: u64 = 1;
@@ -129,4 +130,12 @@ impl Table {
         file.take(9).read_to_end(&mut ending)?;
         if ending == self.checksum() { Ok(()) } else { Err(Flaw::Damaged) }
     }
+}
+
+/// For benchmarks: solves on the current thread pool, silently and without the cache, and gives the checksum.
+pub(crate) fn solve_uncached(play: Play, size: usize, finish: Cell) -> Result<u64> {
+    admit(size)?;
+    let mut table = Table::blank(Problem::new(play, size, finish))?;
+    table.solve(vector::unit(), &ProgressBar::hidden())?;
+    Ok(u64::from_le_bytes(table.checksum()))
 }
