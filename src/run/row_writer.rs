@@ -60,11 +60,33 @@ impl RowWriter {
     }
 }
 
+/// Each number below 1000 with its comma, and how many of the four bytes that takes.
+static SHORT_FIELDS: [([u8; 4], u8); 1000] = {
+    let mut fields = [([0; 4], 0); 1000];
+    let mut number = 0;
+    while number < fields.len() {
+        let [a, b, c] = [b'0' + (number / 100) as u8, b'0' + (number / 10 % 10) as u8, b'0' + (number % 10) as u8];
+        fields[number] = match number {
+            0..10 => ([c, b',', 0, 0], 2),
+            10..100 => ([b, c, b',', 0], 3),
+            _ => ([a, b, c, b','], 4),
+        };
+        number += 1;
+    }
+    fields
+};
+
 #[inline]
 fn push_field(number: u64, out: &mut Vec<u8>) {
-    // Copying a few digits one by one beats a call to `memcpy`.
-    out.extend(itoa::Buffer::new().format(number).bytes());
-    out.push(b',');
+    if number < SHORT_FIELDS.len() as u64 {
+        // Copying four bytes and dropping some needs no branch on the length, which is as good as random.
+        let (bytes, length) = SHORT_FIELDS[number as usize];
+        out.extend_from_slice(&bytes);
+        out.truncate(out.len() - 4 + usize::from(length));
+    } else {
+        out.extend_from_slice(itoa::Buffer::new().format(number).as_bytes());
+        out.push(b',');
+    }
 }
 
 fn push_thousandths(thousandths: i64, out: &mut Vec<u8>) {

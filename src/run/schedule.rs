@@ -138,7 +138,11 @@ impl Scheduler<'_, '_> {
         self.cutter.learn(pitch.suite, &task);
         self.bar.set_message(pitch.name.clone());
         self.bar.inc(task.columns.iter().map(|column| column.effort.0).sum());
-        task.columns.iter().for_each(|column| self.keep_if_dear(pitch.suite, task.first, column));
+        let is_stored_at_once =
+            matches!(ending, Ok(Some(_))) && window.blocks.keys().next() == Some(&(pitch.suite, task.first));
+        if !is_stored_at_once {
+            task.columns.iter().for_each(|column| self.keep_if_dear(pitch.suite, task.first, column));
+        }
         task.incidents.iter().try_for_each(|incident| self.failures.record(pitch.suite, incident))?;
         let block = window.blocks.get_mut(&(pitch.suite, task.first)).expect("a block stays until its tasks are back");
         block.digest = ending?.or_else(|| {
