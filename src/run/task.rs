@@ -135,11 +135,17 @@ impl Bench {
         };
         let gaps: Vec<usize> = turn.batch.clone().filter(|&offset| column.results[offset].is_none()).collect();
         let deal_index = |offset: usize| offset - turn.batch.start;
-        let (mut results, start) = (Vec::with_capacity(gaps.len()), Instant::now());
+        let (mut results, start) = (Vec::with_capacity(gaps.len()), (Instant::now(), thread_time()));
         let ended = gaps.chunk_by(|a, b| a + 1 == *b).try_for_each(|run| {
             seat.player.play_all(&self.deals[deal_index(run[0])..][..run.len()], turn.limits, &mut results)
         });
-        let time = start.elapsed();
+        // A bot works in another process, so only the wall clock sees it.
+        let is_bot = seat.failures.is_some();
+        let time = start
+            .1
+            .zip(thread_time())
+            .filter(|_| !is_bot)
+            .map_or(start.0.elapsed(), |(from, to)| to.saturating_sub(from));
         // Before the results count: a bot that was being rebuilt may have played them.
         field.check_files(turn.policy)?;
         gaps.iter().zip(&results).for_each(|(&offset, &played)| column.results[offset] = Some(played));
@@ -156,6 +162,16 @@ impl Bench {
             self.seats.insert(turn.policy, (suite, seat));
         }
         Ok(incidents.collect())
+    }
+}
+
+/// This thread's time on a core, which a busy machine or a suspended run does not inflate.
+fn thread_time() -> Option<Duration> {
+    cfg_select! {
+        any(target_os = "linux", target_os = "macos") => {
+            rustix::time::clock_gettime(rustix::time::ClockId::ThreadCPUTime).try_into().ok()
+        }
+        _ => { None }
     }
 }
 
