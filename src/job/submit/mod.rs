@@ -79,7 +79,7 @@ impl Submission {
             games += agenda.manifest.games_of_all_policies();
             if self.live.iter().any(|(_, task)| *task == Some(shard.number)) {
                 // Even without a game so far: its task is about to play the experiment that it has.
-                let frozen = StoredRun::open(&self.shard_folder(shard))?;
+                let Ok(frozen) = StoredRun::open(&self.shard_folder(shard)) else { continue };
                 run::refuse_changes(&agenda.manifest, &frozen, false)?;
                 outdated.extend((frozen.plan() != agenda.plan()).then_some(shard.number));
             } else if !agenda.is_done() {

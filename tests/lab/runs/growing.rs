@@ -70,8 +70,7 @@ fn fewer_games_play_nothing_and_discard_nothing() {
 
 #[test]
 fn luck_survives_being_copied() {
-    let lucky = format!("luck = true\n{}", edited("\"small\"", "\"small\"\ngames = 9"));
-    assert_grows(&lucky, &lucky.replace("games = 9", "games = 12"), "Played 6 games");
+    assert_grows(WITH_LUCK, &format!("{WITH_LUCK}{ANOTHER_POLICY}"), "Played 9 games and kept 9");
 }
 
 #[test]

@@ -37,6 +37,9 @@ kind = "fixed"
 die = "DICE2"
 "#;
 
+/// Luck is slow to measure, so these games are few and short.
+const WITH_LUCK: &str =
+    "luck = true\ngames = 9\nmax_queries = 10\n[[suite]]\nname = 'small'\n[[policy]]\nkind = 'random'\n";
 const ANOTHER_POLICY: &str = "[[policy]]\nname = \"straight\"\nkind = \"fixed\"\n";
 const ANOTHER_SUITE: &str = "[[suite]]\nname = \"sample\"\n";
 const TABLES: [&str; 3] = ["summary.csv", "distribution.csv", "comparisons.csv"];

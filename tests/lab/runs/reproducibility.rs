@@ -2,10 +2,12 @@ use super::*;
 
 #[test]
 fn any_number_of_threads_gives_the_same_bytes() {
-    let (sandbox, experiment) = (Sandbox::new(), format!("luck = true\n{}", edited("300", "60")));
-    for threads in ["1", "2", "7"] {
-        play(&sandbox, &experiment, threads, &["--games", "900", "--threads", threads]).exits(0);
-        assert_same_files(&sandbox, ["1", threads], &[&TABLES[..], &["games.csv"]].concat());
+    let sandbox = Sandbox::new();
+    for (experiment, games) in [(EXPERIMENT, "900"), (WITH_LUCK, "30")] {
+        for threads in ["1", "2", "7"] {
+            play(&sandbox, experiment, threads, &["--fresh", "--games", games, "--threads", threads]).exits(0);
+            assert_same_files(&sandbox, ["1", threads], &[&TABLES[..], &["games.csv"]].concat());
+        }
     }
     assert!(sandbox.rows("7/games.csv").iter().all(|row| row["luck"].parse::<f64>().is_ok()));
 }
