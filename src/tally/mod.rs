@@ -19,7 +19,7 @@ pub(crate) use estimates::Scores;
 use pair::Pair;
 pub(crate) use pair::Record;
 use policy::Amounts;
-pub(crate) use policy::{PolicyTally, WorstGame};
+pub(crate) use policy::PolicyTally;
 
 /// Up to this many policies a tally keeps every pair. Beyond, their number would outgrow time and memory.
 pub(crate) const MOST_PAIRED: usize = 64;
