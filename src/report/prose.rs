@@ -35,8 +35,8 @@ impl Findings {
         }
         let Some(&best @ (led @ 1.., Reverse(others))) = records.values().max() else { return range_of_means(suites) };
         let place = match (led, others) {
-            (1, 0) => "the one suite that it contests".to_owned(),
-            (_, 0) if led < suites.len() => format!("the {led} suites that it contests"),
+            (1, _) => return leader_of_each(suites),
+            (_, 0) if led < suites.len() => format!("the {led} suites where it has rivals"),
             (2, 0) => "both suites".to_owned(),
             (_, 0) => format!("all {led} suites"),
             _ => format!("{led} of {} suites", led + others),
@@ -86,6 +86,16 @@ impl Findings {
             format!("Partial results: {cause} {} of the experiment's {} games.", grouped(played), grouped(planned));
         self.results.is_partial().then_some(notice)
     }
+}
+
+/// The finding where no policy leads twice.
+fn leader_of_each(suites: &[Standings]) -> String {
+    let lead = |suite: &Standings| {
+        let names: Vec<&str> = suite.leaders().iter().map(|leader| suite.name_of(leader)).collect();
+        format!("{} on {}", names.join(" with "), suite.name())
+    };
+    let leads: Vec<String> = suites.iter().filter(|suite| suite.has_a_win()).map(lead).collect();
+    format!("The lowest mean is that of {}.", listed(&leads))
 }
 
 /// The finding where no two policies meet.

@@ -107,7 +107,9 @@ pub(super) fn time(suite: &Standings) -> Figure {
     let series = suite.charted().map(|summary| dot(suite, summary, seconds(summary) * per_second)).collect();
     let x = Axis::new(format!("Thread time per game, in {unit}"), Scale::Log);
     let plot = Plot::Lines(Lines::new(x, mean_axis(), series));
-    suite.figure("time", "Queries against compute time", &remarks(suite.confidence(), suite.charted()), plot)
+    let mut remarks = remarks(suite.confidence(), suite.charted());
+    remarks.extend(suite.run.plan.luck.then(|| "Times include measuring luck, which can outweigh a policy".to_owned()));
+    suite.figure("time", "Queries against compute time", &remarks, plot)
 }
 
 pub(super) fn actions(suite: &Standings) -> Figure {

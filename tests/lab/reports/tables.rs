@@ -108,3 +108,10 @@ fn whatever_shows_only_some_of_the_games_says_so() {
     }
     sandbox.lab(&["compare", "run"]).exits(0).prints("Partial results");
 }
+
+#[test]
+fn the_finding_names_each_suites_leader_where_they_differ() {
+    let sandbox = Sandbox::new();
+    play(&sandbox, "run", &["games = 50\nmax_queries = 2000", CORNER, CENTRE, RANDOM_AND_FIXED])
+        .prints("The lowest mean is that of fixed on corner and random on centre.");
+}
