@@ -44,6 +44,9 @@ impl Agenda {
         let earlier = if stored.is_some() { folder::earlier_runs(folder)? } else { Vec::new() };
         // A run without a single game has nothing to lose.
         let stored = stored.filter(|run| run.has_games() || !earlier.is_empty());
+        if stored.is_none() && !wishes.fresh {
+            folder::refuse_orphans(folder)?;
+        }
         let mut surplus = None;
         if let Some(run) = &stored {
             refuse_changes(&manifest, run, true)?;
@@ -245,9 +248,15 @@ fn keep_stored_games(manifest: &mut Manifest, stored: &StoredRun, earlier: &[Sto
         count => format!(" So do {count} other suites."),
     };
     let (name, stored, asked) = (quoted(&suite.name), grouped(suite.games), grouped(asked));
-    Some(format!(
+    let mut said = format!(
         "Suite {name} has {stored} games already, more than the {asked} asked for, and keeps them all.{others}"
-    ))
+    );
+    // An interrupt may have cut a round short, and a complete run must weigh its boards equally.
+    for suite in manifest.experiment.suites.iter_mut().filter(|suite| !suite.games.is_multiple_of(suite.round())) {
+        suite.games = suite.games.next_multiple_of(suite.round());
+        said += &format!(" Suite {} plays on to {}, a whole round.", quoted(&suite.name), grouped(suite.games));
+    }
+    Some(said)
 }
 
 fn open_for_reuse(other: &Path, folder: &Path, manifest: &Manifest) -> Result<Vec<StoredRun>> {

@@ -4,6 +4,7 @@ use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
 
 use super::files::{self, CHECKPOINT, GAMES, MANIFEST, OPEN_GAMES};
+use super::row_writer::HEADER;
 use super::{Manifest, StoredRun, failures};
 use crate::error::{Error, Result};
 use crate::progress;
@@ -39,6 +40,21 @@ pub(crate) fn check_ours(folder: &Path) -> Result<()> {
         Some(name) => refuse(format!("is not a run folder, and is not empty (it holds {})", name.display())),
         None => Ok(()),
     }
+}
+
+/// For a folder that seems to hold no game: refuses it if that is only because a file has gone missing.
+pub(super) fn refuse_orphans(folder: &Path) -> Result<()> {
+    let has_rows = folder.join(GAMES).metadata().is_ok_and(|rows| rows.len() > HEADER.len() as u64);
+    let lost = match (Manifest::is_in(folder), folder.join(CHECKPOINT).exists()) {
+        (false, has_tallies) if has_rows || has_tallies => MANIFEST,
+        (true, false) if has_rows => CHECKPOINT,
+        _ => return Ok(()),
+    };
+    Err(Error::input(format!(
+        "{} holds games, but has lost its {lost}; restore that, choose another `--out`, \
+         or discard the games with `lab run --fresh`",
+        folder.display()
+    )))
 }
 
 impl Claim {
@@ -79,6 +95,9 @@ impl Claim {
         }
         earlier_folders(&self.folder).iter().try_for_each(|(_, folder)| discard_earlier(folder))?;
         failures::remove_all(&self.folder)?;
+        // Before the manifest, so that a crash leaves nothing that passes for orphaned games.
+        files::remove(&self.folder.join(CHECKPOINT))?;
+        files::remove(&self.folder.join(GAMES))?;
         remove_run_files(&self.folder)
     }
 

@@ -13,7 +13,8 @@ use super::{Claim, GameRows, Manifest, SHARDS, Shard, StoredRun, failures, folde
 use crate::error::{Error, Result};
 use crate::experiment::{Entry, Plan, Suite};
 use crate::progress;
-use crate::text::grouped;
+use crate::tally::MOST_PAIRED;
+use crate::text::{grouped, quoted};
 
 /// Shards that belong together, in the order of their numbers.
 pub(crate) struct Shards {
@@ -69,7 +70,7 @@ impl Shards {
     /// Refuses a folder with any game that the merge would not put back.
     fn check_target(&self, target: &Path) -> Result<()> {
         if !Manifest::is_in(target) {
-            return Ok(());
+            return folder::refuse_orphans(target);
         }
         let run = StoredRun::open(target)?;
         let kinship = lineage::Kinship::between(&self.manifest.experiment, run.plan());
@@ -175,6 +176,11 @@ fn refuse_foreign(run: &StoredRun, first: &StoredRun) -> Result<()> {
     let mut changes = lineage::changes(run.plan(), first.plan());
     if share.of != first_share.of {
         changes.push(format!("it is one of {} shards, not of {}", share.of, first_share.of));
+    }
+    let [was, now] = [first, run].map(|run| &run.plan().baseline);
+    // So many policies are paired with the baseline alone, and these shards would have no pairs in common.
+    if was != now && (0..run.plan().suites.len()).any(|suite| run.plan().players(suite).len() > MOST_PAIRED) {
+        changes.push(format!("`baseline` was {} and is now {}", quoted(was), quoted(now)));
     }
     if changes.is_empty()
         && (essence(run.plan()) != essence(first.plan())

@@ -69,6 +69,23 @@ fn fewer_games_play_nothing_and_discard_nothing() {
 }
 
 #[test]
+fn fewer_games_after_an_interrupt_still_make_whole_rounds() {
+    let sandbox = Sandbox::new();
+    let plan_for = |games: u64| {
+        let mut stored = manifest(&sandbox, "run");
+        (stored["complete"], stored["experiment"]["suites"][1]["games"]) = (false.into(), games.into());
+        sandbox.write("run/manifest.json", stored.to_string());
+    };
+    // A run of 90 games that was stopped after 61, in the middle of a board's three.
+    play(&sandbox, EXPERIMENT, "run", &[]).exits(0);
+    plan_for(61);
+    sandbox.lab(&["run", "run", "--no-charts"]).exits(0);
+    plan_for(90);
+    play(&sandbox, EXPERIMENT, "run", &[]).exits(0).says("has 61 games already").says("plays on to 63");
+    assert_as_plain_run(&sandbox, "run", &edited("repeats = 3", "repeats = 3\ngames = 63"), &[]);
+}
+
+#[test]
 fn luck_survives_being_copied() {
     assert_grows(WITH_LUCK, &format!("{WITH_LUCK}{ANOTHER_POLICY}"), "Played 9 games and kept 9");
 }

@@ -59,6 +59,23 @@ fn fresh_replaces_only_what_the_lab_wrote() {
 }
 
 #[test]
+fn games_outlast_the_loss_of_the_files_that_describe_them() {
+    for lost in ["manifest.json", "tallies.json"] {
+        let sandbox = played();
+        let rows = sandbox.read("run/games.csv");
+        rewrite(&sandbox, "run/manifest.json", "\"complete\": true", "\"complete\": false");
+        std::fs::remove_file(sandbox.path("run").join(lost)).unwrap();
+        play(&sandbox, EXPERIMENT, "run", &["--games", "3"]).exits(2).says(&format!("has lost its {lost}"));
+        assert_eq!(sandbox.read("run/games.csv"), rows);
+        play(&sandbox, EXPERIMENT, "run", &["--fresh"]).exits(0).says("Played 240 games.");
+    }
+    let sandbox = played();
+    std::fs::remove_file(sandbox.path("run/manifest.json")).unwrap();
+    play(&sandbox, EXPERIMENT, "shard", &["--shard", "1/1"]).exits(0);
+    sandbox.lab(&["merge", "shard", "--out", "run"]).exits(2).says("has lost its manifest.json");
+}
+
+#[test]
 fn somebody_elses_folder_is_refused_even_with_fresh() {
     let sandbox = Sandbox::new();
     for (folder, file) in [("data", "games.csv"), ("site", "manifest.json")] {

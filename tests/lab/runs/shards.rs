@@ -63,6 +63,17 @@ fn missing_repeated_unfinished_and_foreign_shards_are_named() {
 }
 
 #[test]
+fn shards_whose_pairs_of_policies_differ_are_foreign() {
+    let sandbox = Sandbox::new();
+    let crowd: String = (0..65).map(|number| format!("[[policy]]\nname = 'p{number}'\nkind = 'fixed'\n")).collect();
+    for (shard, baseline) in [("1/2", "p1"), ("2/2", "p2")] {
+        let settings = format!("games = 8\nmax_queries = 5\nbaseline = '{baseline}'");
+        play_shards(&sandbox, &format!("{settings}\n{ANOTHER_SUITE}{crowd}"), &[shard], &[]);
+    }
+    merge(&sandbox, &["1-of-2", "2-of-2"], &[]).exits(2).says("is foreign").says("`baseline` was `p1`");
+}
+
+#[test]
 fn a_partial_merge_has_the_games_so_far_and_can_be_finished_either_way() {
     let sandbox = Sandbox::new();
     play_shards(&sandbox, EXPERIMENT, &THIRDS, &[]);
