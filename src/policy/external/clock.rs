@@ -23,6 +23,13 @@ impl Clock {
         self.read_at(Instant::now())
     }
 
+    /// Does some work of the lab's own, with the clock stopped.
+    pub fn stopped_for(&mut self, work: impl FnOnce()) {
+        self.read();
+        work();
+        self.last_reading = Instant::now();
+    }
+
     fn read_at(&mut self, now: Instant) -> Duration {
         let gap = now - std::mem::replace(&mut self.last_reading, now);
         // Counting a slice for it lets a game time out even on a machine so busy that every gap is long.

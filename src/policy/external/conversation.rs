@@ -81,6 +81,11 @@ impl<'a, 't, L: Link> Conversation<'a, 't, L> {
         self.clock.read()
     }
 
+    /// Does work that the bot has to wait for, and so must not be charged with.
+    pub fn off_the_clock(&mut self, work: impl FnOnce()) {
+        self.clock.stopped_for(work);
+    }
+
     pub fn say(&mut self, lines: &str) -> Said<()> {
         if let Some(tap) = &mut self.tap {
             lines.lines().try_for_each(|line| tap.hear(Speaker::Judge, line))?;

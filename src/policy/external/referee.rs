@@ -81,7 +81,8 @@ fn play_queries<L: Link>(
         let query = game.roll(action, Die::ALL[ask(bot, &mut lines, Die::ALL.map(Die::name))?]);
         lines.roll(game.maze(), query);
         if let Some(watcher) = &mut watcher {
-            watcher.see(game.maze(), query, None);
+            // Measuring luck can take far longer than the bot does.
+            bot.off_the_clock(|| watcher.see(game.maze(), query, None));
         }
         game.complete(query);
         lines.position(game.maze());

@@ -1,13 +1,14 @@
 //! Small shell scripts play the bots, through the polled link and through the plain one.
 
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Instant;
 
 use super::link::KEPT_STDERR;
 use super::portable::ThreadedLink;
 use super::*;
 use crate::error::ErrorKind;
-use crate::maze::{Dealer, Outcome};
-use crate::policy::Registry;
+use crate::maze::{Dealer, Maze, Outcome, Query};
+use crate::policy::{Opinion, Registry};
 
 /// Sliding and ramming along straight lines wins on the first board, and never on the second.
 const EASY: &str = "3 ... ... ... 3 3 1 1";
@@ -109,6 +110,21 @@ fn a_bot_that_never_ends_its_line_is_told_so() {
 #[test]
 fn a_bot_that_plays_until_its_time_is_up_is_not_told_to_flush() {
     assert_fails(&format!("say() {{ sleep 0.01; echo $1; }}; {FIXED}"), Outcome::Timeout, "while still playing");
+}
+
+#[test]
+fn the_time_that_a_watcher_takes_is_not_the_bots() {
+    const PAUSE: Duration = Duration::from_millis(50);
+    struct Dawdler;
+    impl Watcher for Dawdler {
+        fn see(&mut self, _: &Maze, _: Query, _: Option<Opinion>) {
+            std::thread::sleep(PAUSE);
+        }
+    }
+    let (bot, start) = (shell(&format!("say() {{ echo $1; }}; {FIXED}"), AMPLE), Instant::now());
+    let verdict = bot.play(&deal(UNWINNABLE), Limits::capped_at(10), Some(&mut Dawdler), None).unwrap();
+    assert_eq!(verdict.played.queries(), 10);
+    assert!(verdict.time + 10 * PAUSE <= start.elapsed(), "the bot was charged {:?}", verdict.time);
 }
 
 #[test]
