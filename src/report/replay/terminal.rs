@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use console::style;
 
-use super::{Replay, Side, Step, result};
+use super::{Replay, Side, Step, counted, result};
 use crate::maze::{Action, Cell, Coin, Die, Maze, Played, Query};
 use crate::policy::Opinion;
 use crate::table::{Field, Format, Table};
@@ -67,7 +67,10 @@ impl Listing<'_> {
         let [one, other] = &replay.sides[..] else { return Ok(()) };
         let Some(index) = replay.first_disagreement() else {
             let shared = one.recording.steps.len().min(other.recording.steps.len());
-            return writeln!(f, "They choose alike in all the {} queries compared.\n", grouped(shared as u64));
+            return match shared {
+                0 => writeln!(f, "They have no query to compare.\n"),
+                _ => writeln!(f, "They choose alike in the {} compared.\n", counted(shared as u64)),
+            };
         };
         writeln!(f, "{}", style(format_args!("They first disagree in query {}", grouped(index as u64 + 1))).bold())?;
         for side in [one, other] {
@@ -272,6 +275,12 @@ mod tests {
     1  COIN1 RAM    DICE1 E  to 1 3, block 1 2 to 1 4  15.00  35.00  20.00  21.00
     2  COIN2 REMOVE DICE2 E  block off 1 4             15.00  35.00  40.00  41.00";
         assert!(text.contains(rows) && text.contains("  1 . . @ .\n"), "{text}");
+    }
+
+    #[test]
+    fn a_side_that_made_no_query_does_not_agree_with_the_other() {
+        assert!(listing(&[&[], &[RAM]]).contains("They have no query to compare."));
+        assert!(listing(&[&[RAM], &[RAM]]).contains("They choose alike in the 1 query compared."));
     }
 
     #[test]
