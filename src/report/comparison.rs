@@ -58,6 +58,8 @@ pub(crate) struct Comparison {
     pub ratio: Option<Ratio>,
     /// Unpaired games have none.
     pub record: Option<Record>,
+    /// Whether the policy, and the baseline, have games that the difference and the ratio count as the cap.
+    has_unwon: [bool; 2],
     /// The difference that is tested, in which the apparent loser's unwon games count as the longest win.
     tested: Estimate,
     pub p_value: Option<f64>,
@@ -126,6 +128,7 @@ impl Comparison {
             difference,
             ratio: if record.is_some() { Ratio::paired(over, under, difference) } else { Ratio::unpaired(over, under) },
             record,
+            has_unwon: sides.map(|side| side.unwon() > 0),
             tested,
             p_value: tested.p_value().map(|p| if lead_holds { p } else { 1.0 }),
             obstacle,
@@ -139,6 +142,11 @@ impl Comparison {
     pub fn reason(&self) -> Option<&str> {
         let chance = "the difference could be chance";
         (self.verdict == Verdict::Undecided).then(|| self.obstacle.as_deref().unwrap_or(chance))
+    }
+
+    /// Those of the two whose unwon games put the cap into the difference and the ratio.
+    pub fn with_unwon_games(&self) -> impl Iterator<Item = &str> {
+        [&self.policy, &self.baseline].into_iter().zip(self.has_unwon).filter(|it| it.1).map(|it| it.0.as_str())
     }
 
     /// Whether the p-value counted unwon games as less than the difference does.

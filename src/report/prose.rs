@@ -1,7 +1,7 @@
 //! The findings in plain words. A sentence calls a policy better only where a verdict does.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::comparison::Verdict;
 use super::findings::Standings;
@@ -9,6 +9,8 @@ use super::summary::Summary;
 use super::words::{counted, figure, listed, percent, rough, span};
 use super::{Comparison, Comparisons, Findings, Side};
 use crate::text::grouped;
+
+const COUNTING_THE_CAP: &str = ", counting unwon games as the cap";
 
 impl Findings {
     /// The finding of the whole run.
@@ -64,8 +66,10 @@ impl Findings {
             return String::new();
         };
         let baseline = self.results.name_of(self.results.baseline);
-        let size =
-            all.ratio.map(|ratio| format!("; by geometric mean it scores {} times as many queries", rough(ratio)));
+        let caveat = cap_clause(rows.iter().filter(|row| row.policy == all.policy));
+        let size = all
+            .ratio
+            .map(|ratio| format!("; by geometric mean it scores {} times as many queries{caveat}", rough(ratio)));
         match all.verdicts[Verdict::Better as usize] {
             0 => format!(", but is not measurably better than {baseline} on any"),
             better => format!(
@@ -88,6 +92,11 @@ impl Findings {
     }
 }
 
+/// What has to follow a ratio of these comparisons, if the cap is part of it.
+fn cap_clause<'a>(rows: impl IntoIterator<Item = &'a Comparison>) -> &'static str {
+    if rows.into_iter().flat_map(Comparison::with_unwon_games).next().is_some() { COUNTING_THE_CAP } else { "" }
+}
+
 /// The finding where no policy leads twice.
 fn leader_of_each(suites: &[Standings]) -> String {
     let lead = |suite: &Standings| {
@@ -103,7 +112,7 @@ fn range_of_means(suites: &[Standings]) -> String {
     let means = suites.iter().map(|suite| suite.ranked[0].mean.value);
     let [least, most] = [f64::min, f64::max].map(|pick| rough(means.clone().reduce(pick).unwrap_or(0.0)));
     let has_unwon = suites.iter().any(|suite| suite.ranked[0].caveat().is_some());
-    let caveat = if has_unwon { ", counting unwon games as the cap" } else { "" };
+    let caveat = if has_unwon { COUNTING_THE_CAP } else { "" };
     format!("Means run from {least} to {most} queries over {} suites{caveat}.", suites.len())
 }
 
@@ -150,7 +159,8 @@ impl Standings<'_> {
                 let interval =
                     interval.map(|it| format!(" ({} interval {})", percent(self.confidence()), span(it, rough)));
                 let (ratio, interval) = (rough(ratio.value), interval.unwrap_or_default());
-                format!(", and is measurably better than {baseline}, scoring {ratio} times as many{interval}")
+                let caveat = cap_clause([comparison]);
+                format!(", and is measurably better than {baseline}, scoring {ratio} times as many{interval}{caveat}")
             }
             (Verdict::Better, None) => format!(", and is measurably better than {baseline}"),
             _ => format!(", but is not measurably better than {baseline}"),
@@ -221,7 +231,10 @@ pub(super) fn remarks(comparisons: &[&Comparison]) -> Vec<String> {
         let advice = games.map(|games| format!("; about {} games would decide it", grouped(games)));
         format!("Undecided for {}: {reason}{}.", listed(&policies), advice.unwrap_or_default())
     };
-    groups.into_iter().map(sentence).collect()
+    let unwon = Vec::from_iter(comparisons.iter().flat_map(|row| row.with_unwon_games()).collect::<BTreeSet<_>>());
+    let cap = (!unwon.is_empty())
+        .then(|| format!("Differences and ratios count the unwon games of {} as the cap.", listed(&unwon)));
+    cap.into_iter().chain(groups.into_iter().map(sentence)).collect()
 }
 
 impl Comparisons {

@@ -81,7 +81,12 @@ pub(super) fn overview(findings: &Findings) -> Option<Figure> {
     let baseline = findings.results.name_of(findings.results.baseline);
     let mut sentences = vec!["Geometric means over each policy's suites".to_owned()];
     sentences.extend((overall.len() > MOST_CHARTED).then(|| format!("The {MOST_CHARTED} lowest of {}", overall.len())));
-    sentences.extend(remarks(plan.confidence, findings.standings().flat_map(|suite| suite.by_seat)));
+    let summaries = findings.standings().flat_map(|suite| suite.by_seat);
+    // Suites that share their dice have no joint interval.
+    match overall.iter().any(|all| all.interval.is_some()) {
+        true => sentences.extend(remarks(plan.confidence, summaries)),
+        false => sentences.extend(unwon_remark(summaries)),
+    }
     let (title, subtitle) = (format!("Ratio to {baseline} over all suites"), sentences.join(". ") + ".");
     Some(Figure::new("overview", "", Chart { title, subtitle, plot: ratio_plot(baseline, rows.collect()) }))
 }

@@ -90,6 +90,29 @@ fn a_different_cap_alone_makes_no_difference() {
 }
 
 #[test]
+fn a_ratio_that_rests_on_the_cap_says_so() {
+    let sandbox = Sandbox::new();
+    let settings = "games = 50\nmax_queries = 5000\nbaseline = 'fixed'";
+    let twin = CENTRE.replace("centre", "twin");
+    play(&sandbox, "run", &[settings, CENTRE, &twin, RANDOM_AND_FIXED])
+        .prints("), counting unwon games as the cap.")
+        .prints("times as many queries, counting unwon games as the cap.");
+    sandbox.lab(&["compare", "run"]).exits(0).prints("count the unwon games of fixed as the cap");
+    assert!(!play(&sandbox, "won", &[settings, CORNER, RANDOM_AND_FIXED]).stdout.contains("as the cap"));
+}
+
+#[test]
+fn suites_that_share_their_dice_have_no_joint_interval() {
+    let sandbox = Sandbox::new();
+    let twin = CORNER.replace("corner", "twin");
+    for (run, second, has_interval) in [("twins", twin.as_str(), false), ("apart", CENTRE, true)] {
+        play(&sandbox, run, &["games = 10\nmax_queries = 500", CORNER, second, RANDOM_AND_FIXED]);
+        draw(&sandbox, run, &[]);
+        assert_eq!(sandbox.read(&format!("{run}/charts/overview.svg")).contains("intervals"), has_interval);
+    }
+}
+
+#[test]
 fn an_undecided_pair_is_told_how_many_games_it_needs() {
     let sandbox = two_versions("games = 2", "games = 2");
     sandbox.lab(&["compare", "old", "new"]).exits(0).prints("games would decide it").says("small sample");
