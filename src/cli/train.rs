@@ -25,7 +25,7 @@ pub(super) struct Args {
     out: PathBuf,
 
     /// Moves of self-play for each of the three networks
-    #[arg(long, value_name = "N", default_value = "2e7", value_parser = moves)]
+    #[arg(long, value_name = "N", default_value = "1.2e7", value_parser = moves)]
     moves: u64,
 
     /// Seeds the first weights, the boards and the dice

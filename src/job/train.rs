@@ -16,7 +16,8 @@ use crate::run::write_atomically;
 use crate::stats::Interval;
 use crate::table::{Field, Format, Table};
 
-const CHECKPOINTS: u64 = 10;
+/// When checkpoints are taken, in thousandths of the training. Most is learned early.
+const CHECKPOINTS: [u64; 10] = [1, 3, 10, 30, 100, 200, 400, 600, 800, 1000];
 /// For each band, the size of its examination and how many games that has for each million moves of training.
 const EXAMS: [(usize, u64); BANDS.len()] = [(5, 1000), (10, 300), (30, 40)];
 const EXAM_DENSITY: f64 = 0.2;
@@ -48,11 +49,12 @@ pub(crate) fn train(request: &Request) -> Result<Table> {
     let mut trainers = BANDS.map(|sizes| Trainer::new(request.seed, sizes.clone(), first_network(*sizes.end())));
 
     let rounds = request.moves.div_ceil(MOVES_PER_ROUND);
-    let stages = CHECKPOINTS.min(rounds);
+    let mut ends = CHECKPOINTS.map(|thousandths| (rounds * thousandths).div_ceil(1000)).to_vec();
+    ends.dedup();
     let bar = progress::bar(rounds * MOVES_PER_ROUND * BANDS.len() as u64, "moves");
-    let mut marks = Vec::new();
-    for stage in 1..=stages {
-        let these = rounds * (stage - 1) / stages..rounds * stage / stages;
+    let (mut marks, mut these) = (Vec::new(), 0..0);
+    for (stage, end) in (1..).zip(ends) {
+        these = these.end..end;
         trainers.par_iter_mut().for_each(|trainer| {
             for round in these.clone() {
                 trainer.round(round as f32 / rounds as f32);
@@ -63,12 +65,12 @@ pub(crate) fn train(request: &Request) -> Result<Table> {
         // The file's rounded weights are the ones to examine.
         let entrant = learned::with_weights(Arc::new(Weights::from_bytes(&bytes)?));
         write_atomically(&checkpoints.join(format!("{stage:02}.weights")), &bytes)?;
-        if stage == stages {
+        if end == rounds {
             write_atomically(&request.out.join("trained.weights"), &bytes)?;
         }
         for (size, per_million) in EXAMS {
             let games = (per_million * request.moves.min(20_000_000) / 1_000_000).max(4);
-            marks.push(examine(&*entrant, request.seed, these.end * MOVES_PER_ROUND, size, games)?);
+            marks.push(examine(&*entrant, request.seed, end * MOVES_PER_ROUND, size, games)?);
         }
         write_atomically(&request.out.join("learning.csv"), tabulate(&marks).render(Format::Csv))?;
     }
@@ -125,14 +127,12 @@ fn learning_curve(marks: &[Mark]) -> Figure {
         trace: Trace::Joined,
         points: marks.iter().filter(|mark| mark.size == size).map(point).collect(),
     });
-    let (x, y) = (
-        Axis::new("Moves of self-play for each network", Scale::Linear),
-        Axis::new("Mean queries per game", Scale::Log),
-    );
+    let (x, y) =
+        (Axis::new("Moves of self-play for each network", Scale::Log), Axis::new("Mean queries per game", Scale::Log));
     let chart = Chart {
         title: "Learning curve".to_owned(),
         subtitle: format!("Each checkpoint on scattered boards of density {EXAM_DENSITY}. Bars are one standard error"),
-        plot: Plot::Lines(Lines::new(x.including(&[0.0]), y, series.collect())),
+        plot: Plot::Lines(Lines::new(x, y, series.collect())),
     };
     Figure::new("learning", "", chart)
 }

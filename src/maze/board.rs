@@ -6,10 +6,11 @@ pub(crate) const MIN_SIZE: usize = 3;
 pub(crate) const MAX_SIZE: usize = 40;
 
 /// Where the lines of each axis start in `Board::lines`. Lines just outside the board exist too.
+/// Rows and columns start at multiples of 64, which lets a fast path use a line's number as a shift.
 const ROWS: usize = 0;
-const COLUMNS: usize = ROWS + MAX_SIZE + 2;
-const FALLING: usize = COLUMNS + MAX_SIZE + 2;
-const RISING: usize = FALLING + 2 * MAX_SIZE + 3;
+const FALLING: usize = ROWS + MAX_SIZE + 2;
+const COLUMNS: usize = 128;
+const RISING: usize = COLUMNS + MAX_SIZE + 2;
 
 /// A set bit is an empty cell. The outside is all zeros, so it stops a slide as a block does.
 #[derive(Clone, PartialEq, Eq)]
@@ -53,6 +54,18 @@ impl Board {
     #[inline]
     pub fn size(&self) -> usize {
         usize::from(self.size)
+    }
+
+    /// The raw lines, for a fast path that finds its way among them by `lines_through`.
+    #[inline]
+    pub fn lines(&self) -> &[u64; 256] {
+        &self.lines
+    }
+
+    /// The numbers of a cell's column, row, and falling and rising diagonals.
+    #[inline]
+    pub fn lines_through(cell: Cell) -> [u8; 4] {
+        places(cell).map(|(line, _)| line)
     }
 
     /// Every cell, row by row.
@@ -112,6 +125,12 @@ impl Board {
         self.inside_around(cell) & !self.empty_around(cell)
     }
 
+    /// The share of cells that are empty.
+    pub fn openness(&self) -> f32 {
+        let empty: u32 = (1..=self.size()).map(|row| self.empty_in_row(row).count_ones()).sum();
+        empty as f32 / (self.size() * self.size()) as f32
+    }
+
     /// Puts a block on an empty cell of the board, or takes one away.
     #[inline]
     pub fn toggle(&mut self, cell: Cell) {
@@ -132,22 +151,27 @@ impl Board {
         self.toggle_if(self.is_block(cell), cell);
     }
 
-    /// How many empty cells follow `from`, a cell of the board, in that direction.
+    /// How many empty cells follow `from`, a cell of the board, in that direction, and how many follow the block that
+    /// ends them. After the edge there are none.
     #[inline(always)]
-    pub fn free_run(&self, from: Cell, direction: Direction) -> usize {
+    pub fn free_runs(&self, from: Cell, direction: Direction) -> [usize; 2] {
         const AXES: [usize; 8] = [0, 0, 1, 1, 2, 3, 3, 2];
         let (line, bit) = places(from)[AXES[direction as usize] & 3];
-        let line = self.lines[usize::from(line)];
-        let upwards = line.wrapping_shr(bit + 1).trailing_ones();
-        let downwards = line.wrapping_shl(64u32.wrapping_sub(bit)).leading_ones();
+        let solid = !self.lines[usize::from(line)];
+        let (above, below) = (solid.wrapping_shr(bit + 1), solid.wrapping_shl(bit.wrapping_neg()));
+        let (up, down) = (above.trailing_zeros(), below.leading_zeros());
+        let further_up = above.wrapping_shr(up + 1).trailing_zeros();
+        // Nothing lies below bit 0, so an edge there is made to stop the second run too.
+        let further_down = (below.wrapping_shl(down + 1) | u64::from(down + 1 == bit) << 63).leading_zeros();
         // Directions alternate: the odd ones run towards higher bits.
-        std::hint::select_unpredictable(direction as usize % 2 == 1, upwards, downwards) as usize
+        let pick = |up: u32, down: u32| std::hint::select_unpredictable(direction as usize % 2 == 1, up, down) as usize;
+        [pick(up, down), pick(further_up, further_down)]
     }
 
     /// Where something that slides from `from` comes to rest.
     #[inline(always)]
     pub fn slide(&self, from: Cell, direction: Direction) -> Cell {
-        from.travel(direction, self.free_run(from, direction))
+        from.travel(direction, self.free_runs(from, direction)[0])
     }
 
     /// Each row as `.` and `#`.

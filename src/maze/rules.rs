@@ -133,11 +133,8 @@ impl Maze {
     /// Where the block that a ram meets is, and where it would end. With no block, the first cell outside, twice.
     #[inline(always)]
     pub(crate) fn rammed(&self, direction: Direction) -> [Cell; 2] {
-        let obstacle = self.board.slide(self.piece, direction).step(direction);
-        match self.board.contains(obstacle) {
-            true => [obstacle, self.board.slide(obstacle, direction)],
-            false => [obstacle; 2],
-        }
+        let [slid, pushed] = self.board.free_runs(self.piece, direction);
+        [self.piece.travel(direction, slid + 1), self.piece.travel(direction, slid + 1 + pushed)]
     }
 
     /// Puts a block on an empty cell, or takes one away, as no query could. Planners try layouts so.

@@ -15,7 +15,7 @@ use crate::maze::Maze;
 pub(super) fn kind() -> Kind {
     let about = "The strongest player: the network of `learned` under a deeper search";
     let depth = Parameter::integer("depth", 2, [1, 3], "Moves to plan ahead, each with the edits before it");
-    Kind::new("champion", 1, about, vec![depth, learned::weights_parameter(), stall::patience(8)], |settings| {
+    Kind::new("champion", 1, about, vec![depth, learned::weights_parameter(), stall::patience()], |settings| {
         let champion = Champion::new(learned::weights(settings)?, settings.integer("depth") as usize);
         let stalls = Stalls::from_settings(settings);
         Ok(entrant(move || Advised::new(champion.clone(), stalls.clone())))

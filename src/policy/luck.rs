@@ -25,6 +25,11 @@ const LARGEST_SEARCHED: usize = 6;
 /// The value after each action in each direction.
 type Outcomes = [[f32; 8]; 4];
 
+/// Gives the outcomes of each position of a game, in turn.
+trait Values: FnMut(&Maze, Change) -> Outcomes + Send {}
+
+impl<V: FnMut(&Maze, Change) -> Outcomes + Send> Values for V {}
+
 /// The value function that judges the throws on one suite's boards.
 #[derive(Clone)]
 pub(crate) struct LuckValues {
@@ -63,7 +68,7 @@ struct Measured<V> {
     values: V,
 }
 
-impl<V: FnMut(&Maze, Change) -> Outcomes + Send> Player for Measured<V> {
+impl<V: Values> Player for Measured<V> {
     fn play(&mut self, deal: &Deal, limits: Limits, watcher: Option<&mut dyn Watcher>) -> Result<Played> {
         let mut meter = Meter::new(&mut self.values, watcher);
         let played = self.player.play(deal, limits, Some(&mut meter))?;
@@ -86,7 +91,7 @@ impl<'a, 'w, V> Meter<'a, 'w, V> {
     }
 }
 
-impl<V: FnMut(&Maze, Change) -> Outcomes> Watcher for Meter<'_, '_, V> {
+impl<V: Values> Watcher for Meter<'_, '_, V> {
     fn see(&mut self, maze: &Maze, query: Query, opinion: Option<Opinion>) {
         if let Some(change) = self.lookout.notice(maze) {
             self.outcomes = (self.values)(maze, change);
@@ -104,10 +109,14 @@ impl<V: FnMut(&Maze, Change) -> Outcomes> Watcher for Meter<'_, '_, V> {
 
 #[cfg(test)]
 mod tests {
+    use rayon::prelude::*;
+
     use super::*;
-    use crate::maze::{Action, Coin, Dealer, Die, Direction, Draw, Outcome};
+    use crate::maze::{Cell, Coin, Dealer, Die, Direction, Draw, Outcome};
     use crate::policy::Registry;
+    use crate::stats::Estimate;
     use crate::streams::Rng;
+    use crate::tally::{Design, Tally};
 
     /// Random play from corner to corner of an empty 3 × 3 board, by the Storm model checker.
     const EXACT: f64 = 40.724_389_59;
@@ -118,21 +127,19 @@ mod tests {
         kind.build(&kind.defaults()).unwrap().player()
     }
 
-    /// Wrong on purpose: it takes the piece to be best off in the south-west, and ignores the blocks.
+    /// Wrong on purpose: it takes the piece to be best off in the south-west, and every move to be one step.
     fn poor_values(maze: &Maze, _: Change) -> Outcomes {
-        let value = |action, way| {
-            let end = maze.destination(action, way);
-            40.0 + 3.0 * end.column() as f32 - 2.0 * end.row() as f32
-        };
-        Action::ALL.map(|action| Direction::ALL.map(|way| value(action, way)))
+        let value = |cell: Cell| 40.0 + 3.0 * cell.column() as f32 - 2.0 * cell.row() as f32;
+        let moves = Direction::ALL.map(|way| value(maze.piece().step(way)));
+        [moves, moves.map(|value| value + 2.0), [value(maze.piece()); 8], [39.0; 8]]
     }
 
-    fn learned_values() -> impl FnMut(&Maze, Change) -> Outcomes + Send {
+    fn learned_values() -> impl Values {
         let mut learned = Learned::new(Weights::built_in());
-        move |maze, change| learned.outcomes(maze, change)
+        move |maze: &Maze, change| learned.outcomes(maze, change)
     }
 
-    /// Random play, with dice that turn one roll in five to the south.
+    /// Random play, with dice that turn every other roll to the south.
     struct LoadedDice;
 
     impl Player for LoadedDice {
@@ -141,7 +148,7 @@ mod tests {
             let mut actions = [0; 4];
             while !maze.is_won() {
                 let (draw, die) = (Draw(rng.bits()), Die::ALL[rng.below(2)]);
-                let direction = if rng.below(5) == 0 { Direction::South } else { draw.roll(die) };
+                let direction = if rng.below(2) == 0 { Direction::South } else { draw.roll(die) };
                 let query = Query { action: draw.toss(Coin::ALL[rng.below(2)]), die, direction };
                 watcher.see(&maze, query, None);
                 maze.act(query.action, query.direction);
@@ -151,28 +158,45 @@ mod tests {
         }
     }
 
-    /// How many standard errors the luck-adjusted mean lies from the exact value.
-    fn distance_from_exact(player: &mut dyn Player, seed: u64, games: u64) -> f64 {
+    /// The luck-adjusted mean, as the lab's tables would have it.
+    fn adjusted_mean(player: Box<dyn Player>, values: impl Values, seed: u64, games: u64) -> Estimate {
         let dealer = Dealer::new(seed, Boards::single("3 ... ... ... 3 3 1 1".parse().unwrap()), 1);
-        let adjusted = |game| {
-            let played = player.play(&dealer.deal(game), Limits::capped_at(1_000_000), None).unwrap();
-            played.queries() as f64 + played.luck.unwrap() as f64 / 1000.0
+        let (mut player, max_queries) = (Measured { player, values }, 1_000_000);
+        let mut tally = Tally::new(Design { repeats: 1, population: Some(1), max_queries }, 1, None);
+        for game in 0..games {
+            tally.add(game, &[player.play(&dealer.deal(game), Limits::capped_at(max_queries), None).unwrap()]);
+        }
+        tally.adjusted_mean(0).unwrap()
+    }
+
+    fn agrees(mean: Estimate) -> bool {
+        (mean.value - EXACT).abs() < 4.0 * mean.se().unwrap()
+    }
+
+    /// How often the 95 % interval of 1,000 games holds the exact value.
+    fn coverage(player: fn() -> Box<dyn Player>, seeds: u64) -> f64 {
+        let covers = |&seed: &u64| {
+            let interval = adjusted_mean(player(), poor_values, seed, 1000).interval(0.95).unwrap();
+            (interval.low..=interval.high).contains(&EXACT)
         };
-        let (scores, count): (Vec<f64>, _) = ((0..games).map(adjusted).collect(), games as f64);
-        let mean = scores.iter().sum::<f64>() / count;
-        let variance = scores.iter().map(|score| (score - mean).powi(2)).sum::<f64>() / (count - 1.0);
-        (mean - EXACT).abs() / (variance / count).sqrt()
+        (0..seeds).into_par_iter().filter(covers).count() as f64 / seeds as f64
     }
 
     #[test]
     fn adjusted_means_agree_with_the_exact_value_whatever_the_values() {
-        assert!(distance_from_exact(&mut Measured { player: random(), values: poor_values }, 1, 30_000) < 4.0);
-        assert!(distance_from_exact(&mut Measured { player: random(), values: learned_values() }, 1, 4_000) < 4.0);
+        assert!(agrees(adjusted_mean(random(), poor_values, 1, 30_000)));
+        assert!(agrees(adjusted_mean(random(), learned_values(), 1, 4_000)));
     }
 
     #[test]
-    fn loaded_dice_are_found_out() {
-        let loaded = || Box::new(LoadedDice);
-        assert!(distance_from_exact(&mut Measured { player: loaded(), values: poor_values }, 1, 30_000) > 4.0);
+    fn adjusted_intervals_cover_as_stated() {
+        let coverage = coverage(random, 2000);
+        assert!((0.93..=0.97).contains(&coverage), "{coverage}");
+    }
+
+    #[test]
+    fn loaded_dice_fail_both_tests() {
+        assert!(!agrees(adjusted_mean(Box::new(LoadedDice), poor_values, 1, 30_000)));
+        assert!(coverage(|| Box::new(LoadedDice), 200) < 0.85);
     }
 }

@@ -11,8 +11,8 @@ pub(super) fn kind() -> Kind {
     let about = "Value iteration over the 256 block patterns around the piece, with priced exits";
     let tolerance = "Sweeps stop once none changes a value by more queries than this";
     let mut parameters = vec![Parameter::number("tolerance", 0.1, [0.001, 10.0], tolerance)];
-    parameters.extend(Estimate::parameters(24.0, 1.0));
-    parameters.push(stall::patience(3));
+    parameters.extend(Estimate::parameters(24.0));
+    parameters.push(stall::patience());
     Kind::new("mdp", 1, about, parameters, |settings| {
         let planner = Planner {
             tolerance: settings.number("tolerance") as f32,

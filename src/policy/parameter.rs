@@ -42,7 +42,6 @@ impl fmt::Display for Value {
 /// The values that a parameter takes. Ranges include their ends.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Domain {
-    Flag,
     Integer(i64, i64),
     Number(f64, f64),
     /// One of these words, in any letter case.
@@ -54,7 +53,6 @@ pub(crate) enum Domain {
 impl fmt::Display for Domain {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Flag => f.write_str("true or false"),
             Self::Integer(least, most) => write!(f, "a whole number from {least} to {most}"),
             Self::Number(least, most) => write!(f, "a number from {least} to {most}"),
             Self::Choice(words) => f.write_str(&words.join(" or ")),
@@ -93,7 +91,7 @@ impl Parameter {
     pub fn accept(&self, value: &Value) -> Result<Value, String> {
         let number = value.as_number();
         let accepted = match (&self.domain, value) {
-            (Domain::Flag, Value::Flag(_)) | (Domain::File, Value::Text(_)) => Some(value.clone()),
+            (Domain::File, Value::Text(_)) => Some(value.clone()),
             (&Domain::Integer(least, most), _) => number
                 .filter(|x| x.fract() == 0.0 && (least as f64..=most as f64).contains(x))
                 .map(|x| Value::Integer(x as i64)),
@@ -117,7 +115,6 @@ impl Parameter {
     /// Like `accept`, for the VALUE of `--set KEY=VALUE`.
     pub fn accept_typed(&self, typed: &str) -> Result<Value, String> {
         let value = match self.domain {
-            Domain::Flag => typed.trim().to_lowercase().parse().ok().map(Value::Flag),
             Domain::Integer(..) | Domain::Number(..) => typed.trim().parse().ok().map(Value::Number),
             Domain::Choice(_) | Domain::File => None,
         };

@@ -13,9 +13,11 @@ const LONGEST_CALM: u32 = 2000;
 /// Staying on one cell for this many queries counts as coming back to it.
 const QUERIES_PER_STAY: u32 = 16;
 
-pub(crate) fn patience(default: i64) -> Parameter {
+pub(crate) const PATIENCE: u16 = 12;
+
+pub(crate) fn patience() -> Parameter {
     let about = "How often the same position may come up before a short spell of random play";
-    Parameter::integer("patience", default, [1, 1000], about)
+    Parameter::integer("patience", PATIENCE.into(), [1, 1000], about)
 }
 
 #[derive(Clone, Copy, Default)]

@@ -12,6 +12,8 @@ use crate::policy::planning::Estimate;
 pub(super) struct Priced {
     estimate: Estimate,
     impatience: f32,
+    /// What each edit adds to the fine on this board.
+    fine_per_edit: f32,
     /// Where the search starts, and the fine for ending it there.
     ///
     /// A shallow search sees the risk of every move and not the cost of waiting, so the fine grows with each edit.
@@ -22,17 +24,22 @@ pub(super) struct Priced {
 impl Priced {
     pub fn new(settings: &Settings) -> Self {
         let impatience = settings.number("impatience") as f32;
-        Self { estimate: Estimate::new(settings), impatience, home: Cell::new(1, 1), fine: 0.0 }
+        Self { estimate: Estimate::new(settings), impatience, fine_per_edit: 0.0, home: Cell::new(1, 1), fine: 0.0 }
     }
 }
 
 impl Leaf for Priced {
     fn prepare(&mut self, maze: &Maze, change: Change) {
+        if change == Change::NewGame {
+            // Long, open lines make every move look riskier than it is.
+            let (length, openness) = ((maze.size().clamp(5, 15) - 5) as f32, maze.board().openness());
+            self.fine_per_edit = self.impatience * (1.0 + 0.3 * length * openness * openness);
+        }
         if change == Change::Edited {
-            self.fine += self.impatience;
+            self.fine += self.fine_per_edit;
         } else {
             self.estimate.update(maze);
-            (self.home, self.fine) = (maze.piece(), 3.0 * self.impatience);
+            (self.home, self.fine) = (maze.piece(), 3.0 * self.fine_per_edit);
         }
     }
 

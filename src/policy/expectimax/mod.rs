@@ -16,14 +16,14 @@ use search::{Leaf, Search};
 pub(super) fn kind() -> Kind {
     let about = "Depth-limited search of the real game, with a transposition table";
     let leaf = "What values a position at the horizon: the prices of `mdp`, or the network of `learned`";
-    let impatience = "Queries by which each edit makes staying on the same cell look worse";
+    let impatience = "Queries by which each edit makes staying put look worse; more on large, open boards";
     let mut parameters = vec![
-        Parameter::integer("depth", 2, [1, 6], "Queries to look ahead"),
+        Parameter::integer("depth", 2, [1, 5], "Queries to look ahead"),
         Parameter::choice("leaf", &["prices", "learned"], leaf),
         Parameter::number("impatience", 1.0, [0.0, 100.0], impatience),
     ];
-    parameters.extend(Estimate::parameters(24.0, 1.0));
-    parameters.push(stall::patience(3));
+    parameters.extend(Estimate::parameters(60.0));
+    parameters.push(stall::patience());
     Kind::new("expectimax", 1, about, parameters, |settings| {
         Ok(match settings.text("leaf") {
             "learned" => searching(settings, Follower::new(Weights::built_in())),

@@ -198,10 +198,12 @@ struct Shots {
 }
 
 impl Shots {
-    /// A cell's shot, and its distance from the finish.
+    /// The shot from the cell that many steps from another, and its distance from the finish.
     #[inline(always)]
-    fn from(&self, cell: Cell) -> (usize, usize) {
-        let [ray, distance] = BEARINGS[(self.origin + cell.row() * 128 + cell.column()) % BEARINGS.len()];
+    fn along(&self, from: Cell, direction: Direction, steps: usize) -> (usize, usize) {
+        let ((down, right), index) = (direction.offset(), self.origin + from.row() * 128 + from.column());
+        let [ray, distance] =
+            BEARINGS[index.wrapping_add_signed((down * 128 + right) * steps as isize) % BEARINGS.len()];
         let ray = usize::from(ray) % 16;
         (usize::from(self.quality[ray][usize::from(distance <= self.reach[ray])]), usize::from(distance))
     }
@@ -242,12 +244,10 @@ impl Reader<'_> {
         Direction::each(
             #[inline(always)]
             |direction| {
-                let run = board.free_run(finish, direction);
-                let obstacle = finish.travel(direction, run + 1);
-                let is_block = board.contains(obstacle);
+                let [run, beyond] = board.free_runs(finish, direction);
                 runs[direction as usize] = run;
                 ends[direction as usize] =
-                    usize::from(is_block) + usize::from(is_block & board.is_empty(obstacle.step(direction)));
+                    usize::from(board.contains(finish.travel(direction, run + 1))) + usize::from(beyond > 0);
             },
         );
         let origin = (64 - finish.row()) * 128 + 64 - finish.column();
@@ -278,21 +278,17 @@ impl Reader<'_> {
             return;
         }
         let blocked = usize::from(!board.is_empty(adjacent));
-        let run = board.free_run(adjacent, direction);
-        let (stop, shoved) = (adjacent.travel(direction, run), piece.travel(direction, run));
-        let obstacle = stop.step(direction);
-        let pushed = board.free_run(obstacle, direction) * usize::from(board.contains(obstacle));
-        let rammed = stop.travel(direction, pushed);
-
+        let [run, pushed] = board.free_runs(adjacent, direction);
         let here = i32::from(self.prices.of(piece));
-        let describe = |cell: Cell| {
-            let (shot, distance) = shots.from(cell);
-            let gain = GAIN_IN_11[(i32::from(self.prices.of(cell)) - here + 64).clamp(0, 127) as usize];
+        let describe = |steps: usize| {
+            let (shot, distance) = shots.along(piece, direction, steps);
+            let gain =
+                GAIN_IN_11[(i32::from(self.prices.along(piece, direction, steps)) - here + 64).clamp(0, 127) as usize];
             ((blocked * 12 + usize::from(gain + 1) * usize::from(distance > 0)) * 6 + shot, in_8(distance))
         };
         let ((slide, slide_distance), (ram, ram_distance), (shove, _)) =
-            (describe(stop), describe(rammed), describe(shoved));
-        let disturbed = shots.from(obstacle).1.clamp(1, 3) - 1;
+            (describe(1 + run), describe(1 + run + pushed), describe(run));
+        let disturbed = shots.along(piece, direction, 2 + run).1.clamp(1, 3) - 1;
         let or_none = |exists: bool, row: usize, table: usize| {
             std::hint::select_unpredictable(exists, row, TABLES_PER_DIRECTION[table] - 1)
         };
@@ -324,7 +320,7 @@ impl Reader<'_> {
         let rows = [
             (in_10(far) * 10 + in_10(near)) * 3 + (far - near).min(2),
             price * 2 + buried,
-            (shots.from(piece).0 * 8 + stage) * 2 + buried,
+            (shots.along(piece, Direction::North, 0).0 * 8 + stage) * 2 + buried,
             pattern(piece),
             pattern(finish),
             window[0],

@@ -4,12 +4,12 @@ use fearless_simd::f32x8;
 use fearless_simd::prelude::*;
 
 use super::features::{Features, ROWS};
-use super::network::{FIRST, Head, LEAK, Network, UNIT, total};
+use super::network::{FIRST, Head, Hidden, LEAK, Network, PLAIN_UNIT, UNIT, total};
 use crate::streams::Rng;
 use crate::vector::vectorised;
 
 /// Every sample moves the head, so it takes shorter steps than the rows.
-const HEAD_SHARE: f32 = 0.2;
+const HEAD_SHARE: f32 = 0.1;
 const LARGEST_BOOST: f32 = 4.0;
 
 /// A position and the value that it should have.
@@ -79,16 +79,21 @@ impl Trainee {
         }
         let head = &mut self.head;
         let hidden = head.hidden(simd, first, features);
-        let error = (target / head.read_out(simd, &hidden) - 1.0).clamp(-1.0, 2.0);
+        let (value, power) = head.read_out(simd, &hidden);
+        let error = (target / value - 1.0).clamp(-1.0, 2.0);
+        // How much each output counts for, with a limit where the value is tiny.
+        let shares = [(power / value).min(2.0), (PLAIN_UNIT / value).min(2.0)];
         let (step, head_step) = (rate * error, rate * error * HEAD_SHARE);
 
         // How the output changes with each hidden unit's sum.
-        let mut slopes = hidden;
-        for (part, weights) in head.output.iter_mut().enumerate() {
-            slopes[part] = f32x8::load_array_ref(simd, weights);
-            nudge(weights, hidden[part] * head_step);
+        let mut slopes: Hidden<S> = [f32x8::splat(simd, 0.0); _];
+        for (output, share) in head.outputs.iter_mut().zip(shares) {
+            for ((weights, slope), units) in output.iter_mut().zip(&mut slopes).zip(hidden) {
+                *slope += f32x8::load_array_ref(simd, weights) * share;
+                nudge(weights, units * (head_step * share));
+            }
         }
-        head.bias += head_step;
+        head.bias += head_step * shares[0];
         for (part, bias) in (FIRST..).zip(&mut head.second_bias) {
             slopes[part] = through_activation(slopes[part], hidden[part]);
             nudge(bias, slopes[part] * head_step);

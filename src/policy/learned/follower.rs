@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::doubt::Doubt;
 use super::lookahead::Judge;
 use super::position::Position;
 use super::weights::Weights;
@@ -60,11 +61,12 @@ pub(crate) struct Follower {
     weights: Arc<Weights>,
     tracker: Tracker,
     refresh: fn(usize) -> usize,
+    doubt: Doubt,
 }
 
 impl Follower {
     pub fn new(weights: Arc<Weights>) -> Self {
-        Self { weights, tracker: Tracker::new(), refresh: usual_refresh }
+        Self { weights, tracker: Tracker::new(), refresh: usual_refresh, doubt: Doubt::none() }
     }
 
     /// Finds fresh prices after every move, whatever they cost.
@@ -81,12 +83,13 @@ impl Follower {
                 self.tracker.count_move((self.refresh)(maze.size()));
             }
         }
+        self.doubt.update(&self.tracker.prices, &self.tracker.position);
     }
 
     /// The position last followed, and the judge of what can become of it.
     pub fn view(&mut self) -> (Judge<'_>, &mut Position) {
         let Tracker { position, prices, .. } = &mut self.tracker;
-        (Judge { network: self.weights.for_size(position.maze().size()), prices }, position)
+        (Judge { network: self.weights.for_size(position.maze().size()), prices, doubt: &self.doubt }, position)
     }
 
     /// The value of what `effect` makes of any position of this game. It must not be a win.
@@ -95,5 +98,24 @@ impl Follower {
         position.follow(maze);
         position.apply(effect);
         judge.value(position)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::maze::{Action, Direction, samples};
+
+    #[test]
+    fn a_value_does_not_depend_on_those_asked_for_before() {
+        for maze in samples::positions(1) {
+            let mut follower = Follower::new(Weights::built_in());
+            follower.follow(&maze, Change::NewGame);
+            let mut effects = Direction::ALL.map(|direction| maze.effect(Action::Ram, direction)).to_vec();
+            effects.retain(|effect| effect.piece != maze.finish());
+            let alone: Vec<f32> = effects.iter().map(|&effect| follower.clone().value_of(&maze, effect)).collect();
+            let in_turn: Vec<f32> = effects.iter().map(|&effect| follower.value_of(&maze, effect)).collect();
+            assert_eq!(alone, in_turn, "{maze}");
+        }
     }
 }

@@ -2,6 +2,7 @@
 
 use fearless_simd::Simd;
 
+use super::doubt::Doubt;
 use super::features::{self, Features};
 use super::network::Network;
 use super::position::Position;
@@ -22,6 +23,7 @@ pub(crate) enum Care {
 pub(crate) struct Judge<'a> {
     pub network: &'a Network,
     pub prices: &'a Prices,
+    pub doubt: &'a Doubt,
 }
 
 impl Judge<'_> {
@@ -41,7 +43,7 @@ impl Judge<'_> {
     fn value_on<S: Simd>(self, simd: S, position: &Position) -> f32 {
         let mut features = Features::BLANK;
         features::read(position, self.prices, &mut features);
-        self.network.value(simd, &features)
+        self.doubt.temper(self.network.value(simd, &features), self.prices, position)
     }
 }
 

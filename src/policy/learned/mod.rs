@@ -1,6 +1,7 @@
 //! `learned`: a value function trained by self-play prices the exits of the pattern MDP.
 #![allow(clippy::needless_range_loop, reason = "one index runs through several tables of a vector kernel")]
 
+mod doubt;
 mod features;
 mod fitting;
 mod follower;
@@ -14,7 +15,6 @@ use std::sync::Arc;
 
 pub(crate) use follower::Follower;
 pub(crate) use lookahead::{Care, Judge, Plan, after};
-pub(crate) use network::Network;
 pub(crate) use position::Position;
 pub(crate) use self_play::{MOVES_PER_ROUND, Trainer};
 pub(crate) use weights::{BANDS, Weights};
@@ -25,18 +25,16 @@ use super::{Domain, Entrant, Kind, Opinion, Parameter, Settings, Value, entrant}
 use crate::error::Result;
 use crate::maze::Maze;
 
-const PATIENCE: u16 = 6;
-
 pub(super) fn kind() -> Kind {
     let about = "The model of `mdp`, with exits priced by a value network trained by self-play";
-    Kind::new("learned", 1, about, vec![weights_parameter(), stall::patience(PATIENCE.into())], |settings| {
+    Kind::new("learned", 1, about, vec![weights_parameter(), stall::patience()], |settings| {
         Ok(playing(weights(settings)?, Stalls::from_settings(settings)))
     })
 }
 
 /// The policy with these weights and its other parameters at their defaults.
 pub(crate) fn with_weights(weights: Arc<Weights>) -> Arc<dyn Entrant> {
-    playing(weights, Stalls::new(PATIENCE))
+    playing(weights, Stalls::new(stall::PATIENCE))
 }
 
 fn playing(weights: Arc<Weights>, stalls: Stalls) -> Arc<dyn Entrant> {
@@ -58,7 +56,7 @@ pub(super) struct Learned {
 }
 
 impl Learned {
-    const TOLERANCE: f32 = 0.1;
+    const TOLERANCE: f32 = 0.2;
 
     pub fn new(weights: Arc<Weights>) -> Self {
         Self { follower: Follower::new(weights), plan: Plan::default() }

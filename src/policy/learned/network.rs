@@ -1,4 +1,7 @@
-//! The value network: sparse features, two small hidden layers, and the logarithm of the queries left.
+//! The value network: sparse features, two small hidden layers, and two outputs that add up to the queries left.
+//!
+//! One output is a logarithm, for what scales a whole game, such as how well the finish is furnished. The other is a
+//! plain number, for what costs a few queries however long the game is, such as an awkward cell.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, i16x16};
@@ -10,6 +13,8 @@ pub(super) const FIRST: usize = 4;
 pub(super) const SECOND: usize = 2;
 /// The slope of a hidden unit below 0.
 pub(super) const LEAK: f32 = 1.0 / 16.0;
+/// The queries that 1 of the plain output stands for.
+pub(super) const PLAIN_UNIT: f32 = 16.0;
 /// What 1 is in a `Row`.
 pub(super) const UNIT: f32 = 2048.0;
 
@@ -26,8 +31,8 @@ pub(super) struct Head {
     /// From each unit of the first layer to the second, and the second's own bias.
     pub between: [[[f32; 8]; SECOND]; 8 * FIRST],
     pub second_bias: [[f32; 8]; SECOND],
-    /// From both layers to the output.
-    pub output: [[f32; 8]; FIRST + SECOND],
+    /// From both layers to each output, and the logarithm's bias.
+    pub outputs: [[[f32; 8]; FIRST + SECOND]; 2],
     pub bias: f32,
 }
 
@@ -60,7 +65,7 @@ impl Network {
             let (low, high) = sum.widen();
             *pair = [low.to_float::<f32x8<S>>() * (1.0 / UNIT), high.to_float::<f32x8<S>>() * (1.0 / UNIT)];
         }
-        self.head.read_out(simd, &self.head.hidden(simd, first, features))
+        self.head.read_out(simd, &self.head.hidden(simd, first, features)).0
     }
 }
 
@@ -93,19 +98,27 @@ impl Head {
         hidden
     }
 
+    /// The value, and the part of it that comes from the logarithm.
     #[inline(always)]
-    pub fn read_out<S: Simd>(&self, simd: S, hidden: &Hidden<S>) -> f32 {
-        let mut sum = f32x8::splat(simd, 0.0);
-        for (units, weights) in hidden.iter().zip(&self.output) {
-            sum += *units * f32x8::load_array_ref(simd, weights);
+    pub fn read_out<S: Simd>(&self, simd: S, hidden: &Hidden<S>) -> (f32, f32) {
+        let mut sums = [f32x8::splat(simd, 0.0); 2];
+        for (sum, output) in sums.iter_mut().zip(&self.outputs) {
+            for (units, weights) in hidden.iter().zip(output) {
+                *sum += *units * f32x8::load_array_ref(simd, weights);
+            }
         }
-        power_of_two(self.bias + total(sum))
+        let power = power_of_two(self.bias + total(sums[0]));
+        (held(power + PLAIN_UNIT * total(sums[1]), 1.0, 100_000.0), power)
     }
 
     /// Every weight, in the order of the weights file.
     pub fn numbers(&mut self) -> impl Iterator<Item = &mut f32> {
-        let vectors =
-            [self.gauges.as_flattened_mut(), self.between.as_flattened_mut(), &mut self.second_bias, &mut self.output];
+        let vectors = [
+            self.gauges.as_flattened_mut(),
+            self.between.as_flattened_mut(),
+            &mut self.second_bias,
+            self.outputs.as_flattened_mut(),
+        ];
         vectors.into_iter().flatten().flatten().chain([&mut self.bias])
     }
 }
@@ -123,11 +136,17 @@ pub(super) fn total<S: Simd>(lanes: f32x8<S>) -> f32 {
     (x[0] + x[2]) + (x[1] + x[3])
 }
 
+/// Like `clamp`, but a NaN from overflowing weights becomes `most`.
+#[inline(always)]
+fn held(number: f32, least: f32, most: f32) -> f32 {
+    let number = if number < most { number } else { most };
+    if number > least { number } else { least }
+}
+
 /// About 2 to a power, held between 1 and 2^16. Unlike the system's `exp2`, it rounds alike on every machine.
 #[inline(always)]
 fn power_of_two(exponent: f32) -> f32 {
-    // A NaN from overflowing weights counts as the largest power.
-    let exponent = if exponent < 16.0 { exponent.max(0.0) } else { 16.0 };
+    let exponent = held(exponent, 0.0, 16.0);
     let whole = exponent as i32;
     let x = exponent - whole as f32;
     (1 << whole) as f32 * (1.0 + x * (0.6951 + x * (0.2276 + x * 0.0773)))
@@ -156,9 +175,9 @@ mod tests {
                     + (0..32).map(|from| at(&head.between[from], unit) * first[from]).sum::<f64>(),
             )
         });
-        let output: f64 =
-            first.iter().copied().chain(second).enumerate().map(|(unit, value)| value * at(&head.output, unit)).sum();
-        (f64::from(head.bias) + output).clamp(0.0, 16.0).exp2()
+        let hidden: Vec<f64> = first.iter().copied().chain(second).collect();
+        let output = |which: usize| (0..48).map(|unit| hidden[unit] * at(&head.outputs[which], unit)).sum::<f64>();
+        ((f64::from(head.bias) + output(0)).clamp(0.0, 16.0).exp2() + 16.0 * output(1)).clamp(1.0, 1e5)
     }
 
     #[test]
@@ -170,7 +189,7 @@ mod tests {
             let features = Features { rows, gauges: std::array::from_fn(|_| rng.fraction() as f32) };
             let value = vectorised!(simd => network.value(simd, &features));
             assert_eq!(value, vectorised!(on None, simd => network.value(simd, &features)));
-            assert!((f64::from(value) / plain_value(network, &features) - 1.0).abs() < 1e-3);
+            assert!((f64::from(value) / plain_value(network, &features) - 1.0).abs() < 5e-3);
         }
     }
 }

@@ -7,6 +7,7 @@ use std::ops::RangeInclusive;
 
 use rayon::prelude::*;
 
+use super::doubt::Doubt;
 use super::fitting::{Sample, Trainee};
 use super::follower::{Tracker, usual_refresh};
 use super::lookahead::{Care, Judge, Plan};
@@ -120,18 +121,23 @@ impl Actor {
 
     /// The sample pairs the position, under the prices by which it was judged as an exit, with its backed-up value.
     fn plan_move(&mut self, network: &Network) {
-        let tracker = &mut self.tracker;
+        let (tracker, doubt) = (&mut self.tracker, &Doubt::none());
         if self.moves == 0 {
             tracker.begin(&self.maze);
             self.refresh = 1 + self.rng.below(2 * usual_refresh(self.maze.size()) - 1);
         } else {
             tracker.position.follow(&self.maze);
         }
-        let features = Judge { network, prices: &tracker.prices }.features(&tracker.position);
+        let features = Judge { network, prices: &tracker.prices, doubt }.features(&tracker.position);
         if self.moves > 0 {
             tracker.count_move(self.refresh);
         }
-        self.plan.solve(Judge { network, prices: &tracker.prices }, &mut tracker.position, Care::BestExit, TOLERANCE);
+        self.plan.solve(
+            Judge { network, prices: &tracker.prices, doubt },
+            &mut tracker.position,
+            Care::BestExit,
+            TOLERANCE,
+        );
         let target = self.plan.value(&tracker.position);
         self.samples.push(Sample { features, target });
     }

@@ -127,3 +127,43 @@ impl Bytes<'_> {
         Some(network)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    fn one_blank_network() -> Weights {
+        Weights { networks: vec![(MAX_SIZE, Network::blank())] }
+    }
+
+    #[test]
+    fn the_built_in_weights_are_written_as_they_were_read() {
+        let file = include_bytes!("default.weights");
+        assert!(Weights::built_in().to_bytes() == file && file.len() < 2_000_000);
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+        /// The checksum is made to fit, so that the faults reach the reader behind it.
+        #[test]
+        fn spoiled_weights_serve_every_size_or_are_refused(
+            edits in prop::collection::vec((prop_oneof![0..40usize, 0..13_000usize], 0..3usize, any::<Option<u8>>()), 1..4),
+        ) {
+            let mut bytes = one_blank_network().to_bytes();
+            bytes.truncate(bytes.len() - 8);
+            for (at, cut, put) in edits {
+                let at = at % (bytes.len() - cut);
+                bytes.splice(at..at + cut, put);
+            }
+            bytes.extend(xxh3_64(&bytes).to_le_bytes());
+            match Weights::from_bytes(&bytes) {
+                Ok(weights) => prop_assert_eq!(weights.for_size(MAX_SIZE).rows.len(), Network::blank().rows.len()),
+                Err(error) => prop_assert_eq!(error.exit_status(), 2),
+            }
+        }
+    }
+}

@@ -4,27 +4,38 @@ use super::{Prices, Worth};
 use crate::maze::{Cell, Maze};
 use crate::policy::{Parameter, Settings};
 
+/// Smaller boards forgive a missed win more easily, and pay their share of the toll.
+const SIZE_OF_FULL_TOLL: usize = 10;
+
 #[derive(Clone)]
 pub(crate) struct Estimate {
     prices: Prices,
     pub worth: Worth,
+    /// In full, and for the board at hand.
+    full_toll: f32,
     toll: f32,
 }
 
 impl Estimate {
-    pub fn parameters(toll: f64, keep: f64) -> [Parameter; 2] {
+    pub fn parameters(toll: f64) -> [Parameter; 2] {
         [
-            Parameter::number("toll", toll, [0.0, 1000.0], "Queries added to the price of every cell but the finish"),
-            Parameter::number("keep", keep, [0.0, 100.0], "The weight of blocks left near the finish; 0 ignores them"),
+            Parameter::number(
+                "toll",
+                toll,
+                [0.0, 1000.0],
+                "Queries added to the price of every cell but the finish; less below size 10",
+            ),
+            Parameter::number("keep", 1.0, [0.0, 100.0], "The weight of blocks left near the finish; 0 ignores them"),
         ]
     }
 
     pub fn new(settings: &Settings) -> Self {
         let (toll, keep) = (settings.number("toll") as f32, settings.number("keep") as f32);
-        Self { prices: Prices::new(super::Tariff::STANDARD), worth: Worth::new(keep), toll }
+        Self { prices: Prices::new(super::Tariff::STANDARD), worth: Worth::new(keep), full_toll: toll, toll }
     }
 
     pub fn update(&mut self, maze: &Maze) {
+        self.toll = self.full_toll * maze.size().min(SIZE_OF_FULL_TOLL) as f32 / SIZE_OF_FULL_TOLL as f32;
         self.prices.update(maze);
         self.worth.update(maze);
     }

@@ -5,7 +5,7 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{u16x8, u16x16};
 
-use crate::maze::{Cell, MAX_SIZE, Maze};
+use crate::maze::{Cell, Direction, MAX_SIZE, Maze};
 
 /// The fees, in queries.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -72,7 +72,15 @@ impl Prices {
     /// The price of a cell of the board. A cell with a block is priced as if the piece stood there.
     #[inline(always)]
     pub fn of(&self, cell: Cell) -> u16 {
-        self.prices[0].0[cell.row() - 1][cell.column() - 1]
+        self.along(cell, Direction::North, 0)
+    }
+
+    /// The price of the cell that many steps from another.
+    #[inline(always)]
+    pub fn along(&self, from: Cell, direction: Direction, steps: usize) -> u16 {
+        let (down, right) = direction.offset();
+        let index = from.row() * SIDE + from.column() - (SIDE + 1);
+        self.prices[0].0.as_flattened()[index.wrapping_add_signed((down * SIDE as isize + right) * steps as isize)]
     }
 
     /// Prices every cell afresh.
@@ -248,7 +256,7 @@ mod tests {
     use std::collections::BTreeMap;
 
     use super::*;
-    use crate::maze::{Board, Direction, samples};
+    use crate::maze::{Board, samples};
 
     const TARIFF: Tariff = Tariff {
         straight: Fees { firm: 7, loose: 19, ram: 13, dig: 5, place: 3, build: 47 },

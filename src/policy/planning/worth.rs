@@ -2,20 +2,27 @@
 //!
 //! The piece stops only against something, so a finish in open space needs blocks built out to it, and kept there.
 
-use crate::maze::{Cell, Effect, Maze};
+use crate::maze::{Cell, Effect, MAX_SIZE, Maze};
 
 /// In queries saved: a block on the finish, next to it, and two cells from it.
 const AT_THE_FINISH: [f32; 3] = [-7.0, 7.0, 5.5];
 /// Each neighbour of the finish that is solid already leaves this share of the worth of another.
 const PER_STOPPER: f32 = 0.67;
 /// A block nearer to a bare finish than anything solid, and what each cell of the gap adds.
+/// One cell of progress saves about as much on any large board, so its scale has a limit.
 const AT_THE_FRONT: f32 = 7.5;
-const PER_CELL_OF_GAP: f32 = 0.45;
+const PER_CELL_OF_GAP: f32 = 0.2;
+const LARGEST_SCALE_AT_THE_FRONT: f32 = 1.6;
 /// The share left to each of the rings behind the front, which back it up.
 const PER_RING_BEHIND: f32 = 0.63;
 const RINGS_BEHIND: usize = 6;
+/// No finish is farther than half a board from an edge.
+const FARTHEST_WORTH: usize = MAX_SIZE / 2 + RINGS_BEHIND;
+
 /// Setbacks cost more on a large board.
-const PER_CELL_OF_SIZE: f32 = 0.043;
+fn scale(size: f32) -> f32 {
+    (0.13 * size).min(0.785 + 0.043 * size)
+}
 
 #[derive(Clone)]
 pub(crate) struct Worth {
@@ -33,7 +40,7 @@ impl Worth {
 
     pub fn update(&mut self, maze: &Maze) {
         let sixteenths = |worth: f32| (16.0 * self.weight * worth) as i32 as f32 / 16.0;
-        let scale = 1.0 + PER_CELL_OF_SIZE * (maze.size() as f32 - 5.0);
+        let scale = scale(maze.size() as f32);
         self.finish = maze.finish();
         self.by_distance = [0.0; 64];
         self.by_distance[0] = sixteenths(AT_THE_FINISH[0]);
@@ -45,7 +52,7 @@ impl Worth {
             return;
         }
         let gap = nearest_solid(maze);
-        let mut worth = scale * (AT_THE_FRONT + PER_CELL_OF_GAP * gap as f32);
+        let mut worth = scale.min(LARGEST_SCALE_AT_THE_FRONT) * (AT_THE_FRONT + PER_CELL_OF_GAP * gap as f32);
         for distance in 1..gap + RINGS_BEHIND {
             if distance >= gap {
                 worth *= PER_RING_BEHIND;
@@ -57,6 +64,16 @@ impl Worth {
     #[inline(always)]
     pub fn of(&self, cell: Cell) -> f32 {
         self.by_distance[cell.distance(self.finish) % 64]
+    }
+
+    /// The worth of all the blocks, given how many lie at each distance from the finish.
+    #[inline(always)]
+    pub fn of_rings(&self, blocks: impl Fn(usize) -> usize) -> f32 {
+        let mut sums = [0.0; 8];
+        for (ring, worth) in self.by_distance[..FARTHEST_WORTH.next_multiple_of(8)].iter().enumerate() {
+            sums[ring % 8] += worth * blocks(ring) as u8 as f32;
+        }
+        sums.iter().sum()
     }
 
     #[inline(always)]

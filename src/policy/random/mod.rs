@@ -4,6 +4,8 @@ mod lanes;
 
 use std::sync::Arc;
 
+use fearless_simd::Simd;
+
 use super::{Entrant, InProcess, Kind, Limits, Player, Policy, Watcher};
 use crate::error::Result;
 use crate::maze::{Action, Coin, Deal, Die, Maze, Played};
@@ -65,7 +67,14 @@ impl Player for Random {
     }
 
     fn play_all(&mut self, deals: &[Deal], limits: Limits, played: &mut Vec<Played>) -> Result<()> {
-        played.extend(crate::vector::vectorised!(_ => lanes::play_all(deals, limits))?);
+        // Lanes pay only on a vector unit, and only if most of them are busy.
+        let Some(unit) = crate::vector::unit().filter(|_| deals.len() >= 4) else {
+            return InProcess(Self::default()).play_all(deals, limits, played);
+        };
+        played.extend(unit.vectorize(
+            #[inline(always)]
+            || lanes::play_all(unit, deals, limits),
+        )?);
         Ok(())
     }
 }
@@ -80,7 +89,7 @@ mod tests {
         let won = "3 ... ... ... 2 2 2 2".parse().unwrap();
         let dealer = Dealer::new(5, Boards::Given(samples::positions(3).chain([won]).collect()), 1);
         let deals: Vec<Deal> = (0..231).map(|game| dealer.deal(game)).collect();
-        for (count, cap) in [(0, 9), (1, 500), (231, 1), (231, 32), (231, 33), (230, 5000)] {
+        for (count, cap) in [(0, 9), (5, 500), (231, 1), (231, 32), (231, 33), (230, 5000)] {
             let (deals, limits) = (&deals[..count], Limits::capped_at(cap));
             let mut together = Vec::new();
             Random::default().play_all(deals, limits, &mut together).unwrap();

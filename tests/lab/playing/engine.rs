@@ -2,6 +2,7 @@
 
 use maze_lab::{Action, Cell, Direction, Maze, Rng};
 use proptest::prelude::*;
+use proptest::sample::Index;
 use proptest::test_runner::RngSeed;
 
 use super::plain::{Plain, STEPS, Spot};
@@ -77,12 +78,18 @@ proptest! {
 }
 
 proptest! {
-    #![proptest_config(seeded(3000))]
+    #![proptest_config(seeded(ProptestConfig::default().cases.max(3000)))]
 
     #[test]
-    fn a_spoiled_board_file_is_read_or_refused_with_its_line(at in 0..22usize, cut in 0..4usize, put in "[ \n.#0-9é\\-x]{0,4}") {
-        let mut text = "3\n#..\n...\n..#\n2 2\n1 2\n".to_owned();
-        text.replace_range(at..(at + cut).min(22), &put);
+    fn a_spoiled_board_file_is_read_or_refused_with_its_line(
+        edits in prop::collection::vec((any::<Index>(), 0..4usize, "[ \r\n.#0-9+-]{0,4}|.{0,2}|[0-9]{25}"), 1..4),
+    ) {
+        let mut text: Vec<char> = "3\n#..\n...\n..#\n2 2\n1 2\n".chars().collect();
+        for (at, cut, put) in edits {
+            let at = at.index(text.len() + 1);
+            text.splice(at..(at + cut).min(text.len()), put.chars());
+        }
+        let text = String::from_iter(text);
         match text.parse::<Maze>() {
             Ok(maze) => prop_assert_eq!(maze.to_string().parse::<Maze>().unwrap(), maze),
             Err(error) => prop_assert!(error.to_string().starts_with("board, line "), "{}", error),

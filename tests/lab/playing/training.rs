@@ -6,9 +6,7 @@ use super::table;
 use crate::support::{Sandbox, in_checkout, number};
 
 fn experiment(weights: &str) -> String {
-    format!(
-        "games = 300\nmax_queries = 5000\n[[suite]]\nname = 'small'\n[[policy]]\nkind = 'learned'\nweights = '{weights}'\n"
-    )
+    format!("games = 300\n[[suite]]\nname = 'small'\n[[policy]]\nkind = 'learned'\nweights = '{weights}'\n")
 }
 
 #[test]
@@ -34,7 +32,7 @@ fn training_is_seeded_and_leaves_weights_that_play_well() {
 #[test]
 fn weights_of_format_1_play_and_damaged_ones_are_refused() {
     let sandbox = Sandbox::new();
-    let whole = fs::read(in_checkout("tests/fixtures/barely-trained.v1.weights")).unwrap();
+    let whole = fs::read(in_checkout("tests/fixtures/pruned.v1.weights")).unwrap();
     sandbox.write("mine.weights", &whole);
     assert_eq!(table(&sandbox, &experiment("mine.weights"), "summary.csv")[0]["won"], "300");
 
