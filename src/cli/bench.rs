@@ -1,12 +1,45 @@
 //! `lab bench`.
 
-use super::Status;
-use crate::error::{Error, Result};
+use super::{Status, print};
+use crate::error::Result;
+use crate::job::bench::{Request, bench};
 use crate::policy::Registry;
+use crate::run::default_threads;
+use crate::table::Format;
 
+/// Measure speed on fixed, seeded workloads
+///
+/// `cost` is the time of a query on one thread, in queries of a plain byte-grid baseline that runs alongside. For
+/// `external` the unit is two bare pipe round trips. `signature` is a hash of the games: a speed-up leaves it alone.
 #[derive(clap::Args)]
-pub(super) struct Args {}
+#[command(after_help = "Examples:
+  lab bench                     Everything, in about a minute
+  lab bench mdp --scale 20      One policy, with twenty times the games
+  LAB_SIMD=off lab bench        The scalar path, which must give the same signatures")]
+pub(super) struct Args {
+    /// baseline, engine, writing, solver, external or a built-in policy [default: all]
+    #[arg(value_name = "WORKLOAD")]
+    workloads: Vec<String>,
 
-pub(super) fn execute(_args: Args, _registry: &Registry) -> Result<Status> {
-    Err(Error::failed("not built yet"))
+    /// Multiplies the games of every workload
+    #[arg(long, value_name = "FACTOR", default_value_t = 1.0, value_parser = scale)]
+    scale: f64,
+
+    /// Threads to compare with one [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=4096))]
+    threads: Option<u16>,
+
+    /// How to print the results
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    format: Format,
+}
+
+fn scale(typed: &str) -> std::result::Result<f64, &'static str> {
+    typed.parse().ok().filter(|scale| (1e-6..=1e4).contains(scale)).ok_or("write a number from 0.000001 to 10000")
+}
+
+pub(super) fn execute(args: Args, registry: &Registry) -> Result<Status> {
+    let threads = args.threads.map_or_else(default_threads, usize::from);
+    print(bench(&Request { names: args.workloads, scale: args.scale, threads }, registry)?.render(args.format))?;
+    Ok(Status::Done)
 }

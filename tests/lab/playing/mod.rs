@@ -1,5 +1,6 @@
 //! The engine, the streams and the built-in policies.
 
+mod bench;
 mod engine;
 mod plain;
 mod policies;

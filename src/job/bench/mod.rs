@@ -1,0 +1,246 @@
+//! The bench job: fixed, seeded workloads, each timed beside a baseline.
+
+mod baseline;
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+use std::time::Instant;
+
+use xxhash_rust::xxh3::Xxh3;
+
+use crate::error::{Error, Result};
+use crate::exact::{self, Play};
+use crate::experiment::Plan;
+use crate::maze::{Boards, Cell, Coin, Dealer, Die, Ends, Game};
+use crate::policy::Registry;
+use crate::progress;
+use crate::run::{self, Agenda, Claim, Manifest, Wishes, interrupts};
+use crate::streams::Rng;
+use crate::table::{Field, Table};
+use crate::text::{Text, quoted, suggest};
+
+pub(crate) struct Request {
+    /// The workloads to run; none means all.
+    pub names: Vec<String>,
+    /// Multiplies the games of every workload.
+    pub scale: f64,
+    pub threads: usize,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Task {
+    Baseline,
+    /// Random queries, one game at a time, with no policy and no files.
+    Engine,
+    /// A run of the policy that the workload is named for, files included.
+    Policy {
+        max_queries: u64,
+    },
+    /// A run of games that end after one query.
+    Writing,
+    Solver,
+    Pipes,
+}
+
+struct Workload {
+    name: &'static str,
+    task: Task,
+    /// Of boards scattered at a density of 0.2.
+    size: usize,
+    /// About a second's worth on one thread.
+    games: u64,
+}
+
+const WORKLOADS: [Workload; 22] = {
+    const fn load(name: &'static str, task: Task, size: usize, games: u64) -> Workload {
+        Workload { name, task, size, games }
+    }
+    const POLICY: Task = Task::Policy { max_queries: 1_000_000 };
+    /// For a policy that would never win most games.
+    const HOPELESS: Task = Task::Policy { max_queries: 1000 };
+    [
+        load("baseline", Task::Baseline, 5, 400_000),
+        load("baseline", Task::Baseline, 40, 8000),
+        load("engine", Task::Engine, 5, 400_000),
+        load("engine", Task::Engine, 40, 8000),
+        load("random", POLICY, 5, 800_000),
+        load("random", POLICY, 40, 20_000),
+        load("fixed", HOPELESS, 5, 100_000),
+        load("fixed", HOPELESS, 40, 80_000),
+        load("greedy", POLICY, 5, 100_000),
+        load("greedy", POLICY, 40, 1500),
+        load("expectimax", POLICY, 5, 40_000),
+        load("expectimax", POLICY, 40, 500),
+        load("mdp", POLICY, 5, 50_000),
+        load("mdp", POLICY, 40, 500),
+        load("learned", POLICY, 5, 25_000),
+        load("learned", POLICY, 40, 1000),
+        load("champion", POLICY, 5, 1500),
+        load("champion", POLICY, 40, 60),
+        load("optimal", POLICY, 4, 250_000),
+        load("writing", Task::Writing, 5, 3_000_000),
+        load("solver", Task::Solver, 4, 1),
+        load("external", Task::Pipes, 5, 20_000),
+    ]
+};
+
+/// What one timed stretch did.
+#[derive(Clone, Copy)]
+struct Work {
+    games: u64,
+    queries: u64,
+    seconds: f64,
+    /// A hash of what was played or found.
+    signature: Option<u64>,
+}
+
+/// A row for each workload.
+pub(crate) fn bench(request: &Request, registry: &Registry) -> Result<Table> {
+    let workloads = choose(&request.names)?;
+    let bar = progress::bar(workloads.len() as u64, "workloads");
+    // The runs inside would each show a bar of their own.
+    progress::set_quiet(true);
+    let mut table = Table::new([
+        "workload",
+        "size",
+        "games",
+        "queries",
+        "seconds",
+        "games_per_s",
+        "queries_per_s",
+        "cost",
+        "thread_gain",
+        "signature",
+    ]);
+    for workload in workloads {
+        bar.set_message(workload.name);
+        table.push(workload.measure(request, registry)?);
+        bar.inc(1);
+    }
+    Ok(table)
+}
+
+fn choose(names: &[String]) -> Result<Vec<&'static Workload>> {
+    let mut known = WORKLOADS.map(|workload| workload.name).to_vec();
+    known.dedup();
+    if let Some(odd) = names.iter().find(|name| !known.iter().any(|it| it.eq_ignore_ascii_case(name))) {
+        return Err(Error::input(format!("there is no workload {}; {}", quoted(odd), suggest(odd, &known))));
+    }
+    let wanted = |it: &&Workload| names.is_empty() || names.iter().any(|name| name.eq_ignore_ascii_case(it.name));
+    Ok(WORKLOADS.iter().filter(wanted).collect())
+}
+
+impl Workload {
+    fn measure(&self, request: &Request, registry: &Registry) -> Result<Vec<Field>> {
+        let games = ((self.games as f64 * request.scale) as u64).max(1);
+        let (work, unit) = match self.task {
+            Task::Pipes => {
+                let cost = super::judge::pipe_cost(games)?;
+                (
+                    Work { games: 1, queries: games, seconds: cost.query * games as f64, signature: None },
+                    cost.round_trips,
+                )
+            }
+            _ => {
+                // The baseline runs just before and just after, so that a machine's changing pace cancels out.
+                let step = || baseline::run(self.size.max(5), (8e6 * request.scale.min(1.0)) as u64 + 1);
+                let (before, work, after) = (step(), self.run(games, 1, registry)?, step());
+                (work, (before.seconds + after.seconds) / (before.queries + after.queries) as f64)
+            }
+        };
+        let threaded = request.threads > 1 && matches!(self.task, Task::Policy { .. } | Task::Writing | Task::Solver);
+        let spread = threaded.then(|| self.run(games, request.threads, registry)).transpose()?;
+        if spread.is_some_and(|spread| spread.signature != work.signature) {
+            return Err(Error::failed(format!(
+                "{} gave other results on {} threads than on one",
+                self.name, request.threads
+            )));
+        }
+        let rate = |count: u64| (count > 0).then(|| (count as f64 / work.seconds).round() as u64);
+        Ok(vec![
+            self.name.into(),
+            (self.size as u64).into(),
+            (work.games > 0).then_some(work.games).into(),
+            (work.queries > 0).then_some(work.queries).into(),
+            Field::Number(work.seconds, 2),
+            rate(work.games).into(),
+            rate(work.queries).into(),
+            (work.queries > 0).then(|| Field::Number(work.seconds / work.queries as f64 / unit, 2)).into(),
+            spread.map(|spread| Field::Number(work.seconds / spread.seconds, 2)).into(),
+            work.signature.map(|signature| format!("{signature:016x}")).into(),
+        ])
+    }
+
+    fn run(&self, games: u64, threads: usize, registry: &Registry) -> Result<Work> {
+        let experiment = |kind: &str, max_queries: u64| {
+            format!(
+                "seed = 1\ngames = {games}\nmax_queries = {max_queries}\n\
+                 [[suite]]\nname = 'bench'\ngenerator = 'scatter'\nsize = {}\ndensity = 0.2\n[[policy]]\nkind = '{kind}'",
+                self.size
+            )
+        };
+        match self.task {
+            Task::Baseline => Ok(baseline::run(self.size, games * if self.size == 5 { 171 } else { 8309 })),
+            Task::Engine => Ok(run_engine(self.size, games)),
+            Task::Policy { max_queries } => run_experiment(experiment(self.name, max_queries), threads, registry),
+            Task::Writing => run_experiment(experiment("fixed", 1), threads, registry),
+            Task::Solver => run_solver(self.size, threads),
+            Task::Pipes => unreachable!("pipes have their own baseline"),
+        }
+    }
+}
+
+fn run_engine(size: usize, games: u64) -> Work {
+    let dealer = Dealer::new(1, Boards::Scatter { size, density: 0.2, ends: Ends::default() }, 1);
+    let (start, mut queries, mut choices) = (Instant::now(), 0, Rng::from_seed(1));
+    for number in 0..games {
+        let mut game = Game::new(&dealer.deal(number), u64::MAX);
+        while game.outcome().is_none() {
+            let flips = choices.bits() as usize;
+            let action = game.toss(Coin::ALL[flips & 1]);
+            game.complete(game.roll(action, Die::ALL[flips >> 1 & 1]));
+        }
+        queries += game.queries();
+    }
+    Work { games, queries, seconds: start.elapsed().as_secs_f64(), signature: Some(choices.bits()) }
+}
+
+/// Plays into a temporary run folder. The signature is the hash of its `games.csv`.
+fn run_experiment(experiment: String, threads: usize, registry: &Registry) -> Result<Work> {
+    let scratch = tempfile::tempdir().map_err(|cause| Error::io("make a folder in", &std::env::temp_dir(), cause))?;
+    let folder = scratch.path().join("run");
+    let plan = Plan::parse(&Text::new("bench", experiment), scratch.path(), registry)?;
+    let agenda = Agenda::draw_up(&folder, Manifest::new(plan, None), &Wishes::default())?;
+    let (mut field, pool) = (run::Field::assemble(&agenda, registry)?, run::thread_pool(Some(threads))?);
+    pool.install(|| field.prepare_all())?;
+
+    let (start, stop) = (Instant::now(), interrupts::catch());
+    let claim = Claim::take_new(&folder)?;
+    agenda.begin(&claim)?;
+    let run = run::play(&field, &claim, &pool, stop)?.run;
+    let seconds = start.elapsed().as_secs_f64();
+    interrupts::exit_at_once();
+    if stop.load(std::sync::atomic::Ordering::Relaxed) {
+        return Err(Error::interrupted());
+    }
+    let (tally, games) = (run.tally(0), folder.join("games.csv"));
+    let signature = hash_file(&games).map_err(|cause| Error::io("read", &games, cause))?;
+    Ok(Work { games: tally.games(), queries: tally.policy(0).queries() as u64, seconds, signature: Some(signature) })
+}
+
+fn hash_file(path: &Path) -> io::Result<u64> {
+    let (mut file, mut hash, mut buffer) = (File::open(path)?, Xxh3::new(), vec![0; 1 << 16]);
+    loop {
+        match file.read(&mut buffer)? {
+            0 => return Ok(hash.digest()),
+            length => hash.update(&buffer[..length]),
+        }
+    }
+}
+
+fn run_solver(size: usize, threads: usize) -> Result<Work> {
+    let (pool, start) = (run::thread_pool(Some(threads))?, Instant::now());
+    let signature = pool.install(|| exact::solve_uncached(Play::Optimal, size, Cell::new(2, 2)))?;
+    Ok(Work { games: 0, queries: 0, seconds: start.elapsed().as_secs_f64(), signature: Some(signature) })
+}
