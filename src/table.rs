@@ -18,6 +18,7 @@ pub(crate) enum Field {
     /// An undefined figure.
     Empty,
     Text(String),
+    Flag(bool),
     Count(u64),
     /// Programs get it in full, people with this many decimals. Infinity is `inf`, and `null` in JSON.
     Number(f64, usize),
@@ -28,6 +29,7 @@ impl Field {
         match self {
             Self::Empty => String::new(),
             Self::Text(text) => text.clone(),
+            Self::Flag(flag) => flag.to_string(),
             Self::Count(count) => count.to_string(),
             Self::Number(number, _) if number.is_nan() => String::new(),
             Self::Number(number, _) if *number != 0.0 && number.abs() < 1e-5 => format!("{number:e}"),
@@ -47,6 +49,7 @@ impl Field {
         match self {
             Self::Empty => serde_json::Value::Null,
             Self::Text(text) => text.as_str().into(),
+            Self::Flag(flag) => (*flag).into(),
             Self::Count(count) => (*count).into(),
             Self::Number(number, _) => (*number).into(),
         }
@@ -188,5 +191,6 @@ mod tests {
         let json: serde_json::Value = serde_json::from_str(&example().render(Format::Json)).unwrap();
         assert_eq!(json[0]["mean"], 1.256);
         assert_eq!(json[1], serde_json::json!({"name": "b", "games": null, "mean": null}));
+        assert_eq!((Field::Flag(false).to_json(), Field::Flag(false).for_programs()), (false.into(), "false".into()));
     }
 }

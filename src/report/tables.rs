@@ -25,7 +25,7 @@ impl PartialMark {
     }
 
     fn row(self, mut fields: Vec<Field>) -> Vec<Field> {
-        fields.extend(self.0.then(|| Field::from("true")));
+        fields.extend(self.0.then_some(Field::Flag(true)));
         fields
     }
 }
@@ -122,7 +122,7 @@ fn comparison_row(comparison: &Comparison, confidence: f64) -> Vec<Field> {
     row.extend([record.map(|it| it.fewer), record.map(|it| it.tied), record.map(|it| it.more)].map(Field::from));
     row.extend([comparison.p_value, comparison.p_holm].map(number));
     row.extend([comparison.verdict.name().into(), comparison.reason().into(), comparison.games_to_decide.into()]);
-    row.push(record.is_some().to_string().into());
+    row.push(Field::Flag(record.is_some()));
     row
 }
 
@@ -149,6 +149,7 @@ fn parameter(value: &Value) -> Field {
     match *value {
         Value::Integer(count @ 0..) => Field::Count(count as u64),
         Value::Integer(_) | Value::Number(_) => number(value.as_number()),
-        Value::Flag(_) | Value::Text(_) => value.to_string().into(),
+        Value::Flag(flag) => Field::Flag(flag),
+        Value::Text(_) => value.to_string().into(),
     }
 }
