@@ -44,7 +44,6 @@
 //! assert!(std::fs::read_to_string("results/hopeful/summary.csv")?.contains("hopeful[edit=0.6]"));
 //! # Ok::<(), std::io::Error>(())
 //! ```
-#![allow(dead_code, unused_imports, unused_macros)]
 
 mod api;
 mod cli;

@@ -52,7 +52,9 @@ pub(super) fn out_of_memory(problem: Problem) -> Error {
 
 /// Refuses tables that would not fit in memory together.
 pub(super) fn check_memory(problems: &[Problem]) -> Result<()> {
-    let needed = problems.iter().copied().map(bytes).sum();
+    let to_solve_the_last =
+        problems.last().filter(|_| problems.len() > 1).map_or(0, |&it| bytes_to_solve(it) - bytes(it));
+    let needed = problems.iter().copied().map(bytes).sum::<u64>() + to_solve_the_last;
     if needed < NEGLIGIBLE_BYTES { Ok(()) } else { fit_in_memory(problems.len(), needed, free_memory()) }
 }
 

@@ -22,7 +22,7 @@ mod table;
 mod tests;
 
 pub(crate) use chain::solve_fixed;
-pub(crate) use problem::{LARGEST_SOLVED, Play, admit};
+pub(crate) use problem::{Play, admit};
 pub(crate) use proof::Bounds;
 pub(crate) use solved::{Solutions, Solved, solve_each};
 pub(crate) use table::solve_uncached;

@@ -25,7 +25,8 @@ impl Shard {
     }
 
     /// The shard, among `of`, that plays a game.
-    pub fn owning(game: u64, repeats: u64, of: u64) -> Self {
+    #[cfg(test)]
+    fn owning(game: u64, repeats: u64, of: u64) -> Self {
         Self { number: game / (BOARDS_IN_A_TURN * repeats) % of + 1, of }
     }
 

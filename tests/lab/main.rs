@@ -1,5 +1,4 @@
 //! Tests that drive the real binary. They share one crate so that it is linked once.
-#![allow(dead_code)]
 
 mod bots;
 mod exact;
