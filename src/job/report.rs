@@ -1,6 +1,5 @@
 //! The report job: from a stored run to its tables, charts and page.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use crate::error::{Error, Result};
@@ -8,7 +7,7 @@ use crate::experiment::RELEASE;
 use crate::progress;
 use crate::report::chart::Look;
 use crate::report::{self, Findings, Results, SuiteResults};
-use crate::run::{Claim, Manifest, StoredRun};
+use crate::run::{Claim, Manifest, StoredRun, create_folder, is_same_place};
 use crate::tally::{MOST_PAIRED, Tally};
 use crate::text::quoted;
 
@@ -27,7 +26,7 @@ pub(crate) fn publish(run: &StoredRun, charts: bool) -> Result<Findings> {
 
 /// `lab report`: writes the report of a selection to `out`, or that of the whole run into its own folder.
 pub(crate) fn rebuild(folder: &Path, out: Option<PathBuf>, selection: &Selection, look: Look) -> Result<Findings> {
-    let out = out.filter(|out| !is_same_folder(out, folder));
+    let out = out.filter(|out| !is_same_place(out, folder));
     let in_place = out.is_none() && Manifest::is_in(folder);
     let _claim = in_place.then(|| Claim::take(folder)).transpose()?;
     let run = StoredRun::open(folder)?;
@@ -46,7 +45,7 @@ pub(crate) fn rebuild(folder: &Path, out: Option<PathBuf>, selection: &Selection
     }
     results.suites.iter().try_for_each(|suite| check_pairs(suite, results.baseline))?;
     let out = out.unwrap_or_else(|| folder.to_owned());
-    fs::create_dir_all(&out).map_err(|cause| Error::io("create the folder", &out, cause))?;
+    create_folder(&out)?;
     write(results, &out, Some(look))
 }
 
@@ -105,10 +104,6 @@ fn keep_policies(suite: SuiteResults, policies: &[usize]) -> Option<SuiteResults
     }
     let policies = seats.iter().map(|&seat| suite.policies[seat]).collect();
     (!seats.is_empty()).then(|| SuiteResults { policies, tally: suite.tally.select(&seats), suite: suite.suite })
-}
-
-pub(super) fn is_same_folder(a: &Path, b: &Path) -> bool {
-    a.canonicalize().is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b))
 }
 
 fn check_in_place(run: &StoredRun, selection: &Selection) -> Result<()> {

@@ -1,12 +1,11 @@
 //! The files of a report in their folder.
 
 use std::path::Path;
-use std::{fs, io};
 
 use super::Findings;
 use super::chart::{self, Look};
-use crate::error::{Error, Result};
-use crate::run::write_atomically;
+use crate::error::Result;
+use crate::run::{remove_file, write_atomically};
 use crate::table::Format;
 
 const SUMMARY: &str = "summary.csv";
@@ -44,13 +43,6 @@ pub(crate) fn remove(folder: &Path) -> Result<()> {
 fn remove_pictures(folder: &Path) -> Result<()> {
     remove_file(&folder.join(PAGE))?;
     chart::remove_all(&folder.join(CHARTS))
-}
-
-pub(super) fn remove_file(path: &Path) -> Result<()> {
-    match fs::remove_file(path) {
-        Err(cause) if cause.kind() != io::ErrorKind::NotFound => Err(Error::io("remove", path, cause)),
-        _ => Ok(()),
-    }
 }
 
 /// Whether a report has been written to a folder.

@@ -42,7 +42,7 @@ pub(super) fn games_file(folder: &Path) -> Option<PathBuf> {
     [OPEN_GAMES, GAMES].into_iter().map(|name| folder.join(name)).find(|path| path.exists())
 }
 
-pub(super) fn is_same_place(a: &Path, b: &Path) -> bool {
+pub(crate) fn is_same_place(a: &Path, b: &Path) -> bool {
     a.canonicalize().is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b))
 }
 
@@ -53,14 +53,14 @@ pub(crate) fn shell_word(word: impl AsRef<Path>) -> String {
 }
 
 /// Removes a file, if it is there.
-pub(super) fn remove(path: &Path) -> Result<()> {
+pub(crate) fn remove(path: &Path) -> Result<()> {
     match fs::remove_file(path) {
         Err(cause) if cause.kind() != io::ErrorKind::NotFound => Err(Error::io("remove", path, cause)),
         _ => Ok(()),
     }
 }
 
-pub(super) fn create_folder(path: &Path) -> Result<()> {
+pub(crate) fn create_folder(path: &Path) -> Result<()> {
     fs::create_dir_all(path).map_err(|cause| Error::io("create the folder", path, cause))
 }
 

@@ -31,7 +31,7 @@ mod tests;
 pub(crate) use agenda::{Agenda, Wishes, refuse_changes};
 pub(crate) use failures::FAILURES;
 pub(crate) use field::Field;
-pub(crate) use files::{read_json, shell_word, write_atomically};
+pub(crate) use files::{create_folder, is_same_place, read_json, remove as remove_file, shell_word, write_atomically};
 pub(crate) use folder::{Claim, SHARDS, SLURM, check_ours};
 pub(crate) use manifest::Manifest;
 pub(crate) use merge::Shards;

@@ -20,6 +20,15 @@ pub(crate) struct Estimate {
 }
 
 impl Estimate {
+    /// The mean of independent observations, of which there is at least one.
+    pub fn mean_of(observations: impl Iterator<Item = f64> + Clone) -> Self {
+        let count = observations.clone().count() as f64;
+        let value = observations.clone().sum::<f64>() / count;
+        let scatter: f64 = observations.map(|it| (it - value).powi(2)).sum();
+        let variance = (count > 1.0).then(|| scatter / (count - 1.0) / count);
+        Self { value, variance, degrees: count - 1.0, units: count as u64 }
+    }
+
     pub fn se(&self) -> Option<f64> {
         self.variance.map(f64::sqrt)
     }
@@ -107,5 +116,17 @@ impl Ratio {
     pub fn interval(&self, confidence: f64) -> Option<Interval> {
         let factor = Estimate { value: 0.0, ..self.log }.interval(confidence)?.high.exp();
         (factor < 1e100).then(|| Interval { low: self.value / factor, high: self.value * factor })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_mean_of_observations_has_the_textbook_error() {
+        let mean = Estimate::mean_of([1.0, 1.0, 1.0, 5.0].into_iter());
+        assert_eq!((mean.value, mean.se(), mean.degrees), (2.0, Some(1.0), 3.0));
+        assert_eq!(Estimate::mean_of([4.0].into_iter()).se(), None);
     }
 }

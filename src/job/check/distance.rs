@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Check, Findings, maze, mean_of};
+use super::{Check, Findings, maze};
 use crate::error::Result;
 use crate::exact::{Play, Solved};
 use crate::maze::{Board, Boards, Cell, Maze, Outcome, Query};
@@ -78,7 +78,7 @@ pub(super) fn measure(kind: &Kind, ink: Ink, boards: &Boards, optimum: &Optimum)
         ledger.is_won = player.play(deal, Limits::capped_at(MAX_QUERIES), Some(&mut ledger))?.outcome == Outcome::Won;
         Ok(ledger)
     })?;
-    let mean = |figure: fn(&Ledger) -> f64| mean_of(ledgers.iter().map(figure));
+    let mean = |figure: fn(&Ledger) -> f64| Estimate::mean_of(ledgers.iter().map(figure));
     Ok(Some(Distance {
         policy: kind.name.clone(),
         ink,

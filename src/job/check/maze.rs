@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::{Check, Findings, SEED, distance, mean_of};
+use super::{Check, Findings, SEED, distance};
 use crate::error::Result;
 use crate::exact::{self, Bounds, Play};
 use crate::maze::{Board, Boards, Cell, Coin, Deal, Dealer, Die, Ends, Maze, Outcome};
@@ -132,9 +132,9 @@ fn simulate(case: String, ink: Ink, entrant: &dyn Entrant, solved: Vec<(Maze, f6
     Ok(Comparison {
         case,
         ink,
-        exact: mean_of(games.clone().map(|(_, &value)| value)).value,
-        simulated: mean_of(queries.iter().copied()).value,
-        error: mean_of(games.map(|(queries, value)| queries - value)),
+        exact: Estimate::mean_of(games.clone().map(|(_, &value)| value)).value,
+        simulated: Estimate::mean_of(queries.iter().copied()).value,
+        error: Estimate::mean_of(games.map(|(queries, value)| queries - value)),
     })
 }
 

@@ -8,16 +8,14 @@ mod maze;
 mod screw;
 mod verdict;
 
-use std::fs;
 use std::path::Path;
 
 pub(crate) use verdict::{Check, table_of};
 
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::policy::Registry;
 use crate::report::chart::{self, Figure, Look};
-use crate::run::write_atomically;
-use crate::stats::Estimate;
+use crate::run::{create_folder, write_atomically};
 use crate::table::{Format, Table};
 
 /// Every board, lock and throw of the checks follows from this.
@@ -50,7 +48,7 @@ struct Findings {
 /// Runs a topic's checks, and writes its tables and charts to a folder of its name in `out`.
 pub(crate) fn check(topic: Topic, out: &Path, registry: &Registry) -> Result<Vec<Check>> {
     let folder = out.join(topic.name());
-    fs::create_dir_all(&folder).map_err(|cause| Error::io("create the folder", &folder, cause))?;
+    create_folder(&folder)?;
     let Findings { checks, mut tables, figures } = match topic {
         Topic::Maze => maze::check(registry)?,
         Topic::Hat => hat::check(&hat::SOLVERS, hat::MOST_STUDENTS),
@@ -62,12 +60,4 @@ pub(crate) fn check(topic: Topic, out: &Path, registry: &Registry) -> Result<Vec
     }
     chart::write_all(&folder.join("charts"), &figures, Look::default())?;
     Ok(checks)
-}
-
-/// The mean of independent observations, of which there are at least two.
-fn mean_of(observations: impl Iterator<Item = f64> + Clone) -> Estimate {
-    let count = observations.clone().count() as f64;
-    let value = observations.clone().sum::<f64>() / count;
-    let variance = observations.map(|it| (it - value).powi(2)).sum::<f64>() / (count - 1.0) / count;
-    Estimate { value, variance: Some(variance), degrees: count - 1.0, units: count as u64 }
 }

@@ -4,9 +4,10 @@ use std::collections::VecDeque;
 
 use rayon::prelude::*;
 
-use super::{Check, Findings, SEED, mean_of};
+use super::{Check, Findings, SEED};
 use crate::puzzle::screw::{self, Answer, Lock, Turn};
 use crate::report::chart::{Axis, Chart, Figure, Ink, Lines, Plot, Point, Scale, Series, Trace};
+use crate::stats::Estimate;
 use crate::streams::Streams;
 use crate::table::Table;
 use crate::text::grouped;
@@ -139,7 +140,7 @@ fn compare_with_the_shorter_way(solvers: &Solvers, locks: u64, findings: &mut Fi
         never_beaten,
     ));
     // Whatever the carry, a screw is 0 to 9 steps left of its target with equal chance, which makes 2.5 the shorter way.
-    let mean = mean_of(totals.iter().map(|&[_, simple]| simple as f64));
+    let mean = Estimate::mean_of(totals.iter().map(|&[_, simple]| simple as f64));
     let values = [2.5 * SHORT_SCREWS as f64, mean.value];
     findings.checks.push(Check::near(case("mean shorter way"), ["closed form", "simulation"], values, mean));
 
@@ -152,7 +153,7 @@ fn compare_with_the_shorter_way(solvers: &Solvers, locks: u64, findings: &mut Fi
     findings.tables.push(("totals.csv", table));
     let series = ["optimal", "each screw the shorter way"].into_iter().enumerate().map(|(side, name)| {
         let points = counts.iter().map(|(&total, count)| Point::new(total as f64, count[side] as f64 / locks as f64));
-        let name = format!("{name}: mean {:.1}", mean_of(totals.iter().map(|pair| pair[side] as f64)).value);
+        let name = format!("{name}: mean {:.1}", Estimate::mean_of(totals.iter().map(|pair| pair[side] as f64)).value);
         Series { name, ink: Ink(side), trace: Trace::Joined, points: points.collect() }
     });
     findings.figures.push(figure(series.collect(), locks));

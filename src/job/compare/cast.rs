@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use crate::error::{Error, Result};
 use crate::experiment::{Entry, Plan, Suite};
-use crate::job::report::{Selection, is_same_folder};
-use crate::run::StoredRun;
+use crate::job::report::Selection;
+use crate::run::{StoredRun, is_same_place};
 use crate::text::{quoted, suggest};
 
 pub(super) struct Cast<'a> {
@@ -28,7 +28,7 @@ impl<'a> Cast<'a> {
     pub fn gather(folders: &[PathBuf], baseline_run: Option<&Path>, selection: &'a Selection) -> Result<Self> {
         let mut all: Vec<&Path> = folders.iter().map(PathBuf::as_path).collect();
         let named_home = baseline_run.map(|wanted| {
-            let listed = all.iter().position(|folder| is_same_folder(folder, wanted));
+            let listed = all.iter().position(|folder| is_same_place(folder, wanted));
             let labelled = || labels(&all).iter().position(|label| Path::new(label) == wanted && !wanted.exists());
             listed.or_else(labelled).unwrap_or_else(|| {
                 all.push(wanted);

@@ -176,7 +176,7 @@ impl Submission {
             self.agenda(shard)?.begin(&claim)?;
         }
         let slurm = self.root.join(SLURM);
-        std::fs::create_dir_all(&slurm).map_err(|cause| Error::io("create the folder", &slurm, cause))?;
+        run::create_folder(&slurm)?;
         run::write_atomically(&slurm.join("shard.sh"), self.shard_script())?;
         run::write_atomically(&slurm.join("merge.sh"), self.merge_script())?;
         self.record.jobs.retain(|job| self.live.iter().any(|(live, _)| live == job));

@@ -8,11 +8,10 @@ use rayon::prelude::*;
 
 use super::scene::Shape;
 use super::{Chart, Look, paint};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::progress;
-use crate::report::output::remove_file;
 use crate::report::words::listed;
-use crate::run::write_atomically;
+use crate::run::{create_folder, remove_file, write_atomically};
 use crate::table::{Format, Table};
 
 const INDEX: &str = "index.csv";
@@ -65,7 +64,7 @@ impl Figure {
 /// Writes each figure as SVG and PNG, and `index.csv`, in place of the charts that the folder's index lists.
 pub(crate) fn write_all(folder: &Path, figures: &[Figure], look: Look) -> Result<()> {
     remove_all(folder)?;
-    fs::create_dir_all(folder).map_err(|cause| Error::io("create the folder", folder, cause))?;
+    create_folder(folder)?;
     // The index goes first, so that it lists whatever an interruption leaves behind.
     let mut index = Table::new(["file", "chart", "suite"]);
     for (figure, extension) in figures.iter().flat_map(|figure| EXTENSIONS.map(|extension| (figure, extension))) {
