@@ -1,6 +1,9 @@
 //! A policy against the baseline, and the rules that turn their games into a verdict.
 
-use super::words::counted;
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use super::words::{counted, listed};
 use crate::stats::{Estimate, Interval, Ratio, holm};
 use crate::tally::{Record, Scores, Tally};
 
@@ -174,6 +177,7 @@ pub(crate) struct Comparisons {
 /// One policy against the baseline over all their suites.
 pub(crate) struct Overall<'a> {
     pub policy: &'a str,
+    pub suites: Vec<&'a str>,
     /// The geometric mean of its ratios.
     pub ratio: Option<f64>,
     pub interval: Option<Interval>,
@@ -181,9 +185,22 @@ pub(crate) struct Overall<'a> {
     pub verdicts: [u64; 3],
 }
 
-impl Overall<'_> {
-    pub fn suites(&self) -> u64 {
-        self.verdicts.iter().sum()
+/// Policies that met the baseline on the same suites. Only such geometric means can be ranked.
+pub(crate) struct League<'a> {
+    /// The lowest ratio first.
+    pub ranked: Vec<Overall<'a>>,
+    /// Its suites are all that have comparisons.
+    pub has_all_suites: bool,
+}
+
+impl<'a> League<'a> {
+    pub fn suites(&self) -> &[&'a str] {
+        &self.ranked[0].suites
+    }
+
+    /// `all suites`, or `suites a and b`.
+    pub fn scope(&self) -> String {
+        if self.has_all_suites { "all suites".to_owned() } else { format!("suites {}", listed(self.suites())) }
     }
 }
 
@@ -217,12 +234,26 @@ impl Comparisons {
         overall
     }
 
+    /// The widest first. There is none for a single suite, whose own table says it all.
+    pub fn leagues(&self) -> Vec<League<'_>> {
+        let all = self.rows.chunk_by(|a, b| a.suite == b.suite).count();
+        let mut leagues: BTreeMap<_, Vec<Overall>> = BTreeMap::new();
+        for overall in self.overall().into_iter().filter(|overall| overall.suites.len() > 1) {
+            leagues.entry((Reverse(overall.suites.len()), overall.suites.clone())).or_default().push(overall);
+        }
+        leagues
+            .into_iter()
+            .map(|((Reverse(suites), _), ranked)| League { ranked, has_all_suites: suites == all })
+            .collect()
+    }
+
     fn join<'a>(&self, rows: &[&'a Comparison]) -> Overall<'a> {
         let ratio = Ratio::geometric_mean(&rows.iter().filter_map(|row| row.ratio).collect::<Vec<_>>());
         let mut verdicts = [0; 3];
         rows.iter().for_each(|row| verdicts[row.verdict as usize] += 1);
         Overall {
             policy: &rows[0].policy,
+            suites: rows.iter().map(|row| row.suite.as_str()).collect(),
             ratio: ratio.map(|ratio| ratio.value),
             interval: ratio.filter(|_| self.independent_suites).and_then(|ratio| ratio.interval(self.confidence)),
             verdicts,

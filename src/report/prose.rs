@@ -74,7 +74,7 @@ impl Findings {
             0 => format!(", but is not measurably better than {baseline} on any"),
             better => format!(
                 ", and is measurably better than {baseline} on {better} of {}{}",
-                all.suites(),
+                all.suites.len(),
                 size.unwrap_or_default()
             ),
         }
@@ -211,12 +211,17 @@ fn small_samples(mut policies: Vec<(&str, &Summary)>, clustered: bool) -> Option
     })
 }
 
-impl Side<'_> {
-    /// Why an interval that rests on these games may not hold.
-    pub fn warning(&self) -> Option<String> {
-        let summary = Summary::of(self.tally, self.seat, self.seat);
-        small_samples(vec![(self.name, &summary)], self.tally.design().is_clustered())
+/// Why intervals that rest on these sides of one suite may not hold. Those with as many games share a warning.
+pub(crate) fn sample_warnings(sides: &[Side]) -> Vec<String> {
+    let summaries: Vec<Summary> = sides.iter().map(|side| Summary::of(side.tally, side.seat, side.seat)).collect();
+    let mut groups: BTreeMap<(u64, bool), Vec<(&str, &Summary)>> = BTreeMap::new();
+    for (side, summary) in sides.iter().zip(&summaries) {
+        let group = groups.entry((summary.mean.units, side.tally.design().is_clustered())).or_default();
+        if group.iter().all(|(name, _)| *name != side.name) {
+            group.push((side.name, summary));
+        }
     }
+    groups.into_iter().filter_map(|((_, clustered), group)| small_samples(group, clustered)).collect()
 }
 
 /// What the verdicts on one suite leave unsaid. Policies of which the same holds share a sentence.

@@ -1,10 +1,10 @@
 //! The tables that people read, worded once for the terminal and the page.
 
-use super::comparison::Overall;
+use super::Comparison;
+use super::comparison::League;
 use super::findings::Standings;
 use super::summary::Summary;
 use super::words::{decimals_for, figure, p_value, percent, rough, signed, span};
-use super::{Comparison, Comparisons};
 use crate::stats::Estimate;
 use crate::text::grouped;
 
@@ -132,18 +132,23 @@ pub(super) fn differences(rows: &[&Comparison], confidence: f64) -> Sheet {
     sheet.finish()
 }
 
-impl Comparisons {
-    /// Each policy over all suites. There is none for a single suite, whose own table says it all.
-    pub(super) fn overview(&self) -> Option<Sheet> {
-        let overall: Vec<Overall> = self.overall();
-        let mut sheet = Builder::new(&overall);
+impl League<'_> {
+    /// `All suites`, or `Suites a and b`.
+    pub(super) fn title(&self) -> String {
+        let mut title = self.scope();
+        title[..1].make_ascii_uppercase();
+        title
+    }
+
+    pub(super) fn sheet(&self, confidence: f64) -> Sheet {
+        let mut sheet = Builder::new(&self.ranked);
         sheet.column("policy", Content::Policy, |it| Some(it.policy.to_owned()));
         sheet.column("geometric mean ratio", Content::Figure, |it| it.ratio.map(rough));
-        sheet.column(&interval_heading(self.confidence), Content::Interval, |it| Some(span(it.interval?, rough)));
-        sheet.column("suites", Content::Figure, |it| Some(grouped(it.suites())));
+        sheet.column(&interval_heading(confidence), Content::Interval, |it| Some(span(it.interval?, rough)));
+        sheet.column("suites", Content::Figure, |it| Some(grouped(it.suites.len() as u64)));
         for (index, heading) in ["better", "worse", "undecided"].into_iter().enumerate() {
             sheet.column(heading, Content::Figure, |it| Some(grouped(it.verdicts[index])));
         }
-        self.rows.iter().any(|row| row.suite != self.rows[0].suite).then(|| sheet.finish())
+        sheet.finish()
     }
 }

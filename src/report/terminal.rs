@@ -18,7 +18,7 @@ impl Findings {
         let mut blocks =
             Vec::from_iter(self.partial_notice().map(|notice| format!("{}\n", style(notice).yellow().bold())));
         blocks.extend(self.standings().map(|standings| suite_block(&standings)));
-        blocks.extend(overview_block(&self.comparisons));
+        blocks.extend(league_blocks(&self.comparisons));
         if self.results.suites.len() > 1 {
             blocks.push(format!("{}\n", style(self.headline()).bold()));
         }
@@ -62,7 +62,7 @@ impl Comparisons {
                 heading(&rows[0].suite, &about) + &aligned(&differences(&rows, self.confidence)) + &remarks(&rows),
             );
         }
-        blocks.extend(overview_block(self));
+        blocks.extend(league_blocks(self));
         blocks.extend(self.method().map(|method| format!("{}\n", style(method).dim())));
         blocks.join("\n")
     }
@@ -78,9 +78,11 @@ fn suite_block(standings: &Standings) -> String {
     block + &remarks(&standings.comparisons)
 }
 
-fn overview_block(comparisons: &Comparisons) -> Option<String> {
-    let sheet = comparisons.overview()?;
-    Some(heading("All suites", &format!("against {}", comparisons.rows[0].baseline)) + &aligned(&sheet))
+fn league_blocks(comparisons: &Comparisons) -> impl Iterator<Item = String> {
+    comparisons.leagues().into_iter().map(|league| {
+        let about = format!("against {}", comparisons.rows[0].baseline);
+        heading(&league.title(), &about) + &aligned(&league.sheet(comparisons.confidence))
+    })
 }
 
 fn heading(name: &str, about: &str) -> String {

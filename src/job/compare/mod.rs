@@ -3,12 +3,12 @@
 mod cast;
 mod pairing;
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use super::report::Selection;
 use crate::error::{Error, Result};
-use crate::report::{Comparison, Comparisons, Side, warn_briefly};
+use crate::report::{Comparison, Comparisons, Side, sample_warnings, warn_briefly};
 use crate::text::quoted;
 use cast::Cast;
 use pairing::{Evidence, Meeting};
@@ -36,12 +36,12 @@ pub(crate) fn compare(folders: &[PathBuf], baseline_run: Option<&Path>, selectio
     }
     meetings.sort_by_key(|meeting| meeting.home_suite);
 
-    let (mut rows, mut cautions) = (Vec::new(), BTreeSet::new());
-    for meeting in &meetings {
-        rows.extend(judge(&cast, meeting, &mut cautions));
+    let (mut rows, mut cautions) = (Vec::new(), Vec::new());
+    for on_one_suite in meetings.chunk_by(|a, b| a.home_suite == b.home_suite) {
+        rows.extend(judge(&cast, on_one_suite, &mut cautions));
     }
     warn_briefly(&warnings);
-    warn_briefly(&Vec::from_iter(cautions));
+    warn_briefly(&cautions);
 
     let plan = cast.home().plan();
     let suites: HashSet<usize> = meetings.iter().map(|meeting| meeting.home_suite).collect();
@@ -56,25 +56,27 @@ pub(crate) fn compare(folders: &[PathBuf], baseline_run: Option<&Path>, selectio
     })
 }
 
-/// The comparisons of one meeting. It adds to the `cautions` about small samples.
-fn judge(cast: &Cast, meeting: &Meeting, cautions: &mut BTreeSet<String>) -> Vec<Comparison> {
-    let (home, run) = (cast.home(), &cast.runs[meeting.run].stored);
-    let (suite, baseline_name) = (&home.plan().suites[meeting.home_suite].name, cast.baseline_name());
-    let mut rows = Vec::new();
-    for (index, guest) in meeting.guests.iter().enumerate() {
-        let name = cast.name(meeting.run, guest.policy);
+/// The comparisons of the meetings on one suite. It adds to the `cautions` about small samples.
+fn judge(cast: &Cast, meetings: &[Meeting], cautions: &mut Vec<String>) -> Vec<Comparison> {
+    let (home, baseline_name) = (cast.home(), cast.baseline_name());
+    let suite = &home.plan().suites[meetings[0].home_suite].name;
+    let guests = meetings.iter().flat_map(|meeting| meeting.guests.iter().enumerate().map(move |it| (meeting, it)));
+    let names: Vec<String> = guests.clone().map(|(meeting, (_, guest))| cast.name(meeting.run, guest.policy)).collect();
+    let (mut rows, mut sides) = (Vec::new(), Vec::new());
+    for ((meeting, (index, guest)), name) in guests.zip(&names) {
+        let run = &cast.runs[meeting.run].stored;
         let [policy, baseline] = match &meeting.evidence {
             Evidence::Joined(tally) => [(tally.as_ref(), 1 + index), (tally.as_ref(), 0)],
             _ => [(run.tally(meeting.suite), guest.seat), (home.tally(meeting.home_suite), meeting.baseline_seat)],
         };
-        let policy = Side { name: &name, tally: policy.0, seat: policy.1 };
+        let policy = Side { name, tally: policy.0, seat: policy.1 };
         let baseline = Side { name: &baseline_name, tally: baseline.0, seat: baseline.1 };
-        let warnings = [policy, baseline].into_iter().filter_map(|side| side.warning());
-        cautions.extend(warnings.map(|warning| format!("suite {}: {warning}", quoted(suite))));
+        sides.extend((index == 0).then_some(baseline).into_iter().chain([policy]));
         rows.push(match meeting.evidence {
             Evidence::Apart => Comparison::unpaired(suite, policy, baseline),
             _ => Comparison::paired(suite, policy, baseline).expect("the evidence has the baseline's pairs"),
         });
     }
+    cautions.extend(sample_warnings(&sides).iter().map(|warning| format!("suite {}: {warning}", quoted(suite))));
     rows
 }

@@ -4,6 +4,7 @@ use super::{MOST_CHARTED, unwon_remark};
 use crate::report::Findings;
 use crate::report::chart::{Axis, Chart, Figure, Ink, IntervalRow, Intervals, Lines, Plot, Point, Scale, Series};
 use crate::report::chart::{ShareRow, Shares, Trace};
+use crate::report::comparison::League;
 use crate::report::findings::Standings;
 use crate::report::summary::Summary;
 use crate::report::words::{figure, percent, rough};
@@ -68,9 +69,8 @@ pub(super) fn ratios(suite: &Standings) -> Option<Figure> {
     Some(suite.figure("ratios", &format!("Ratio to {baseline}"), &remarks, plot))
 }
 
-pub(super) fn overview(findings: &Findings) -> Option<Figure> {
-    findings.comparisons.overview()?;
-    let (plan, overall) = (&findings.results.plan, findings.comparisons.overall());
+pub(super) fn overview(findings: &Findings, league: &League) -> Figure {
+    let (plan, overall) = (&findings.results.plan, &league.ranked);
     let rows = overall.iter().take(MOST_CHARTED).map(|all| IntervalRow {
         name: all.policy.to_owned(),
         ink: Ink(plan.find_policy(all.policy).expect("the comparisons are of the plan's policies")),
@@ -79,16 +79,19 @@ pub(super) fn overview(findings: &Findings) -> Option<Figure> {
         note: all.ratio.map_or("no ratio".to_owned(), |ratio| rough(ratio) + "×"),
     });
     let baseline = findings.results.name_of(findings.results.baseline);
-    let mut sentences = vec!["Geometric means over each policy's suites".to_owned()];
+    let mut sentences = vec![format!("Geometric means over {} suites", league.suites().len())];
     sentences.extend((overall.len() > MOST_CHARTED).then(|| format!("The {MOST_CHARTED} lowest of {}", overall.len())));
-    let summaries = findings.standings().flat_map(|suite| suite.by_seat);
+    let suites = findings.standings().filter(|suite| league.suites().contains(&suite.name()));
+    let summaries = suites.flat_map(|suite| suite.by_seat);
     // Suites that share their dice have no joint interval.
     match overall.iter().any(|all| all.interval.is_some()) {
         true => sentences.extend(remarks(plan.confidence, summaries)),
         false => sentences.extend(unwon_remark(summaries)),
     }
-    let (title, subtitle) = (format!("Ratio to {baseline} over all suites"), sentences.join(". ") + ".");
-    Some(Figure::new("overview", "", Chart { title, subtitle, plot: ratio_plot(baseline, rows.collect()) }))
+    let (title, subtitle) = (format!("Ratio to {baseline} over {}", league.scope()), sentences.join(". ") + ".");
+    let chart = Chart { title, subtitle, plot: ratio_plot(baseline, rows.collect()) };
+    let variant = if league.has_all_suites { String::new() } else { league.suites().join("\n") };
+    Figure { variant, ..Figure::new("overview", "", chart) }
 }
 
 /// A policy's mean with its interval, at `x`.

@@ -19,6 +19,7 @@ const CHART_BUDGET: usize = 2_500_000;
 /// Likewise, the policies that one table lists, and about as many as all suites together do.
 const MOST_ROWS: usize = 100;
 const ROW_BUDGET: usize = 600;
+const MOST_LEAGUES: usize = 6;
 
 impl Findings {
     pub(super) fn page(&self, figures: &[Figure]) -> String {
@@ -89,16 +90,23 @@ impl Findings {
     }
 
     fn all_suites(&self, gallery: &Gallery) -> Markup {
-        let overview = self.comparisons.overview();
+        let leagues = self.comparisons.leagues();
         html! {
-            @if overview.is_some() || gallery.figures.iter().any(|figure| figure.suite.is_empty()) {
+            @if !leagues.is_empty() || gallery.figures.iter().any(|figure| figure.suite.is_empty()) {
                 section #overview {
                     h2 { "All suites" }
-                    @if let Some(sheet) = overview {
+                    @if !leagues.is_empty() {
                         @let baseline = self.results.name_of(self.results.baseline);
-                        p.muted { "Each policy against " (baseline) ". A ratio below 1 is better." }
-                        (table(&sheet, "All suites", &self.results))
+                        p.muted {
+                            "Each policy against " (baseline) ". A ratio below 1 is better."
+                            @if leagues.len() > 1 { " Only policies that play the same suites are ranked together." }
+                        }
                     }
+                    @for league in leagues.iter().take(MOST_LEAGUES) {
+                        @if !league.has_all_suites { h3 { (league.title()) } }
+                        (table(&league.sheet(self.comparisons.confidence), &league.title(), &self.results))
+                    }
+                    @if leagues.len() > MOST_LEAGUES { p.muted { (left_out(MOST_LEAGUES, leagues.len(), "rankings")) } }
                     (gallery.of_suite(""))
                 }
             }

@@ -103,7 +103,7 @@ fn skewed_scores_need_more_than_thirty_units() {
     // One game in 50 is long: the skewness is 0.96 / sqrt(0.02 × 0.98), and 25 times its square 1175.5.
     let tally = tally_of(PLAIN, 1000, |game| [won(if game % 50 == 0 { 900 } else { 5 }), won(game % 2)]);
     assert_eq!([0, 1].map(|seat| Summary::of(&tally, seat, seat).units_wanted), [1176, 30]);
-    assert_eq!(sides(&tally).map(|side| side.warning().is_some()), [true, false]);
+    assert_eq!(sides(&tally).map(|side| crate::report::sample_warnings(&[side]).len()), [1, 0]);
 }
 
 #[test]

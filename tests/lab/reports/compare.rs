@@ -119,6 +119,35 @@ fn an_undecided_pair_is_told_how_many_games_it_needs() {
 }
 
 #[test]
+fn the_small_samples_of_a_suite_share_one_warning() {
+    let sandbox = Sandbox::new();
+    play(
+        &sandbox,
+        "run",
+        &["games = 5\nmax_queries = 99", CORNER, CENTRE, RANDOM_AND_FIXED, "die = ['DICE1', 'DICE2']"],
+    );
+    let output = compare(&sandbox, &["run"]).1.says("for random, fixed[die=DICE1] and fixed[die=DICE2], whose");
+    assert_eq!(output.stderr.lines().count(), 2);
+}
+
+#[test]
+fn geometric_means_are_ranked_only_over_the_same_suites() {
+    let sandbox = Sandbox::new();
+    let suites = [CORNER, CENTRE, &CORNER.replace("corner", "edge").replace("[3, 3]", "[1, 2]")].concat();
+    let picky = "[[policy]]\nname = 'picky'\nkind = 'fixed'\nsuites = ['corner', 'edge']";
+    let local = "[[policy]]\nname = 'local'\nkind = 'fixed'\nsuites = ['corner']";
+    let output = play(&sandbox, "run", &["games = 20\nmax_queries = 500", &suites, RANDOM_AND_FIXED, picky, local]);
+    let ranked = |title: &str| -> Vec<&str> {
+        let block = output.stdout.split("\n\n").find(|block| block.starts_with(title)).unwrap();
+        block.lines().skip(2).filter_map(|line| line.split_whitespace().next()).collect()
+    };
+    assert_eq!([ranked("All suites"), ranked("Suites corner and edge")], [["fixed"], ["picky"]]);
+    draw(&sandbox, "run", &[]);
+    assert!(!sandbox.read("run/charts/overview.svg").contains("picky"));
+    assert!(sandbox.read("run/report.html").contains("over suites corner and edge"));
+}
+
+#[test]
 fn a_crowd_of_policies_is_paired_with_any_baseline_from_its_games() {
     let sandbox = Sandbox::new();
     let crowd: String = (0..70).map(|number| format!("[[policy]]\nname = 'p{number}'\nkind = 'fixed'\n")).collect();
