@@ -52,16 +52,17 @@ struct Seat {
 
 impl Rematch {
     pub fn find(folder: &Path, request: &Request) -> Result<Self> {
-        let run = StoredRun::open(folder)?;
+        let names = std::iter::once(&request.policy).chain(&request.versus);
+        let run =
+            StoredRun::open(folder)?.with_games_set_aside(|policy| names.clone().any(|name| *name == policy.name))?;
         let plan = run.plan();
         let suite = plan.find_suite(&request.suite)?;
-        let names = std::iter::once(&request.policy).chain(&request.versus);
         let columns: Vec<usize> = names.map(|name| column_of(&run, suite, name)).collect::<Result<_>>()?;
         let (game, row) = match request.game {
             Some(game) => (game, stored_game(&run, suite, game)?),
             None => worst_game(&run, suite, &columns).map(|row| (row.game, Some(row)))?,
         };
-        let players = plan.players(suite);
+        let players = run.players(suite);
         let seat = |(place, &column): (usize, &usize)| {
             let command = if place == 0 { &request.command[..] } else { &[] };
             let stored = row.as_ref().map(|row| row.played[column]);
@@ -182,7 +183,7 @@ impl Seat {
 fn column_of(run: &StoredRun, suite: usize, name: &str) -> Result<usize> {
     let plan = run.plan();
     let policy = plan.find_policy(name)?;
-    plan.players(suite).iter().position(|&player| player == policy).ok_or_else(|| {
+    run.players(suite).iter().position(|&player| player == policy).ok_or_else(|| {
         let played = plan.policies[policy].suites.iter().flatten().map(|suite| quoted(suite));
         let (suite, played) = (quoted(&plan.suites[suite].name), played.collect::<Vec<_>>().join(", "));
         Error::input(format!("policy {} does not play suite {suite}; it plays {played}", quoted(name)))

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::error::{Error, Result};
-use crate::experiment::RELEASE;
+use crate::experiment::{Entry, RELEASE};
 use crate::progress;
 use crate::report::chart::Look;
 use crate::report::{self, Findings, Results, SuiteResults};
@@ -19,6 +19,13 @@ pub(crate) struct Selection {
     pub policies: Vec<String>,
 }
 
+impl Selection {
+    /// Whether the user has asked for this policy by name.
+    pub(super) fn names(&self, policy: &Entry) -> bool {
+        self.policies.iter().chain(&self.baseline).any(|name| *name == policy.name || *name == policy.family)
+    }
+}
+
 /// Writes a run's tables into its folder, and with `charts` its charts and page too.
 pub(crate) fn publish(run: &StoredRun, charts: bool) -> Result<Findings> {
     write(Results::of(run), &run.folder, charts.then(Look::default))
@@ -29,7 +36,7 @@ pub(crate) fn rebuild(folder: &Path, out: Option<PathBuf>, selection: &Selection
     let out = out.filter(|out| !is_same_place(out, folder));
     let in_place = out.is_none() && Manifest::is_in(folder);
     let _claim = in_place.then(|| Claim::take(folder)).transpose()?;
-    let run = StoredRun::open(folder)?;
+    let run = StoredRun::open(folder)?.with_games_set_aside(|policy| selection.names(policy))?;
     let mut results = Results::of(&run);
     let (suites, policies) = choose(&mut results, selection)?;
     match &out {
@@ -96,14 +103,15 @@ fn pick<'a>(
     Ok(places)
 }
 
-fn keep_policies(suite: SuiteResults, policies: &[usize]) -> Option<SuiteResults> {
+fn keep_policies(mut suite: SuiteResults, policies: &[usize]) -> Option<SuiteResults> {
+    suite.laggards.retain(|policy| policies.contains(policy));
     let seats: Vec<usize> =
         (0..suite.policies.len()).filter(|&seat| policies.contains(&suite.policies[seat])).collect();
     if seats.len() == suite.policies.len() {
         return Some(suite);
     }
     let policies = seats.iter().map(|&seat| suite.policies[seat]).collect();
-    (!seats.is_empty()).then(|| SuiteResults { policies, tally: suite.tally.select(&seats), suite: suite.suite })
+    (!seats.is_empty()).then(|| SuiteResults { policies, tally: suite.tally.select(&seats), ..suite })
 }
 
 fn check_in_place(run: &StoredRun, selection: &Selection) -> Result<()> {
@@ -131,7 +139,7 @@ fn recount(run: &StoredRun, results: &mut Results) -> Result<()> {
     if !run.plan().keep_games {
         return Ok(());
     }
-    if !["games.csv", "games.csv.part"].iter().any(|name| run.folder.join(name).exists()) {
+    if run.has_lost_its_rows() {
         progress::warn(format!("{} has no games.csv, so the report rests on its tallies alone", run.folder.display()));
         return Ok(());
     }
@@ -166,13 +174,11 @@ fn recount(run: &StoredRun, results: &mut Results) -> Result<()> {
 
 fn check_pairs(suite: &SuiteResults, baseline: usize) -> Result<()> {
     match suite.seat(baseline) {
-        Some(baseline) if !(0..suite.policies.len()).all(|seat| suite.tally.has_pair(seat, baseline)) => {
-            Err(Error::input(format!(
-                "suite {} has more than {MOST_PAIRED} policies, so another baseline needs single games, \
+        Some(baseline) if !suite.tally.has_pairs_with(baseline) => Err(Error::input(format!(
+            "suite {} has more than {MOST_PAIRED} policies, so another baseline needs single games, \
                  and the run has none; play it again with that baseline",
-                quoted(&suite.suite.name)
-            )))
-        }
+            quoted(&suite.suite.name)
+        ))),
         _ => Ok(()),
     }
 }

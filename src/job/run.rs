@@ -72,9 +72,10 @@ pub(crate) fn run(request: &Request, registry: &Registry) -> Result<Published> {
     let mut field = Field::assemble(&agenda, registry)?;
     let pool = run::thread_pool(request.threads)?;
     let claim = early_claim.map_or_else(|| Claim::take_new(&folder), Ok)?;
-    pool.install(|| field.prepare_all())?;
+    let farewell = "interrupted before any game was played. To go on, give the same command again";
+    interrupts::abandoning(farewell, || pool.install(|| field.prepare_all()))?;
 
-    agenda.surplus.iter().for_each(progress::note);
+    agenda.announce();
     if request.wishes.fresh {
         report::remove(&folder)?;
     }
@@ -87,9 +88,15 @@ pub(crate) fn run(request: &Request, registry: &Registry) -> Result<Published> {
     interrupts::exit_at_once();
 
     let run = sitting.run;
-    // Charts take seconds, and whoever interrupts wants to stop now.
-    let charts = request.charts && run.manifest.complete && !stop.load(Ordering::Relaxed);
-    let findings = pool.install(|| publish(&run, charts)).map_err(go_on)?;
+    let findings = if stop.load(Ordering::Relaxed) {
+        // Charts take seconds, and whoever interrupts wants to stop now.
+        pool.install(|| publish(&run, false))
+    } else {
+        let farewell =
+            format!("interrupted, with every game stored. To finish the report: lab run {}", shell_word(&folder));
+        interrupts::abandoning(&farewell, || pool.install(|| publish(&run, request.charts)))
+    };
+    let findings = findings.map_err(go_on)?;
     let (stored, wanted) = run.games_stored_and_wanted();
     if run.manifest.complete {
         progress::note(account(sitting.games_played, stored, &folder));
@@ -128,7 +135,7 @@ pub(crate) struct Forecast {
 pub(crate) fn forecast(request: &Request, registry: &Registry) -> Result<Forecast> {
     let (manifest, folder) = request.resolve(registry)?;
     let agenda = Agenda::draw_up(&folder, manifest, &request.wishes)?;
-    agenda.surplus.iter().for_each(progress::note);
+    agenda.announce();
     let estimates = run::estimate(&mut Field::assemble(&agenda, registry)?)?;
     Ok(Forecast { plan: agenda.manifest.experiment, folder, estimates })
 }

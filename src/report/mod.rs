@@ -20,6 +20,6 @@ pub(crate) mod words;
 pub(crate) use comparison::{Comparison, Comparisons, Side};
 pub(crate) use findings::Findings;
 pub(crate) use output::{FILES, is_in, remove};
-pub(crate) use prose::sample_warnings;
+pub(crate) use prose::{laggards_remark, sample_warnings};
 pub(crate) use results::{Results, SuiteResults};
 pub(crate) use terminal::warn_briefly;

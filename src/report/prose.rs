@@ -86,10 +86,20 @@ impl Findings {
         let played: u64 = suites.clone().map(|suite| suite.tally.games()).sum();
         let planned: u64 = suites.map(|suite| suite.suite.games).sum();
         let cause = if self.results.shard.is_some() { "this shard holds" } else { "the run holds" };
-        let notice =
-            format!("Partial results: {cause} {} of the experiment's {} games.", grouped(played), grouped(planned));
-        self.results.is_partial().then_some(notice)
+        let games = (played < planned)
+            .then(|| format!("{cause} {} of the experiment's {} games", grouped(played), grouped(planned)));
+        let laggards = BTreeSet::from_iter(self.results.suites.iter().flat_map(|suite| &suite.laggards));
+        let laggards: Vec<&str> = laggards.into_iter().map(|&policy| self.results.name_of(policy)).collect();
+        let laggards = (!laggards.is_empty()).then(|| laggards_remark(&laggards));
+        let reasons = games.into_iter().chain(laggards).reduce(|one, other| format!("{one}; {other}"))?;
+        Some(format!("Partial results: {reasons}."))
     }
+}
+
+/// Why these policies are missing from tables.
+pub(crate) fn laggards_remark(names: &[&str]) -> String {
+    let (verb, have) = if names.len() == 1 { ("is", "it has") } else { ("are", "they have") };
+    format!("{} {verb} left out where {have} yet to catch up, unless named with `--policy`", listed(names))
 }
 
 /// What has to follow a ratio of these comparisons, if the cap is part of it.

@@ -23,6 +23,8 @@ pub(crate) struct SuiteResults {
     /// For each seat of the tally, its place among the plan's policies.
     pub policies: Vec<usize>,
     pub tally: Tally,
+    /// Policies that are left out, as they were added later and have yet to catch up.
+    pub laggards: Vec<usize>,
 }
 
 impl Results {
@@ -30,7 +32,8 @@ impl Results {
         let plan = run.plan();
         let suite = |index: usize| SuiteResults {
             suite: plan.suites[index].clone(),
-            policies: plan.players(index),
+            policies: run.players(index),
+            laggards: run.laggards(index),
             tally: run.tally(index).clone(),
         };
         Self {
@@ -45,7 +48,7 @@ impl Results {
 
     /// Whether games of the experiment are missing.
     pub fn is_partial(&self) -> bool {
-        self.suites.iter().any(SuiteResults::is_partial)
+        self.suites.iter().any(|suite| suite.is_partial() || !suite.laggards.is_empty())
     }
 
     pub fn name_of(&self, policy: usize) -> &str {

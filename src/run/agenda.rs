@@ -1,8 +1,9 @@
 //! What a folder holds of an experiment already, and so what is left to play.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use super::checkpoint::{Ahead, Checkpoint};
+use super::checkpoint::Checkpoint;
 use super::files::{self, GAMES};
 use super::folder::{self, Claim};
 use super::lineage::{self, Kinship};
@@ -11,7 +12,6 @@ use super::{Manifest, StoredRun, failures};
 use crate::error::{Error, Result};
 use crate::experiment::Plan;
 use crate::progress;
-use crate::tally::Tally;
 use crate::text::{grouped, quoted};
 
 /// How to treat the games that are stored already.
@@ -30,7 +30,9 @@ pub(crate) struct Agenda {
     /// For each suite and each of its players, the most games that may have to be played.
     pub missing: Vec<Vec<u64>>,
     /// Says so, if fewer games are asked for than are stored.
-    pub surplus: Option<String>,
+    surplus: Option<String>,
+    /// The policies that play stored games again, because those are only tallied and have to be paired anew.
+    pub(super) encores: BTreeSet<usize>,
     pub(super) retry_failed: bool,
     stored: Option<StoredRun>,
     /// The run to reuse, and those that it has set aside.
@@ -50,16 +52,27 @@ impl Agenda {
         let mut surplus = None;
         if let Some(run) = &stored {
             refuse_changes(&manifest, run, true)?;
-            lineage::inherit(&mut manifest, &run.manifest);
-            surplus = keep_stored_games(&mut manifest, run, &earlier);
+            surplus = keep_stored_games(&mut manifest, run)?;
         }
         let reused = wishes.reuse.as_ref().map_or(Ok(Vec::new()), |other| open_for_reuse(other, folder, &manifest))?;
-        let retry_failed = wishes.retry_failed;
-        let mut agenda = Self { manifest, missing: Vec::new(), surplus, retry_failed, stored, reused };
-        let own = || agenda.stored.iter().chain(&earlier);
-        own().try_for_each(|run| agenda.check_single_games(run))?;
-        agenda.missing = agenda.count_missing(&own().chain(&agenda.reused).collect::<Vec<_>>());
+        let sources = |runs: &[StoredRun]| Vec::from_iter(runs.iter().map(|run| Source::new(run.clone(), &manifest)));
+        let (own, others) = (sources(&[Vec::from_iter(stored.clone()), earlier].concat()), sources(&reused));
+        let (missing, encores, retry_failed) = (Vec::new(), BTreeSet::new(), wishes.retry_failed);
+        let mut agenda = Self { manifest, missing, surplus, encores, retry_failed, stored, reused };
+        (0..agenda.plan().suites.len()).for_each(|suite| agenda.count_missing(suite, &own, &others));
+        agenda.check_single_games(&own)?;
         Ok(agenda)
+    }
+
+    /// Tells stderr where the work is not quite what was asked for.
+    pub fn announce(&self) {
+        self.surplus.iter().for_each(progress::note);
+        if !self.encores.is_empty() {
+            progress::note(
+                "With `keep_games = false`, the stored policies play their games again, to be paired anew. \
+                 Their tallies are kept until that is done.",
+            );
+        }
     }
 
     pub fn plan(&self) -> &Plan {
@@ -83,38 +96,46 @@ impl Agenda {
         self.stored.as_ref().is_some_and(|run| run.manifest.complete && run.plan() == self.plan())
     }
 
-    fn count_missing(&self, runs: &[&StoredRun]) -> Vec<Vec<u64>> {
-        let sources: Vec<Source> = runs.iter().map(|&run| Source::new(run.clone(), &self.manifest)).collect();
-        let missing = |suite: usize, column: usize| {
-            let held = sources.iter().map(|source| source.sure_games(&self.manifest, suite, column, self.retry_failed));
-            self.manifest.games(suite) - held.max().unwrap_or(0)
-        };
-        let of_suite = |suite| (0..self.plan().players(suite).len()).map(|column| missing(suite, column)).collect();
-        (0..self.plan().suites.len()).map(of_suite).collect()
+    fn count_missing(&mut self, suite: usize, own: &[Source], others: &[Source]) {
+        let manifest = &self.manifest;
+        let givers: Vec<&Source> = own.iter().chain(others).filter(|source| source.can_give(manifest, suite)).collect();
+        let mut missing = Vec::new();
+        for (column, policy) in manifest.experiment.players(suite).into_iter().enumerate() {
+            let given = givers.iter().map(|source| source.sure_games(manifest, suite, column, self.retry_failed));
+            let given = given.max().unwrap_or(0);
+            missing.push(manifest.games(suite) - given);
+            if !manifest.experiment.keep_games && own.iter().any(|source| source.games(suite, column) > given) {
+                self.encores.insert(policy);
+            }
+        }
+        self.missing.push(missing);
     }
 
     /// Refuses what tallies alone cannot do.
-    fn check_single_games(&self, run: &StoredRun) -> Result<()> {
-        let (plan, kinship) = (self.plan(), Kinship::between(self.plan(), run.plan()));
-        let lacks_tally = |suite: usize| {
-            kinship.suites[suite].is_some_and(|old| run.tally(old).games() > 0)
-                && carried_tally(plan, run, &kinship, suite).is_none()
+    fn check_single_games(&self, own: &[Source]) -> Result<()> {
+        let refuse = |wish: &str| {
+            Err(Error::input(format!("{}; play into another folder with `--out`", self.needs_single_games(wish))))
         };
-        let wish = if plan.keep_games {
-            return Ok(());
-        } else if run.checkpoint.has_gaps() {
-            "playing on from a partial merge"
-        } else if self.retry_failed && run.failed_games() > 0 {
-            "`--retry-failed`"
-        } else if (0..plan.suites.len()).any(lacks_tally) {
-            "pairing a new policy or baseline with the stored ones"
+        let policies = &self.plan().policies;
+        if self.plan().keep_games {
+            Ok(())
+        } else if own.iter().any(|source| source.run.checkpoint.has_gaps()) {
+            refuse("playing on from a partial merge")
+        } else if self.retry_failed && own.iter().any(|source| source.run.failed_games() > 0) {
+            refuse("`--retry-failed`")
+        } else if let Some(bot) = self.encores.iter().map(|&policy| &policies[policy]).find(|it| it.bot.is_some()) {
+            refuse(&format!(
+                "pairing a new policy or baseline with the bot {}, which may not repeat itself,",
+                quoted(&bot.name)
+            ))
         } else {
-            return Ok(());
-        };
-        Err(Error::input(format!(
-            "{wish} needs single games, and {} has `keep_games = false`; play into another folder with `--out`",
-            run.folder.display()
-        )))
+            Ok(())
+        }
+    }
+
+    pub(super) fn needs_single_games(&self, wish: &str) -> String {
+        let folder = self.stored.as_ref().map_or("the run".to_owned(), |run| run.folder.display().to_string());
+        format!("{wish} needs single games, and {folder} has `keep_games = false`")
     }
 
     /// Makes the folder hold the experiment, with every game that it held before still in it.
@@ -148,7 +169,7 @@ impl Agenda {
             kinship.columns(plan, old, suite) == Some((suite, in_place))
                 && plan.suites[suite].name == old.suites[suite].name
                 && names(plan, suite) == names(old, suite)
-                && has_baseline_pairs(plan, suite, run.tally(suite))
+                && plan.baseline_in(suite).is_none_or(|baseline| run.tally(suite).has_pairs_with(baseline))
         };
         let suites = || 0..old.suites.len();
         let unfinished = suites().skip_while(|&suite| run.tally(suite).games() == self.manifest.games(suite));
@@ -160,24 +181,23 @@ impl Agenda {
     /// After `begin`: the games in place, and the sources of more, with the folder's own first.
     pub(super) fn starting_point(&self, claim: &Claim) -> Result<(Checkpoint, Vec<Source>)> {
         let mut checkpoint = Checkpoint::read(&claim.folder, &self.manifest)?;
-        let earlier = folder::earlier_runs(&claim.folder)?;
-        earlier.iter().for_each(|run| self.carry_over(run, &mut checkpoint));
-        let runs = earlier.into_iter().chain(self.reused.clone());
-        Ok((checkpoint, runs.map(|run| Source::new(run, &self.manifest)).collect()))
+        let source = |run: StoredRun| Source::new(run, &self.manifest);
+        let mut sources: Vec<Source> = folder::earlier_runs(&claim.folder)?.into_iter().map(source).collect();
+        sources.iter().for_each(|earlier| self.carry_over(earlier, &mut checkpoint));
+        sources.extend(self.reused.iter().cloned().map(source));
+        Ok((checkpoint, sources))
     }
 
     /// Takes from a run set aside whatever is not in its rows.
-    fn carry_over(&self, run: &StoredRun, checkpoint: &mut Checkpoint) {
-        let (plan, kinship) = (self.plan(), Kinship::between(self.plan(), run.plan()));
+    fn carry_over(&self, earlier: &Source, checkpoint: &mut Checkpoint) {
         for (suite, progress) in checkpoint.suites.iter_mut().enumerate() {
-            let Some((old_suite, columns)) = kinship.columns(plan, run.plan(), suite) else { continue };
-            if !plan.keep_games && run.tally(old_suite).games() > progress.tally.games() {
-                progress.tally = carried_tally(plan, run, &kinship, suite).expect("the agenda has checked it");
+            if !self.plan().keep_games
+                && let Some(tally) = earlier.tally(&self.manifest, suite)
+                && tally.games() > progress.tally.games()
+            {
+                progress.tally = tally;
             }
-            for result in &run.checkpoint.suites[old_suite].ahead {
-                let column = columns.iter().position(|&old| old == Some(result.column));
-                progress.ahead.extend(column.map(|column| Ahead { column, ..*result }));
-            }
+            progress.ahead.extend(earlier.ahead(suite));
         }
     }
 }
@@ -186,18 +206,6 @@ fn has_its_rows(run: &StoredRun) -> bool {
     let Some(path) = files::games_file(&run.folder) else { return run.checkpoint.games_bytes == 0 };
     let length = path.metadata().map_or(0, |file| file.len());
     length == run.checkpoint.games_bytes || (length > run.checkpoint.games_bytes && !path.ends_with(GAMES))
-}
-
-/// The run's tally with its policies in the plan's order, if it has all that the plan needs.
-fn carried_tally(plan: &Plan, run: &StoredRun, kinship: &Kinship, suite: usize) -> Option<Tally> {
-    let (old_suite, columns) = kinship.columns(plan, run.plan(), suite)?;
-    let tally = run.tally(old_suite).select(&columns.into_iter().collect::<Option<Vec<_>>>()?);
-    has_baseline_pairs(plan, suite, &tally).then_some(tally)
-}
-
-fn has_baseline_pairs(plan: &Plan, suite: usize, tally: &Tally) -> bool {
-    plan.baseline_in(suite)
-        .is_none_or(|baseline| (0..tally.policies().len()).all(|other| tally.has_pair(other, baseline)))
 }
 
 /// Refuses to mix the run's games with those of a different experiment. The remedies depend on whether it `is_lab_run`.
@@ -229,10 +237,11 @@ pub(crate) fn refuse_changes(manifest: &Manifest, run: &StoredRun, is_lab_run: b
     )))
 }
 
-/// Raises `games` wherever more than that are stored, and says where.
-fn keep_stored_games(manifest: &mut Manifest, stored: &StoredRun, earlier: &[StoredRun]) -> Option<String> {
+/// Takes on the run's defaults and revisions, and raises `games` wherever more than that are stored. Says where.
+pub(crate) fn keep_stored_games(manifest: &mut Manifest, stored: &StoredRun) -> Result<Option<String>> {
+    lineage::inherit(manifest, &stored.manifest);
     let asked: Vec<u64> = manifest.experiment.suites.iter().map(|suite| suite.games).collect();
-    for run in std::iter::once(stored).chain(earlier) {
+    for run in std::iter::once(stored).chain(&folder::earlier_runs(&stored.folder)?) {
         let kinship = Kinship::between(&manifest.experiment, run.plan());
         for (suite, old) in manifest.experiment.suites.iter_mut().zip(kinship.suites) {
             let Some(old) = old.filter(|&old| run.reach(old) > suite.games) else { continue };
@@ -241,7 +250,7 @@ fn keep_stored_games(manifest: &mut Manifest, stored: &StoredRun, earlier: &[Sto
         }
     }
     let mut raised = manifest.experiment.suites.iter().zip(asked).filter(|(suite, asked)| suite.games > *asked);
-    let (suite, asked) = raised.next()?;
+    let Some((suite, asked)) = raised.next() else { return Ok(None) };
     let others = match raised.count() {
         0 => String::new(),
         1 => " So does one other suite.".to_owned(),
@@ -256,7 +265,7 @@ fn keep_stored_games(manifest: &mut Manifest, stored: &StoredRun, earlier: &[Sto
         suite.games = suite.games.next_multiple_of(suite.round());
         said += &format!(" Suite {} plays on to {}, a whole round.", quoted(&suite.name), grouped(suite.games));
     }
-    Some(said)
+    Ok(Some(said))
 }
 
 fn open_for_reuse(other: &Path, folder: &Path, manifest: &Manifest) -> Result<Vec<StoredRun>> {

@@ -18,6 +18,9 @@ pub(super) struct Checkpoint {
     format: u64,
     /// The length of the rows that the tallies count. Whatever follows them in the file is void.
     pub games_bytes: u64,
+    /// Every game came from shards, and none has been played here since.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub merged: bool,
     /// In the order of the manifest.
     pub suites: Vec<SuiteProgress>,
 }
@@ -73,7 +76,7 @@ pub(super) fn empty_tally(plan: &Plan, suite: usize) -> Tally {
 
 impl Checkpoint {
     pub fn empty(plan: &Plan) -> Self {
-        let mut checkpoint = Self { format: FORMAT, games_bytes: 0, suites: Vec::new() };
+        let mut checkpoint = Self { format: FORMAT, games_bytes: 0, merged: false, suites: Vec::new() };
         checkpoint.grow_to(plan);
         checkpoint
     }

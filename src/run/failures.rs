@@ -1,6 +1,6 @@
 //! `failures/`: why each bot's first few failed games ended, and the end of its stderr.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -51,7 +51,7 @@ impl<'a> FailureLog<'a> {
         if log.written.range(..(suite, *game)).count() >= log.room {
             return Ok(());
         }
-        let path = self.run.join(FAILURES).join(format!("{bot}.{}.game-{game}.txt", file_word(suite_name)));
+        let path = self.run.join(FAILURES).join(file_name(self.plan, suite, *policy, *game));
         let (outcome, reason) = (failure.outcome.name(), &failure.reason);
         let heading = format!(
             "policy: {policy_name}\nsuite: {suite_name}\ngame: {game}\noutcome: {outcome}\nreason: {reason}\n\n\
@@ -65,6 +65,10 @@ impl<'a> FailureLog<'a> {
         }
         Ok(())
     }
+}
+
+pub(super) fn file_name(plan: &Plan, suite: usize, policy: usize, game: u64) -> String {
+    format!("{}.{}.game-{game}.txt", file_word(&plan.policies[policy].name), file_word(&plan.suites[suite].name))
 }
 
 /// A name as part of a file's name. One that had to be changed gets a hash, which keeps it apart from others.
@@ -93,15 +97,23 @@ pub(super) fn remove_all(run: &Path) -> Result<()> {
     Ok(())
 }
 
-/// Copies the first few files of each bot from other runs.
-pub(super) fn gather<'a>(others: impl Iterator<Item = &'a Path>, run: &Path) -> Result<()> {
-    let mut copied: HashMap<String, usize> = HashMap::new();
-    for (bot, path) in others.flat_map(list) {
-        if *copied.entry(bot).and_modify(|count| *count += 1).or_insert(1) <= KEPT_FOR_EACH_BOT {
+/// Tops up each bot's files from other runs. Those named in `mended` are of games that no longer count as failed.
+pub(super) fn gather<'a>(others: impl Iterator<Item = &'a Path>, run: &Path, mended: &HashSet<String>) -> Result<()> {
+    let name = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+    let mut kept: HashMap<String, usize> = HashMap::new();
+    for (bot, path) in list(run) {
+        if mended.contains(&name(&path)) { files::remove(&path)? } else { *kept.entry(bot).or_default() += 1 }
+    }
+    for (bot, path) in others.flat_map(list).filter(|(_, path)| !mended.contains(&name(path))) {
+        let (copy, kept) = (run.join(FAILURES).join(name(&path)), kept.entry(bot).or_default());
+        if *kept < KEPT_FOR_EACH_BOT && !copy.exists() {
             let content = fs::read(&path).map_err(|cause| Error::io("read", &path, cause))?;
             files::create_folder(&run.join(FAILURES))?;
-            files::write_atomically(&run.join(FAILURES).join(path.file_name().unwrap_or_default()), content)?;
+            files::write_atomically(&copy, content)?;
+            *kept += 1;
         }
     }
+    // This fails, rightly, where anything is in it.
+    let _ = fs::remove_dir(run.join(FAILURES));
     Ok(())
 }

@@ -86,7 +86,11 @@ impl<'a> Field<'a> {
         for (suite, policy) in agenda.fixtures() {
             let fielded = match &mut entrants[policy] {
                 Some(fielded) => fielded,
-                empty => empty.insert(Fielded::new(&plan.policies[policy], registry)?),
+                empty => empty.insert(Fielded::new(&plan.policies[policy], registry).map_err(|error| {
+                    let why =
+                        agenda.needs_single_games("pairing a new policy or baseline with one that cannot play again");
+                    if agenda.encores.contains(&policy) { error.within(why) } else { error }
+                })?),
             };
             let admitted = fielded.entrant().admit(&plan.suites[suite].boards);
             admitted.map_err(|error| blame(plan, suite, policy, error))?;

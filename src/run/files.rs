@@ -16,6 +16,8 @@ pub(super) const CHECKPOINT: &str = "tallies.json";
 pub(super) const GAMES: &str = "games.csv";
 /// The name of `GAMES` while rows are being added, when its end may be torn.
 pub(super) const OPEN_GAMES: &str = "games.csv.part";
+/// Its name while a merge writes it, so that a shard with a bad row costs the folder nothing.
+pub(super) const MERGING_GAMES: &str = "games.csv.merging";
 
 /// Replaces a file in one step: a reader, or a crash, finds all of the old content or all of the new.
 pub(crate) fn write_atomically(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {

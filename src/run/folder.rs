@@ -3,7 +3,7 @@
 use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
 
-use super::files::{self, CHECKPOINT, GAMES, MANIFEST, OPEN_GAMES};
+use super::files::{self, CHECKPOINT, GAMES, MANIFEST, MERGING_GAMES, OPEN_GAMES};
 use super::row_writer::HEADER;
 use super::{Manifest, StoredRun, failures};
 use crate::error::{Error, Result};
@@ -149,7 +149,7 @@ fn discard_earlier(folder: &Path) -> Result<()> {
 }
 
 fn remove_run_files(folder: &Path) -> Result<()> {
-    for name in [MANIFEST, CHECKPOINT, GAMES, OPEN_GAMES] {
+    for name in [MANIFEST, CHECKPOINT, GAMES, OPEN_GAMES, MERGING_GAMES] {
         files::remove(&folder.join(name))?;
         files::remove(&files::draft_of(&folder.join(name)))?;
     }

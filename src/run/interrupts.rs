@@ -2,9 +2,14 @@
 
 use std::io::{self, IsTerminal};
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Arc, LazyLock};
+use std::time::Duration;
+use std::{process, thread};
 
 use signal_hook::{consts, flag};
+
+use crate::progress;
 
 struct Flags {
     stop: Arc<AtomicBool>,
@@ -36,4 +41,26 @@ pub(crate) fn catch() -> &'static AtomicBool {
 /// From now on an interrupt ends the lab at once, unless one is being dealt with already.
 pub(crate) fn exit_at_once() {
     FLAGS.exit_at_once.store(!FLAGS.stop.load(Ordering::SeqCst), Ordering::SeqCst);
+}
+
+/// Does work that is safe to drop at any point. An interrupt meanwhile ends the lab with the `farewell`.
+pub(crate) fn abandoning<T>(farewell: &str, work: impl FnOnce() -> T) -> T {
+    let stop = catch();
+    let (finished, wait) = mpsc::channel::<()>();
+    let result = thread::scope(|scope| {
+        scope.spawn(move || {
+            let mut is_working = true;
+            while is_working {
+                is_working = wait.recv_timeout(Duration::from_millis(20)) == Err(RecvTimeoutError::Timeout);
+                if stop.load(Ordering::Relaxed) {
+                    progress::warn(farewell);
+                    process::exit(130);
+                }
+            }
+        });
+        let _finished = finished;
+        work()
+    });
+    exit_at_once();
+    result
 }

@@ -76,7 +76,7 @@ impl Ledger {
         self.append(&digest.rows)?;
         self.checkpoint.suites[suite].tally.merge(&digest.tally);
         self.ahead.extract_if((suite, 0, 0)..(suite, self.games(suite), 0), |_, _| true).for_each(drop);
-        self.has_news = true;
+        (self.has_news, self.checkpoint.merged) = (true, false);
         Ok(())
     }
 
@@ -95,7 +95,7 @@ impl Ledger {
     /// Stores a result whose turn has not come.
     pub fn keep_ahead(&mut self, suite: usize, result: Ahead) {
         self.ahead.insert((suite, result.game, result.column), result);
-        self.has_news = true;
+        (self.has_news, self.checkpoint.merged) = (true, false);
     }
 
     pub fn ahead(&self, suite: usize, game: u64) -> impl Iterator<Item = &Ahead> {

@@ -6,14 +6,15 @@ use std::fs::File;
 use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use super::checkpoint::Checkpoint;
-use super::files::{self, GAMES};
+use super::checkpoint::{Checkpoint, empty_tally};
+use super::files::{self, GAMES, MERGING_GAMES, OPEN_GAMES};
+use super::incumbent::{self, Incumbent};
 use super::row_writer::{HEADER, RowWriter};
-use super::{Claim, GameRows, Manifest, SHARDS, Shard, StoredRun, failures, folder, lineage, refuse_changes};
+use super::{Claim, GameRow, GameRows, Manifest, SHARDS, Shard, StoredRun, failures, lineage};
 use crate::error::{Error, Result};
 use crate::experiment::{Entry, Plan, Suite};
 use crate::progress;
-use crate::tally::MOST_PAIRED;
+use crate::tally::{MOST_PAIRED, Tally};
 use crate::text::{grouped, quoted};
 
 /// Shards that belong together, in the order of their numbers.
@@ -67,21 +68,22 @@ impl Shards {
         Shard::all(self.runs[0].0.of).map(|shard| self.find(shard).map_or(0, |run| run.tally(suite).games())).collect()
     }
 
-    /// Refuses a folder with any game that the merge would not put back.
-    fn check_target(&self, target: &Path) -> Result<()> {
-        if !Manifest::is_in(target) {
-            return folder::refuse_orphans(target);
-        }
-        let run = StoredRun::open(target)?;
+    /// Refuses a run with any game that the shards do not have too.
+    fn check_covered(&self, run: &StoredRun, target: &Path) -> Result<()> {
         let kinship = lineage::Kinship::between(&self.manifest.experiment, run.plan());
-        let covers = |(suite, old): (usize, &Option<usize>)| old.is_none_or(|old| self.covers(suite, &run, old));
-        let is_safe = refuse_changes(&self.manifest, &run, false).is_ok()
-            && kinship.policies.iter().flatten().count() == run.plan().policies.len()
-            && kinship.suites.iter().enumerate().all(covers);
-        if folder::earlier_runs(target)?.is_empty() && (is_safe || (!run.has_games() && run.manifest.shard.is_none())) {
+        let covers = |(suite, old): (usize, &Option<usize>)| old.is_none_or(|old| self.covers(suite, run, old));
+        let problem = if let Some(change) = lineage::changes(&self.manifest.experiment, run.plan()).first() {
+            format!(" ({change}); choose")
+        } else if kinship.policies.iter().flatten().count() < run.plan().policies.len()
+            || self.manifest.luck_revision() != run.manifest.luck_revision()
+        {
+            " (they are of another revision); choose".to_owned()
+        } else if !kinship.suites.iter().enumerate().all(covers) {
+            "; play the shards as far, or choose".to_owned()
+        } else {
             return Ok(());
-        }
-        Err(Error::input(format!("{} holds games that these shards lack; choose another `--out`", target.display())))
+        };
+        Err(Error::input(format!("{} holds games that these shards lack{problem} another `--out`", target.display())))
     }
 
     fn covers(&self, suite: usize, run: &StoredRun, old: usize) -> bool {
@@ -93,40 +95,100 @@ impl Shards {
         Shard::all(counts.len() as u64).zip(counts).all(|(shard, count)| count >= shard.count(run.reach(old), repeats))
     }
 
+    /// Whether the shard that a game belongs to has it.
+    fn has_game(&self, suite: usize, game: u64) -> bool {
+        let repeats = self.manifest.experiment.suites[suite].repeats;
+        let owner = Shard::owning(game, repeats, self.runs[0].0.of);
+        self.find(owner).is_some_and(|run| owner.count(game, repeats) < run.tally(suite).games())
+    }
+
     /// Writes the joined run. Its manifest on disk stays incomplete until `StoredRun::finish`.
     pub fn merge_into(self, claim: &Claim) -> Result<StoredRun> {
-        self.check_target(&claim.folder)?;
+        let (folder, held) = (&claim.folder, incumbent::runs_in(&claim.folder)?);
+        held.iter().try_for_each(|run| self.check_covered(run, folder))?;
+        incumbent::refuse_untold_games(folder)?;
+        if held.is_empty() {
+            claim.discard_games()?;
+        }
+        let mut incumbent = Incumbent::new(&held, &self.manifest);
+        let mut checkpoint = self.joined_tallies();
+        if self.manifest.experiment.keep_games {
+            let draft = folder.join(MERGING_GAMES);
+            self.write_rows(&draft, &mut incumbent, &mut checkpoint).inspect_err(|_| drop(files::remove(&draft)))?;
+        }
+        incumbent.bequeath(&mut checkpoint, |suite, game| self.has_game(suite, game));
+        self.put_in_place(claim, &checkpoint)?;
+        failures::gather(self.runs.iter().map(|(_, run)| run.folder.as_path()), folder, &incumbent.mended)?;
+        if incumbent.kept > 0 {
+            let (kept, folder) = (grouped(incumbent.kept), folder.display());
+            progress::note(format!(
+                "{folder} keeps its own result of {kept} of the games, which the shards played otherwise."
+            ));
+        }
+        Ok(StoredRun::new(folder, Manifest { complete: !checkpoint.has_gaps(), ..self.manifest.clone() }, checkpoint))
+    }
+
+    fn joined_tallies(&self) -> Checkpoint {
         let plan = &self.manifest.experiment;
         let mut checkpoint = Checkpoint::empty(plan);
+        checkpoint.merged = true;
         for (suite, progress) in checkpoint.suites.iter_mut().enumerate() {
             self.runs.iter().for_each(|(_, run)| progress.tally.merge(run.tally(suite)));
             if progress.tally.games() < plan.suites[suite].games {
                 progress.from_shards = self.counts(suite);
             }
         }
-        // Under a name of its own, so that a shard with a bad row costs the folder nothing.
-        let draft = claim.folder.join("games.csv.merging");
-        if plan.keep_games {
-            checkpoint.games_bytes = self.write_rows(&draft).inspect_err(|_| drop(files::remove(&draft)))?;
-        }
-        claim.discard_games()?;
-        self.manifest.write(&claim.folder)?;
-        if plan.keep_games {
-            files::rename(&draft, &claim.folder.join(GAMES))?;
-        }
-        checkpoint.write(&claim.folder)?;
-        failures::gather(self.runs.iter().map(|(_, run)| run.folder.as_path()), &claim.folder)?;
-        let manifest = Manifest { complete: !checkpoint.has_gaps(), ..self.manifest };
-        Ok(StoredRun { folder: claim.folder.clone(), manifest, checkpoint })
+        checkpoint
     }
 
-    /// Interleaves the shards' rows by suite and game. Returns their length.
-    fn write_rows(&self, path: &Path) -> Result<u64> {
+    /// The folder's games stay aside until the merged ones are whole, so that a crash on the way loses none.
+    fn put_in_place(&self, claim: &Claim, checkpoint: &Checkpoint) -> Result<()> {
+        let folder = &claim.folder;
+        if Manifest::is_in(folder) {
+            claim.set_aside(&StoredRun::open(folder)?)?;
+        }
+        self.manifest.write(folder)?;
+        if self.manifest.experiment.keep_games {
+            // Under its working name until the checkpoint counts it.
+            files::remove(&folder.join(GAMES))?;
+            files::rename(&folder.join(MERGING_GAMES), &folder.join(OPEN_GAMES))?;
+        }
+        checkpoint.write(folder)?;
+        if self.manifest.experiment.keep_games {
+            files::rename(&folder.join(OPEN_GAMES), &folder.join(GAMES))?;
+        }
+        claim.tidy_earlier(&[])
+    }
+
+    /// Interleaves the shards' rows by suite and game, and makes the checkpoint fit them.
+    fn write_rows(&self, path: &Path, incumbent: &mut Incumbent, checkpoint: &mut Checkpoint) -> Result<()> {
         let plan = &self.manifest.experiment;
         let failed = |cause| Error::io("write", path, cause);
         let mut file = BufWriter::with_capacity(1 << 18, File::create(path).map_err(failed)?);
         file.write_all(HEADER.as_bytes()).map_err(failed)?;
         let writers: Vec<RowWriter> = (0..plan.suites.len()).map(|suite| RowWriter::new(plan, suite)).collect();
+        let mut recount: Vec<Tally> = (0..plan.suites.len()).map(|suite| empty_tally(plan, suite)).collect();
+        let (mut played, mut rows) = (Vec::new(), Vec::new());
+        self.interleave(|row| {
+            played.clone_from(&row.played);
+            if incumbent.may_differ() {
+                incumbent.prevail(row.suite, row.game, &mut played)?;
+                recount[row.suite].add(row.game, &played);
+            }
+            rows.clear();
+            writers[row.suite].write(row.game, &played, &mut rows);
+            file.write_all(&rows).map_err(failed)
+        })?;
+        for (progress, mut tally) in checkpoint.suites.iter_mut().zip(recount).filter(|_| incumbent.kept > 0) {
+            progress.tally.policies().iter().enumerate().for_each(|(seat, policy)| tally.add_time(seat, policy.time()));
+            progress.tally = tally;
+        }
+        let file = file.into_inner().map_err(|error| failed(error.into_error()))?;
+        checkpoint.games_bytes = file.sync_data().and_then(|()| file.metadata()).map_err(failed)?.len();
+        Ok(())
+    }
+
+    fn interleave(&self, mut take: impl FnMut(&GameRow) -> Result<()>) -> Result<()> {
         let mut readers: Vec<GameRows> = self.runs.iter().map(|(_, run)| run.games()).collect::<Result<_>>()?;
         let advance = |readers: &mut [GameRows], shard: usize| {
             readers[shard].next_game().map(|row| row.map(|row| Reverse((row.suite, row.game, shard))))
@@ -136,17 +198,13 @@ impl Shards {
             queue.extend(advance(&mut readers, shard)?);
         }
         let bar = progress::bar(self.runs.iter().map(|(_, run)| run.games_stored_and_wanted().0).sum(), "games");
-        let mut rows = Vec::new();
-        while let Some(Reverse((suite, game, shard))) = queue.pop() {
-            let played = &readers[shard].current().expect("the queue holds each reader's current game").played;
-            rows.clear();
-            writers[suite].write(game, played, &mut rows);
-            file.write_all(&rows).map_err(failed)?;
-            bar.inc(played.len() as u64);
+        while let Some(Reverse((.., shard))) = queue.pop() {
+            let row = readers[shard].current().expect("the queue holds each reader's current game");
+            take(row)?;
+            bar.inc(row.played.len() as u64);
             queue.extend(advance(&mut readers, shard)?);
         }
-        let file = file.into_inner().map_err(|error| failed(error.into_error()))?;
-        file.sync_data().and_then(|()| file.metadata()).map(|file| file.len()).map_err(failed)
+        Ok(())
     }
 }
 
@@ -165,7 +223,7 @@ fn shard_folders(path: &Path) -> Vec<PathBuf> {
 }
 
 fn open_shard(folder: PathBuf) -> Result<(Shard, StoredRun)> {
-    let run = StoredRun::open(&folder)?;
+    let run = StoredRun::open(&folder)?.with_games_set_aside(|_| true)?;
     let not_one =
         || Error::input(format!("{} is not a shard; name folders played with `--shard I/N`", folder.display()));
     Ok((run.manifest.shard.ok_or_else(not_one)?, run))

@@ -5,12 +5,15 @@
 //! rest. Where new rows belong between old ones, the folder's own games are first set aside as one more such run.
 
 mod agenda;
+mod aside;
 mod blocks;
 mod checkpoint;
 mod failures;
 mod field;
 mod files;
 mod folder;
+mod games;
+mod incumbent;
 pub(crate) mod interrupts;
 mod ledger;
 mod lineage;
@@ -28,15 +31,17 @@ mod task;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use agenda::{Agenda, Wishes, refuse_changes};
+pub(crate) use agenda::{Agenda, Wishes, keep_stored_games, refuse_changes};
 pub(crate) use failures::FAILURES;
 pub(crate) use field::Field;
 pub(crate) use files::{create_folder, is_same_place, read_json, remove as remove_file, shell_word, write_atomically};
 pub(crate) use folder::{Claim, SHARDS, SLURM, check_ours};
+pub(crate) use games::GameRows;
+pub(crate) use incumbent::refuse_untold_games;
 pub(crate) use manifest::Manifest;
 pub(crate) use merge::Shards;
 pub(crate) use probe::{Estimate, estimate};
-pub(crate) use rows::{GameRow, GameRows};
+pub(crate) use rows::GameRow;
 pub(crate) use shard::Shard;
 pub(crate) use sitting::{default_threads, play, thread_pool};
 pub(crate) use stored::StoredRun;

@@ -1,4 +1,4 @@
-//! Streaming `games.csv` back, a game at a time.
+//! Streaming one `games.csv` back, a game at a time.
 
 use std::collections::HashMap;
 use std::fs::File;
@@ -21,12 +21,12 @@ use crate::text::{grouped, quoted};
 pub(crate) struct GameRow {
     pub suite: usize,
     pub game: u64,
-    /// In the order of `Plan::players`.
+    /// In the order of `StoredRun::players`.
     pub played: Vec<Played>,
 }
 
 /// Reads the games that the checkpoint counts, in order, and checks each row against the manifest.
-pub(crate) struct GameRows {
+pub(super) struct RowFile {
     folder: PathBuf,
     /// The length of the rows, by the checkpoint.
     bytes: u64,
@@ -47,8 +47,8 @@ struct SuiteRows {
     games: u64,
 }
 
-impl GameRows {
-    pub(super) fn open(run: &StoredRun) -> Result<Self> {
+impl RowFile {
+    pub fn open(run: &StoredRun) -> Result<Self> {
         let plan = run.plan();
         let suite_rows = |suite: usize| SuiteRows {
             name: plan.suites[suite].name.clone(),
@@ -72,7 +72,6 @@ impl GameRows {
         Ok(rows)
     }
 
-    /// The next game, by suite and then by number. A shard or a partial merge skips some numbers.
     pub fn next_game(&mut self) -> Result<Option<&GameRow>> {
         while self.read == self.suites[self.row.suite].games {
             if self.row.suite + 1 == self.suites.len() {
@@ -91,19 +90,18 @@ impl GameRows {
         Ok(Some(&self.row))
     }
 
-    /// The game that was read last.
-    pub(super) fn current(&self) -> Option<&GameRow> {
-        (self.read > 0).then_some(&self.row)
-    }
-
-    /// Reads on as far as that game, and gives it if the run holds it.
-    pub fn find(&mut self, suite: usize, game: u64) -> Result<Option<&GameRow>> {
-        while self.current().is_none_or(|row| (row.suite, row.game) < (suite, game)) && self.next_game()?.is_some() {}
-        Ok(self.current().filter(|row| (row.suite, row.game) == (suite, game)))
+    /// Makes the first game of a suite that has games the next.
+    pub fn go_to(&mut self, suite: usize) -> Result<()> {
+        if (self.row.suite, self.read) > (suite, 0) {
+            (self.reader, self.row.suite, self.read) = (reader_at(&self.folder, 0), 0, 0);
+            self.read_header()?;
+        }
+        let before: u64 = self.suites[self.row.suite..suite].iter().map(|suite| suite.games).sum();
+        (self.read..before).try_for_each(|_| self.next_game().map(drop))
     }
 
     /// Finds a game by bisecting the file, whose rows are sorted and hold no line breaks.
-    pub(super) fn leap_to(&self, suite: usize, game: u64) -> Option<GameRow> {
+    pub fn leap_to(&self, suite: usize, game: u64) -> Option<GameRow> {
         let places: HashMap<&[u8], usize> = self.suites.iter().map(|suite| suite.name.as_bytes()).zip(0..).collect();
         // The start and the key of the first whole row after an offset.
         let row_after = |offset: u64| {

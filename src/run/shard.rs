@@ -25,8 +25,7 @@ impl Shard {
     }
 
     /// The shard, among `of`, that plays a game.
-    #[cfg(test)]
-    fn owning(game: u64, repeats: u64, of: u64) -> Self {
+    pub fn owning(game: u64, repeats: u64, of: u64) -> Self {
         Self { number: game / (BOARDS_IN_A_TURN * repeats) % of + 1, of }
     }
 

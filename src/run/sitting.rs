@@ -41,7 +41,7 @@ pub(crate) fn play(field: &Field, claim: &Claim, pool: &rayon::ThreadPool, stop:
     sources.retain(|source| source.run.folder.starts_with(folder.join(EARLIER)));
     let was_interrupted = ending.as_ref().is_err_and(|error| error.kind() == ErrorKind::Interrupted);
     if ending.is_err() && plan.keep_games && !sources.is_empty() {
-        // So that later suites do not drop out of the partial tables. What is not copied stays aside.
+        // So that later suites do not drop out of `games.csv`. What is not copied stays aside.
         let start = Instant::now();
         let _ = go_through(&mut sources, Gaps::Leave, &|| start.elapsed() > GRACE);
     }
@@ -52,10 +52,14 @@ pub(crate) fn play(field: &Field, claim: &Claim, pool: &rayon::ThreadPool, stop:
     claim.tidy_earlier(&sources.iter().map(|source| source.run.folder.as_path()).collect::<Vec<&Path>>())?;
     if !sources.is_empty() {
         let aside = folder.join(EARLIER);
-        progress::note(format!("More games are kept in {}; they return when the run goes on.", aside.display()));
+        progress::note(format!(
+            "Until the run goes on, some games are kept in {}, where `lab report` finds them.",
+            aside.display()
+        ));
     }
-    let mut run = StoredRun { folder: folder.to_owned(), manifest: manifest.clone(), checkpoint };
+    let mut run = StoredRun::new(folder, manifest.clone(), checkpoint);
     run.manifest.complete = (0..plan.suites.len()).all(|suite| run.tally(suite).games() == manifest.games(suite));
+    let run = run.with_games_set_aside(|_| true)?;
     Ok(Sitting { run, games_played: bar.position() })
 }
 

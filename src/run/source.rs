@@ -2,11 +2,13 @@
 
 use std::time::Duration;
 
+use super::checkpoint::Ahead;
 use super::lineage::Kinship;
 use super::{GameRows, Manifest, StoredRun};
 use crate::error::{Error, Result};
 use crate::experiment::Entry;
 use crate::maze::{Outcome, Played};
+use crate::tally::Tally;
 
 pub(super) struct Source {
     pub run: StoredRun,
@@ -72,7 +74,36 @@ impl Source {
         is_useless.then(|| misfit(&self.run, manifest).unwrap_or("it has none of these policies on the same boards"))
     }
 
-    /// How many of one player's games it is certain to give.
+    /// How many games of one player it has.
+    pub fn games(&self, suite: usize, column: usize) -> u64 {
+        let link = self.suites[suite].as_ref().filter(|link| link.columns[column].is_some());
+        link.map_or(0, |link| self.run.tally(link.suite).games())
+    }
+
+    /// Its tally with the players in their new order, if it has them all and pairs them with the baseline.
+    pub fn tally(&self, manifest: &Manifest, suite: usize) -> Option<Tally> {
+        let link = self.suites[suite].as_ref()?;
+        let columns: Option<Vec<usize>> = link.columns.iter().map(|column| column.map(|it| it.index)).collect();
+        let tally = self.run.tally(link.suite).select(&columns?);
+        manifest.experiment.baseline_in(suite).is_none_or(|baseline| tally.has_pairs_with(baseline)).then_some(tally)
+    }
+
+    /// The results that it stored ahead of their turn, under the players' new columns.
+    pub fn ahead(&self, suite: usize) -> Vec<Ahead> {
+        let Some(link) = &self.suites[suite] else { return Vec::new() };
+        let carried = |result: &Ahead| {
+            let column = link.columns.iter().position(|column| column.is_some_and(|it| it.index == result.column))?;
+            Some(Ahead { column, ..*result })
+        };
+        self.run.checkpoint.suites[link.suite].ahead.iter().filter_map(carried).collect()
+    }
+
+    /// Whether any of the suite's games can be taken over. Without rows, that takes a whole tally.
+    pub fn can_give(&self, manifest: &Manifest, suite: usize) -> bool {
+        self.run.plan().keep_games || self.tally(manifest, suite).is_some()
+    }
+
+    /// How many of one player's games it is certain to give, if it `can_give` any.
     pub fn sure_games(&self, manifest: &Manifest, suite: usize, column: usize, retry_failed: bool) -> u64 {
         let Some(link) = &self.suites[suite] else { return 0 };
         let Some(column) = link.columns[column].filter(|column| column.transfer == Transfer::All) else { return 0 };
@@ -99,7 +130,8 @@ impl Source {
         should_stop: &dyn Fn() -> bool,
         mut take: impl FnMut(usize, Played, Duration),
     ) -> Result<()> {
-        let Some(link) = self.suites[suite].as_ref().filter(|link| game < link.reach) else { return Ok(()) };
+        let link = self.suites[suite].as_ref().filter(|link| game < link.reach && self.run.plan().keep_games);
+        let Some(link) = link else { return Ok(()) };
         let wanted = (link.suite, game);
         let rows = match &mut self.rows {
             Some(rows) if self.asked <= wanted => rows,

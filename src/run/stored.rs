@@ -2,9 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
+use super::aside::Aside;
 use super::checkpoint::Checkpoint;
-use super::{GameRow, GameRows, Manifest, Shard};
-use crate::error::{Error, Result};
+use super::{Manifest, Shard};
+use crate::error::Result;
 use crate::experiment::Plan;
 use crate::tally::Tally;
 
@@ -13,22 +14,37 @@ pub(crate) struct StoredRun {
     pub folder: PathBuf,
     pub manifest: Manifest,
     pub(super) checkpoint: Checkpoint,
+    /// Empty until `with_games_set_aside`.
+    pub(super) aside: Aside,
 }
 
 impl StoredRun {
     pub fn open(folder: &Path) -> Result<Self> {
         let manifest = Manifest::read(folder)?;
         let checkpoint = Checkpoint::read(folder, &manifest)?;
-        Ok(Self { folder: folder.to_owned(), manifest, checkpoint })
+        Ok(Self::new(folder, manifest, checkpoint))
+    }
+
+    pub(super) fn new(folder: &Path, manifest: Manifest, checkpoint: Checkpoint) -> Self {
+        Self { folder: folder.to_owned(), manifest, checkpoint, aside: Aside::default() }
     }
 
     pub fn plan(&self) -> &Plan {
         &self.manifest.experiment
     }
 
-    /// The suite's stored games. Its policies are those of `Plan::players`.
+    /// The suite's stored games.
     pub fn tally(&self, suite: usize) -> &Tally {
-        &self.checkpoint.suites[suite].tally
+        self.aside.loans.get(&suite).map_or(&self.checkpoint.suites[suite].tally, |loan| &loan.tally)
+    }
+
+    /// The policies of the suite's tally and rows, in their order.
+    pub fn players(&self, suite: usize) -> Vec<usize> {
+        self.aside.loans.get(&suite).map_or_else(|| self.plan().players(suite), |loan| loan.players.clone())
+    }
+
+    fn tallies(&self) -> impl Iterator<Item = &Tally> {
+        (0..self.plan().suites.len()).map(|suite| self.tally(suite))
     }
 
     pub fn has_games(&self) -> bool {
@@ -37,16 +53,13 @@ impl StoredRun {
 
     /// The games that bots have failed.
     pub fn failed_games(&self) -> u64 {
-        self.checkpoint.suites.iter().flat_map(|suite| suite.tally.policies()).map(|policy| policy.failed()).sum()
+        self.tallies().flat_map(Tally::policies).map(|policy| policy.failed()).sum()
     }
 
     /// The games that the tallies count, and those that belong in the folder, over all suites and policies.
     pub fn games_stored_and_wanted(&self) -> (u64, u64) {
-        let tallies = self.checkpoint.suites.iter().map(|suite| &suite.tally);
-        (
-            tallies.map(|tally| tally.games() * tally.policies().len() as u64).sum(),
-            self.manifest.games_of_all_policies(),
-        )
+        let stored = self.tallies().map(|tally| tally.games() * tally.policies().len() as u64).sum();
+        (stored, self.manifest.games_of_all_policies())
     }
 
     /// One more than the highest number among the suite's stored games.
@@ -60,27 +73,5 @@ impl StoredRun {
     /// Writes the manifest once more, after the tables: only then may it say that the run is complete.
     pub fn finish(&self) -> Result<()> {
         self.manifest.write(&self.folder)
-    }
-
-    /// One game, if the run holds it, without reading those before it.
-    pub fn find_game(&self, suite: usize, game: u64) -> Result<Option<GameRow>> {
-        let mut rows = self.games()?;
-        match rows.leap_to(suite, game) {
-            Some(row) => Ok(Some(row)),
-            // Only reading from the top tells a game that is not there from a fault, and gives the fault's line.
-            None => Ok(rows.find(suite, game)?.cloned()),
-        }
-    }
-
-    /// Streams `games.csv`.
-    pub fn games(&self) -> Result<GameRows> {
-        if !self.plan().keep_games {
-            return Err(Error::input(format!(
-                "this needs single games, and {} has `keep_games = false`; \
-                 play the experiment into another folder with `keep_games = true`",
-                self.folder.display()
-            )));
-        }
-        GameRows::open(self)
     }
 }

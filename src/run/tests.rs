@@ -80,7 +80,7 @@ fn bisecting_finds_the_games_that_reading_in_order_does() {
     let run = play_into(folder.path(), plan(30), 1);
     let (mut rows, mut count) = (run.games().unwrap(), 0);
     while let Some(row) = rows.next_game().unwrap() {
-        assert_eq!(run.games().unwrap().leap_to(row.suite, row.game).unwrap().played, row.played);
+        assert_eq!(rows::RowFile::open(&run).unwrap().leap_to(row.suite, row.game).unwrap().played, row.played);
         count += 1;
     }
     assert_eq!(count, 60);

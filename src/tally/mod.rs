@@ -150,6 +150,11 @@ impl Tally {
         self.pair(a, b).is_some()
     }
 
+    /// Whether it pairs this policy with every other.
+    pub fn has_pairs_with(&self, policy: usize) -> bool {
+        (0..self.policies.len()).all(|other| self.has_pair(other, policy))
+    }
+
     /// The pair with `a` as its first member.
     fn pair(&self, a: usize, b: usize) -> Option<Pair> {
         match a.cmp(&b) {

@@ -1,5 +1,6 @@
 //! Who takes part in a comparison, and what each is called.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use crate::error::{Error, Result};
@@ -36,7 +37,10 @@ impl<'a> Cast<'a> {
             })
         });
         let open = |(index, label): (usize, String)| {
-            Ok(Run { stored: StoredRun::open(all[index])?, label, is_listed: index < folders.len() })
+            let stored = StoredRun::open(all[index])?;
+            let baseline = selection.baseline.as_ref().unwrap_or(&stored.plan().baseline).clone();
+            let stored = stored.with_games_set_aside(|policy| policy.name == baseline || selection.names(policy))?;
+            Ok(Run { stored, label, is_listed: index < folders.len() })
         };
         let runs: Vec<Run> = labels(&all).into_iter().enumerate().map(open).collect::<Result<_>>()?;
 
@@ -82,6 +86,18 @@ impl<'a> Cast<'a> {
         self.runs[run].is_listed
             && (run, policy) != (self.home, self.baseline)
             && is_chosen(&self.selection.policies, [&entry.name, &entry.family])
+    }
+
+    /// The policies that would be compared, had they caught up with the others of their run.
+    pub fn laggards(&self) -> BTreeSet<String> {
+        let mut names = BTreeSet::new();
+        for (run, Run { stored, .. }) in self.runs.iter().enumerate() {
+            let suites = stored.plan().suites.iter().enumerate().filter(|(_, suite)| self.wants_suite(suite));
+            let laggards = suites.flat_map(|(suite, _)| stored.laggards(suite));
+            names
+                .extend(laggards.filter(|&policy| self.wants_policy(run, policy)).map(|policy| self.name(run, policy)));
+        }
+        names
     }
 
     pub fn wants_suite(&self, suite: &Suite) -> bool {

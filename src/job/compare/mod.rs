@@ -8,7 +8,8 @@ use std::path::{Path, PathBuf};
 
 use super::report::Selection;
 use crate::error::{Error, Result};
-use crate::report::{Comparison, Comparisons, Side, sample_warnings, warn_briefly};
+use crate::progress;
+use crate::report::{Comparison, Comparisons, Side, laggards_remark, sample_warnings, warn_briefly};
 use crate::text::quoted;
 use cast::Cast;
 use pairing::{Evidence, Meeting};
@@ -22,6 +23,10 @@ pub(crate) struct Compared {
 /// Compares the chosen policies of some runs with one baseline, which may be that of a further run.
 pub(crate) fn compare(folders: &[PathBuf], baseline_run: Option<&Path>, selection: &Selection) -> Result<Compared> {
     let cast = Cast::gather(folders, baseline_run, selection)?;
+    let laggards = cast.laggards();
+    if !laggards.is_empty() {
+        progress::warn(laggards_remark(&Vec::from_iter(laggards.iter().map(String::as_str))));
+    }
     let mut meetings = Vec::new();
     let mut warnings = Vec::new();
     for run in 0..cast.runs.len() {
@@ -52,7 +57,8 @@ pub(crate) fn compare(folders: &[PathBuf], baseline_run: Option<&Path>, selectio
     };
     Ok(Compared {
         comparisons: Comparisons::decide(rows, plan.confidence, settings.len() == suites.len()),
-        partial: meetings.iter().any(|it| lacks_games(cast.home, it.home_suite) || lacks_games(it.run, it.suite)),
+        partial: !laggards.is_empty()
+            || meetings.iter().any(|it| lacks_games(cast.home, it.home_suite) || lacks_games(it.run, it.suite)),
     })
 }
 

@@ -60,13 +60,13 @@ pub(super) fn meet(cast: &Cast, run: usize, warnings: &mut Vec<String>) -> Resul
 }
 
 fn guests(cast: &Cast, run: usize, suite: usize) -> Vec<Guest> {
-    let players = cast.runs[run].stored.plan().players(suite).into_iter().enumerate();
+    let players = cast.runs[run].stored.players(suite).into_iter().enumerate();
     players.filter(|&(_, policy)| cast.wants_policy(run, policy)).map(|(seat, policy)| Guest { policy, seat }).collect()
 }
 
 fn arrange(cast: &Cast, home_suite: usize, run: usize) -> Option<Meeting> {
     let (home, away) = (cast.home(), &cast.runs[run].stored);
-    let baseline_seat = home.plan().players(home_suite).into_iter().position(|policy| policy == cast.baseline)?;
+    let baseline_seat = home.players(home_suite).into_iter().position(|policy| policy == cast.baseline)?;
     let suite = if run == cast.home { home_suite } else { counterpart(home, home_suite, away)? };
     let (guests, tally) = (guests(cast, run, suite), home.tally(home_suite));
     let wanted = cast.wants_suite(&home.plan().suites[home_suite]) || cast.wants_suite(&away.plan().suites[suite]);

@@ -52,7 +52,11 @@ impl Submission {
         }
         run::check_ours(&folder)?;
         let merged = Manifest::is_in(&folder).then(|| StoredRun::open(&folder)).transpose()?;
-        merged.iter().try_for_each(|run| run::refuse_changes(&manifest, run, false))?;
+        if let Some(run) = &merged {
+            run::refuse_changes(&manifest, run, false)?;
+            // Shards that stopped short of the folder's games could never be merged into it.
+            run::keep_stored_games(&mut manifest, run)?.iter().for_each(progress::note);
+        }
         let record = read_record(&folder, shards)?;
         let mut submission = Self {
             root: std::path::absolute(&folder).map_err(|cause| Error::io("find", &folder, cause))?,
@@ -68,11 +72,15 @@ impl Submission {
         let is_merged = submission.survey(merged.as_ref(), registry)?;
         let is_merge_queued = submission.live.iter().any(|(_, task)| task.is_none());
         submission.needs_merge = !submission.due.is_empty() || !(is_merged || is_merge_queued);
+        if submission.needs_merge {
+            run::refuse_untold_games(&submission.folder)?;
+        }
         Ok(submission)
     }
 
     /// Finds the shards that are due, and tells whether `merged` has all that the shards have.
     fn survey(&mut self, merged: Option<&StoredRun>, registry: &Registry) -> Result<bool> {
+        let whole = merged.filter(|run| run.manifest.complete && *run.plan() == self.manifest.experiment);
         let (mut outdated, mut games) = (Vec::new(), 0);
         for shard in Shard::all(self.record.shards) {
             let agenda = self.agenda(shard)?;
@@ -82,7 +90,7 @@ impl Submission {
                 let Ok(frozen) = StoredRun::open(&self.shard_folder(shard)) else { continue };
                 run::refuse_changes(&agenda.manifest, &frozen, false)?;
                 outdated.extend((frozen.plan() != agenda.plan()).then_some(shard.number));
-            } else if !agenda.is_done() {
+            } else if whole.is_none() && !agenda.is_done() {
                 if self.due.is_empty() {
                     Field::assemble(&agenda, registry)?;
                 }
@@ -95,7 +103,7 @@ impl Submission {
                 "shards {shards} are under way with the experiment as it was; submit again once they end"
             ));
         }
-        Ok(merged.is_some_and(|run| run.manifest.complete && run.games_stored_and_wanted().0 >= games))
+        Ok(whole.is_some_and(|run| run.games_stored_and_wanted().0 >= games))
     }
 
     fn shard_folder(&self, shard: Shard) -> PathBuf {

@@ -99,3 +99,104 @@ fn games_finished_behind_a_very_long_one_survive_a_kill() {
         assert_played_as_random(&sandbox, "run");
     }
 }
+
+/// Plays both halves of the experiment into `shards`, and merges them into `run`.
+fn play_halves(sandbox: &Sandbox, experiment: &str, flags: &[&str]) -> Output {
+    for half in [1, 2] {
+        let output =
+            play(sandbox, experiment, &format!("shards/{half}"), &[flags, &["--shard", &format!("{half}/2")]].concat());
+        assert!([0, 3].contains(&output.status), "{}", output.stderr);
+    }
+    sandbox.lab(&["merge", "shards", "--out", "run", "--no-charts"])
+}
+
+#[test]
+fn merging_again_keeps_the_games_that_were_retried_on_either_side() {
+    for retried in [&["run"][..], &["shards/1", "shards/2"]] {
+        let sandbox = Sandbox::new();
+        write_bot(&sandbox, "case $LAB_SEED in *[0-4]) test -e mended || exit 1; esac");
+        play_halves(&sandbox, WITH_BOT, &[]).exits(3);
+        sandbox.write("mended", "");
+        for folder in retried {
+            sandbox.lab(&["run", folder, "--retry-failed", "--no-charts"]).exits(0);
+        }
+        play_halves(&sandbox, WITH_BOT, &["--games", "16"]).exits(0);
+        assert_as_plain_run(&sandbox, "run", WITH_BOT, &["--games", "16"]);
+        assert!(!sandbox.path("run/failures").exists());
+    }
+}
+
+#[test]
+fn merging_again_never_replaces_the_games_that_a_bot_played_in_the_folder() {
+    for keeps_games in [true, false] {
+        let (sandbox, experiment) = (Sandbox::new(), format!("keep_games = {keeps_games}\n{WITH_BOT}"));
+        write_bot(&sandbox, "test -e fickle && export LAB_SEED=1");
+        play_halves(&sandbox, &experiment, &["--games", "2"]).exits(0);
+        play_halves(&sandbox, &experiment, &["--games", "4"]).exits(0);
+        play(&sandbox, &experiment, "run", &[]).exits(0);
+        let summary = sandbox.read("run/summary.csv");
+        sandbox.write("fickle", "");
+        match keeps_games {
+            true => play_halves(&sandbox, &experiment, &[]).exits(0).says("keeps its own result of 8 of the games"),
+            false => play_halves(&sandbox, &experiment, &[]).exits(2).says("needs single games"),
+        };
+        sandbox.lab(&["run", "run", "--no-charts"]).exits(0).says("Nothing to play");
+        assert_eq!(sandbox.read("run/summary.csv"), summary);
+    }
+}
+
+#[test]
+fn without_single_games_a_bot_can_be_added_but_is_never_played_again() {
+    let (sandbox, experiment) = (Sandbox::new(), without_games(WITH_BOT));
+    write_bot(&sandbox, "");
+    play(&sandbox, &experiment[..experiment.rfind("[[policy]]").unwrap()], "run", &[]).exits(0);
+    play(&sandbox, &experiment, "run", &[]).exits(0);
+    play(&sandbox, &format!("{experiment}{ANOTHER_POLICY}"), "run", &[])
+        .exits(2)
+        .says("`my bot`")
+        .says("needs single games");
+    assert_as_plain_run(&sandbox, "run", &experiment, &[]);
+}
+
+/// Plays `experiment` into `run`. Then adds the bot before the other policies, and kills the lab in its fourth game.
+fn kill_while_adding_the_bot(sandbox: &Sandbox, experiment: &str) -> String {
+    play(sandbox, experiment, "run", &[]).exits(0);
+    sandbox.write("before.csv", sandbox.read("run/summary.csv"));
+    sandbox.write("hold", "");
+    write_bot(sandbox, "echo >> starts; test -e hold && [ $(wc -l < starts) -gt 3 ] && exec cat > /dev/null");
+    let bot = &WITH_BOT[WITH_BOT.rfind("[[policy]]").unwrap()..];
+    let grown = experiment.replacen("[[policy]]", &format!("{bot}[[policy]]"), 1);
+    sandbox.write("x.toml", &grown);
+    let has_three = || checkpoint(sandbox)["suites"][0]["tally"]["games"] == 3;
+    Running::start(sandbox, &["--threads", "1"]).until(has_three).signal(Signal::KILL);
+    std::fs::remove_file(sandbox.path("hold")).unwrap();
+    grown
+}
+
+#[test]
+fn every_stored_game_is_seen_after_a_kill_while_a_policy_is_added() {
+    for keeps_games in [true, false] {
+        let (sandbox, settings) =
+            (Sandbox::new(), format!("keep_games = {keeps_games}\nbaseline = 'random'\ngames = 6"));
+        let grown = kill_while_adding_the_bot(&sandbox, &edited("games = 60", &settings));
+        let games = |args: &[&str]| -> Vec<String> {
+            let table = sandbox.lab(&[args, &["--format", "csv"]].concat()).exits(0).stdout;
+            let rows = crate::support::rows(&table).into_iter().filter(|row| row["partial"] == "true");
+            rows.map(|row| format!("{} {} {}", row["suite"], row["policy"], row["games"])).collect()
+        };
+        assert_eq!(games(&["compare", "run"]), ["small fixed 6", "tiny fixed 6"]);
+        assert_eq!(games(&["compare", "run", "--policy", "my bot"]), ["small my bot 3"]);
+        sandbox.lab(&["report", "run", "--chart-size", "200x200"]).exits(0).prints("my bot is left out");
+        let mut summary = sandbox.rows("run/summary.csv");
+        summary.retain_mut(|row| row.remove("partial").is_some());
+        assert_eq!(summary, sandbox.rows("before.csv"));
+        for (suite, policy, game) in
+            [("tiny", "fixed", "5"), ("small", "my bot", "2")].into_iter().filter(|_| keeps_games)
+        {
+            let replay = ["replay", "run", "--suite", suite, "--policy", policy, "--game", game];
+            sandbox.lab(&replay).exits(0).prints("Matches its row");
+        }
+        play(&sandbox, &grown, "run", &[]).exits(0);
+        assert_as_plain_run(&sandbox, "run", &grown, &[]);
+    }
+}

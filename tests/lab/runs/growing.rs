@@ -38,6 +38,12 @@ fn an_added_policy_plays_alone() {
 }
 
 #[test]
+fn without_single_games_an_added_policy_is_paired_by_playing_its_suites_again() {
+    let added = without_games(&format!("{EXPERIMENT}{ANOTHER_POLICY}suites = ['tiny']"));
+    assert_grows(&without_games(EXPERIMENT), &added, "Played 180 games and kept 120");
+}
+
+#[test]
 fn an_added_suite_is_played_alone_wherever_it_stands() {
     for next in [format!("{EXPERIMENT}{ANOTHER_SUITE}"), edited("[[suite]]", &format!("{ANOTHER_SUITE}[[suite]]"))] {
         assert_grows(EXPERIMENT, &next, "Played 120 games and kept 240");
@@ -58,6 +64,8 @@ fn a_new_baseline_among_very_many_policies_is_paired_from_the_stored_games() {
     let policies: String = (0..66).map(|number| format!("[[policy]]\nkind = 'random'\nname = 'p{number}'\n")).collect();
     let many = edited("60", "3") + &policies;
     assert_grows(&many, &format!("baseline = 'fixed'\n{many}"), "Nothing to play");
+    let many = without_games(&many);
+    assert_grows(&many, &format!("baseline = 'fixed'\n{many}"), "play their games again");
 }
 
 #[test]

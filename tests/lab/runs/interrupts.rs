@@ -15,8 +15,11 @@ pub(super) struct Running(Option<Child>);
 
 impl Running {
     pub fn start(sandbox: &Sandbox, flags: &[&str]) -> Self {
-        let mut command = sandbox.command(&[&["run", "x.toml", "--out", "run", "--no-charts"], flags].concat());
-        Self(Some(command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()))
+        Self::of(sandbox, &[&["run", "x.toml", "--out", "run", "--no-charts"], flags].concat())
+    }
+
+    fn of(sandbox: &Sandbox, args: &[&str]) -> Self {
+        Self(Some(sandbox.command(args).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()))
     }
 
     /// Waits for the condition, or for the run to end.
@@ -129,6 +132,37 @@ fn an_extension_that_is_stopped_keeps_the_games_of_later_suites() {
         let grown = edited("\"small\"", &format!("\"small\"\ngames = {}", stored(&sandbox, 0)));
         assert_as_plain_run(&sandbox, "run", &grown, &[]);
     }
+}
+
+#[test]
+fn later_suites_are_seen_after_a_kill_while_an_earlier_one_grows() {
+    let sandbox = Sandbox::new();
+    let shard = ["--shard", "1/1"];
+    play(&sandbox, EXPERIMENT, "old", &shard).exits(0);
+    play(&sandbox, EXPERIMENT, "run", &shard).exits(0);
+    // The new suite stands between the old ones, which have changed places.
+    let (small, endless) = ("[[suite]]\nname = \"small\"\n", format!("{ANOTHER_SUITE}games = 1e11\n"));
+    sandbox.write("x.toml", edited(small, "").replacen("[[policy]]", &format!("{endless}{small}[[policy]]"), 1));
+    Running::start(&sandbox, &shard).until(|| stored(&sandbox, 1) > 60).signal(Signal::KILL);
+
+    sandbox.lab(&["merge", "run", "--partial", "--out", "merged", "--no-charts"]).exits(0);
+    for suite in ["small", "tiny"] {
+        assert_eq!(games_of(&sandbox, "merged", suite, "fixed"), games_of(&sandbox, "old", suite, "fixed"));
+        let worst =
+            |run| sandbox.lab(&["replay", run, "--suite", suite, "--policy", "random", "--worst"]).exits(0).stdout;
+        assert_eq!(worst("run"), worst("old"));
+    }
+    let across = sandbox.lab(&["compare", "old", "run", "--policy", "random", "--format", "csv"]).exits(0).stdout;
+    assert_eq!(Vec::from_iter(crate::support::rows(&across).iter().map(|row| number(row, "tied"))), [60.0; 2]);
+}
+
+#[test]
+fn an_interrupt_while_charts_are_drawn_says_how_to_go_on() {
+    let sandbox = Sandbox::new();
+    sandbox.write("x.toml", edited("size = 4", "size = [3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14]"));
+    let running = Running::of(&sandbox, &["run", "x.toml", "--out", "run"]);
+    running.until(|| sandbox.path("run/charts").exists()).signal(Signal::INT).exits(130).says("report: lab run run\n");
+    sandbox.lab(&["run", "run", "--no-charts"]).exits(0).says("Nothing to play");
 }
 
 #[test]

@@ -133,8 +133,10 @@ fn spoiled_rows_are_reported_with_their_line() {
 fn whatever_needs_single_games_says_so() {
     let sandbox = Sandbox::new();
     play(&sandbox, &without_games(EXPERIMENT), "run", &[]).exits(0);
+    rewrite(&sandbox, "run/manifest.json", "\"revision\": 1", "\"revision\": 0");
     play(&sandbox, &without_games(&format!("{EXPERIMENT}{ANOTHER_POLICY}")), "run", &[])
         .exits(2)
+        .says("revision 0")
         .says("needs single games");
     play(&sandbox, EXPERIMENT, "new", &["--reuse", "run"]).exits(2).says("needs single games");
 }

@@ -65,6 +65,14 @@ fn a_second_call_submits_only_shards_that_are_neither_finished_nor_queued() {
 }
 
 #[test]
+fn games_played_in_the_folder_itself_count_as_finished() {
+    let sandbox = cluster();
+    play(&sandbox, EXPERIMENT, OUT, &[]).exits(0);
+    submit(&sandbox, &[]).exits(0).prints("Nothing to submit");
+    submit(&sandbox, &["--games", "9"]).exits(0).says("60 games already").prints("Nothing to submit");
+}
+
+#[test]
 fn a_dry_run_shows_the_scripts_and_changes_nothing() {
     let sandbox = cluster();
     submit(&sandbox, &["--dry-run"]).exits(0).prints("--array=1-4").prints("$SLURM_ARRAY_TASK_ID").prints("--partial");
