@@ -1,6 +1,6 @@
 //! What a run's tallies say, worked out once for every table, chart and page.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use super::summary::Summary;
 use super::{Comparison, Comparisons, Results, Side, SuiteResults};
@@ -19,6 +19,7 @@ pub(super) struct Standings<'a> {
     /// The lowest mean first.
     pub ranked: Vec<&'a Summary>,
     pub comparisons: Vec<&'a Comparison>,
+    by_policy: HashMap<&'a str, &'a Comparison>,
     pub by_seat: &'a [Summary],
 }
 
@@ -40,8 +41,9 @@ impl Findings {
         self.results.suites.iter().zip(&self.summaries).map(|(results, by_seat)| {
             let mut ranked: Vec<&Summary> = by_seat.iter().collect();
             ranked.sort_by(|a, b| a.mean.value.total_cmp(&b.mean.value));
-            let comparisons = self.comparisons.of_suite(&results.suite.name).collect();
-            Standings { run: &self.results, results, ranked, comparisons, by_seat }
+            let comparisons: Vec<&Comparison> = self.comparisons.of_suite(&results.suite.name).collect();
+            let by_policy = comparisons.iter().map(|&row| (row.policy.as_str(), row)).collect();
+            Standings { run: &self.results, results, ranked, comparisons, by_policy, by_seat }
         })
     }
 }
@@ -68,7 +70,7 @@ impl<'a> Standings<'a> {
 
     /// The policy against the baseline.
     pub fn comparison(&self, summary: &Summary) -> Option<&'a Comparison> {
-        self.comparisons.iter().copied().find(|row| row.policy == self.name_of(summary))
+        self.by_policy.get(self.name_of(summary)).copied()
     }
 
     /// The policies that share the lowest mean.

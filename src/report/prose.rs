@@ -99,7 +99,7 @@ impl Findings {
 /// Why these policies are missing from tables.
 pub(crate) fn laggards_remark(names: &[&str]) -> String {
     let (verb, have) = if names.len() == 1 { ("is", "it has") } else { ("are", "they have") };
-    format!("{} {verb} left out where {have} yet to catch up, unless named with `--policy`", listed(names))
+    format!("{} {verb} left out where {have} yet to catch up, unless named with --policy", listed(names))
 }
 
 /// What has to follow a ratio of these comparisons, if the cap is part of it.
@@ -187,8 +187,9 @@ impl Standings<'_> {
         let write = |queries: f64| figure(queries, self.decimals());
         let doubt = if interval.low > 0.0 { "" } else { ", which could be chance" };
         let (name, gap, interval) = (self.name_of(second), write(gap.value), span(interval, write));
+        let queries = if gap == "1" { "query" } else { "queries" };
         Some(format!(
-            "Its lead over {name} is {gap} queries ({} interval {interval}){doubt}.",
+            "Its lead over {name} is {gap} {queries} ({} interval {interval}){doubt}.",
             percent(self.confidence())
         ))
     }

@@ -1,6 +1,6 @@
 //! The tables that programs read.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
 use super::summary::Summary;
 use super::{Comparison, Comparisons, Findings, SuiteResults};
@@ -101,11 +101,12 @@ impl Findings {
 
 impl Comparisons {
     pub(super) fn table(&self, partial: bool) -> Table {
-        let (mark, overall) = (PartialMark(partial), self.overall());
+        let mark = PartialMark(partial);
+        let overall: HashMap<&str, Option<f64>> = self.overall().iter().map(|all| (all.policy, all.ratio)).collect();
         let mut table = Table::new(mark.columns(COMPARISONS));
         for comparison in &self.rows {
             let mut row = comparison_row(comparison, self.confidence);
-            row.push(number(overall.iter().find(|all| all.policy == comparison.policy).and_then(|all| all.ratio)));
+            row.push(number(overall[comparison.policy.as_str()]));
             table.push(mark.row(row));
         }
         table

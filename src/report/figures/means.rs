@@ -82,7 +82,8 @@ pub(super) fn overview(findings: &Findings, league: &League) -> Figure {
     let mut sentences = vec![format!("Geometric means over {} suites", league.suites().len())];
     sentences.extend((overall.len() > MOST_CHARTED).then(|| format!("The {MOST_CHARTED} lowest of {}", overall.len())));
     let suites = findings.standings().filter(|suite| league.suites().contains(&suite.name()));
-    let summaries = suites.flat_map(|suite| suite.by_seat);
+    let is_shown = |name: &str| name == baseline || overall.iter().take(MOST_CHARTED).any(|all| all.policy == name);
+    let summaries = suites.flat_map(|suite| suite.by_seat).filter(|it| is_shown(findings.results.name_of(it.policy)));
     // Suites that share their dice have no joint interval.
     match overall.iter().any(|all| all.interval.is_some()) {
         true => sentences.extend(remarks(plan.confidence, summaries)),
