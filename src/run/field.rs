@@ -82,9 +82,9 @@ impl<'a> Field<'a> {
                 stored.release
             )));
         }
-        let mut entrants: Vec<Option<Fielded>> = plan.policies.iter().map(|_| None).collect();
+        let mut field = Self::empty(agenda);
         for (suite, policy) in agenda.fixtures() {
-            let fielded = match &mut entrants[policy] {
+            let fielded = match &mut field.entrants[policy] {
                 Some(fielded) => fielded,
                 empty => empty.insert(Fielded::new(&plan.policies[policy], registry).map_err(|error| {
                     let why =
@@ -95,7 +95,13 @@ impl<'a> Field<'a> {
             let admitted = fielded.entrant().admit(&plan.suites[suite].boards);
             admitted.map_err(|error| blame(plan, suite, policy, error))?;
         }
-        Ok(Self { agenda, entrants, luck: vec![None; plan.suites.len()] })
+        Ok(field)
+    }
+
+    /// For an agenda of which nothing is to be played.
+    pub(super) fn empty(agenda: &'a Agenda) -> Self {
+        let plan = agenda.plan();
+        Self { agenda, entrants: plan.policies.iter().map(|_| None).collect(), luck: vec![None; plan.suites.len()] }
     }
 
     /// Does the slow set-up for one policy on one suite.

@@ -43,5 +43,5 @@ pub(crate) use merge::Shards;
 pub(crate) use probe::{Estimate, estimate};
 pub(crate) use rows::GameRow;
 pub(crate) use shard::Shard;
-pub(crate) use sitting::{default_threads, play, thread_pool};
+pub(crate) use sitting::{copy_games, default_threads, play, thread_pool};
 pub(crate) use stored::StoredRun;

@@ -10,7 +10,7 @@ use super::folder::EARLIER;
 use super::ledger::Ledger;
 use super::schedule::Scheduler;
 use super::source::Source;
-use super::{Claim, Field, StoredRun};
+use super::{Agenda, Claim, Field, StoredRun};
 use crate::error::{Error, ErrorKind, Result};
 use crate::progress;
 
@@ -25,6 +25,16 @@ pub(crate) struct Sitting {
 
 /// Plays the agenda that the field was assembled for, which has begun. An interrupt is no error.
 pub(crate) fn play(field: &Field, claim: &Claim, pool: &rayon::ThreadPool, stop: &AtomicBool) -> Result<Sitting> {
+    let gaps = if field.agenda().retry_failed { Gaps::PlayAndRetry } else { Gaps::Play };
+    sit(field, claim, pool, gaps, stop)
+}
+
+/// Of an agenda that has begun, stores the games that need no playing, up to each suite's first that does.
+pub(crate) fn copy_games(agenda: &Agenda, claim: &Claim) -> Result<()> {
+    sit(&Field::empty(agenda), claim, &thread_pool(Some(1))?, Gaps::Leave, &AtomicBool::new(false)).map(drop)
+}
+
+fn sit(field: &Field, claim: &Claim, pool: &rayon::ThreadPool, gaps: Gaps, stop: &AtomicBool) -> Result<Sitting> {
     let (agenda, folder) = (field.agenda(), claim.folder.as_path());
     let (manifest, plan) = (&agenda.manifest, agenda.plan());
     let (checkpoint, mut sources) = agenda.starting_point(claim)?;
@@ -36,7 +46,6 @@ pub(crate) fn play(field: &Field, claim: &Claim, pool: &rayon::ThreadPool, stop:
         Scheduler { cutter, ledger: &mut ledger, failures: &mut failures, bar: &bar, should_stop }.run(field, pool)
     };
 
-    let gaps = if agenda.retry_failed { Gaps::PlayAndRetry } else { Gaps::Play };
     let ending = go_through(&mut sources, gaps, &|| stop.load(Ordering::Relaxed));
     sources.retain(|source| source.run.folder.starts_with(folder.join(EARLIER)));
     let was_interrupted = ending.as_ref().is_err_and(|error| error.kind() == ErrorKind::Interrupted);
@@ -50,7 +59,7 @@ pub(crate) fn play(field: &Field, claim: &Claim, pool: &rayon::ThreadPool, stop:
 
     sources.retain(|source| source.has_more_than(manifest, |suite| checkpoint.games(suite)));
     claim.tidy_earlier(&sources.iter().map(|source| source.run.folder.as_path()).collect::<Vec<&Path>>())?;
-    if !sources.is_empty() {
+    if was_interrupted && !sources.is_empty() {
         let aside = folder.join(EARLIER);
         progress::note(format!(
             "Until the run goes on, some games are kept in {}, where `lab report` finds them.",

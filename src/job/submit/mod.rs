@@ -35,6 +35,8 @@ pub(crate) struct Submission {
     folder: PathBuf,
     root: PathBuf,
     lab: PathBuf,
+    /// The folder has single games, which shards can take over.
+    has_rows: bool,
     sbatch_arguments: Vec<OsString>,
     record: Record,
     live: Vec<Live>,
@@ -62,6 +64,9 @@ impl Submission {
             root: std::path::absolute(&folder).map_err(|cause| Error::io("find", &folder, cause))?,
             lab: std::env::current_exe().map_err(|cause| Error::io("find", Path::new("lab"), cause))?,
             live: slurm::live(&record.jobs)?,
+            has_rows: merged
+                .as_ref()
+                .is_some_and(|run| run.plan().keep_games && run.has_games() && !run.has_lost_its_rows()),
             due: Vec::new(),
             needs_merge: false,
             manifest,
@@ -178,11 +183,7 @@ impl Submission {
         if !self.needs_merge {
             return Ok(self.standing());
         }
-        for &number in &self.due {
-            let shard = Shard { number, of: self.record.shards };
-            let claim = Claim::take(&self.shard_folder(shard))?;
-            self.agenda(shard)?.begin(&claim)?;
-        }
+        self.due.iter().try_for_each(|&number| self.set_up(Shard { number, of: self.record.shards }))?;
         let slurm = self.root.join(SLURM);
         run::create_folder(&slurm)?;
         run::write_atomically(&slurm.join("shard.sh"), self.shard_script())?;
@@ -196,6 +197,21 @@ impl Submission {
         }
         let merge = self.queue(self.merge_arguments(array.map(|id| id.to_string())))?;
         Ok(format!("{said}Submitted the merge as job {merge}.\n{}", self.how_to_watch()))
+    }
+
+    /// Gives a shard its manifest, and its share of any games that were played in the run folder itself.
+    fn set_up(&self, shard: Shard) -> Result<()> {
+        let claim = Claim::take(&self.shard_folder(shard))?;
+        let agenda = self.agenda(shard)?;
+        if self.has_rows {
+            let wishes = Wishes { reuse: Some(self.folder.clone()), ..Wishes::default() };
+            let reusing = Agenda::draw_up(&claim.folder, agenda.manifest.clone(), &wishes)?;
+            if reusing.games_to_play() < agenda.games_to_play() {
+                let _unchanging = Claim::take(&self.folder)?;
+                return reusing.begin(&claim).and_then(|()| run::copy_games(&reusing, &claim));
+            }
+        }
+        agenda.begin(&claim)
     }
 
     fn queue(&mut self, arguments: Vec<OsString>) -> Result<u64> {

@@ -44,6 +44,23 @@ fn a_sharded_run_grows_and_so_does_its_merge() {
 }
 
 #[test]
+fn a_merge_that_was_killed_while_it_replaced_the_games_has_lost_none() {
+    let sandbox = Sandbox::new();
+    play_shards(&sandbox, EXPERIMENT, &THIRDS, &[]);
+    merge(&sandbox, &["1-of-3", "2-of-3", "3-of-3"], &[]).exits(0);
+    // The old games are aside, and the new ones not yet counted.
+    let unfinished = sandbox.read("results/x/manifest.json").replace("\"complete\": true", "\"complete\": false");
+    sandbox.write("results/x/manifest.json", &unfinished);
+    sandbox.write("results/x/earlier/1/manifest.json", &unfinished);
+    for name in ["tallies.json", "games.csv"] {
+        std::fs::rename(sandbox.path("results/x").join(name), sandbox.path("results/x/earlier/1").join(name)).unwrap();
+    }
+    merge(&sandbox, &["1-of-3"], &["--partial"]).exits(2).says("holds games that these shards lack");
+    merge(&sandbox, &["1-of-3", "2-of-3", "3-of-3"], &[]).exits(0);
+    assert_as_plain_run(&sandbox, "results/x", EXPERIMENT, &[]);
+}
+
+#[test]
 fn missing_repeated_unfinished_and_foreign_shards_are_named() {
     let sandbox = Sandbox::new();
     play_shards(&sandbox, EXPERIMENT, &["1/3", "2/2"], &[]);

@@ -25,13 +25,13 @@ fn submit(sandbox: &Sandbox, flags: &[&str]) -> Output {
 }
 
 /// Does what Slurm would, from another folder.
-fn run_script(sandbox: &Sandbox, script: &str, task: &str) {
+fn run_script(sandbox: &Sandbox, script: &str, task: &str) -> Output {
     let mut command = Command::new("sh");
     command
         .arg(sandbox.path(OUT).join("slurm").join(script))
         .env("SLURM_ARRAY_TASK_ID", task)
         .current_dir(sandbox.path("bin"));
-    super::interrupts::output_of(command.output().unwrap()).exits(0);
+    super::interrupts::output_of(command.output().unwrap()).exits(0)
 }
 
 fn submitted(sandbox: &Sandbox, job: usize) -> String {
@@ -56,7 +56,7 @@ fn a_second_call_submits_only_shards_that_are_neither_finished_nor_queued() {
 
     // The tasks play the experiment as it was submitted.
     sandbox.write("x.toml", "spoiled");
-    ["1", "3", "4"].into_iter().for_each(|task| run_script(&sandbox, "shard.sh", task));
+    ["1", "3", "4"].into_iter().for_each(|task| drop(run_script(&sandbox, "shard.sh", task)));
     run_script(&sandbox, "merge.sh", "");
     assert_as_plain_run(&sandbox, OUT, EXPERIMENT, &[]);
     sandbox.write("queue", "");
@@ -70,6 +70,13 @@ fn games_played_in_the_folder_itself_count_as_finished() {
     play(&sandbox, EXPERIMENT, OUT, &[]).exits(0);
     submit(&sandbox, &[]).exits(0).prints("Nothing to submit");
     submit(&sandbox, &["--games", "9"]).exits(0).says("60 games already").prints("Nothing to submit");
+
+    submit(&sandbox, &["--games", "96"]).exits(0).prints("shards 1-4 of 4");
+    run_script(&sandbox, "shard.sh", "4").says("Played 48 games and kept 48");
+    run_script(&sandbox, "merge.sh", "").prints("Partial");
+    ["1", "2", "3"].into_iter().for_each(|task| drop(run_script(&sandbox, "shard.sh", task)));
+    run_script(&sandbox, "merge.sh", "");
+    assert_as_plain_run(&sandbox, OUT, EXPERIMENT, &["--games", "96"]);
 }
 
 #[test]
