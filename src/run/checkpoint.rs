@@ -108,7 +108,9 @@ impl Checkpoint {
                 && tally.design() == empty_tally(&manifest.experiment, suite).design()
                 && (least..=manifest.games(suite)).contains(&tally.games())
                 && from_shards.iter().all(|&games| games <= tally.games())
-                && ahead.iter().all(|result| result.column < columns)
+                && ahead
+                    .iter()
+                    .all(|result| result.column < columns && result.played.queries() <= tally.design().max_queries)
         })
     }
 

@@ -130,6 +130,19 @@ fn spoiled_rows_are_reported_with_their_line() {
 }
 
 #[test]
+fn a_result_stored_ahead_of_its_turn_is_held_to_the_cap() {
+    let sandbox = played();
+    let mut tallies: serde_json::Value = serde_json::from_str(&sandbox.read("run/tallies.json")).unwrap();
+    for (slides, status, words) in [(301, 2, "tallies.json is damaged"), (300, 0, "Nothing to play")] {
+        let played = serde_json::json!({"outcome": "won", "actions": [slides, 0, 0, 0], "luck": null});
+        tallies["suites"][0]["ahead"] =
+            serde_json::json!([{"game": 61, "column": 0, "played": played, "nanoseconds": 1}]);
+        sandbox.write("run/tallies.json", tallies.to_string());
+        play(&sandbox, EXPERIMENT, "run", &[]).exits(status).says(words);
+    }
+}
+
+#[test]
 fn whatever_needs_single_games_says_so() {
     let sandbox = Sandbox::new();
     play(&sandbox, &without_games(EXPERIMENT), "run", &[]).exits(0);
