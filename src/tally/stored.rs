@@ -3,6 +3,7 @@
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use super::policy::Amounts;
 use super::{Design, PolicyTally, Tally};
 use crate::maze::Outcome;
 
@@ -31,7 +32,11 @@ impl Tally {
         };
         repeats > 0
             && sizes_fit
-            && self.boards.values().all(|board| board.games > 0 && board.amounts.len() == self.policies.len())
+            && self.boards.values().all(|board| {
+                board.games > 0
+                    && board.amounts.len() == self.policies.len()
+                    && board.amounts.iter().all(|amounts| self.could_reach(amounts, board.games))
+            })
     }
 
     fn pairs_add_up(&self) -> bool {
@@ -48,12 +53,26 @@ impl Tally {
         if sum(&policy.outcomes) != Some(self.games) || policy.wins.max() > Some(self.design.max_queries) {
             return false;
         }
+        let queries = policy.actions().into_iter().try_fold(0, u128::checked_add);
         let wins = policy.wins.powers();
-        wins.count == policy.won()
+        queries.is_some_and(|queries| queries <= u128::from(self.games) * u128::from(self.design.max_queries))
+            && self.could_reach(&policy.amounts, self.games)
+            && policy.clusters.count <= self.games
+            && wins.count == policy.won()
             && wins.total == policy.amounts.won_queries.into()
             && wins.squares == policy.amounts.won_squares.into()
             && policy.amounts.unwon == i128::from(policy.unwon())
             && policy.worst.iter().all(|game| game.outcome < Outcome::ALL.len())
+    }
+
+    /// Whether that many games can come to these totals.
+    fn could_reach(&self, amounts: &Amounts, games: u64) -> bool {
+        let cap = i128::from(self.design.max_queries);
+        let within = |total: i128, each: i128| (0..=each.saturating_mul(games.into())).contains(&total);
+        within(amounts.won_queries, cap)
+            && within(amounts.won_squares, cap.saturating_mul(cap))
+            && within(amounts.unwon, 1)
+            && within(amounts.luck.saturating_abs(), i64::MAX.into())
     }
 }
 
