@@ -10,9 +10,13 @@ use super::files;
 use crate::error::{Error, Result};
 use crate::experiment::Plan;
 use crate::policy::external::Failure;
+use crate::progress;
+use crate::text::quoted;
 
 pub(crate) const FAILURES: &str = "failures";
 const KEPT_FOR_EACH_BOT: usize = 5;
+/// A sweep may have thousands that fail alike.
+const BOTS_WARNED_OF: usize = 8;
 
 /// One failed game.
 pub(super) struct Incident {
@@ -44,6 +48,10 @@ impl<'a> FailureLog<'a> {
     pub fn record(&mut self, suite: usize, Incident { policy, game, failure }: &Incident) -> Result<()> {
         let (policy_name, suite_name) = (&self.plan.policies[*policy].name, &self.plan.suites[suite].name);
         let bot = file_word(policy_name);
+        if !self.bots.contains_key(policy) && self.bots.len() < BOTS_WARNED_OF {
+            let (policy, suite) = (quoted(policy_name), quoted(suite_name));
+            progress::warn(format!("policy {policy} failed game {game} of suite {suite}: {}", failure.account()));
+        }
         let log = self.bots.entry(*policy).or_insert_with(|| {
             let present = list(self.run).iter().filter(|(owner, _)| *owner == bot).count();
             BotLog { room: KEPT_FOR_EACH_BOT.saturating_sub(present), written: BTreeMap::new() }

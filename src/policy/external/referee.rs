@@ -31,6 +31,22 @@ pub(crate) struct Failure {
     pub stderr: Vec<u8>,
 }
 
+impl Failure {
+    /// The reason, with the last lines of stderr, which as a rule name the cause.
+    pub fn account(&self) -> String {
+        const LINES: usize = 3;
+        const WIDTH: usize = 200;
+        let stderr = String::from_utf8_lossy(&self.stderr);
+        let lines: Vec<&str> = stderr.lines().filter(|line| !line.trim().is_empty()).collect();
+        let mut account = self.reason.clone() + if lines.is_empty() { "" } else { ". Its stderr ends with:" };
+        for line in &lines[lines.len().saturating_sub(LINES)..] {
+            account += "\n  | ";
+            account.extend(console::strip_ansi_codes(line).chars().filter(|c| !c.is_control()).take(WIDTH));
+        }
+        account
+    }
+}
+
 /// A breakdown, and the two answers that were due.
 type Foul = (Breakdown, [&'static str; 2]);
 
