@@ -44,19 +44,17 @@ impl Text {
             true => "stdin".to_owned(),
             false => path.display().to_string(),
         };
-        let mut bytes = Vec::new();
-        let read = match from_stdin {
-            true => io::stdin().take(limit + 1).read_to_end(&mut bytes),
-            false => File::open(path).and_then(|file| file.take(limit + 1).read_to_end(&mut bytes)),
-        };
-        read.map_err(|cause| Error::input(format!("cannot read {name}: {cause}; check the path")))?;
-        if bytes.len() as u64 > limit {
-            return Err(Error::input(format!(
+        let read = if from_stdin { read_up_to(io::stdin(), limit) } else { read_file_up_to(path, limit) };
+        let problem = match read {
+            Ok(Some(bytes)) => return Self::decode(name, &bytes),
+            Ok(None) => format!(
                 "{name} is over the limit of {} MiB for such a file; check that it is the right one",
                 limit.div_ceil(MEBIBYTE)
-            )));
-        }
-        Self::decode(name, &bytes)
+            ),
+            Err(_) if path.is_dir() => format!("{name} is a folder; name a file in it"),
+            Err(cause) => format!("cannot read {name}: {cause}; check the path"),
+        };
+        Err(Error::input(problem))
     }
 
     /// Decodes UTF-8, or what a byte order mark announces.
@@ -88,6 +86,22 @@ impl Text {
     pub fn error(&self, line: usize, problem: impl Display) -> Error {
         Error::input(format!("{}, line {line}: {problem}", self.name))
     }
+}
+
+/// `None` for more than `limit` bytes.
+fn read_up_to(source: impl Read, limit: u64) -> io::Result<Option<Vec<u8>>> {
+    let mut bytes = Vec::new();
+    let length = source.take(limit + 1).read_to_end(&mut bytes)?;
+    Ok((length as u64 <= limit).then_some(bytes))
+}
+
+/// Reads none of a file that is known to be too long. A pipe's length shows only by reading.
+fn read_file_up_to(path: &Path, limit: u64) -> io::Result<Option<Vec<u8>>> {
+    let file = File::open(path)?;
+    if file.metadata().is_ok_and(|file| file.is_file() && file.len() > limit) {
+        return Ok(None);
+    }
+    read_up_to(file, limit)
 }
 
 /// Somebody's input, quoted for a message: short, and with control characters spelled out.

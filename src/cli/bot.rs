@@ -24,7 +24,7 @@ pub(super) struct Args {
     set: Vec<String>,
 
     /// The seed of the policy's own randomness
-    #[arg(long, value_name = "S", env = SEED_VARIABLE, default_value_t = 0)]
+    #[arg(long, value_name = "S", env = SEED_VARIABLE, default_value_t = 0, value_parser = super::seed)]
     seed: u64,
 }
 

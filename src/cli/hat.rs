@@ -54,7 +54,7 @@ enum Command {
         #[arg(long, value_name = "K", default_value_t = 3, value_parser = clap::value_parser!(u8).range(2..=3))]
         symbols: u8,
         /// List at most this many rules; all are counted
-        #[arg(long, value_name = "RULES", default_value_t = 1000)]
+        #[arg(long, value_name = "RULES", default_value_t = 1000, value_parser = super::whole(0..=u64::MAX))]
         limit: u64,
     },
 }

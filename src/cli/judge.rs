@@ -40,7 +40,7 @@ pub(super) struct Args {
     command: Vec<String>,
 
     /// Decides the dice and the bot's LAB_SEED
-    #[arg(long, value_name = "S", default_value_t = 0)]
+    #[arg(long, value_name = "S", default_value_t = 0, value_parser = super::seed)]
     seed: u64,
 
     /// Print the judge's stream, and the verdict on stderr
@@ -56,7 +56,7 @@ pub(super) struct Args {
     timeout: Option<Duration>,
 
     /// Cap the game at this many queries
-    #[arg(long, value_name = "N", default_value_t = 1_000_000, value_parser = clap::value_parser!(u64).range(1..=1_000_000_000))]
+    #[arg(long, value_name = "N", default_value_t = 1_000_000, value_parser = super::whole(1..=experiment::MAX_QUERIES))]
     max_queries: u64,
 
     /// Check a recorded judge's stream against the rules (`-` is stdin)

@@ -16,18 +16,23 @@ mod run;
 mod screw;
 mod solve;
 mod submit;
+#[cfg(test)]
+mod tests;
 mod train;
 
 use std::ffi::OsString;
 use std::fmt::Display;
 use std::io::{self, Write};
+use std::ops::RangeInclusive;
 use std::process::ExitCode;
 
 use clap::Parser;
 
 use crate::error::{Error, ErrorKind, Result};
+use crate::experiment::whole_number;
 use crate::policy::Registry;
 use crate::progress;
+use crate::text::grouped;
 
 /// Which policy wins the coin-and-dice maze in fewer queries, by how much, and how sure can you be?
 #[derive(Parser)]
@@ -121,6 +126,19 @@ fn execute(command: Command, registry: &Registry) -> Result<Status> {
         Command::Bench(args) => bench::execute(args, registry),
         Command::Completions(args) => completions::execute(args),
     }
+}
+
+/// Reads a flag's whole number as an experiment file does: `1000000`, `1_000_000` or `1e6`.
+fn whole(range: RangeInclusive<u64>) -> impl Fn(&str) -> std::result::Result<u64, String> + Clone {
+    move |typed| {
+        whole_number(typed).filter(|number| range.contains(number)).ok_or_else(|| {
+            format!("write a whole number from {} to the limit of {}", range.start(), grouped(*range.end()))
+        })
+    }
+}
+
+fn seed(typed: &str) -> std::result::Result<u64, String> {
+    whole(0..=u64::MAX)(typed)
 }
 
 /// Writes results to stdout. Unlike `print!`, it does not panic on a closed pipe.

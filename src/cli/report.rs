@@ -15,7 +15,7 @@ use crate::table::Format;
 #[command(after_help = "Examples:
   lab report results/first
   lab report results/first --out versus-mdp --baseline mdp
-  lab report results/first --out paper --suite small --policy greedy --policy mdp --chart-size 640x400 --no-title")]
+  lab report results/first --out paper --policy greedy --policy mdp --chart-size 640x400 --no-title")]
 pub(super) struct Args {
     /// A run folder
     run: PathBuf,

@@ -81,7 +81,7 @@ pub(super) struct Experiment {
     games: Option<u64>,
 
     /// The seed, in place of the experiment's
-    #[arg(long, value_name = "S")]
+    #[arg(long, value_name = "S", value_parser = super::seed)]
     seed: Option<u64>,
 }
 

@@ -19,10 +19,10 @@ const DECIMALS: usize = 7;
 /// memory and 2 GB of disk, and serves every board with that finish or a mirror image of it.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
-  lab solve a.maze                                  The fewest queries that any policy can expect
+  lab solve a.maze                            The fewest queries that any policy can expect
   lab solve boards/*.maze --policy random --format csv
   lab solve a.maze --policy fixed --set die=DICE2
-  echo 3 ... ... ... 2 2 1 1 | lab solve -          An empty 3 × 3 board, from a corner to the centre")]
+  echo 3 ... ... ... 2 2 1 1 | lab solve -    An empty 3 × 3 board, from corner to centre")]
 pub(super) struct Args {
     /// Board files; `-` is stdin
     #[arg(required = true, value_name = "BOARD")]

@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 use std::ops::{Range, RangeInclusive};
+use std::path::Path;
 
 use console::measure_text_width;
 use toml::Spanned;
@@ -10,6 +11,8 @@ use toml::de::{DeTable, DeValue};
 use crate::error::{Error, Result};
 use crate::policy::Value;
 use crate::text::{Text, grouped, quoted, suggest};
+
+const PATHS: &str = "write paths with `/`, or put them in 'single quotes'";
 
 /// One table: the top of the file, a `[[suite]]` or a `[[policy]]`.
 #[derive(Clone)]
@@ -40,12 +43,17 @@ pub(super) fn parse(text: &Text) -> Result<Spanned<DeTable<'_>>> {
 
 fn syntax_remedy(line: &str, message: &str) -> &'static str {
     let has_comma_in_number = line.as_bytes().windows(3).any(|w| matches!(w, [b'0'..=b'9', b',', b'0'..=b'9']));
+    let has_bare_point =
+        line.as_bytes().windows(3).any(|w| matches!(w, [b' ' | b'=' | b'[' | b',', b'.', b'0'..=b'9']));
     match () {
         _ if message.contains("duplicate") => "give each key once, and head each table `[[suite]]` or `[[policy]]`",
+        _ if message.contains("boolean") => "write true and false in small letters, and text in \"quotes\"",
+        _ if line.trim_start().starts_with("```") => "remove the lines of ``` that were copied with the experiment",
         _ if line.contains(['“', '”', '‘', '’', '„']) => "use straight quotes (\") in place of curly ones",
         _ if line.contains(|c: char| c.is_whitespace() && !c.is_ascii()) => "retype the unusual space on this line",
-        _ if line.contains('\\') => "write paths with `/`, or put them in 'single quotes'",
+        _ if line.contains('\\') => PATHS,
         _ if has_comma_in_number && !line.contains('[') => "write numbers as 0.25 or 10_000, with no comma",
+        _ if has_bare_point => "put a digit before the point, as in 0.25",
         _ => "write `key = value`, one to a line, with text in \"quotes\" and lists in [brackets]",
     }
 }
@@ -141,6 +149,9 @@ impl<'a> Item<'a> {
 
     pub fn wrong(&self, wanted: impl Display) -> Error {
         let found = match self.value.get_ref() {
+            DeValue::String(text) if text.trim().parse::<f64>().is_ok() => {
+                format!("the text {}, as its quotes make it", quoted(text))
+            }
             DeValue::String(text) => format!("the text {}", quoted(text)),
             DeValue::Table(_) => "a table".to_owned(),
             DeValue::Array(_) => "this list".to_owned(),
@@ -170,6 +181,15 @@ impl<'a> Item<'a> {
 
     pub fn text(&self) -> Result<&'a str> {
         self.verbatim().map(str::trim)
+    }
+
+    /// Refuses the control character that `"boards\new.maze"` holds in place of a separator.
+    pub fn path(&self) -> Result<&'a str> {
+        let path = self.verbatim()?;
+        match path.contains(char::is_control) {
+            true => Err(self.error(format!("in \"double quotes\", `\\` starts an escape; {PATHS}"))),
+            false => Ok(path.trim()),
+        }
     }
 
     pub fn flag(&self) -> Result<bool> {
@@ -213,6 +233,11 @@ pub(crate) fn whole_number(typed: &str) -> Option<u64> {
     let digits = typed.trim().replace('_', "");
     let float = || digits.parse().ok().filter(|x: &f64| x.fract() == 0.0 && (0.0..EXACT).contains(x));
     digits.parse().ok().or_else(|| float().map(|x| x as u64))
+}
+
+/// A path from the experiment's folder, in a form that this system follows. So one typed on Windows works everywhere.
+pub(super) fn portable(folder: &Path, typed: &str) -> String {
+    if folder.join(typed).exists() { typed.to_owned() } else { typed.replace('\\', "/") }
 }
 
 fn line_around(content: &str, offset: usize) -> Range<usize> {

@@ -19,7 +19,7 @@ pub(crate) use suites::standard_suites;
 
 /// The most games of one suite and policy.
 pub(crate) const MAX_GAMES: u64 = 1_000_000_000_000;
-const MAX_QUERIES: u64 = 1_000_000_000;
+pub(crate) const MAX_QUERIES: u64 = 1_000_000_000;
 /// The most suites × policies, after sweeps.
 const MAX_PAIRINGS: usize = 10_000;
 /// The kind of a program that speaks the contest protocol.

@@ -22,19 +22,33 @@ impl Names {
         let family = keys.read("name", |item| item.text())?.unwrap_or(default.trim()).to_owned();
         let steps: Vec<String> = swept.iter().map(|(key, value)| format!("{key}={value}")).collect();
         let full = if steps.is_empty() { family.clone() } else { format!("{family}[{}]", steps.join(",")) };
-        let problem = if family.is_empty() {
+        self.take(if family.is_empty() { "" } else { &full }).map_err(|problem| keys.error_at("name", problem))?;
+        Ok(Name { full, family, swept: swept.into_keys().map(str::to_owned).collect() })
+    }
+
+    /// Marks a name as used, or says what is wrong with it and the remedy.
+    pub fn take(&mut self, name: &str) -> std::result::Result<(), String> {
+        let problem = if name.is_empty() {
             "is empty; write at least one character"
-        } else if family.starts_with(['=', '+', '-', '@']) {
+        } else if name.starts_with(['=', '+', '-', '@']) {
             "would be run as a formula by a spreadsheet; start it with anything but `=`, `+`, `-` and `@`"
-        } else if !full.chars().all(is_printable) {
+        } else if !name.chars().all(is_printable) {
             "has a character that cannot be printed; take it out"
-        } else if !self.0.insert(full.clone()) {
+        } else if !self.0.insert(name.to_owned()) {
             "is used twice; give each table a `name` of its own, and list each value of a sweep once"
         } else {
-            return Ok(Name { full, family, swept: swept.into_keys().map(str::to_owned).collect() });
+            return Ok(());
         };
-        Err(keys.error_at("name", format!("the name {} {problem}", quoted(&full))))
+        Err(format!("the name {} {problem}", quoted(name)))
     }
+}
+
+/// The place of a name. Many are made of kinds, coins and dice, so letter case counts only where it tells two apart.
+pub(super) fn find(name: &str, known: &[&str]) -> Option<usize> {
+    known.iter().position(|other| *other == name).or_else(|| {
+        let mut alike = (0..known.len()).filter(|&place| known[place].eq_ignore_ascii_case(name));
+        alike.next().filter(|&first| alike.all(|place| known[place] == known[first]))
+    })
 }
 
 /// Not a control character, a line separator, a mark that reverses the text after it, or anything that XML forbids.

@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 use toml::{Table, Value};
 
-use super::{Entry, MAX_GAMES, MAX_QUERIES};
+use super::names::{self, Names};
+use super::{Entry, MAX_GAMES, MAX_PAIRINGS, MAX_QUERIES};
 use crate::error::{Error, Result};
 use crate::maze::{Boards, Dealer};
 use crate::text::{grouped, quoted, suggest};
@@ -129,13 +130,21 @@ impl Plan {
     /// What the rest of the lab relies on, checked for a plan that was read back from a manifest.
     pub fn check(&self) -> std::result::Result<(), String> {
         let require = |holds: bool, problem: &str| if holds { Ok(()) } else { Err(problem.to_owned()) };
-        require((1..=MAX_QUERIES).contains(&self.max_queries), "`max_queries` is out of range")?;
+        let count = |what: &str, count: u64, limit: u64| match (1..=limit).contains(&count) {
+            true => Ok(()),
+            false => Err(format!("{what} is {count}, and must be from 1 to the limit of {}", grouped(limit))),
+        };
+        count("suites × policies", self.suites.len() as u64 * self.policies.len() as u64, MAX_PAIRINGS as u64)?;
+        count("`max_queries`", self.max_queries, MAX_QUERIES)?;
         require(self.confidence > 0.0 && self.confidence < 1.0, "`confidence` is out of range")?;
-        require(self.find_policy(&self.baseline).is_ok(), "the baseline is none of the policies")?;
-        require(!self.suites.is_empty(), "there is no suite")?;
+        let has_baseline = self.policies.iter().any(|policy| policy.name == self.baseline);
+        require(has_baseline, "the baseline is none of the policies")?;
+        let (mut suite_names, mut policy_names) = (Names::default(), Names::default());
+        self.policies.iter().try_for_each(|policy| policy_names.take(&policy.name))?;
         for (index, suite) in self.suites.iter().enumerate() {
-            let in_range = [suite.games, suite.repeats].iter().all(|count| (1..=MAX_GAMES).contains(count));
-            require(in_range, "a suite's `games` or `repeats` is out of range")?;
+            suite_names.take(&suite.name)?;
+            count("a suite's `games`", suite.games, MAX_GAMES)?;
+            count("a suite's `repeats`", suite.repeats, MAX_GAMES)?;
             require(!self.players(index).is_empty(), "a suite has no policy")?;
         }
         let mut bots = self.policies.iter().filter_map(|policy| policy.bot.as_ref());
@@ -143,7 +152,7 @@ impl Plan {
     }
 }
 
-fn find(what: &str, name: &str, names: Vec<&str>) -> Result<usize> {
-    let found = names.iter().position(|known| *known == name);
-    found.ok_or_else(|| Error::input(format!("there is no {what} {}; {}", quoted(name), suggest(name, &names))))
+fn find(what: &str, name: &str, known: Vec<&str>) -> Result<usize> {
+    let unknown = || Error::input(format!("there is no {what} {}; {}", quoted(name), suggest(name, &known)));
+    names::find(name, &known).ok_or_else(unknown)
 }

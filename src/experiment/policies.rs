@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::Path;
 
 use super::entry::hash_file;
-use super::keys::{Item, Keys};
-use super::names::Names;
+use super::keys::{Item, Keys, portable};
+use super::names::{self, Names};
 use super::{Bot, EXTERNAL, Entry, RELEASE, Suite};
 use crate::error::{Error, Result};
 use crate::policy::{Domain, Kind, Registry, Value, external};
@@ -110,10 +110,11 @@ impl<'a> PolicyReader<'a> {
                 continue;
             };
             let typed = item.scalar().map_err(|_| item.wrong(&parameter.domain))?;
-            let value = parameter.accept(&typed).map_err(|problem| item.error(problem))?;
-            if let (Domain::File, Value::Text(path)) = (&parameter.domain, &value)
+            let mut value = parameter.accept(&typed).map_err(|problem| item.error(problem))?;
+            if let (Domain::File, Value::Text(path)) = (&parameter.domain, &mut value)
                 && !path.is_empty()
             {
+                *path = portable(self.folder, item.path()?);
                 entry.hashes.insert(path.clone(), self.hash(path, item)?);
             }
             entry.parameters.insert(parameter.key.clone(), value);
@@ -139,7 +140,7 @@ impl<'a> PolicyReader<'a> {
             command.push(filled);
         }
         for file in keys.get("files").map(Item::one_or_more).unwrap_or_default() {
-            let path = fill(file.text()?, &entry.parameters);
+            let path = portable(self.folder, &fill(file.path()?, &entry.parameters));
             entry.hashes.insert(path.clone(), self.hash(&path, &file)?);
         }
         let [least, most] = Bot::TIMEOUTS;
@@ -161,19 +162,16 @@ impl<'a> PolicyReader<'a> {
 
     /// The full names of the suites that the list names, one by one or as whole sweeps.
     fn chosen_suites(&self, list: &Item) -> Result<BTreeSet<String>> {
-        let is_called = |suite: &Suite, name: &str| suite.name == name || suite.family == name;
+        let known: Vec<&str> = self.suites.iter().flat_map(|suite| [&*suite.name, &suite.family]).collect();
         let mut names = BTreeSet::new();
         for item in list.one_or_more() {
             let name = item.text()?;
-            if names.insert(name) && !self.suites.iter().any(|suite| is_called(suite, name)) {
-                let mut known: Vec<&str> = self.suites.iter().map(|suite| suite.family.as_str()).collect();
-                known.dedup();
-                return Err(item.error(format!(
-                    "this experiment has no suite {}; {}",
-                    quoted(name),
-                    suggest(name, &known)
-                )));
-            }
+            let place = names::find(name, &known).ok_or_else(|| {
+                let mut families: Vec<&str> = self.suites.iter().map(|suite| suite.family.as_str()).collect();
+                families.dedup();
+                item.error(format!("this experiment has no suite {}; {}", quoted(name), suggest(name, &families)))
+            })?;
+            names.insert(known[place]);
         }
         if names.is_empty() {
             return Err(list.error("`suites` is empty; name at least one, or leave the key out to play them all"));

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::keys::{self, Item, Keys};
-use super::{Entry, MAX_GAMES, MAX_PAIRINGS, MAX_QUERIES, Plan, RELEASE, Suite, policies, suites};
+use super::{Entry, MAX_GAMES, MAX_PAIRINGS, MAX_QUERIES, Plan, RELEASE, Suite, names, policies, suites};
 use crate::error::{Error, Result};
 use crate::policy::Registry;
 use crate::text::{MEBIBYTE, Text, grouped, quoted, suggest};
@@ -111,13 +111,11 @@ fn check_players(text: &Text, suites: &[Suite], policies: &[Entry]) -> Result<()
 
 fn baseline<'a>(item: &Item, policies: &'a [Entry]) -> Result<&'a Entry> {
     let name = item.text()?;
-    // A policy without a name goes by its kind, and kinds take any letter case.
-    let by_kind = |policy: &&Entry| policy.name == policy.kind && policy.kind.eq_ignore_ascii_case(name);
-    let found = policies.iter().find(|policy| policy.name == name).or_else(|| policies.iter().find(by_kind));
-    found.ok_or_else(|| {
-        let remedy = match policies.iter().find(|policy| policy.family == name) {
+    let known: Vec<&str> = policies.iter().map(|policy| policy.name.as_str()).collect();
+    names::find(name, &known).map(|place| &policies[place]).ok_or_else(|| {
+        let remedy = match policies.iter().find(|policy| policy.family.eq_ignore_ascii_case(name)) {
             Some(swept) => format!("it is swept, so name one of its steps, such as `{}`", swept.name),
-            None => suggest(name, &policies.iter().map(|policy| policy.name.as_str()).collect::<Vec<_>>()),
+            None => suggest(name, &known),
         };
         item.error(format!("the baseline {} is not one of the policies; {remedy}", quoted(name)))
     })

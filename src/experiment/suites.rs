@@ -89,7 +89,7 @@ impl SuiteReader<'_> {
 
     fn given(&mut self, keys: &Keys, board: &Item) -> Result<(String, Boards)> {
         refuse_generator_keys(keys, "does not go with `board`, whose files say it all; leave one of the two out")?;
-        let typed = board.text()?;
+        let typed = board.path()?;
         let path = locate(self.folder, typed);
         if !self.files.contains_key(typed) {
             let files = board_files(&path).map_err(|problem| board.error(problem))?;
@@ -101,10 +101,10 @@ impl SuiteReader<'_> {
     }
 }
 
-/// Where a path leads from the experiment's folder. One typed on Windows works everywhere.
+/// Where a path leads from the experiment's folder.
 fn locate(folder: &Path, typed: &str) -> PathBuf {
     let folder = if folder.as_os_str().is_empty() { Path::new(".") } else { folder };
-    Some(folder.join(typed)).filter(|path| path.exists()).unwrap_or_else(|| folder.join(typed.replace('\\', "/")))
+    folder.join(keys::portable(folder, typed))
 }
 
 /// The file itself, or a folder's `.maze` files in byte order of name.

@@ -12,47 +12,7 @@ use crate::text::Text;
 const SMALL: &str = "[[suite]]\nname = 'small'\n";
 const RANDOM: &str = "[[policy]]\nkind = 'random'\n";
 
-const EVERYTHING: &str = r#"format = 1
-seed = 2026
-games = 10_000
-max_queries = 1e6
-baseline = "random"
-confidence = 0.9
-luck = false
-keep_games = true
-
-[[suite]]
-name = "small"
-games = 50
-
-[[suite]]
-name = "grid"
-generator = "scatter"
-size = [7, 12]
-density = [0.10, 0]
-finish = [4, 4]
-repeats = 3
-
-[[suite]]
-name = "mine"
-board = "boards/sample.maze"
-
-[[policy]]
-kind = "Random"
-
-[[policy]]
-kind = "fixed"
-die = ["dice1", "Dice2"]
-suites = ["grid"]
-
-[[policy]]
-name = "my bot"
-kind = "external"
-command = ["./bot", "--wall={wall}", "{braces}", "suites.toml"]
-params = { wall = [3, 1e1] }
-timeout = 0.5
-files = ["boards/sample.maze"]
-"#;
+const EVERYTHING: &str = include_str!("../../tests/fixtures/everything.toml");
 
 fn parse(content: &str) -> Result<Plan> {
     let seeds = Path::new(env!("CARGO_MANIFEST_DIR")).join("seeds");
@@ -143,7 +103,10 @@ fn bad_settings_name_the_cause_and_the_remedy() {
         ("games = 1e13", "limit of 1,000,000,000,000"),
         ("games = 0", "from 1"),
         ("games = 2.5", "whole number"),
-        ("games = '100'", "the text `100`"),
+        ("games = '100'", "the text `100`, as its quotes make it"),
+        ("confidence = .9", "a digit before the point"),
+        ("luck = True", "small letters"),
+        ("```toml", "remove the lines of ```"),
         ("games = 10,000", "no comma"),
         ("max_queries = 1_000_000_001", "limit of 1,000,000,000"),
         ("seed = -1", "from 0"),
@@ -182,6 +145,7 @@ fn bad_suites_name_the_cause_and_the_remedy() {
         ("board = 'nowhere.maze'", "line 2: cannot read"),
         ("board = '../src'", "has no board"),
         ("board = \"boards\\sample.maze\"", "single quotes"),
+        ("board = \"boards\\new.maze\"", "single quotes"),
         ("board = 'boards'\nsize = 5", "does not go with `board`"),
     ] {
         assert_refused(&format!("[[suite]]\n{keys}\n{RANDOM}"), words);
@@ -197,6 +161,7 @@ fn bad_policies_name_the_cause_and_the_remedy() {
         ("kind = 'fixed'\ncoin = 3", "COIN1 or COIN2"),
         ("kind = 'random'\nname = ' =1+1'", "formula"),
         ("kind = 'random'\nname = \"a\\u001b[2J\"", "cannot be printed"),
+        ("kind = 'learned'\nweights = \"mine\\trained.weights\"", "single quotes"),
         ("kind = 'random'\nsuites = ['large']", "no suite `large`"),
         ("kind = 'external'", "`command` is missing"),
         ("kind = 'external'\ncommand = 'python3 bot.py'", "no shell splits it"),
@@ -215,9 +180,71 @@ fn sweeps_are_counted_before_they_are_expanded() {
         |count| format!("[[suite]]\nname = 'small'\nrepeats = {}\ngames = {}\n{RANDOM}", steps(100), steps(count));
     assert_eq!(parse(&suites(100)).unwrap().suites.len(), 10_000);
     assert_refused(&suites(101), "limit of 10,000");
+    let both = |count| format!("{}[[policy]]\nkind = 'mdp'\npatience = {}", suites(1), steps(count));
+    assert_eq!(parse(&both(99)).unwrap().policies.len(), 100);
+    assert_refused(&both(100), "limit of 10,000");
     let params: Vec<String> = (0..30).map(|key| format!("k{key} = {}", steps(50))).collect();
     let bot = format!("[[policy]]\nkind = 'external'\ncommand = ['x']\nparams = {{ {} }}", params.join(", "));
     assert_refused(&format!("{SMALL}{bot}"), "limit of 10,000");
+}
+
+#[test]
+fn counts_and_sizes_reach_their_limits_and_no_further() {
+    let suite = |keys: &str| format!("[[suite]]\ngenerator = 'scatter'\ndensity = 0\n{keys}\n{RANDOM}");
+    for (content, edge, past, limit) in [
+        (format!("games = @\n{SMALL}{RANDOM}"), "1e12", "1000000000001", "1,000,000,000,000"),
+        (format!("max_queries = @\n{SMALL}{RANDOM}"), "1e9", "1000000001", "1,000,000,000"),
+        (suite("size = 5\ngames = @"), "1e12", "1000000000001", "1,000,000,000,000"),
+        (suite("size = 5\ngames = [1, @]"), "1e12", "1000000000001", "1,000,000,000,000"),
+        (suite("size = 5\nrepeats = @"), "1e12", "1000000000001", "1,000,000,000,000"),
+        (suite("size = @"), "40", "41", "40"),
+        (suite("size = [5, @]"), "40", "41", "40"),
+        (suite("size = [5, @]"), "3", "2", "40"),
+    ] {
+        parse(&content.replace('@', edge)).unwrap();
+        assert_refused(&content.replace('@', past), &format!("to the limit of {limit}\n"));
+    }
+}
+
+#[test]
+fn a_manifest_is_held_to_the_limits_and_names_of_an_experiment() {
+    let refusal = |spoil: fn(&mut Plan)| {
+        let mut plan = parse(EVERYTHING).unwrap();
+        spoil(&mut plan);
+        plan.check().unwrap_err()
+    };
+    assert!(refusal(|plan| plan.max_queries = MAX_QUERIES + 1).ends_with("limit of 1,000,000,000"));
+    assert!(refusal(|plan| plan.suites[0].games = MAX_GAMES + 1).ends_with("limit of 1,000,000,000,000"));
+    assert!(refusal(|plan| plan.suites = vec![plan.suites[0].clone(); 2001]).ends_with("limit of 10,000"));
+    assert!(refusal(|plan| plan.suites[1].name = "small".to_owned()).contains("used twice"));
+    assert!(refusal(|plan| plan.policies[1].name = "=1+1".to_owned()).contains("formula"));
+    assert!(refusal(|plan| plan.baseline = "Random".to_owned()).contains("baseline"));
+}
+
+#[test]
+fn letter_case_counts_only_where_it_tells_two_names_apart() {
+    let fixed = "[[policy]]\nkind = 'Fixed'\ndie = ['dice1', 'dice2']\nsuites = ['SMALL']\n";
+    let plan = parse(&format!("baseline = 'Fixed[die=dice2]'\n{SMALL}{fixed}")).unwrap();
+    assert_eq!((plan.baseline.as_str(), plan.players(0)), ("fixed[die=DICE2]", vec![0, 1]));
+    let twins = format!("{SMALL}{RANDOM}name = 'ab'\n{RANDOM}name = 'AB'");
+    assert_eq!(parse(&format!("baseline = 'AB'\n{twins}")).unwrap().baseline, "AB");
+    assert_refused(&format!("baseline = 'Ab'\n{twins}"), "not one of the policies");
+}
+
+#[test]
+fn paths_typed_on_windows_lead_to_the_same_files() {
+    let experiment = |path: &str| {
+        let bot = format!("[[policy]]\nkind = 'external'\ncommand = ['x']\nfiles = ['{path}']");
+        let plan =
+            parse(&format!("[[suite]]\nboard = '{path}'\n[[policy]]\nkind = 'learned'\nweights = '{path}'\n{bot}"));
+        plan.map(|plan| {
+            (
+                plan.suites[0].boards.clone(),
+                Vec::from_iter(plan.policies.into_iter().flat_map(|it| it.hashes.into_values())),
+            )
+        })
+    };
+    assert!(experiment(r"boards\sample.maze").unwrap() == experiment("boards/sample.maze").unwrap());
 }
 
 /// A valid experiment with a few of its characters, values or lines replaced.

@@ -2,6 +2,7 @@
 
 mod bots;
 mod exact;
+mod input;
 mod playing;
 mod puzzles;
 mod replays;
