@@ -50,6 +50,9 @@ mod cli;
 mod error;
 mod exact;
 mod experiment;
+#[cfg(any(test, fuzzing))]
+#[doc(hidden)]
+pub mod fuzz;
 mod job;
 mod maze;
 mod policy;

@@ -82,6 +82,11 @@ pub(super) struct Proof {
 }
 
 impl Proof {
+    /// Whether any table could have proved it.
+    pub fn is_possible(self) -> bool {
+        0.0 < self.least && self.least <= self.most && self.most.is_finite()
+    }
+
     /// The best guess at the queries that a table's entry stands for.
     #[inline]
     pub fn queries(self, entry: f64) -> f64 {

@@ -26,6 +26,17 @@ impl Solved {
         Ok(Self::seen_from(finish, cache::tables(&[Problem::new(play, size, finish)])?.remove(0)))
     }
 
+    /// Reads a table of optimal play from its file's content, with the checksum made to fit.
+    #[cfg(any(test, fuzzing))]
+    pub fn from_unsealed(content: &[u8], size: usize, finish: Cell) -> Option<Self> {
+        let mut table = Table::blank(Problem::new(Play::Optimal, size, finish)).ok()?;
+        // A read that fails only for want of its checksum leaves the table whole.
+        let mut rewritten = Vec::new();
+        table.read(&mut &content[..]).err().and_then(|_| table.write(&mut rewritten).ok())?;
+        table.read(&mut &[content, rewritten.last_chunk::<8>()?].concat()[..]).ok()?;
+        Some(Self::seen_from(finish, Arc::new(table)))
+    }
+
     pub(super) fn seen_from(finish: Cell, table: Arc<Table>) -> Self {
         let size = table.shape.size;
         let mut solved = Self { table, bits: Default::default(), layouts: Default::default() };

@@ -122,7 +122,7 @@ impl Table {
             return Err(Flaw::Format(format));
         }
         self.proof = Proof { least: f64::from_bits(least), most: f64::from_bits(most) };
-        if header != self.header() {
+        if header != self.header() || !self.proof.is_possible() {
             return Err(Flaw::Damaged);
         }
         file.read_exact(self.entries_mut())?;

@@ -53,7 +53,7 @@ mod tests {
             ("3\n326\n446\n", "4\n1 1\n2 1\n3 -2\n", hat::solve(4).unwrap().to_string());
         let lock = screw::Lock::parse(&Text::new("a", lock_file)).unwrap();
         let (mut rng, mut accepted) = (Rng::from_seed(8), [0; 4]);
-        let rounds = std::env::var("LAB_FUZZ_ROUNDS").map_or(20_000, |rounds| rounds.parse().unwrap());
+        let rounds = 20_000;
         for _ in 0..rounds {
             let [a, b, c, d] = [lock_file, plan_file, &hat_file, "13\n"].map(|file| {
                 let mut pieces: Vec<&str> = file.split("").collect();

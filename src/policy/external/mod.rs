@@ -5,6 +5,8 @@ mod conversation;
 mod link;
 #[cfg(any(test, not(unix)))]
 mod portable;
+#[cfg(any(test, fuzzing))]
+pub(crate) mod recorded;
 mod referee;
 #[cfg(all(test, unix))]
 mod tests;

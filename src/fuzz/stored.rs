@@ -1,0 +1,104 @@
+//! The targets for what the lab itself writes. Checksums are renewed, so that damage reaches the code behind them.
+
+use std::fs;
+use std::path::Path;
+
+use tempfile::TempDir;
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::Target;
+use crate::error::{Error, Result};
+use crate::exact::Solved;
+use crate::maze::{Boards, Cell, Dealer, Maze};
+use crate::policy::{Limits, Opinion, Registry};
+use crate::report::chart::Look;
+use crate::report::{Findings, Results};
+use crate::run::{Agenda, StoredRun, Wishes};
+use crate::table::Format;
+use crate::tally::Tally;
+
+const RUNS: [&str; 2] = ["run-format-1", "run-varied"];
+const RUN_FILES: [&str; 3] = ["manifest.json", "tallies.json", "games.csv"];
+
+pub const WEIGHTS: Target = Target { name: "weights", samples: || unsealed("pruned.v1.weights"), read: weights };
+pub const TABLE: Target =
+    Target { name: "table", samples: || unsealed("optimal-3x3-finish-2-2.v1.table"), read: table };
+pub const MANIFEST: Target = run_target::<0>("manifest");
+pub const TALLIES: Target = run_target::<1>("tallies");
+pub const GAMES: Target = run_target::<2>("games");
+
+fn fixture(name: &str) -> Vec<u8> {
+    fs::read(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures").join(name)).unwrap()
+}
+
+/// A file without its checksum.
+fn unsealed(name: &str) -> Vec<Vec<u8>> {
+    vec![fixture(name).split_last_chunk::<8>().unwrap().0.to_vec()]
+}
+
+fn weights(input: &[u8]) -> Result<()> {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    fs::write(&file, [input, &xxh3_64(input).to_le_bytes()].concat()).unwrap();
+    let deal = Dealer::new(0, Boards::single("4 .... .#.. ...# .... 3 2 1 1".parse()?), 1).deal(0);
+    let registry = Registry::built_in();
+    let kind = registry.find(["learned", "champion"][xxh3_64(input) as usize % 2])?;
+    let entrant = kind.build(&kind.settings(&[format!("weights={}", file.path().display())])?)?;
+    entrant.player().play(&deal, Limits::capped_at(3), None).map(drop)
+}
+
+fn table(input: &[u8]) -> Result<()> {
+    let solved = Solved::from_unsealed(input, 3, Cell::new(2, 2)).ok_or_else(|| Error::input("it is solved again"))?;
+    for board in ["3 ... ... ... 2 2 1 1", "3 .## #.# ### 2 2 1 1", "3 #.. ..# .#. 2 2 2 1"] {
+        let maze: Maze = board.parse()?;
+        solved.bounds(&maze).rounded_outwards(7);
+        Opinion::of_outcomes(&solved.outcomes(&maze)).best_coin();
+    }
+    Ok(())
+}
+
+/// The first byte picks one of `RUNS`, and the rest takes the place of one of its files.
+const fn run_target<const FILE: usize>(name: &'static str) -> Target {
+    let samples = || {
+        let sample = |(run, pick)| [vec![pick], fixture(&format!("{run}/{}", RUN_FILES[FILE]))].concat();
+        RUNS.into_iter().zip(0..).map(sample).collect()
+    };
+    let read = |input: &[u8]| {
+        let (&pick, content) = input.split_first().unwrap_or((&0, &[]));
+        let (run, folder) = (RUNS[usize::from(pick) % RUNS.len()], TempDir::new().unwrap());
+        for name in RUN_FILES {
+            let content = if name == RUN_FILES[FILE] { content.to_vec() } else { fixture(&format!("{run}/{name}")) };
+            fs::write(folder.path().join(name), content).unwrap();
+        }
+        // Charts take hundreds of times as long as all the rest.
+        run_folder(folder.path(), cfg!(fuzzing) && xxh3_64(input).is_multiple_of(1000))
+    };
+    Target { name, samples, read }
+}
+
+/// Reports from the tallies, plans a resumption, and reports again from the single games.
+fn run_folder(folder: &Path, charts: bool) -> Result<()> {
+    let report = |results: Results| {
+        let findings = Findings::new(results);
+        findings.render(Format::Table);
+        // A test run has no use for pages of warnings, and no time to wait for the disk.
+        if cfg!(fuzzing) {
+            findings.warn();
+            findings.write(folder, charts.then(Look::default))?;
+        }
+        Ok(())
+    };
+    let run = StoredRun::open(folder)?;
+    report(Results::of(&run))?;
+    run.games_stored_and_wanted();
+    Agenda::draw_up(folder, run.manifest.clone(), &Wishes::default())?.games_to_play();
+    let mut recounted = Results::of(&run);
+    for suite in &mut recounted.suites {
+        suite.tally = Tally::new(suite.tally.design(), suite.policies.len(), suite.seat(recounted.baseline));
+    }
+    run.find_game(0, 1)?;
+    let mut games = run.games()?;
+    while let Some(row) = games.next_game()? {
+        recounted.suites[row.suite].tally.add(row.game, &row.played);
+    }
+    report(recounted)
+}

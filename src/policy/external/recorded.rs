@@ -1,0 +1,46 @@
+//! A bot whose output is known in advance, to try the referee without a process.
+
+use std::io;
+use std::process::Command;
+use std::time::Duration;
+
+use super::conversation::Conversation;
+use super::link::{Link, Remains, Tail};
+use super::{DEFAULT_TIMEOUT, Verdict, referee};
+use crate::error::Result;
+use crate::maze::Deal;
+use crate::policy::Limits;
+
+/// Judges a bot that writes `output`, `piece` bytes at a time, and then exits.
+pub(crate) fn play(output: &[u8], piece: usize, deal: &Deal, limits: Limits) -> Result<Verdict> {
+    let bot = Conversation::new(Recorded(output.chunks(piece)), DEFAULT_TIMEOUT, limits, None);
+    referee::play(bot, deal, limits.max_queries, None)
+}
+
+struct Recorded<'a>(std::slice::Chunks<'a, u8>);
+
+impl Link for Recorded<'_> {
+    fn start(_: Command) -> io::Result<Self> {
+        Err(io::ErrorKind::Unsupported.into())
+    }
+
+    fn send(&mut self, bytes: &[u8], _: Duration) -> io::Result<usize> {
+        Ok(bytes.len())
+    }
+
+    fn receive(&mut self, heard: &mut Vec<u8>, _: Duration) -> io::Result<bool> {
+        Ok(self.0.next().map(|piece| heard.extend(piece)).is_some())
+    }
+
+    fn idle(&mut self, _: Duration) {}
+
+    fn close_stdin(&mut self) {}
+
+    fn has_exited(&mut self) -> bool {
+        self.0.len() == 0
+    }
+
+    fn end(self) -> Remains {
+        Remains { status: None, stderr: Tail::default() }
+    }
+}
