@@ -43,7 +43,7 @@ impl Planner {
             *cost = if maze.contains(cell) { -worth.of(cell) } else { 0.0 };
         }
         self.model.exits.clear();
-        for exit in self.exits.find(&mut maze.clone()) {
+        for exit in self.exits.find(maze) {
             let end = exit.effect.piece;
             self.model.exits.push(match end == maze.finish() {
                 true => exit.priced(0.0, [0.0; 8]),

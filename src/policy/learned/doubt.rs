@@ -40,14 +40,19 @@ impl Doubt {
         }
     }
 
-    /// What to make of the network's value of a position.
+    /// What the prices and worths make of a position, if that counts.
     #[inline(always)]
-    pub fn temper(&self, value: f32, prices: &Prices, position: &Position) -> f32 {
+    pub fn guess(&self, prices: &Prices, position: &Position) -> f32 {
         if self.share == 0.0 {
-            return value;
+            return 0.0;
         }
         let gained = self.worth.of_rings(|ring| position.ring(ring)) - self.worth_at_hand;
-        let guess = QUERIES_PER_PRICE * (f32::from(prices.of(position.maze().piece())) - gained);
+        QUERIES_PER_PRICE * (f32::from(prices.of(position.maze().piece())) - gained)
+    }
+
+    /// Blends the network's value of a position with the guess.
+    #[inline(always)]
+    pub fn temper(&self, value: f32, guess: f32) -> f32 {
         (1.0 - self.share) * value + self.share * guess
     }
 }

@@ -3,7 +3,7 @@
 use fearless_simd::f32x8;
 use fearless_simd::prelude::*;
 
-use super::features::{Features, ROWS};
+use super::features::{COUNT, GAUGES, ROWS};
 use super::network::{FIRST, Head, Hidden, LEAK, Network, PLAIN_UNIT, UNIT, total};
 use crate::streams::Rng;
 use crate::vector::vectorised;
@@ -14,7 +14,8 @@ const LARGEST_BOOST: f32 = 4.0;
 
 /// A position and the value that it should have.
 pub(super) struct Sample {
-    pub features: Features,
+    pub rows: [u16; COUNT],
+    pub gauges: [f32; GAUGES],
     pub target: f32,
 }
 
@@ -39,7 +40,7 @@ impl Trainee {
 
     pub fn resuming(network: &Network) -> Self {
         let mut rows = vec![[[0.0; 8]; FIRST]; ROWS];
-        let fixed = network.rows.iter().flat_map(|row| row.0);
+        let fixed = network.rows().iter().flat_map(|row| row.0);
         rows.iter_mut().flatten().flatten().zip(fixed).for_each(|(weight, fixed)| *weight = f32::from(fixed) / UNIT);
         Self { rows, head: network.head.clone(), samples: 0, met: vec![0; ROWS] }
     }
@@ -47,7 +48,7 @@ impl Trainee {
     /// Rounds the weights into a network to play with.
     pub fn export(&self, network: &mut Network) {
         network.head = self.head.clone();
-        vectorised!(_ => for (fixed, row) in network.rows.iter_mut().zip(&self.rows) {
+        vectorised!(_ => for (fixed, row) in network.rows_mut().iter_mut().zip(&self.rows) {
             for (fixed, weight) in fixed.0.iter_mut().zip(row.as_flattened()) {
                 // Adding 1.5 × 2^23 leaves the nearest whole number in the low bits.
                 *fixed = ((weight * UNIT).clamp(-32767.0, 32767.0) + 12_582_912.0).to_bits() as i16;
@@ -58,7 +59,7 @@ impl Trainee {
     /// Takes one step for each sample, in order. Rare rows take longer steps.
     pub fn fit(&mut self, samples: &[&Sample], rate: f32) {
         self.samples += samples.len() as u64;
-        for &row in samples.iter().flat_map(|sample| &sample.features.rows) {
+        for &row in samples.iter().flat_map(|sample| &sample.rows) {
             self.met[usize::from(row)] += 1;
         }
         let boost = |&met: &u64| (0.1 * self.samples as f32 / (met + 1) as f32).sqrt().min(LARGEST_BOOST);
@@ -70,16 +71,16 @@ impl Trainee {
 
     /// Descends the gamma deviance, which weighs errors relatively and has its minimum at the mean.
     #[inline(always)]
-    fn step<S: Simd>(&mut self, simd: S, Sample { features, target }: &Sample, rate: f32, boosts: &[f32]) {
+    fn step<S: Simd>(&mut self, simd: S, Sample { rows, gauges, target }: &Sample, rate: f32, boosts: &[f32]) {
         let mut first = [f32x8::splat(simd, 0.0); FIRST];
-        for &row in &features.rows {
+        for &row in rows {
             for (sum, weights) in first.iter_mut().zip(&self.rows[usize::from(row)]) {
                 *sum += f32x8::load_array_ref(simd, weights);
             }
         }
         let head = &mut self.head;
-        let hidden = head.hidden(simd, first, features);
-        let (value, power) = head.read_out(simd, &hidden);
+        let hidden = head.hidden(simd, &head.first_layer(simd, first, gauges));
+        let (value, power) = head.read_out(head.outputs(simd, &hidden));
         let error = (target / value - 1.0).clamp(-1.0, 2.0);
         // How much each output counts for, with a limit where the value is tiny.
         let shares = [(power / value).min(2.0), (PLAIN_UNIT / value).min(2.0)];
@@ -106,15 +107,15 @@ impl Trainee {
                     back += f32x8::load_array_ref(simd, weights) * slope;
                     nudge(weights, slope * (head_step * hidden[part][lane]));
                 }
-                through_second[lane] = total(back);
+                through_second[lane] = total(back.to_array());
             }
             slopes[part] = through_activation(slopes[part] + f32x8::load_array(simd, through_second), hidden[part]);
         }
 
-        for (weights, gauge) in head.gauges.iter_mut().zip(features.gauges) {
+        for (weights, gauge) in head.gauges.iter_mut().zip(gauges) {
             nudge_row(weights, &slopes, step * gauge);
         }
-        for row in features.rows.map(usize::from) {
+        for row in rows.map(usize::from) {
             nudge_row(&mut self.rows[row], &slopes, step * boosts[row]);
         }
     }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::doubt::Doubt;
-use super::lookahead::Judge;
+use super::judge::Judge;
 use super::position::Position;
 use super::weights::Weights;
 use crate::maze::{Board, Cell, Effect, MIN_SIZE, Maze};
@@ -96,8 +96,12 @@ impl Follower {
     pub fn value_of(&mut self, maze: &Maze, effect: Effect) -> f32 {
         let (judge, position) = self.view();
         position.follow(maze);
-        position.apply(effect);
-        judge.value(position)
+        match (effect.emptied, effect.filled) {
+            (Some(from), Some(to)) => position.supposing(&[from, to], effect.piece, |position| judge.value(position)),
+            (emptied, filled) => {
+                position.supposing(emptied.or(filled).as_slice(), effect.piece, |position| judge.value(position))
+            }
+        }
     }
 }
 

@@ -1,14 +1,9 @@
 //! Turns the network's values into choices: it prices the exits of the pattern MDP.
 
-use fearless_simd::Simd;
-
-use super::doubt::Doubt;
-use super::features::{self, Features};
-use super::network::Network;
-use super::position::Position;
+use super::judge::{Docket, Judge};
+use super::position::{Position, set_bits};
 use crate::maze::{Cell, Direction};
-use crate::policy::planning::{Exit, Exits, PatternMdp, Prices};
-use crate::vector::vectorised;
+use crate::policy::planning::{Exit, Exits, PatternMdp};
 
 /// How many of the exits get their own estimate of what the blocks left behind are worth.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,39 +13,11 @@ pub(crate) enum Care {
     EveryExit,
 }
 
-/// The network with the prices that it reads.
-#[derive(Clone, Copy)]
-pub(crate) struct Judge<'a> {
-    pub network: &'a Network,
-    pub prices: &'a Prices,
-    pub doubt: &'a Doubt,
-}
-
-impl Judge<'_> {
-    pub(super) fn features(self, position: &Position) -> Features {
-        let mut features = Features::BLANK;
-        vectorised!(_ => features::read(position, self.prices, &mut features));
-        features
-    }
-
-    /// The expected queries from a position that is not won.
-    #[inline(never)]
-    pub fn value(self, position: &Position) -> f32 {
-        vectorised!(simd => self.value_on(simd, position))
-    }
-
-    #[inline(always)]
-    fn value_on<S: Simd>(self, simd: S, position: &Position) -> f32 {
-        let mut features = Features::BLANK;
-        features::read(position, self.prices, &mut features);
-        self.doubt.temper(self.network.value(simd, &features), self.prices, position)
-    }
-}
-
 /// The pattern MDP of one cell.
 #[derive(Clone, Default)]
 pub(crate) struct Plan {
     exits: Exits,
+    docket: Docket<{ Exits::MOST }>,
     pub model: PatternMdp,
 }
 
@@ -73,31 +40,38 @@ impl Plan {
     pub fn price_exits(&mut self, judge: Judge, position: &mut Position, care: Care) {
         let maze = position.maze();
         let (finish, pattern) = (maze.finish(), maze.board().blocks_around(maze.piece()));
-        let exits = vectorised!(_ => self.exits.find(&mut maze.clone()));
+        let exits = self.exits.find(maze);
+        let is_win = |exit: &Exit| exit.effect.piece == finish;
+        for exit in exits.iter().filter(|exit| !is_win(exit) && !exit.repeats_slide()) {
+            after(position, exit, |position, _| self.docket.add(judge, position));
+        }
+        let mut values = self.docket.decide(judge).into_iter();
+        let mut weigh = |exit: &Exit, price: f32| {
+            after(position, exit, |position, from| {
+                weigh_blocks(judge, &mut self.docket, position, from, exit.direction, price)
+            })
+        };
+
         let priced = &mut self.model.exits;
         priced.clear();
         let mut best = None;
-        for (index, exit) in exits.iter().enumerate() {
-            let wins = exit.effect.piece == finish;
+        for exit in exits {
             let (price, left_behind) = match priced.last() {
-                _ if wins => (0.0, [0.0; 8]),
+                _ if is_win(exit) => (0.0, [0.0; 8]),
                 Some(slide) if exit.repeats_slide() => (slide.price, slide.left_behind),
-                _ => after(position, exit, |position, from| {
-                    let price = judge.value(position);
-                    let weighed = care == Care::EveryExit;
-                    (price, if weighed { weigh_blocks(judge, position, from, exit.direction, price) } else { [0.0; 8] })
-                }),
+                _ => {
+                    let price = values.next().expect("this exit was judged");
+                    (price, if care == Care::EveryExit { weigh(exit, price) } else { [0.0; 8] })
+                }
             };
-            if !wins && best.is_none_or(|(least, _)| price < least) {
-                best = Some((price, index));
+            if !is_win(exit) && best.is_none_or(|(least, _)| price < least) {
+                best = Some((price, exit));
             }
             priced.push(exit.priced(price, left_behind));
         }
-        if let (Care::BestExit, Some((price, index))) = (care, best) {
-            let best = &exits[index];
-            let shared =
-                after(position, best, |position, from| weigh_blocks(judge, position, from, best.direction, price));
-            for (priced, _) in priced.iter_mut().zip(exits).filter(|(_, exit)| exit.effect.piece != finish) {
+        if let (Care::BestExit, Some((price, best))) = (care, best) {
+            let shared = weigh(best, price);
+            for (priced, _) in priced.iter_mut().zip(exits).filter(|(_, exit)| !is_win(exit)) {
                 priced.left_behind = shared;
                 priced.left_behind[priced.direction as usize] = 0.0;
             }
@@ -114,29 +88,38 @@ impl Plan {
 pub(crate) fn after<T>(position: &mut Position, exit: &Exit, look: impl FnOnce(&mut Position, Cell) -> T) -> T {
     let from = position.maze().piece();
     let adjacent = from.step(exit.direction);
-    let needs_edit = position.maze().is_block(adjacent) != exit.through_block;
-    if needs_edit {
-        position.toggle(adjacent);
-    }
-    let undo = position.apply(exit.effect);
-    let seen = look(position, from);
-    position.apply(undo);
-    if needs_edit {
-        position.toggle(adjacent);
-    }
-    seen
+    // Every exit leaves the adjacent cell empty, whether by an edit beforehand or by a ram.
+    let (mut toggled, mut count) = ([adjacent; 3], usize::from(!position.maze().board().is_empty(adjacent)));
+    toggled[count] = exit.effect.filled.unwrap_or(adjacent);
+    count += usize::from(exit.effect.filled.is_some());
+    toggled[count] = exit.effect.emptied.unwrap_or(adjacent);
+    count += usize::from(exit.effect.emptied.is_some() & !exit.through_block);
+    position.supposing(
+        &toggled[..count],
+        exit.effect.piece,
+        #[inline(always)]
+        |position| look(position, from),
+    )
 }
 
 /// What a block on each neighbour of `from` adds to the value of a position, but for the one that the piece left by.
-fn weigh_blocks(judge: Judge, position: &mut Position, from: Cell, left_by: Direction, value: f32) -> [f32; 8] {
-    Direction::ALL.map(|direction| {
-        let cell = from.step(direction);
-        if direction == left_by || !position.maze().contains(cell) {
-            return 0.0;
-        }
-        position.toggle(cell);
-        let change = judge.value(position) - value;
-        position.toggle(cell);
-        if position.maze().is_block(cell) { -change } else { change }
-    })
+fn weigh_blocks(
+    judge: Judge,
+    docket: &mut Docket<{ Exits::MOST }>,
+    position: &mut Position,
+    from: Cell,
+    left_by: Direction,
+    value: f32,
+) -> [f32; 8] {
+    let board = position.maze().board();
+    let (weighed, blocks) = (board.inside_around(from) & !(1 << left_by as u8), board.blocks_around(from));
+    for way in set_bits(weighed.into()) {
+        let (cell, piece) = (from.step(Direction::ALL[way]), position.maze().piece());
+        position.supposing(&[cell], piece, |position| docket.add(judge, position));
+    }
+    let mut worths = [0.0; 8];
+    for (way, toggled) in set_bits(weighed.into()).zip(docket.decide(judge)) {
+        worths[way] = std::hint::select_unpredictable(blocks >> way & 1 == 1, -(toggled - value), toggled - value);
+    }
+    worths
 }

@@ -5,6 +5,7 @@ mod doubt;
 mod features;
 mod fitting;
 mod follower;
+mod judge;
 mod lookahead;
 mod network;
 mod position;
@@ -14,7 +15,8 @@ mod weights;
 use std::sync::Arc;
 
 pub(crate) use follower::Follower;
-pub(crate) use lookahead::{Care, Judge, Plan, after};
+pub(crate) use judge::Judge;
+pub(crate) use lookahead::{Care, Plan, after};
 pub(crate) use position::Position;
 pub(crate) use self_play::{MOVES_PER_ROUND, Trainer};
 pub(crate) use weights::{BANDS, Weights};

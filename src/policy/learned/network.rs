@@ -7,6 +7,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, i16x16};
 
 use super::features::{Features, GAUGES, ROWS};
+use crate::vector::{Unit, vectorised};
 
 /// The widths of the hidden layers, in vectors of 8.
 pub(super) const FIRST: usize = 4;
@@ -18,6 +19,9 @@ pub(super) const PLAIN_UNIT: f32 = 16.0;
 /// What 1 is in a `Row`.
 pub(super) const UNIT: f32 = 2048.0;
 
+/// A power of two, so that a mask can stand in for bounds checks.
+const ROOM_FOR_ROWS: usize = ROWS.next_power_of_two();
+
 /// What one feature adds to the first layer. In fixed point it fills just one cache line.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[repr(align(64))]
@@ -25,6 +29,7 @@ pub(super) struct Row(pub [i16; 8 * FIRST]);
 
 /// The weights that every position uses.
 #[derive(Clone, Debug, Default, PartialEq)]
+#[repr(C, align(64))]
 pub(super) struct Head {
     /// From the gauges to the first layer.
     pub gauges: [[[f32; 8]; FIRST]; GAUGES],
@@ -38,49 +43,91 @@ pub(super) struct Head {
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Network {
-    pub(super) rows: Vec<Row>,
+    /// Blank from `ROWS` on.
+    rows: Box<[Row; ROOM_FOR_ROWS]>,
     pub(super) head: Head,
 }
 
+/// The units of the first layer, after their activation.
+pub(super) type Layer = [[f32; 8]; FIRST];
 /// The hidden units of both layers, after their activation.
 pub(super) type Hidden<S> = [f32x8<S>; FIRST + SECOND];
 
 impl Network {
     pub(super) fn blank() -> Self {
-        Self { rows: vec![Row::default(); ROWS], head: Head::default() }
+        let rows = vec![Row::default(); ROOM_FOR_ROWS].try_into();
+        Self { rows: rows.expect("the length is right"), head: Head::default() }
     }
 
-    /// The expected queries from a position.
+    pub(super) fn rows(&self) -> &[Row] {
+        &self.rows[..ROWS]
+    }
+
+    pub(super) fn rows_mut(&mut self) -> &mut [Row] {
+        &mut self.rows[..ROWS]
+    }
+
+    /// The expected queries from each position.
+    ///
+    /// Every step of one position waits for the last, so each layer is done for all positions before the next.
+    #[inline(never)]
+    pub(super) fn values(&self, unit: Option<Unit>, features: &[Features], layers: &mut [Layer], values: &mut [f32]) {
+        vectorised!(on unit, simd => self.values_on(simd, features, layers, values));
+    }
+
     #[inline(always)]
-    pub(super) fn value<S: Simd>(&self, simd: S, features: &Features) -> f32 {
-        let rows = &self.rows[..ROWS];
-        let mut sums = [i16x16::splat(simd, 0); FIRST / 2];
-        for &feature in &features.rows {
-            for (sum, weights) in sums.iter_mut().zip(rows[usize::from(feature)].0.as_chunks().0) {
-                *sum = sum.saturating_add(i16x16::load_array_ref(simd, weights));
-            }
+    fn values_on<S: Simd>(&self, simd: S, features: &[Features], layers: &mut [Layer], values: &mut [f32]) {
+        for (features, layer) in features.iter().zip(&mut *layers) {
+            *layer = self.head.first_layer(simd, self.sum_of_rows(simd, features), &features.gauges);
         }
+        for layer in &mut layers[..features.len()] {
+            let outputs = self.head.outputs(simd, &self.head.hidden(simd, layer));
+            [layer[0], layer[1]] = outputs;
+        }
+        for (layer, value) in layers.iter().zip(&mut values[..features.len()]) {
+            *value = self.head.read_out([layer[0], layer[1]]).0;
+        }
+    }
+
+    #[inline(always)]
+    fn sum_of_rows<S: Simd>(&self, simd: S, features: &Features) -> [f32x8<S>; FIRST] {
+        let mut sums = [i16x16::splat(simd, 0); FIRST / 2];
+        features.each_row(
+            #[inline(always)]
+            |row| {
+                for (sum, weights) in sums.iter_mut().zip(self.rows[row % ROOM_FOR_ROWS].0.as_chunks().0) {
+                    *sum = sum.saturating_add(i16x16::load_array_ref(simd, weights));
+                }
+            },
+        );
         let mut first = [f32x8::splat(simd, 0.0); FIRST];
         for (pair, sum) in first.as_chunks_mut().0.iter_mut().zip(sums) {
             let (low, high) = sum.widen();
             *pair = [low.to_float::<f32x8<S>>() * (1.0 / UNIT), high.to_float::<f32x8<S>>() * (1.0 / UNIT)];
         }
-        self.head.read_out(simd, &self.head.hidden(simd, first, features)).0
+        first
     }
 }
 
 impl Head {
-    /// `first` is the sum of the features' rows.
+    /// `sums` are those of the features' rows.
     #[inline(always)]
-    pub fn hidden<S: Simd>(&self, simd: S, first: [f32x8<S>; FIRST], features: &Features) -> Hidden<S> {
-        let mut hidden = [f32x8::splat(simd, 0.0); FIRST + SECOND];
-        let mut inputs = [[0.0; 8]; FIRST];
-        for (part, mut sum) in first.into_iter().enumerate() {
-            for (weights, gauge) in self.gauges.iter().zip(features.gauges) {
+    pub fn first_layer<S: Simd>(&self, simd: S, sums: [f32x8<S>; FIRST], gauges: &[f32; GAUGES]) -> Layer {
+        let mut layer = Layer::default();
+        for (part, mut sum) in sums.into_iter().enumerate() {
+            for (weights, &gauge) in self.gauges.iter().zip(gauges) {
                 sum += f32x8::load_array_ref(simd, &weights[part]) * gauge;
             }
-            hidden[part] = activate(sum);
-            inputs[part] = hidden[part].to_array();
+            layer[part] = activate(sum).to_array();
+        }
+        layer
+    }
+
+    #[inline(always)]
+    pub fn hidden<S: Simd>(&self, simd: S, inputs: &Layer) -> Hidden<S> {
+        let mut hidden = [f32x8::splat(simd, 0.0); FIRST + SECOND];
+        for (units, inputs) in hidden.iter_mut().zip(inputs) {
+            *units = f32x8::load_array_ref(simd, inputs);
         }
         // Several sums at once hide the latency of an addition.
         let mut sums = [[f32x8::splat(simd, 0.0); SECOND]; FIRST];
@@ -98,17 +145,23 @@ impl Head {
         hidden
     }
 
-    /// The value, and the part of it that comes from the logarithm.
+    /// Both outputs, each still to be added across its lanes.
     #[inline(always)]
-    pub fn read_out<S: Simd>(&self, simd: S, hidden: &Hidden<S>) -> (f32, f32) {
+    pub fn outputs<S: Simd>(&self, simd: S, hidden: &Hidden<S>) -> [[f32; 8]; 2] {
         let mut sums = [f32x8::splat(simd, 0.0); 2];
         for (sum, output) in sums.iter_mut().zip(&self.outputs) {
             for (units, weights) in hidden.iter().zip(output) {
                 *sum += *units * f32x8::load_array_ref(simd, weights);
             }
         }
-        let power = power_of_two(self.bias + total(sums[0]));
-        (held(power + PLAIN_UNIT * total(sums[1]), 1.0, 100_000.0), power)
+        [sums[0].to_array(), sums[1].to_array()]
+    }
+
+    /// The value, and the part of it that comes from the logarithm.
+    #[inline(always)]
+    pub fn read_out(&self, [logarithm, plain]: [[f32; 8]; 2]) -> (f32, f32) {
+        let power = power_of_two(self.bias + total(logarithm));
+        (held(power + PLAIN_UNIT * total(plain), 1.0, 100_000.0), power)
     }
 
     /// Every weight, in the order of the weights file.
@@ -130,10 +183,8 @@ fn activate<S: Simd>(sum: f32x8<S>) -> f32x8<S> {
 
 /// Adds the lanes in one fixed order.
 #[inline(always)]
-pub(super) fn total<S: Simd>(lanes: f32x8<S>) -> f32 {
-    let (low, high) = lanes.split();
-    let x = (low + high).to_array();
-    (x[0] + x[2]) + (x[1] + x[3])
+pub(super) fn total(x: [f32; 8]) -> f32 {
+    ((x[0] + x[4]) + (x[2] + x[6])) + ((x[1] + x[5]) + (x[3] + x[7]))
 }
 
 /// Like `clamp`, but a NaN from overflowing weights becomes `most`.
@@ -155,15 +206,16 @@ fn power_of_two(exponent: f32) -> f32 {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::policy::learned::Weights;
-    use crate::streams::Rng;
-    use crate::vector::vectorised;
+    use crate::maze::{Maze, samples};
+    use crate::policy::learned::{Position, Weights};
+    use crate::policy::planning::{Prices, Tariff};
 
     fn plain_value(Network { rows, head }: &Network, features: &Features) -> f64 {
         let activate = |sum: f64| if sum > 0.0 { sum } else { sum / 16.0 };
         let at = |weights: &[[f32; 8]], unit: usize| f64::from(weights.as_flattened()[unit]);
         let first_layer = |unit: usize| {
-            let sparse: f64 = features.rows.iter().map(|&row| f64::from(rows[usize::from(row)].0[unit]) / 2048.0).sum();
+            let sparse: f64 =
+                features.rows().iter().map(|&row| f64::from(rows[usize::from(row)].0[unit]) / 2048.0).sum();
             activate(
                 sparse + (0..GAUGES).map(|it| at(&head.gauges[it], unit) * f64::from(features.gauges[it])).sum::<f64>(),
             )
@@ -182,14 +234,22 @@ mod tests {
 
     #[test]
     fn both_paths_compute_the_plain_network() {
-        let (weights, mut rng) = (Weights::built_in(), Rng::from_seed(4));
-        let network = weights.for_size(10);
-        for _ in 0..200 {
-            let rows = std::array::from_fn(|_| rng.below(ROWS) as u16);
-            let features = Features { rows, gauges: std::array::from_fn(|_| rng.fraction() as f32) };
-            let value = vectorised!(simd => network.value(simd, &features));
-            assert_eq!(value, vectorised!(on None, simd => network.value(simd, &features)));
-            assert!((f64::from(value) / plain_value(network, &features) - 1.0).abs() < 5e-3);
+        let (weights, mut prices) = (Weights::built_in(), Prices::new(Tariff::STANDARD));
+        let read = |maze: Maze| {
+            let mut features = Features::BLANK;
+            prices.update(&maze);
+            features.read(None, &Position::new(&maze), &prices);
+            features
+        };
+        let (network, features) = (weights.for_size(10), samples::positions(4).map(read).collect::<Vec<_>>());
+        let [vector, scalar] = [crate::vector::unit(), None].map(|unit| {
+            let mut values = vec![0.0; features.len()];
+            network.values(unit, &features, &mut vec![Layer::default(); features.len()], &mut values);
+            values
+        });
+        assert_eq!(vector, scalar);
+        for (value, features) in vector.into_iter().zip(&features) {
+            assert!((f64::from(value) / plain_value(network, features) - 1.0).abs() < 5e-3);
         }
     }
 }

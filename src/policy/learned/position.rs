@@ -7,7 +7,7 @@ pub(crate) struct Position {
     maze: Maze,
     /// Has room past the farthest ring, so that the rings after any one can be read.
     rings: [u8; 64],
-    /// Bit r is set where ring r, other than the finish itself, holds a block.
+    /// Bit r is set where ring r holds a block.
     occupied: u64,
 }
 
@@ -17,7 +17,7 @@ impl Position {
         let on_board = (2 << maze.size()) - 2;
         for row in 1..=maze.size() {
             for column in set_bits(on_board & !maze.board().empty_in_row(row)) {
-                position.count(Cell::new(row, column));
+                position.count(Cell::new(row, column), true);
             }
         }
         position
@@ -48,40 +48,45 @@ impl Position {
     /// The distance from the finish to the nearest other block, or `MAX_SIZE` if there is none.
     #[inline(always)]
     pub fn nearest_block(&self) -> usize {
-        (self.occupied | 1 << MAX_SIZE).trailing_zeros() as usize
+        (self.occupied & !1 | 1 << MAX_SIZE).trailing_zeros() as usize
+    }
+
+    /// Looks at the position with some cells toggled and the piece elsewhere, and then puts all back.
+    #[inline(always)]
+    pub fn supposing<T>(&mut self, toggled: &[Cell], piece: Cell, look: impl FnOnce(&mut Self) -> T) -> T {
+        let counts = (self.rings, self.occupied);
+        toggled.iter().for_each(
+            #[inline(always)]
+            |&cell| self.toggle(cell),
+        );
+        let back = self.maze.apply(Effect::moving_to(piece));
+        let seen = look(self);
+        self.maze.apply(back);
+        toggled.iter().for_each(
+            #[inline(always)]
+            |&cell| self.maze.toggle(cell),
+        );
+        (self.rings, self.occupied) = counts;
+        seen
     }
 
     #[inline(always)]
-    pub fn toggle(&mut self, cell: Cell) {
+    fn toggle(&mut self, cell: Cell) {
+        self.count(cell, self.maze.board().is_empty(cell));
         self.maze.toggle(cell);
-        self.count(cell);
     }
 
-    /// Returns the effect that takes this one back.
+    /// Takes note that a cell gains or loses its block.
     #[inline(always)]
-    pub fn apply(&mut self, effect: Effect) -> Effect {
-        let undo = self.maze.apply(effect);
-        if let Some(cell) = effect.emptied {
-            self.count(cell);
-        }
-        if let Some(cell) = effect.filled {
-            self.count(cell);
-        }
-        undo
-    }
-
-    /// Takes note that a cell has just gained or lost its block.
-    #[inline(always)]
-    fn count(&mut self, cell: Cell) {
+    fn count(&mut self, cell: Cell, gains: bool) {
         let ring = cell.distance(self.maze.finish()) % 64;
-        let change = 1 - 2 * i8::from(self.maze.board().is_empty(cell));
-        self.rings[ring] = self.rings[ring].wrapping_add_signed(change);
-        self.occupied = (self.occupied & !(1 << ring) | u64::from(self.rings[ring] > 0) << ring) & !1;
+        self.rings[ring] = self.rings[ring].wrapping_add_signed(2 * i8::from(gains) - 1);
+        self.occupied = self.occupied & !(1 << ring) | u64::from(self.rings[ring] > 0) << ring;
     }
 }
 
 #[inline(always)]
-fn set_bits(mut word: u64) -> impl Iterator<Item = usize> {
+pub(super) fn set_bits(mut word: u64) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
         let lowest = (word != 0).then_some(word.trailing_zeros() as usize);
         word &= word.wrapping_sub(1);
@@ -103,7 +108,8 @@ mod tests {
             for _ in 0..200 {
                 let effect = maze.effect(Action::ALL[rng.below(4)], Direction::ALL[rng.below(8)]);
                 maze.apply(effect);
-                stepwise.apply(effect);
+                stepwise.follow(&maze);
+                stepwise.supposing(&[maze.finish()], Cell::new(1, 1), |_| ());
             }
             catching_up.follow(&maze);
             let blocks = maze.board().cells().filter(|&cell| maze.is_block(cell));

@@ -8,9 +8,11 @@ use std::ops::RangeInclusive;
 use rayon::prelude::*;
 
 use super::doubt::Doubt;
+use super::features::Features;
 use super::fitting::{Sample, Trainee};
 use super::follower::{Tracker, usual_refresh};
-use super::lookahead::{Care, Judge, Plan};
+use super::judge::Judge;
+use super::lookahead::{Care, Plan};
 use super::network::Network;
 use crate::maze::{Boards, Cell, Coin, Die, Draw, Ends, Maze};
 use crate::policy::Opinion;
@@ -128,7 +130,8 @@ impl Actor {
         } else {
             tracker.position.follow(&self.maze);
         }
-        let features = Judge { network, prices: &tracker.prices, doubt }.features(&tracker.position);
+        let mut features = Features::BLANK;
+        features.read(crate::vector::unit(), &tracker.position, &tracker.prices);
         if self.moves > 0 {
             tracker.count_move(self.refresh);
         }
@@ -139,7 +142,7 @@ impl Actor {
             TOLERANCE,
         );
         let target = self.plan.value(&tracker.position);
-        self.samples.push(Sample { features, target });
+        self.samples.push(Sample { rows: features.rows(), gauges: features.gauges, target });
     }
 
     /// Plays until the piece leaves its cell. Returns the value that the plan gave to where it went.

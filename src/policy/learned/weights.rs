@@ -60,7 +60,7 @@ impl Weights {
         for (largest, network) in &self.networks {
             bytes.extend((*largest as u32).to_le_bytes());
             bytes.extend(network.head.clone().numbers().flat_map(|number| number.to_le_bytes()));
-            for row in &network.rows {
+            for row in network.rows() {
                 let used = *row != Row::default();
                 bytes.push(used.into());
                 if used {
@@ -117,7 +117,7 @@ impl Bytes<'_> {
         for number in network.head.numbers() {
             *number = self.number()?;
         }
-        for row in &mut network.rows {
+        for row in network.rows_mut() {
             if self.take()? != [0] {
                 for weight in &mut row.0 {
                     *weight = i16::from_le_bytes(self.take()?);

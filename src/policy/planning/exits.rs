@@ -2,6 +2,7 @@
 
 use super::PricedExit;
 use crate::maze::{Action, Direction, Effect, Maze};
+use crate::vector::vectorised;
 
 /// A slide or a ram that moves the piece, provided that the first cell on its way is as `through_block` says.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,30 +33,80 @@ impl Exit {
 pub(crate) struct Exits(Vec<Exit>);
 
 impl Exits {
+    pub const MOST: usize = 3 * Direction::ALL.len();
+
     pub fn found(&self) -> &[Exit] {
         &self.0
     }
 
-    /// Tries each neighbour with and without a block, and leaves `maze` as it was.
-    #[inline(always)]
-    pub fn find(&mut self, maze: &mut Maze) -> &[Exit] {
-        self.0.clear();
+    /// In each direction, those that are open as the board stands come first.
+    pub fn find(&mut self, maze: &Maze) -> &[Exit] {
+        let (board, piece) = (maze.board(), maze.piece());
+        let (inside, blocks) = (board.inside_around(piece), board.blocks_around(piece));
+        let unused = Exit {
+            action: Action::Slide,
+            direction: Direction::North,
+            through_block: false,
+            effect: Effect::moving_to(piece),
+        };
+        self.0.resize(Self::MOST, unused);
+        let (exits, mut count) = (&mut self.0[..Self::MOST], 0);
+        // Which exits there are is as good as random, so all are written, and only the real ones counted.
+        vectorised!(_ => Direction::each(
+            #[inline(always)]
+            |direction| {
+                let [run, pushed] = board.free_runs(piece.step(direction), direction);
+                let cell = |steps: usize| piece.travel(direction, steps);
+                let exit = |action, through_block, effect| Exit { action, direction, through_block, effect };
+                let ram = |from: usize, to: usize| Effect {
+                    piece: cell(to - 1),
+                    emptied: (from < to).then_some(cell(from)),
+                    filled: (from < to).then_some(cell(to)),
+                };
+                let [inside, blocked] = [inside, blocks].map(|bits| usize::from(bits >> direction as u8 & 1));
+                let shoves = usize::from(run > 0);
+                exits[count + 2 - 2 * blocked] = exit(Action::Ram, true, ram(1, 1 + run));
+                exits[count + blocked * shoves] = exit(Action::Slide, false, Effect::moving_to(cell(1 + run)));
+                exits[count + blocked * shoves + 1] = exit(Action::Ram, false, ram(2 + run, 2 + run + pushed));
+                count += inside * (2 + shoves);
+            },
+        ));
+        self.0.truncate(count);
+        &self.0
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::maze::samples;
+
+    /// Tries each neighbour with and without a block.
+    fn plain_exits(mut maze: Maze) -> Vec<Exit> {
+        let mut exits = Vec::new();
         for direction in Direction::ALL {
             let adjacent = maze.piece().step(direction);
-            if !maze.contains(adjacent) {
-                continue;
-            }
-            for _ in 0..2 {
-                let through_block = maze.is_block(adjacent);
+            for _ in 0..if maze.contains(adjacent) { 2 } else { 0 } {
                 for action in [Action::Slide, Action::Ram] {
-                    let effect = maze.effect(action, direction);
-                    if effect.piece != maze.piece() {
-                        self.0.push(Exit { action, direction, through_block, effect });
-                    }
+                    let (through_block, effect) = (maze.is_block(adjacent), maze.effect(action, direction));
+                    exits.extend((effect.piece != maze.piece()).then_some(Exit {
+                        action,
+                        direction,
+                        through_block,
+                        effect,
+                    }));
                 }
                 maze.toggle(adjacent);
             }
         }
-        &self.0
+        exits
+    }
+
+    #[test]
+    fn exits_are_the_moves_that_the_rules_allow() {
+        let mut exits = Exits::default();
+        for maze in samples::positions(12) {
+            assert_eq!(exits.find(&maze), plain_exits(maze.clone()), "{maze}");
+        }
     }
 }

@@ -9,8 +9,8 @@
 
 use std::sync::OnceLock;
 
-use fearless_simd::f32x8;
 use fearless_simd::prelude::*;
+use fearless_simd::{f32x4, f32x8};
 
 use crate::maze::{Action, Direction};
 use crate::policy::Opinion;
@@ -58,15 +58,16 @@ const HAS_DIAGONAL: [Row; 4] = {
 };
 
 /// What depends only on which neighbours are on the board.
+#[repr(C, align(32))]
 struct Shape {
-    /// The rows whose blocks are all on the board.
-    rows: Vec<usize>,
     /// For `PLACE` and `REMOVE`, and each diagonal: 1 in the lanes that it changes.
     changes: [[Row; 4]; 2],
-    /// The same for each row and straight direction.
-    straight_changes: [[[f32; 4]; 2]; 16],
     /// For each row and pair of dice: one over the weight of the edits that change something.
     scales: [[Row; 4]; 16],
+    /// Bit r is set if the blocks of row r are all on the board.
+    rows: u16,
+    /// The second half of a row is not needed if the last diagonal is off the board.
+    halves: usize,
 }
 
 impl Shape {
@@ -74,6 +75,19 @@ impl Shape {
         static SHAPES: [OnceLock<Box<Shape>>; 16] = [const { OnceLock::new() }; 16];
         // The straight neighbours tell which diagonal ones there are.
         SHAPES[usize::from(inside & 15)].get_or_init(|| Box::new(Self::new(usize::from(inside))))
+    }
+
+    /// Always unrolled, so that each body is compiled for the blocks of its own row.
+    #[inline(always)]
+    fn each_row(&self, mut body: impl FnMut(usize)) {
+        macro_rules! unrolled {
+            ($($row:literal)*) => {$(
+                if self.rows >> $row & 1 == 1 {
+                    body($row);
+                }
+            )*};
+        }
+        unrolled!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15);
     }
 
     fn new(inside: usize) -> Self {
@@ -87,11 +101,54 @@ impl Shape {
             if total == 0 { HOPELESS } else { 1.0 / total as f32 }
         };
         Self {
-            rows: (0..16).filter(|row| row & !inside == 0).collect(),
+            rows: (0..16).map(|row| u16::from(row & !inside == 0) << row).sum(),
+            halves: 1 + (inside >> 7),
             changes: from_fn(|edit| from_fn(|way| lanes(&|lane| (editable(lane << 4)[edit] >> (4 + way) & 1) as f32))),
-            straight_changes: from_fn(|row| editable(row).map(|bits| from_fn(|way| (bits >> way & 1) as f32))),
             scales: from_fn(|row| from_fn(|dice| lanes(&|lane| scale(lane << 4 | row, dice)))),
         }
+    }
+}
+
+/// The prices of some open exits, weighted and added up, and the sum of their weights.
+#[derive(Clone, Copy)]
+struct Throw<S: Simd> {
+    sum: f32x8<S>,
+    weight: f32x8<S>,
+}
+
+impl<S: Simd> Throw<S> {
+    #[inline(always)]
+    fn plus(self, other: Self) -> Self {
+        Self { sum: self.sum + other.sum, weight: self.weight + other.weight }
+    }
+}
+
+/// The exits of one action. Prices are linear in the straight bits, so they are kept for row 0, with their slopes.
+#[derive(Clone, Copy)]
+struct Ways<S: Simd> {
+    /// By direction, and by whether that holds a block.
+    straight: [[(Throw<S>, f32x4<S>); 2]; 4],
+    /// All in one, since the same are open in every row.
+    diagonal: (Throw<S>, [f32x8<S>; 4]),
+}
+
+impl<S: Simd> Ways<S> {
+    /// What each die makes of them in a row.
+    #[inline(always)]
+    fn throws(&self, row: usize) -> [Throw<S>; 2] {
+        let (mut four, mut slopes) = self.straight[0][row & 1];
+        for way in 1..4 {
+            let (throw, more) = self.straight[way][row >> way & 1];
+            (four, slopes) = (four.plus(throw), slopes + more);
+        }
+        let (mut rest, rest_slopes) = self.diagonal;
+        for bit in 0..4 {
+            if row >> bit & 1 == 1 {
+                four.sum += slopes[bit];
+                rest.sum += rest_slopes[bit];
+            }
+        }
+        [four.plus(four), four.plus(rest)]
     }
 }
 
@@ -105,6 +162,7 @@ pub(crate) struct PatternMdp {
     inside: u8,
     /// The value of tossing the move coin until the piece leaves.
     leaving: Table,
+    /// 0 for a pattern with a straight block off the board, so that an edit there adds nothing.
     values: Table,
 }
 
@@ -130,8 +188,7 @@ impl PatternMdp {
     /// The expected queries from a pattern.
     #[inline]
     pub fn value(&self, pattern: u8) -> f32 {
-        let pattern = usize::from(pattern);
-        self.values.0[pattern & 15][pattern >> 7][pattern >> 4 & 7]
+        self.values.0[usize::from(pattern & 15)].as_flattened()[usize::from(pattern >> 4)]
     }
 
     /// The value after each action in each direction.
@@ -139,9 +196,10 @@ impl PatternMdp {
         let mut outcomes = [[self.value(pattern); 8]; 4];
         let blocks: [f32; 8] = std::array::from_fn(|way| f32::from(pattern >> way & 1));
         for exit in &self.exits {
-            if exit.through_block == (pattern >> exit.direction as u8 & 1 == 1) {
-                outcomes[exit.action as usize][exit.direction as usize] = exit.price + exit.left_by(&blocks);
-            }
+            let is_open = exit.through_block == (pattern >> exit.direction as u8 & 1 == 1);
+            // A closed exit goes where `PLACE` will overwrite it, which saves a branch.
+            let action = std::hint::select_unpredictable(is_open, exit.action, Action::Place);
+            outcomes[action as usize][exit.direction as usize] = exit.price + exit.left_by(&blocks);
         }
         for way in 0..8 {
             outcomes[Action::Place as usize][way] = self.value(pattern | 1 << way & self.inside);
@@ -157,112 +215,117 @@ impl PatternMdp {
     /// Fills `leaving`, and starts the values from it.
     #[inline(always)]
     fn price_leaving<S: Simd>(&mut self, simd: S, shape: &Shape) {
-        let zero = f32x8::splat(simd, 0.0);
         let mut least = f32x8::splat(simd, f32::MAX);
-        for half in 0..2 {
-            // Prices are linear in the straight bits, so each of the four groups (action, straight or diagonal)
-            // needs only its sum at row 0 and its slopes. A straight exit is a group of its own, open in some rows.
-            let mut diagonal = [[zero; 6]; 2];
-            let mut straight = [[[[zero; 6]; 2]; 4]; 2];
-            for exit in &self.exits {
-                let mut price = f32x8::splat(simd, exit.price);
-                for way in 0..4 {
-                    price += f32x8::load_array(simd, HAS_DIAGONAL[way][half]) * exit.left_behind[4 + way];
-                }
-                let (action, way) = (exit.action as usize & 1, exit.direction as usize);
-                let (group, open) = if way < 4 {
-                    (&mut straight[action][way][usize::from(exit.through_block)], zero + 1.0)
-                } else {
-                    let has = f32x8::load_array(simd, HAS_DIAGONAL[way & 3][half]);
-                    (&mut diagonal[action], if exit.through_block { has } else { (zero + 1.0) - has })
-                };
-                for bit in 0..4 {
-                    group[bit] += open * exit.left_behind[bit];
-                }
-                group[4] += open * price;
-                group[5] += open;
-            }
-            for &row in &shape.rows {
-                let (mut sums, mut weights) = ([[zero; 2]; 2], [[zero; 2]; 2]);
-                for action in 0..2 {
-                    let mut four = [zero; 6];
-                    for way in 0..4 {
-                        for (total, part) in four.iter_mut().zip(&straight[action][way][row >> way & 1]) {
-                            *total += *part;
-                        }
+        for half in 0..shape.halves.min(2) {
+            let ways = self.gather(simd, half);
+            shape.each_row(
+                #[inline(always)]
+                |row| {
+                    let (slide, ram) = (ways[0].throws(row), ways[1].throws(row));
+                    let mut best = f32x8::splat(simd, HOPELESS);
+                    for dice in 0..4 {
+                        let Throw { sum, weight } = slide[dice / 2].plus(ram[dice % 2]);
+                        best = best.min((sum + 16.0) / weight.max(1.0 / HOPELESS));
                     }
-                    let rest = &diagonal[action];
-                    let (mut four_sum, mut rest_sum) = (four[4], rest[4]);
-                    for bit in 0..4 {
-                        four_sum += four[bit] * (row >> bit & 1) as f32;
-                        rest_sum += rest[bit] * (row >> bit & 1) as f32;
-                    }
-                    sums[action] = [four_sum + four_sum, four_sum + rest_sum];
-                    weights[action] = [four[5] + four[5], four[5] + rest[5]];
-                }
-                let mut best = f32x8::splat(simd, HOPELESS);
-                for dice in 0..4 {
-                    let weight = (weights[0][dice / 2] + weights[1][dice % 2]).max(1.0 / HOPELESS);
-                    best = best.min((sums[0][dice / 2] + sums[1][dice % 2] + 16.0) / weight);
-                }
-                self.leaving.0[row & 15][half] = best.to_array();
-                least = least.min(best);
-            }
+                    self.leaving.0[row][half] = best.to_array();
+                    least = least.min(best);
+                },
+            );
         }
         let ceiling = least.reduce_min() + 16.0;
-        for &row in &shape.rows {
-            for half in 0..2 {
-                self.values.0[row & 15][half] =
-                    f32x8::load_array(simd, self.leaving.0[row & 15][half]).min(ceiling).to_array();
+        self.values = Table::default();
+        for half in 0..shape.halves.min(2) {
+            shape.each_row(
+                #[inline(always)]
+                |row| {
+                    self.values.0[row][half] =
+                        f32x8::load_array(simd, self.leaving.0[row][half]).min(ceiling).to_array()
+                },
+            );
+        }
+    }
+
+    /// The exits of slides and of rams, for one half of every row.
+    #[inline(always)]
+    fn gather<S: Simd>(&self, simd: S, half: usize) -> [Ways<S>; 2] {
+        let zero = f32x8::splat(simd, 0.0);
+        let mut has = [zero; 4];
+        for way in 0..4 {
+            has[way] = f32x8::load_array(simd, HAS_DIAGONAL[way][half]);
+        }
+        let closed = Throw { sum: zero, weight: zero };
+        let none = Ways { straight: [[(closed, f32x4::splat(simd, 0.0)); 2]; 4], diagonal: (closed, [zero; 4]) };
+        let mut ways = [none; 2];
+        for exit in &self.exits {
+            let mut price = f32x8::splat(simd, exit.price);
+            for way in 0..4 {
+                price += has[way] * exit.left_behind[4 + way];
+            }
+            let (ways, way) = (&mut ways[exit.action as usize & 1], exit.direction as usize);
+            if way < 4 {
+                let slopes = f32x4::from_slice(simd, &exit.left_behind[..4]);
+                ways.straight[way][usize::from(exit.through_block)] =
+                    (Throw { sum: price, weight: zero + 1.0 }, slopes);
+            } else {
+                let open = (has[way & 3] - f32::from(!exit.through_block)).abs();
+                let (throw, slopes) = &mut ways.diagonal;
+                *throw = throw.plus(Throw { sum: open * price, weight: open });
+                for bit in 0..4 {
+                    slopes[bit] += open * exit.left_behind[bit];
+                }
             }
         }
+        ways
     }
 
     /// One Gauss-Seidel sweep. Returns the largest change.
     #[inline(always)]
     fn sweep<S: Simd>(&mut self, simd: S, shape: &Shape) -> f32 {
-        let zero = f32x8::splat(simd, 0.0);
-        let mut largest = zero;
-        let values = &mut self.values.0;
-        for &row in &shape.rows {
-            for half in 0..2 {
-                let row = row & 15;
-                let before = f32x8::load_array(simd, values[row][half]);
-                let mut across = [zero; 4];
-                for (way, other) in across.iter_mut().enumerate() {
-                    *other = f32x8::load_array(simd, values[row ^ 1 << way][half]);
+        let mut largest = f32x8::splat(simd, 0.0);
+        shape.each_row(
+            #[inline(always)]
+            |row| {
+                for half in 0..shape.halves.min(2) {
+                    let before = f32x8::load_array(simd, self.values.0[row][half]);
+                    let value = self.back_up(before, shape, row, half);
+                    self.values.0[row][half] = value.to_array();
+                    largest = largest.max((value - before).abs());
                 }
-                let toggled = [
-                    f32x8::from_fn(simd, |lane| before[lane ^ 1]),
-                    f32x8::from_fn(simd, |lane| before[lane ^ 2]),
-                    f32x8::from_fn(simd, |lane| before[lane ^ 4]),
-                    f32x8::load_array(simd, values[row][half ^ 1]),
-                ];
-                let (mut four, mut rest) = ([zero; 2], [zero; 2]);
-                for edit in 0..2 {
-                    let (straight, diagonal) = (shape.straight_changes[row][edit], &shape.changes[edit]);
-                    let (mut x, mut y) = (across, toggled);
-                    for way in 0..4 {
-                        x[way] *= straight[way];
-                        y[way] *= f32x8::load_array_ref(simd, &diagonal[way][half]);
-                    }
-                    // The row before this one is fresh, so it is added last.
-                    four[edit] = (x[3] + x[2] + x[1]) + x[0];
-                    rest[edit] = (y[0] + y[1]) + (y[2] + y[3]);
-                }
-                let place = [four[0] + four[0] + 16.0, four[0] + rest[0] + 16.0];
-                let remove = [four[1] + four[1], four[1] + rest[1]];
-                let mut value = f32x8::load_array(simd, self.leaving.0[row][half]);
-                for dice in 0..4 {
-                    value = value.min(
-                        (place[dice / 2] + remove[dice % 2]) * f32x8::load_array(simd, shape.scales[row][dice][half]),
-                    );
-                }
-                values[row][half] = value.to_array();
-                largest = largest.max((value - before).abs());
-            }
-        }
+            },
+        );
         largest.reduce_max()
+    }
+
+    /// The new values of half a row.
+    #[inline(always)]
+    fn back_up<S: Simd>(&self, before: f32x8<S>, shape: &Shape, row: usize, half: usize) -> f32x8<S> {
+        let (simd, values) = (before.simd, &self.values.0);
+        // For `PLACE` and `REMOVE`. Adding to -0 costs nothing, and the row before this one is fresh, so it comes last.
+        let mut four = [f32x8::splat(simd, -0.0); 2];
+        for way in [3, 2, 1, 0] {
+            four[row >> way & 1] += f32x8::load_array(simd, values[row ^ 1 << way][half]);
+        }
+        let toggled = [
+            f32x8::from_fn(simd, |lane| before[lane ^ 1]),
+            f32x8::from_fn(simd, |lane| before[lane ^ 2]),
+            f32x8::from_fn(simd, |lane| before[lane ^ 4]),
+            f32x8::load_array(simd, values[row][half ^ 1]),
+        ];
+        let mut eight = four;
+        for edit in 0..2 {
+            let mut x = toggled;
+            for way in 0..4 {
+                x[way] *= f32x8::load_array_ref(simd, &shape.changes[edit][way][half]);
+            }
+            eight[edit] += (x[0] + x[1]) + (x[2] + x[3]);
+        }
+        let (place, remove) = ([four[0] + four[0] + 16.0, eight[0] + 16.0], [four[1] + four[1], eight[1]]);
+        let mut value = f32x8::load_array(simd, self.leaving.0[row][half]);
+        for dice in 0..4 {
+            let scale = f32x8::load_array(simd, shape.scales[row][dice][half]);
+            value = value.min((place[dice / 2] + remove[dice % 2]) * scale);
+        }
+        value
     }
 }
 
@@ -311,10 +374,10 @@ mod tests {
     fn both_paths_solve_the_model_that_the_rules_define() {
         let mut rng = Rng::from_seed(2);
         let (mut vector, mut scalar) = (PatternMdp::default(), PatternMdp::default());
-        for mut maze in samples::positions(4).take(32) {
+        for maze in samples::positions(4).take(32) {
             let inside = maze.board().inside_around(maze.piece());
             let mut exits = Exits::default();
-            let priced = exits.find(&mut maze).iter().map(|exit| {
+            let priced = exits.find(&maze).iter().map(|exit| {
                 let price = 40.0 + 80.0 * rng.fraction() as f32;
                 exit.priced(price, std::array::from_fn(|_| 8.0 * rng.fraction() as f32 - 4.0))
             });

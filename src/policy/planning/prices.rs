@@ -3,9 +3,9 @@
 //! The board is taken as it stands, but a move may count on a block being removed, placed or built up for it.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{u16x8, u16x16};
+use fearless_simd::{i8x32, u16x8, u16x16};
 
-use crate::maze::{Cell, Direction, MAX_SIZE, Maze};
+use crate::maze::{Cell, MAX_SIZE, Maze};
 
 /// The fees, in queries.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,9 +46,11 @@ const MARGIN: usize = 2;
 const SIDE: usize = MAX_SIZE.next_multiple_of(LANES);
 
 /// A number for each cell, from row and column 0.
+type Plane = [[u16; SIDE]; SIDE];
+
 #[derive(Clone)]
 #[repr(align(32))]
-struct Plane([[u16; SIDE]; SIDE]);
+struct Planes([Plane; 2]);
 
 /// `NEVER` on blocks and outside the board, 0 on empty cells.
 #[derive(Clone)]
@@ -58,34 +60,51 @@ struct Solids([[u16; SIDE + 2 * MARGIN]; MAX_SIZE + 2 * MARGIN]);
 pub(crate) struct Prices {
     tariff: Tariff,
     /// Each pair is the board and its transpose, in which moves along rows become moves along columns.
-    prices: Box<[Plane; 2]>,
+    prices: Box<Planes>,
     solids: Box<[Solids; 2]>,
+    /// The finish, the size and the empty cells of each row that the prices are for.
+    priced: Option<(Cell, usize)>,
+    rows: [u64; MAX_SIZE],
 }
 
 impl Prices {
     pub fn new(tariff: Tariff) -> Self {
-        let prices = Plane([[NEVER; SIDE]; SIDE]);
+        let prices = Box::new(Planes([[[NEVER; SIDE]; SIDE]; 2]));
         let solids = Solids([[NEVER; _]; _]);
-        Self { tariff, prices: Box::new([prices.clone(), prices]), solids: Box::new([solids.clone(), solids]) }
+        Self { tariff, prices, solids: Box::new([solids.clone(), solids]), priced: None, rows: [0; _] }
+    }
+
+    /// What a step down adds to a cell's `index`.
+    pub const ROW: usize = SIDE;
+
+    #[inline(always)]
+    pub fn index(cell: Cell) -> usize {
+        cell.row() * SIDE + cell.column() - (SIDE + 1)
     }
 
     /// The price of a cell of the board. A cell with a block is priced as if the piece stood there.
     #[inline(always)]
     pub fn of(&self, cell: Cell) -> u16 {
-        self.along(cell, Direction::North, 0)
+        self.at(Self::index(cell))
     }
 
-    /// The price of the cell that many steps from another.
     #[inline(always)]
-    pub fn along(&self, from: Cell, direction: Direction, steps: usize) -> u16 {
-        let (down, right) = direction.offset();
-        let index = from.row() * SIDE + from.column() - (SIDE + 1);
-        self.prices[0].0.as_flattened()[index.wrapping_add_signed((down * SIDE as isize + right) * steps as isize)]
+    pub fn at(&self, index: usize) -> u16 {
+        // The mask changes no index of a cell, and stands in for a bounds check.
+        self.prices.0.as_flattened().as_flattened()[index % (SIDE * SIDE).next_power_of_two()]
     }
 
-    /// Prices every cell afresh.
+    /// Prices every cell afresh, unless only the piece has moved.
     pub fn update(&mut self, maze: &Maze) {
-        self.update_on(crate::vector::unit(), maze);
+        let wanted = Some((maze.finish(), maze.size()));
+        let mut differs = std::mem::replace(&mut self.priced, wanted) != wanted;
+        for (row, priced) in (1..).zip(&mut self.rows[..maze.size()]) {
+            let empty = maze.board().empty_in_row(row);
+            differs |= std::mem::replace(priced, empty) != empty;
+        }
+        if differs {
+            self.update_on(crate::vector::unit(), maze);
+        }
     }
 
     fn update_on(&mut self, unit: Option<crate::vector::Unit>, maze: &Maze) {
@@ -100,7 +119,7 @@ impl Prices {
     #[inline(always)]
     fn solve<S: Simd, const WIDTH: usize>(&mut self, simd: S, maze: &Maze) {
         let (board, size) = (maze.board(), maze.size());
-        let ([prices, turned], [solids, turned_solids]) = (&mut *self.prices, &mut *self.solids);
+        let ([prices, turned], [solids, turned_solids]) = (&mut self.prices.0, &mut *self.solids);
         for line in 0..size + MARGIN {
             solids.set_line::<S, WIDTH>(simd, line, if line < size { board.empty_in_row(line + 1) } else { 0 });
             turned_solids.set_line::<S, WIDTH>(
@@ -109,27 +128,35 @@ impl Prices {
                 if line < size { board.empty_in_column(line + 1) } else { 0 },
             );
         }
-        for row in &mut prices.0[..size.next_multiple_of(8)] {
+        for row in &mut prices[..size.next_multiple_of(8)] {
             row[..WIDTH * LANES].fill(NEVER);
         }
-        prices.0[maze.finish().row() - 1][maze.finish().column() - 1] = 0;
+        prices[maze.finish().row() - 1][maze.finish().column() - 1] = 0;
 
-        let outside =
-            std::array::from_fn(|part| u16x16::from_fn(simd, |lane| NEVER * u16::from(part * LANES + lane >= size)));
+        let outside = u16x16::from_fn(simd, |lane| NEVER * u16::from((WIDTH - 1) * LANES + lane >= size));
         let sweep = Sweep::<S, WIDTH> { simd, size, outside };
         let Tariff { straight, diagonal } = self.tariff;
+        // A sweep leaves nothing for its own direction to do, so the prices stand once the other seven agree.
+        let mut agreeing = 0;
+        let mut is_settled = |changed: bool| {
+            agreeing = if changed { 1 } else { agreeing + 1 };
+            agreeing == 8
+        };
         loop {
             transpose(simd, size, prices, turned);
-            let mut changed = sweep.relax::<-1, 0>(turned, turned_solids, straight);
-            changed |= sweep.relax::<1, 0>(turned, turned_solids, straight);
+            if is_settled(sweep.relax::<-1, 0>(turned, turned_solids, straight))
+                || is_settled(sweep.relax::<1, 0>(turned, turned_solids, straight))
+            {
+                return;
+            }
             transpose(simd, size, turned, prices);
-            changed |= sweep.relax::<-1, -1>(prices, solids, diagonal);
-            changed |= sweep.relax::<1, 1>(prices, solids, diagonal);
-            changed |= sweep.relax::<-1, 0>(prices, solids, straight);
-            changed |= sweep.relax::<1, 0>(prices, solids, straight);
-            changed |= sweep.relax::<-1, 1>(prices, solids, diagonal);
-            changed |= sweep.relax::<1, -1>(prices, solids, diagonal);
-            if changed.simd_eq(0).all_true() {
+            if is_settled(sweep.relax::<-1, -1>(prices, solids, diagonal))
+                || is_settled(sweep.relax::<1, 1>(prices, solids, diagonal))
+                || is_settled(sweep.relax::<-1, 0>(prices, solids, straight))
+                || is_settled(sweep.relax::<1, 0>(prices, solids, straight))
+                || is_settled(sweep.relax::<-1, 1>(prices, solids, diagonal))
+                || is_settled(sweep.relax::<1, -1>(prices, solids, diagonal))
+            {
                 return;
             }
         }
@@ -153,21 +180,17 @@ impl Solids {
 struct Sweep<S: Simd, const WIDTH: usize> {
     simd: S,
     size: usize,
-    /// `NEVER` in the lanes past the last column.
-    outside: [u16x16<S>; WIDTH],
+    /// For the last vector of a row: `NEVER` in the lanes past the last column.
+    outside: u16x16<S>,
 }
 
 impl<S: Simd, const WIDTH: usize> Sweep<S, WIDTH> {
     /// Offers every cell its moves in one direction, meeting rows in the order opposite to the move.
-    /// Returns lanes that are not 0 if a price fell.
+    /// Returns whether a price fell.
     #[inline(always)]
-    fn relax<const DOWN: isize, const RIGHT: isize>(
-        &self,
-        prices: &mut Plane,
-        solids: &Solids,
-        fees: Fees,
-    ) -> u16x16<S> {
+    fn relax<const DOWN: isize, const RIGHT: isize>(&self, prices: &mut Plane, solids: &Solids, fees: Fees) -> bool {
         let simd = self.simd;
+        let fee = |fee: u16| u16x16::splat(simd, fee);
         let never = u16x16::splat(simd, NEVER);
         let mut changed = u16x16::splat(simd, 0);
         // For the row ahead: its prices, the price of sliding into it, and that of pushing a block on from it.
@@ -182,23 +205,25 @@ impl<S: Simd, const WIDTH: usize> Sweep<S, WIDTH> {
             for part in 0..WIDTH {
                 let ahead = Self::solid(simd, solids, row as isize + DOWN, (part * LANES) as isize + RIGHT);
                 let beyond = Self::solid(simd, solids, row as isize + 2 * DOWN, (part * LANES) as isize + 2 * RIGHT);
-                let cells = &mut prices.0[row][part * LANES..][..LANES];
+                let cells = &mut prices[row][part * LANES..][..LANES];
                 let before = u16x16::from_slice(simd, cells);
 
                 let by_slide = slide[part].saturating_add(ahead & fees.dig);
-                let by_ram = (push[part] | beyond).saturating_add((!ahead & fees.place) + fees.ram);
+                let by_ram =
+                    (push[part] | beyond).saturating_add(if_solid(ahead, fee(fees.ram), fee(fees.place + fees.ram)));
                 let by_building = step[part].saturating_add(fees.build);
-                let price = before.min(by_building).min(by_slide.min(by_ram)) | self.outside[part];
+                let price = before.min(by_building).min(by_slide.min(by_ram));
+                let price = if part == WIDTH - 1 { price | self.outside } else { price };
                 price.store_slice(cells);
                 changed |= price ^ before;
 
-                let stop = price.saturating_add((beyond & fees.firm) | (!beyond & fees.loose)).min(by_ram);
+                let stop = price.saturating_add(if_solid(beyond, fee(fees.firm), fee(fees.loose))).min(by_ram);
                 stepping[part] = price;
-                sliding[part] = (ahead & stop) | (!ahead & slide[part]);
-                pushing[part] = (beyond & price) | (!beyond & push[part]);
+                sliding[part] = if_solid(ahead, stop, slide[part]);
+                pushing[part] = if_solid(beyond, price, push[part]);
             }
         }
-        changed
+        changed.simd_ne(0).any_true()
     }
 
     #[inline(always)]
@@ -224,6 +249,12 @@ impl<S: Simd, const WIDTH: usize> Sweep<S, WIDTH> {
     }
 }
 
+/// Choosing by the sign of each byte takes one instruction.
+#[inline(always)]
+fn if_solid<S: Simd>(solid: u16x16<S>, then: u16x16<S>, otherwise: u16x16<S>) -> u16x16<S> {
+    solid.bitcast::<i8x32<S>>().simd_lt(0).select(then.bitcast::<i8x32<S>>(), otherwise.bitcast()).bitcast()
+}
+
 /// Transposes in tiles of 8 × 8, each by three rounds of interleaving. Lanes past the tiles become `NEVER`.
 #[inline(always)]
 fn transpose<S: Simd>(simd: S, size: usize, from: &Plane, to: &mut Plane) {
@@ -232,7 +263,7 @@ fn transpose<S: Simd>(simd: S, size: usize, from: &Plane, to: &mut Plane) {
         for left in (0..tiles).map(|tile| 8 * tile) {
             let mut rows = [u16x8::splat(simd, 0); 8];
             for (offset, row) in rows.iter_mut().enumerate() {
-                *row = u16x8::from_slice(simd, &from.0[left + offset][top..][..8]);
+                *row = u16x8::from_slice(simd, &from[left + offset][top..][..8]);
             }
             for _ in 0..3 {
                 let before = rows;
@@ -242,9 +273,9 @@ fn transpose<S: Simd>(simd: S, size: usize, from: &Plane, to: &mut Plane) {
             }
             for (offset, row) in rows.into_iter().enumerate() {
                 if left + 8 == 8 * tiles && tiles % 2 == 1 {
-                    row.combine(u16x8::splat(simd, NEVER)).store_slice(&mut to.0[top + offset][left..][..LANES]);
+                    row.combine(u16x8::splat(simd, NEVER)).store_slice(&mut to[top + offset][left..][..LANES]);
                 } else {
-                    row.store_slice(&mut to.0[top + offset][left..][..8]);
+                    row.store_slice(&mut to[top + offset][left..][..8]);
                 }
             }
         }
@@ -256,7 +287,8 @@ mod tests {
     use std::collections::BTreeMap;
 
     use super::*;
-    use crate::maze::{Board, samples};
+    use crate::maze::{Action, Board, Direction, samples};
+    use crate::streams::Rng;
 
     const TARIFF: Tariff = Tariff {
         straight: Fees { firm: 7, loose: 19, ram: 13, dig: 5, place: 3, build: 47 },
@@ -313,6 +345,20 @@ mod tests {
                 prices.update_on(unit, &maze);
                 let found: BTreeMap<Cell, u16> = maze.board().cells().map(|cell| (cell, prices.of(cell))).collect();
                 assert_eq!(found, expected, "{maze}");
+            }
+        }
+    }
+
+    #[test]
+    fn prices_keep_up_with_a_game() {
+        let (mut kept, mut rng) = (Prices::new(TARIFF), Rng::from_seed(8));
+        for mut maze in samples::positions(1) {
+            for _ in 0..12 {
+                let mut fresh = Prices::new(TARIFF);
+                fresh.update(&maze);
+                kept.update(&maze);
+                assert!(maze.board().cells().all(|cell| kept.of(cell) == fresh.of(cell)), "{maze}");
+                maze.act(Action::ALL[rng.below(4)], Direction::ALL[rng.below(8)]);
             }
         }
     }

@@ -1,0 +1,79 @@
+//! Turning and mirroring the board, so that the finish lies south-east of the piece, and at least as far south as east.
+
+use std::hint::select_unpredictable;
+
+use crate::maze::{Cell, Direction, Maze};
+
+/// One of the board's eight symmetries.
+#[derive(Clone, Copy)]
+pub(super) struct Frame {
+    flip_rows: bool,
+    flip_columns: bool,
+    transpose: bool,
+}
+
+impl Frame {
+    #[inline(always)]
+    pub fn of(maze: &Maze) -> Self {
+        let (piece, finish) = (maze.piece(), maze.finish());
+        // Where the piece is level with the finish, the nearer edge decides.
+        let flip = |from: usize, to: usize| (to < from) | (to == from) & (2 * to > maze.size() + 1);
+        Self {
+            flip_rows: flip(piece.row(), finish.row()),
+            flip_columns: flip(piece.column(), finish.column()),
+            transpose: piece.row().abs_diff(finish.row()) < piece.column().abs_diff(finish.column()),
+        }
+    }
+
+    #[inline(always)]
+    pub fn index(self) -> usize {
+        usize::from(self.flip_rows) | usize::from(self.flip_columns) << 1 | usize::from(self.transpose) << 2
+    }
+
+    /// How a step down and to the right is seen in the frame with that index.
+    pub const fn turn(index: usize, (down, right): (isize, isize)) -> (isize, isize) {
+        let (down, right) = (if index & 1 == 1 { -down } else { down }, if index & 2 == 2 { -right } else { right });
+        if index & 4 == 4 { (right, down) } else { (down, right) }
+    }
+
+    /// The row and column that a cell is seen in.
+    #[inline(always)]
+    pub fn place(self, cell: Cell, size: usize) -> [usize; 2] {
+        let along = |number: usize, flip: bool| select_unpredictable(flip, size + 1 - number, number);
+        let (row, column) = (along(cell.row(), self.flip_rows), along(cell.column(), self.flip_columns));
+        [select_unpredictable(self.transpose, column, row), select_unpredictable(self.transpose, row, column)]
+    }
+
+    /// How a pattern with a bit for each direction is seen.
+    #[inline(always)]
+    pub fn pattern(self, pattern: u8) -> usize {
+        usize::from(PATTERN_SEEN_AS[self.index()][usize::from(pattern)])
+    }
+}
+
+/// For each frame and direction, the direction that it is seen as.
+pub(super) const SEEN_AS: [[u8; 8]; 8] = {
+    let mut table = [[0; 8]; 8];
+    let mut index = 0;
+    while index < 512 {
+        let (frame, way, seen) = (index / 64, index / 8 % 8, index % 8);
+        let (down, right) = Frame::turn(frame, Direction::ALL[way].offset());
+        if Direction::ALL[seen].offset().0 == down && Direction::ALL[seen].offset().1 == right {
+            table[frame][way] = seen as u8;
+        }
+        index += 1;
+    }
+    table
+};
+
+/// The same for a pattern with a bit for each direction.
+static PATTERN_SEEN_AS: [[u8; 256]; 8] = {
+    let mut table = [[0; 256]; 8];
+    let mut index = 0;
+    while index < 8 * 256 * 8 {
+        let (frame, pattern, way) = (index / 2048, index / 8 % 256, index % 8);
+        table[frame][pattern] |= ((pattern >> way & 1) as u8) << SEEN_AS[frame][way];
+        index += 1;
+    }
+    table
+};

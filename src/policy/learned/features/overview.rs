@@ -1,0 +1,101 @@
+//! The features of a position as a whole.
+
+use super::frame::{Frame, SEEN_AS};
+use super::stairs::{BLOCKS_IN_16, LENGTH_IN_8, LENGTH_IN_10, PRICE_IN_64};
+use super::{DIRECTED, Features, OTHER_TABLES, STARTS};
+use crate::maze::{Direction, Maze};
+use crate::policy::learned::Position;
+use crate::policy::planning::Prices;
+
+/// `shot` is that from the piece's own cell.
+#[inline(always)]
+pub(super) fn read(position: &Position, prices: &Prices, frame: Frame, shot: usize, features: &mut Features) {
+    let maze = position.maze();
+    let (board, size) = (maze.board(), maze.size());
+    let mut put = |table: usize, row: usize| {
+        debug_assert!(row < OTHER_TABLES[table]);
+        features.overall[table] = (STARTS[DIRECTED + table] + row) as u16;
+    };
+    let (piece, finish) = (frame.place(maze.piece(), size), frame.place(maze.finish(), size));
+    let (far, near) = (finish[0] - piece[0], finish[1] - piece[1]);
+    let in_10 = |length: usize| usize::from(LENGTH_IN_10[length % 64]);
+    put(0, (in_10(far) * 10 + in_10(near)) * 3 + (far - near).min(2));
+    for (table, number) in (10..).zip([piece[0], piece[1], finish[0], finish[1]]) {
+        put(table, MARGINS[size % 64][number % 64].into());
+    }
+    put(3, frame.pattern(board.empty_around(maze.piece())));
+    let surroundings = surroundings(maze, frame);
+    for (table, cells) in (4..10).zip(surroundings) {
+        put(table, cells.into());
+    }
+    let buried = usize::from(!surroundings[3] >> 2 & 1);
+    let price = usize::from(prices.of(maze.piece()));
+    put(1, usize::from(PRICE_IN_64[(price / 4).min(511)]) * 2 + buried);
+
+    let ring = |ring: usize| position.ring(ring);
+    let blocks = |count: usize| usize::from(BLOCKS_IN_16[count.min(255)]);
+    put(14, ring(1) * 17 + ring(2));
+    put(15, blocks(ring(3) + ring(4)) * 16 + blocks(ring(5) + ring(6) + ring(7)));
+
+    let edge = finish[0].min(finish[1]).min(size + 1 - finish[0].max(finish[1]));
+    let front = position.nearest_block().min(edge);
+    let stage = usize::from(LENGTH_IN_8[front % 64]);
+    let front_rings = |from: usize| blocks(ring(from)).min(7) * 8 + blocks(ring(from + 1)).min(7);
+    put(2, (shot * 8 + stage) * 2 + buried);
+    put(16, front * 21 + edge);
+    put(17, stage * 64 + front_rings(front));
+    put(18, stage * 64 + front_rings(front + 2));
+    put(19, stage * 16 + (far + 3).saturating_sub(front).min(15));
+    features.gauges = [gauge(price + 24) - 6.5, gauge(far + 4) - 3.0, gauge(far + near + 6) - 3.5, gauge(front) - 0.5];
+}
+
+/// For a size and a row or column: how many cells lie before it, and how many after.
+static MARGINS: [[u8; 64]; 64] = {
+    let (mut table, mut index) = ([[0; 64]; 64], 0);
+    while index < 64 * 64 {
+        let (size, number) = (index / 64, index % 64);
+        if 1 <= number && number <= size {
+            table[size][number] = LENGTH_IN_8[number - 1] * 8 + LENGTH_IN_8[size - number];
+        }
+        index += 1;
+    }
+    table
+};
+
+/// The empty cells around the finish, as the frame shows them: its neighbours, then the five rows of a 5 × 5 square.
+#[inline(always)]
+fn surroundings(maze: &Maze, frame: Frame) -> [u8; 8] {
+    let (finish, mut seen) = (maze.finish(), 0);
+    for (offset, table) in SQUARE_SEEN_AS[frame.index()].iter().enumerate() {
+        let empty = maze.board().empty_in_row((finish.row() + offset).saturating_sub(2));
+        seen |= table[(empty << 2 >> finish.column() & 31) as usize];
+    }
+    seen.to_le_bytes()
+}
+
+/// For each frame, what the five cells of each row of the square add to `surroundings`.
+static SQUARE_SEEN_AS: [[[u64; 32]; 5]; 8] = {
+    let (mut table, mut index) = ([[[0; 32]; 5]; 8], 0);
+    while index < 8 * 25 * 32 {
+        let (frame, row, column, cells) = (index / 800, index / 160 % 5, index / 32 % 5, index % 32);
+        let offset = (row as isize - 2, column as isize - 2);
+        let (down, right) = Frame::turn(frame, offset);
+        let (mut bits, mut way) = (1 << (8 * (3 + down) + 2 + right), 0);
+        while way < 8 {
+            let step = Direction::ALL[way].offset();
+            if step.0 == offset.0 && step.1 == offset.1 {
+                bits |= 1 << SEEN_AS[frame][way];
+            }
+            way += 1;
+        }
+        table[frame][row][cells] |= bits * (cells as u64 >> column & 1);
+        index += 1;
+    }
+    table
+};
+
+/// A logarithm to base 2 that is straight between the powers of two, and so rounds alike on every machine.
+#[inline(always)]
+fn gauge(length: usize) -> f32 {
+    ((length as i32 as f32).to_bits() as i32 - (127 << 23)) as f32 / (1 << 23) as f32
+}
