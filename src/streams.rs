@@ -26,6 +26,11 @@ impl Rng {
         Self(Xoshiro256PlusPlus::from_seed(bytemuck::cast(words.map(u64::to_le))))
     }
 
+    #[inline]
+    pub(crate) fn state(&self) -> [u64; 4] {
+        bytemuck::cast::<_, [u64; 4]>(self.0.state()).map(u64::from_le)
+    }
+
     /// The next 64 random bits.
     #[inline]
     pub fn bits(&mut self) -> u64 {

@@ -1,5 +1,7 @@
 //! The blocks, as one bitboard for every row, column and diagonal.
 
+use std::ops::Range;
+
 use super::{Cell, Direction};
 
 pub(crate) const MIN_SIZE: usize = 3;
@@ -40,15 +42,33 @@ impl Board {
 
     /// Asks `is_block` about every cell, row by row.
     #[inline]
-    pub fn from_fn(size: usize, mut is_block: impl FnMut(Cell) -> bool) -> Self {
+    pub fn from_fn(size: usize, is_block: impl FnMut(Cell) -> bool) -> Self {
         let mut board = Self::full(size);
-        for row in 1..=size {
-            for column in 1..=size {
-                let cell = Cell::new(row, column);
-                board.toggle_if(!is_block(cell), cell);
+        board.refill(size, is_block);
+        board
+    }
+
+    /// Like `from_fn`, in place. A small board uses few of the lines, so this is much faster than making a new one.
+    #[inline]
+    pub fn refill(&mut self, size: usize, mut is_block: impl FnMut(Cell) -> bool) {
+        if self.size() != size {
+            *self = Self::full(size);
+        }
+        let whole = (2 << size) - 2;
+        for number in 1..=size {
+            let (first, last) = ((2 << number) - 2, whole & !((1 << number) - 1));
+            (self.lines[ROWS + number], self.lines[COLUMNS + number]) = (whole, whole);
+            // The diagonals that end in this column of the bottom or top row, and those that start there.
+            for (row, column, cells) in [(size, number, first), (1, number, last)] {
+                self.lines[usize::from(places(Cell::new(row, column))[2].0)] = cells;
+                self.lines[usize::from(places(Cell::new(size + 1 - row, column))[3].0)] = cells;
             }
         }
-        board
+        for row in 1..=size {
+            let blocks =
+                (1..size + 1).fold(0, |blocks, column| blocks | u64::from(is_block(Cell::new(row, column))) << column);
+            set_bits(blocks).for_each(|column| self.toggle(Cell::new(row, column)));
+        }
     }
 
     #[inline]
@@ -60,6 +80,18 @@ impl Board {
     #[inline]
     pub fn lines(&self) -> &[u64; 256] {
         &self.lines
+    }
+
+    /// The lines that cross the board. All others are 0.
+    #[inline]
+    pub fn lines_in_use(&self) -> [Range<usize>; 4] {
+        let (size, middle) = (self.size(), FALLING + MAX_SIZE + 1);
+        [
+            ROWS + 1..ROWS + size + 1,
+            middle + 1 - size..middle + size,
+            COLUMNS + 1..COLUMNS + size + 1,
+            RISING + 2..RISING + 2 * size + 1,
+        ]
     }
 
     /// The numbers of a cell's column, row, and falling and rising diagonals.
@@ -182,6 +214,16 @@ impl Board {
     }
 }
 
+/// The numbers of the bits that are 1, rising.
+#[inline(always)]
+pub(crate) fn set_bits(mut word: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lowest = (word != 0).then_some(word.trailing_zeros() as usize);
+        word &= word.wrapping_sub(1);
+        lowest
+    })
+}
+
 impl std::fmt::Debug for Board {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.write_str(&self.rows().join("/"))
@@ -192,6 +234,21 @@ impl std::fmt::Debug for Board {
 mod tests {
     use super::*;
     use crate::maze::samples;
+
+    #[test]
+    fn a_refilled_board_is_the_one_made_cell_by_cell() {
+        let mut reused = Board::full(MIN_SIZE);
+        for maze in samples::positions(2).chain(samples::positions(1)) {
+            let mut plain = Board::full(maze.size());
+            plain.cells().filter(|&cell| !maze.is_block(cell)).for_each(|cell| plain.toggle(cell));
+            for _ in 0..2 {
+                reused.refill(maze.size(), |cell| maze.is_block(cell));
+                assert_eq!(reused.lines, plain.lines, "{maze}");
+            }
+            let is_used = |line: usize| plain.lines_in_use().iter().any(|lines| lines.contains(&line));
+            assert!((0..256).all(|line| is_used(line) || plain.lines[line] == 0), "{maze}");
+        }
+    }
 
     #[test]
     fn patterns_around_a_cell_match_its_neighbours() {

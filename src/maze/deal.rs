@@ -46,13 +46,17 @@ impl Dealer {
         self.boards.population().map_or(turn, |count| turn % count)
     }
 
-    #[inline]
     pub fn deal(&self, game: u64) -> Deal {
+        let mut deal = Deal { maze: Maze::blank(), dice: Rng::from_seed(0), policy_seed: 0 };
+        self.deal_over(&mut deal, game);
+        deal
+    }
+
+    /// Replaces an earlier deal, which saves copying a board.
+    #[inline]
+    pub fn deal_over(&self, deal: &mut Deal, game: u64) {
         let board = self.board_of(game);
-        Deal {
-            maze: self.boards.make(board, &mut self.board_streams.stream(board)),
-            dice: self.dice_streams.stream(game),
-            policy_seed: self.policy_streams.seed(game),
-        }
+        self.boards.make_in(&mut deal.maze, board, &mut self.board_streams.stream(board));
+        (deal.dice, deal.policy_seed) = (self.dice_streams.stream(game), self.policy_streams.seed(game));
     }
 }

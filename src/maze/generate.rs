@@ -68,22 +68,26 @@ impl Boards {
     }
 
     /// Makes a board from its number and its own stream.
-    #[inline]
     pub fn make(&self, number: u64, rng: &mut Rng) -> Maze {
+        let mut maze = Maze::blank();
+        self.make_in(&mut maze, number, rng);
+        maze
+    }
+
+    #[inline]
+    pub(super) fn make_in(&self, maze: &mut Maze, number: u64, rng: &mut Rng) {
         match *self {
-            Self::Scatter { size, density, ends } => {
-                let mut board = Board::from_fn(size, |_| rng.fraction() < density);
-                let [start, finish] = ends.draw(size, 1, rng);
-                board.clear(start);
-                board.clear(finish);
-                Maze::new(board, start, finish)
-            }
-            Self::Corridors { size, ends } => {
-                let board = dig_corridors(size, rng);
-                let [start, finish] = ends.draw(size.div_ceil(2), 2, rng);
-                Maze::new(board, start, finish)
-            }
-            Self::Given(ref mazes) => mazes[(number % mazes.len() as u64) as usize].clone(),
+            Self::Scatter { size, density, ends } => maze.reset(|board| {
+                board.refill(size, |_| rng.fraction() < density);
+                let ends = ends.draw(size, 1, rng);
+                ends.into_iter().for_each(|cell| board.clear(cell));
+                ends
+            }),
+            Self::Corridors { size, ends } => maze.reset(|board| {
+                *board = dig_corridors(size, rng);
+                ends.draw(size.div_ceil(2), 2, rng)
+            }),
+            Self::Given(ref mazes) => maze.clone_from(&mazes[(number % mazes.len() as u64) as usize]),
         }
     }
 }

@@ -1,6 +1,6 @@
 //! What each action does.
 
-use super::{Action, Board, Cell, Direction};
+use super::{Action, Board, Cell, Direction, MIN_SIZE};
 
 /// All that a player sees: the blocks, the piece and the finish.
 ///
@@ -56,6 +56,17 @@ impl Maze {
     pub(crate) fn new(board: Board, piece: Cell, finish: Cell) -> Self {
         debug_assert!(board.is_empty(piece) && board.contains(finish));
         Self { board, piece, finish }
+    }
+
+    /// A maze to be filled in.
+    pub(crate) fn blank() -> Self {
+        Self::new(Board::from_fn(MIN_SIZE, |_| false), Cell::new(1, 1), Cell::new(1, 1))
+    }
+
+    /// Starts over in place: `lay_out` sets the blocks, and returns the piece's cell and the finish.
+    #[inline]
+    pub(crate) fn reset(&mut self, lay_out: impl FnOnce(&mut Board) -> [Cell; 2]) {
+        [self.piece, self.finish] = lay_out(&mut self.board);
     }
 
     #[inline]

@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use super::advisor::Lookout;
 use super::{Entrant, InProcess, Kind, Opinion, Player, Policy};
 use crate::error::Result;
 use crate::exact::{self, Solutions};
@@ -23,7 +24,12 @@ impl Library {
     }
 
     fn reader(&self) -> Optimal {
-        Optimal { library: self.clone(), solutions: Solutions::default(), opinion: Opinion::default() }
+        Optimal {
+            library: self.clone(),
+            solutions: Solutions::default(),
+            lookout: Lookout::default(),
+            opinion: Opinion::default(),
+        }
     }
 }
 
@@ -49,19 +55,23 @@ struct Optimal {
     library: Library,
     /// A copy of the library's index, so that games take no lock.
     solutions: Solutions,
+    lookout: Lookout,
     opinion: Opinion,
 }
 
 impl Policy for Optimal {
     fn begin(&mut self, maze: &Maze) {
+        self.lookout = Lookout::default();
         if self.solutions.get(maze).is_none() {
             self.solutions = self.library.open().clone();
         }
     }
 
     fn choose_coin(&mut self, maze: &Maze, _: &mut Rng) -> Coin {
-        let solved = self.solutions.get(maze).expect("boards are prepared before they are played");
-        self.opinion = Opinion::of_outcomes(&solved.outcomes(maze));
+        if self.lookout.notice(maze).is_some() {
+            let solved = self.solutions.get(maze).expect("boards are prepared before they are played");
+            self.opinion = Opinion::of_outcomes(&solved.outcomes(maze));
+        }
         self.opinion.best_coin()
     }
 

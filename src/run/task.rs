@@ -59,6 +59,7 @@ pub(super) struct Task {
 pub(super) struct Bench {
     /// By policy, each with the suite that it was made for.
     seats: HashMap<usize, (usize, Seat)>,
+    /// The batch at hand comes first.
     deals: Vec<Deal>,
 }
 
@@ -113,10 +114,10 @@ impl Bench {
         let games = task.columns[0].results.len();
         for batch in (0..games).step_by(BATCH).map(|start| start..games.min(start + BATCH)) {
             let first = task.first + batch.start as u64;
-            self.deals.clear();
+            let mut is_dealt = false;
             for column in task.columns.iter_mut().filter(|column| column.results[batch.clone()].contains(&None)) {
-                if self.deals.is_empty() {
-                    self.deals.extend((first..).take(batch.len()).map(|place| pitch.dealer.deal(pitch.game(place))));
+                if !std::mem::replace(&mut is_dealt, true) {
+                    self.deal(pitch, first, batch.len());
                 }
                 let policy = pitch.players[column.index];
                 let turn = Turn { pitch, policy, first, batch: batch.clone(), limits };
@@ -126,6 +127,15 @@ impl Bench {
             }
         }
         Ok(())
+    }
+
+    fn deal(&mut self, pitch: &Pitch, first: u64, games: usize) {
+        for (index, game) in (first..).take(games).map(|place| pitch.game(place)).enumerate() {
+            match self.deals.get_mut(index) {
+                Some(deal) => pitch.dealer.deal_over(deal, game),
+                None => self.deals.push(pitch.dealer.deal(game)),
+            }
+        }
     }
 
     fn take_turn(&mut self, turn: &Turn, column: &mut Column, field: &Field) -> Result<Vec<Incident>> {

@@ -16,7 +16,7 @@ impl Cells {
 }
 
 /// Whether slides alone lead to the finish. If so, `closer` becomes the cells that need fewer of them than the piece.
-#[inline]
+#[inline(always)]
 pub(super) fn find_way(maze: &Maze, closer: &mut Cells) -> bool {
     let (board, finish) = (maze.board(), maze.finish());
     let can_stop_there = board.is_empty(finish) && board.empty_around(finish) != u8::MAX;
@@ -24,6 +24,7 @@ pub(super) fn find_way(maze: &Maze, closer: &mut Cells) -> bool {
 }
 
 /// The whole board is one word, a byte to a row.
+#[inline(always)]
 fn flood_word(maze: &Maze, closer: &mut Cells) -> bool {
     const WEST_EDGE: u64 = 0x0101_0101_0101_0101;
     const EAST_EDGE: u64 = WEST_EDGE << 7;
@@ -69,6 +70,7 @@ fn flood_word(maze: &Maze, closer: &mut Cells) -> bool {
 }
 
 /// A word to a row. Each level sweeps only the rows that its rays reach.
+#[inline(always)]
 fn flood_rows(maze: &Maze, closer: &mut Cells) -> bool {
     let (board, finish) = (maze.board(), maze.finish());
     let mut level = Cells::NONE;

@@ -43,14 +43,17 @@ impl Greedy {
         self.has_way = find_way(maze, &mut self.closer);
         let gap = |cell: Cell| cell.distance(maze.finish());
         let mut misses = [[1.0; 8]; 4];
-        for direction in Direction::ALL {
-            for action in [Action::Slide, Action::Ram] {
-                let end = maze.destination(action, direction);
-                // With no way to follow, edits do most good near the finish.
-                let closer = if self.has_way { self.closer.contains(end) } else { gap(end) < gap(maze.piece()) };
-                misses[action as usize][direction as usize] = f32::from(!closer);
-            }
-        }
+        Direction::each(
+            #[inline(always)]
+            |direction| {
+                for action in [Action::Slide, Action::Ram] {
+                    let end = maze.effect(action, direction).piece;
+                    // With no way to follow, edits do most good near the finish.
+                    let closer = if self.has_way { self.closer.contains(end) } else { gap(end) < gap(maze.piece()) };
+                    misses[action as usize][direction as usize] = f32::from(!closer);
+                }
+            },
+        );
         self.opinion = Opinion::of_outcomes(&misses);
     }
 }

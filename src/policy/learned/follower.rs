@@ -6,7 +6,7 @@ use super::doubt::Doubt;
 use super::judge::Judge;
 use super::position::Position;
 use super::weights::Weights;
-use crate::maze::{Board, Cell, Effect, MIN_SIZE, Maze};
+use crate::maze::{Effect, Maze};
 use crate::policy::advisor::Change;
 use crate::policy::planning::{Prices, Tariff};
 
@@ -27,8 +27,7 @@ pub(super) struct Tracker {
 impl Tracker {
     /// Tracks nothing of note until `begin`.
     pub fn new() -> Self {
-        let corner = Cell::new(1, 1);
-        let position = Position::new(&Maze::new(Board::from_fn(MIN_SIZE, |_| false), corner, corner));
+        let position = Position::new(&Maze::blank());
         Self { position, prices: Prices::new(Tariff::STANDARD), moves_since_pricing: 0, priced_around_finish: 0 }
     }
 

@@ -1,8 +1,8 @@
 //! Turns the network's values into choices: it prices the exits of the pattern MDP.
 
 use super::judge::{Docket, Judge};
-use super::position::{Position, set_bits};
-use crate::maze::{Cell, Direction};
+use super::position::Position;
+use crate::maze::{Cell, Direction, set_bits};
 use crate::policy::planning::{Exit, Exits, PatternMdp};
 
 /// How many of the exits get their own estimate of what the blocks left behind are worth.

@@ -1,6 +1,6 @@
 //! A maze together with a running count of the blocks at each distance from its finish.
 
-use crate::maze::{Cell, Effect, MAX_SIZE, Maze};
+use crate::maze::{Cell, Effect, MAX_SIZE, Maze, set_bits};
 
 #[derive(Clone)]
 pub(crate) struct Position {
@@ -83,15 +83,6 @@ impl Position {
         self.rings[ring] = self.rings[ring].wrapping_add_signed(2 * i8::from(gains) - 1);
         self.occupied = self.occupied & !(1 << ring) | u64::from(self.rings[ring] > 0) << ring;
     }
-}
-
-#[inline(always)]
-pub(super) fn set_bits(mut word: u64) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let lowest = (word != 0).then_some(word.trailing_zeros() as usize);
-        word &= word.wrapping_sub(1);
-        lowest
-    })
 }
 
 #[cfg(test)]

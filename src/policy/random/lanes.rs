@@ -6,12 +6,13 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{mask32x8, u32x8, u64x8};
 
+use super::throws::{Dice, Throws};
 use crate::error::Result;
-use crate::maze::{Action, Board, Cell, Coin, Deal, Die, Direction, Draw, Outcome, Played};
+use crate::maze::{Action, Board, Cell, Deal, Direction, Outcome, Played};
 use crate::policy::Limits;
 use crate::streams::Rng;
 
-const LANES: usize = 8;
+pub(super) const LANES: usize = 8;
 /// The queries that one draw of the policy's stream decides.
 const SPELL: usize = 32;
 
@@ -42,30 +43,23 @@ impl Lines {
     }
 }
 
-/// By the top four bits of the dice's draw and the policy's two flips: what a step adds to a place, and then a byte
-/// each for the shifts that bring out its line and its bit, whether it runs towards higher bits, and the action.
-const THROWS: [[u32; 2]; 64] = {
-    let mut throws = [[0; 2]; 64];
-    let mut index = 0;
-    while index < 64 {
-        let draw = Draw((index as u64 >> 2) << 60);
-        let (action, direction) = (draw.toss(Coin::ALL[index & 1]), draw.roll(Die::ALL[index >> 1 & 1]));
-        let ((down, right), way) = (Direction::offset(direction), direction as usize);
-        let shifts = ([0, 0, 8, 8, 16, 24, 24, 16][way], if way < 2 { 8 } else { 0 });
-        throws[index] = [
-            DOWN.wrapping_mul(down as u32).wrapping_add(RIGHT.wrapping_mul(right as u32)),
-            u32::from_le_bytes([shifts.0, shifts.1, way as u8 % 2, action as u8]),
-        ];
-        index += 1;
+/// What a step in each direction adds to a place.
+const STEPS: [u32; 8] = {
+    let (mut steps, mut way) = ([0; 8], 0);
+    while way < 8 {
+        let (down, right) = Direction::ALL[way].offset();
+        steps[way] = DOWN.wrapping_mul(down as u32).wrapping_add(RIGHT.wrapping_mul(right as u32));
+        way += 1;
     }
-    throws
+    steps
 };
+/// The shift that brings a place's line along each direction to its lowest byte.
+const LINE_SHIFTS: [u32; 8] = [0, 0, 8, 8, 16, 24, 24, 16];
 
 /// A game under way.
 struct Seat {
     /// Which of the deals it is.
     index: usize,
-    dice: Rng,
     policy: Rng,
     played: Played,
 }
@@ -78,8 +72,7 @@ struct Lanes {
     finishes: [Place; LANES],
     /// How many queries of this spell each game may use: 0 in an idle lane.
     allowances: [u32; LANES],
-    steps: [[u32; LANES]; SPELL],
-    codes: [[u32; LANES]; SPELL],
+    dice: Dice,
 }
 
 const UNPLAYED: Played = Played { outcome: Outcome::Capped, actions: [0; 4], luck: None };
@@ -95,9 +88,9 @@ pub(super) fn play_all<S: Simd>(simd: S, deals: &[Deal], limits: Limits) -> Resu
         pieces: [0; LANES],
         finishes: [0; LANES],
         allowances: [0; LANES],
-        steps: [[0; LANES]; SPELL],
-        codes: [[0; LANES]; SPELL],
+        dice: Dice::default(),
     };
+    let mut throws = [Throws { actions: u32x8::splat(simd, 0), directions: u32x8::splat(simd, 0) }; SPELL];
     loop {
         limits.check_stop()?;
         for lane in 0..LANES {
@@ -106,12 +99,12 @@ pub(super) fn play_all<S: Simd>(simd: S, deals: &[Deal], limits: Limits) -> Resu
             {
                 lanes.seat(lane, index, deal);
             }
-            lanes.draw_spell(lane, limits.max_queries);
         }
         if lanes.seats.iter().all(Option::is_none) {
             return Ok(results);
         }
-        for (lane, counts) in lanes.play_spell(simd).into_iter().enumerate() {
+        lanes.draw_spell(simd, limits.max_queries, &mut throws);
+        for (lane, counts) in lanes.play_spell(simd, &throws).into_iter().enumerate() {
             let Some(Seat { index, played, .. }) = &mut lanes.seats[lane] else { continue };
             played.actions.iter_mut().zip(counts.to_le_bytes()).for_each(|(all, these)| *all += u32::from(these));
             if lanes.pieces[lane] == lanes.finishes[lane] {
@@ -129,42 +122,44 @@ impl Lanes {
     #[inline(always)]
     fn seat(&mut self, lane: usize, index: usize, deal: &Deal) {
         let maze = &deal.maze;
-        self.boards[lane].0 = *maze.board().lines();
+        if self.sizes[lane] != maze.size() as u32 {
+            self.boards[lane].0.fill(0);
+        }
+        for lines in maze.board().lines_in_use() {
+            self.boards[lane].0[lines.clone()].copy_from_slice(&maze.board().lines()[lines]);
+        }
         (self.sizes[lane], self.pieces[lane], self.finishes[lane]) =
             (maze.size() as u32, place(maze.piece()), place(maze.finish()));
-        self.seats[lane] =
-            Some(Seat { index, dice: deal.dice.clone(), policy: Rng::from_seed(deal.policy_seed), played: UNPLAYED });
+        self.dice.load(lane, &deal.dice);
+        self.seats[lane] = Some(Seat { index, policy: Rng::from_seed(deal.policy_seed), played: UNPLAYED });
     }
 
     #[inline(always)]
-    fn draw_spell(&mut self, lane: usize, max_queries: u64) {
-        self.allowances[lane] = 0;
-        let Some(seat) = &mut self.seats[lane] else { return };
-        self.allowances[lane] = (max_queries - seat.played.queries()).min(SPELL as u64) as u32;
-        let (mut dice, mut flips) = (seat.dice.clone(), seat.policy.bits());
-        for (steps, codes) in self.steps.iter_mut().zip(&mut self.codes) {
-            [steps[lane], codes[lane]] = THROWS[(dice.bits() >> 60 << 2 | flips & 3) as usize];
-            flips >>= 2;
+    fn draw_spell<S: Simd>(&mut self, simd: S, max_queries: u64, throws: &mut [Throws<S>; SPELL]) {
+        let mut flips = [0; LANES];
+        for ((seat, flips), allowance) in self.seats.iter_mut().zip(&mut flips).zip(&mut self.allowances) {
+            (*flips, *allowance) = seat.as_mut().map_or((0, 0), |Seat { policy, played, .. }| {
+                (policy.bits(), (max_queries - played.queries()).min(SPELL as u64) as u32)
+            });
         }
-        seat.dice = dice;
+        self.dice.throw(simd, flips, throws);
     }
 
     /// Returns each lane's count of each action, a byte apiece.
     #[inline(always)]
-    fn play_spell<S: Simd>(&mut self, simd: S) -> [u32; LANES] {
+    fn play_spell<S: Simd>(&mut self, simd: S, throws: &[Throws<S>; SPELL]) -> [u32; LANES] {
         let load = |lanes: [u32; LANES]| u32x8::load_array(simd, lanes);
         let (sizes, finishes, allowances) = (load(self.sizes), load(self.finishes), load(self.allowances));
         let (zero, mut pieces) = (u32x8::splat(simd, 0), load(self.pieces));
         let mut counts = zero;
-        for query in 0..SPELL {
-            let (step, code) = (load(self.steps[query]), load(self.codes[query]));
+        for (query, &throws) in throws.iter().enumerate() {
+            let (action, step) = (throws.actions, throws.by_direction(STEPS));
             let playing = pieces.simd_ne(finishes) & allowances.simd_gt(query as u32);
-            let action = code >> 24;
             counts += playing.select((zero + 1) << (action << 3), zero);
             let moves = playing & action.simd_lt(Action::Place as u32);
             let rams = playing & action.simd_eq(Action::Ram as u32);
 
-            let [slid, pushed] = self.free_runs(simd, pieces, code);
+            let [slid, pushed] = self.free_runs(simd, pieces, throws);
             let first = pieces + step * (moves.select(slid, zero) + 1);
             let last = first + step * rams.select(pushed, zero);
             pieces = last - step;
@@ -180,14 +175,14 @@ impl Lanes {
 
     /// The empty cells before each piece's first obstacle, and between that and the next.
     #[inline(always)]
-    fn free_runs<S: Simd>(&self, simd: S, pieces: u32x8<S>, code: u32x8<S>) -> [u32x8<S>; 2] {
-        let numbers = (pieces >> (code & 255)).to_array();
+    fn free_runs<S: Simd>(&self, simd: S, pieces: u32x8<S>, throws: Throws<S>) -> [u32x8<S>; 2] {
+        let numbers = (pieces >> throws.by_direction(LINE_SHIFTS)).to_array();
         let mut lines = [0; LANES];
         for (line, (board, number)) in lines.iter_mut().zip(self.boards.iter().zip(numbers)) {
             *line = board.0[usize::from(number as u8)];
         }
         let lines = u64x8::load_array(simd, lines);
-        let (bit, upwards) = (pieces >> (code >> 8 & 255) & 63, code >> 16 & 1);
+        let (bit, upwards) = (throws.directions.simd_lt(2).select(pieces >> 8, pieces) & 63, throws.directions & 1);
         let passed = widen(upwards.simd_eq(1).select(bit + 1, (bit ^ 63) + 1) & 63);
         let ahead = widen(upwards).simd_eq(1).select(lines, lines.reverse_bits()) >> passed;
         let slid = (ahead & !(ahead + 1)).count_ones();
@@ -214,7 +209,7 @@ fn widen<S: Simd>(lanes: u32x8<S>) -> u64x8<S> {
 }
 
 #[inline(always)]
-fn narrow<S: Simd>(lanes: u64x8<S>) -> u32x8<S> {
+pub(super) fn narrow<S: Simd>(lanes: u64x8<S>) -> u32x8<S> {
     let (low, high) = lanes.split();
     low.narrow(high)
 }

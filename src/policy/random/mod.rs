@@ -1,6 +1,7 @@
 //! `random`: a fair pick of coin and of die. Its play never changes between releases.
 
 mod lanes;
+mod throws;
 
 use std::sync::Arc;
 
