@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use super::advisor::{Advised, Advisor, Change};
 use super::learned::{self, Care, Follower, Judge, Plan, Position, Weights, after};
-use super::planning::{Exit, Prices, Tariff};
+use super::planning::{Exit, Prices, Recall, Tariff};
 use super::stall::{self, Stalls};
 use super::{Kind, Opinion, Parameter, entrant};
 use crate::maze::Maze;
@@ -29,8 +29,9 @@ const LARGEST_REPRICED: usize = 16;
 #[derive(Clone)]
 pub(super) struct Champion {
     follower: Follower,
-    /// One for each move of the look-ahead.
-    plies: Vec<Ply>,
+    /// The first move of the look-ahead, and one for each after it.
+    first: Recall<Ply>,
+    deeper: Vec<Ply>,
 }
 
 #[derive(Clone)]
@@ -45,15 +46,21 @@ struct Ply {
 impl Champion {
     pub fn new(weights: Arc<Weights>, depth: usize) -> Self {
         let ply = Ply { plan: Plan::default(), prices: Prices::new(Tariff::STANDARD), corrections: Default::default() };
-        Self { follower: Follower::attentive(weights), plies: vec![ply; depth] }
+        Self { follower: Follower::attentive(weights), deeper: vec![ply.clone(); depth - 1], first: Recall::new(ply) }
     }
 
     /// The value after each action in each direction.
     pub fn outcomes(&mut self, maze: &Maze, change: Change) -> [[f32; 8]; 4] {
-        self.follower.follow(maze, change);
-        let (judge, position) = self.follower.view();
-        search(&mut self.plies, judge, position, Care::EveryExit, change);
-        self.plies[0].plan.model.outcomes(maze.board().blocks_around(maze.piece()))
+        if self.follower.follow(maze, change) {
+            self.first.forget();
+        }
+        let unsolved =
+            if change == Change::Edited { Some(self.first.current()) } else { self.first.visit(maze.piece()) };
+        if let Some(ply) = unsolved {
+            let (judge, position) = self.follower.view();
+            search(ply, &mut self.deeper, judge, position, Care::EveryExit, change);
+        }
+        self.first.current().plan.model.outcomes(maze.board().blocks_around(maze.piece()))
     }
 }
 
@@ -63,9 +70,8 @@ impl Advisor for Champion {
     }
 }
 
-/// Solves the first ply's plan for a position, and returns the position's value.
-fn search(plies: &mut [Ply], judge: Judge, position: &mut Position, care: Care, change: Change) -> f32 {
-    let (ply, deeper) = plies.split_first_mut().expect("the depth is at least 1");
+/// Solves a ply's plan for a position, and returns the position's value.
+fn search(ply: &mut Ply, deeper: &mut [Ply], judge: Judge, position: &mut Position, care: Care, change: Change) -> f32 {
     ply.plan.price_exits(judge, position, care);
     if !deeper.is_empty() {
         let mut last = 0.0;
@@ -97,6 +103,7 @@ fn correct(plies: &mut [Ply], judge: Judge, prices: &mut Prices, position: &mut 
             prices.update(position.maze());
             judge.prices = prices;
         }
-        search(plies, judge, position, Care::BestExit, Change::Moved) - guess
+        let (ply, deeper) = plies.split_first_mut().expect("there is a ply to correct with");
+        search(ply, deeper, judge, position, Care::BestExit, Change::Moved) - guess
     })
 }

@@ -1,7 +1,7 @@
 //! `mdp`: value iteration over the blocks around the piece, solved again whenever the piece has moved.
 
 use super::advisor::{Advised, Advisor, Change};
-use super::planning::{Estimate, Exits, PatternMdp};
+use super::planning::{Estimate, Exits, PatternMdp, Recall};
 use super::stall::{self, Stalls};
 use super::{Kind, Opinion, Parameter, entrant};
 use crate::maze::{Direction, Maze};
@@ -18,7 +18,7 @@ pub(super) fn kind() -> Kind {
             tolerance: settings.number("tolerance") as f32,
             estimate: Estimate::new(settings),
             exits: Exits::default(),
-            model: PatternMdp::default(),
+            models: Recall::new(PatternMdp::default()),
         };
         let stalls = Stalls::from_settings(settings);
         Ok(entrant(move || Advised::new(planner.clone(), stalls.clone())))
@@ -30,7 +30,7 @@ struct Planner {
     tolerance: f32,
     estimate: Estimate,
     exits: Exits,
-    model: PatternMdp,
+    models: Recall<PatternMdp>,
 }
 
 impl Planner {
@@ -42,10 +42,11 @@ impl Planner {
             let cell = maze.piece().step(direction);
             *cost = if maze.contains(cell) { -worth.of(cell) } else { 0.0 };
         }
-        self.model.exits.clear();
+        let priced = &mut self.models.current().exits;
+        priced.clear();
         for exit in self.exits.find(maze) {
             let end = exit.effect.piece;
-            self.model.exits.push(match end == maze.finish() {
+            priced.push(match end == maze.finish() {
                 true => exit.priced(0.0, [0.0; 8]),
                 false => exit.priced(self.estimate.from(end) - worth.gained_by(exit.effect), left_behind),
             });
@@ -57,10 +58,14 @@ impl Advisor for Planner {
     fn advise(&mut self, maze: &Maze, change: Change) -> Opinion {
         // An edit only leads to another state of the model that is solved already.
         if change != Change::Edited {
-            self.estimate.update(maze);
-            vectorised!(_ => self.price_exits(maze));
-            self.model.solve(maze.board().inside_around(maze.piece()), self.tolerance);
+            if self.estimate.update(maze) {
+                self.models.forget();
+            }
+            if self.models.visit(maze.piece()).is_some() {
+                vectorised!(_ => self.price_exits(maze));
+                self.models.current().solve(maze.board().inside_around(maze.piece()), self.tolerance);
+            }
         }
-        self.model.opinion(maze.board().blocks_around(maze.piece()))
+        self.models.current().opinion(maze.board().blocks_around(maze.piece()))
     }
 }

@@ -37,20 +37,19 @@ impl Tracker {
     }
 
     /// Reprices after every `refresh` moves, or as soon as the finish's neighbours have changed.
-    pub fn count_move(&mut self, refresh: usize) {
+    /// Returns whether the prices may be others now.
+    pub fn count_move(&mut self, refresh: usize) -> bool {
         self.moves_since_pricing += 1;
-        if self.moves_since_pricing >= refresh || self.around_finish() != self.priced_around_finish {
-            self.reprice();
-        }
+        (self.moves_since_pricing >= refresh || self.around_finish() != self.priced_around_finish) && self.reprice()
     }
 
     fn around_finish(&self) -> u8 {
         self.position.maze().board().empty_around(self.position.maze().finish())
     }
 
-    fn reprice(&mut self) {
-        self.prices.update(self.position.maze());
+    fn reprice(&mut self) -> bool {
         (self.moves_since_pricing, self.priced_around_finish) = (0, self.around_finish());
+        self.prices.update(self.position.maze())
     }
 }
 
@@ -73,16 +72,19 @@ impl Follower {
         Self { refresh: |_| 1, ..Self::new(weights) }
     }
 
-    pub fn follow(&mut self, maze: &Maze, change: Change) {
-        match change {
-            Change::NewGame => self.tracker.begin(maze),
-            Change::Edited => self.tracker.position.follow(maze),
-            Change::Moved => {
-                self.tracker.position.follow(maze);
-                self.tracker.count_move((self.refresh)(maze.size()));
+    /// Returns whether anything that a value depends on may have changed, other than the piece's cell.
+    pub fn follow(&mut self, maze: &Maze, change: Change) -> bool {
+        let tracker = &mut self.tracker;
+        let has_changed = match change {
+            Change::NewGame => {
+                tracker.begin(maze);
+                true
             }
-        }
-        self.doubt.update(&self.tracker.prices, &self.tracker.position);
+            Change::Edited => tracker.position.follow(maze),
+            Change::Moved => tracker.position.follow(maze) | tracker.count_move((self.refresh)(maze.size())),
+        };
+        self.doubt.update(&tracker.prices, &tracker.position);
+        has_changed
     }
 
     /// The position last followed, and the judge of what can become of it.

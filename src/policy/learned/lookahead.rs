@@ -17,7 +17,6 @@ pub(crate) enum Care {
 #[derive(Clone, Default)]
 pub(crate) struct Plan {
     exits: Exits,
-    docket: Docket<{ Exits::MOST }>,
     pub model: PatternMdp,
 }
 
@@ -40,15 +39,15 @@ impl Plan {
     pub fn price_exits(&mut self, judge: Judge, position: &mut Position, care: Care) {
         let maze = position.maze();
         let (finish, pattern) = (maze.finish(), maze.board().blocks_around(maze.piece()));
-        let exits = self.exits.find(maze);
+        let (exits, mut docket) = (self.exits.find(maze), Docket::default());
         let is_win = |exit: &Exit| exit.effect.piece == finish;
         for exit in exits.iter().filter(|exit| !is_win(exit) && !exit.repeats_slide()) {
-            after(position, exit, |position, _| self.docket.add(judge, position));
+            after(position, exit, |position, _| docket.add(judge, position));
         }
-        let mut values = self.docket.decide(judge).into_iter();
+        let mut values = docket.decide(judge).into_iter();
         let mut weigh = |exit: &Exit, price: f32| {
             after(position, exit, |position, from| {
-                weigh_blocks(judge, &mut self.docket, position, from, exit.direction, price)
+                weigh_blocks(judge, &mut docket, position, from, exit.direction, price)
             })
         };
 

@@ -22,6 +22,7 @@ pub(crate) use self_play::{MOVES_PER_ROUND, Trainer};
 pub(crate) use weights::{BANDS, Weights};
 
 use super::advisor::{Advised, Advisor, Change};
+use super::planning::Recall;
 use super::stall::{self, Stalls};
 use super::{Domain, Entrant, Kind, Opinion, Parameter, Settings, Value, entrant};
 use crate::error::Result;
@@ -54,24 +55,28 @@ pub(super) fn weights(settings: &Settings) -> Result<Arc<Weights>> {
 
 pub(super) struct Learned {
     follower: Follower,
-    plan: Plan,
+    plans: Recall<Plan>,
 }
 
 impl Learned {
     const TOLERANCE: f32 = 0.2;
 
     pub fn new(weights: Arc<Weights>) -> Self {
-        Self { follower: Follower::new(weights), plan: Plan::default() }
+        Self { follower: Follower::new(weights), plans: Recall::new(Plan::default()) }
     }
 
     /// The value after each action in each direction.
     pub fn outcomes(&mut self, maze: &Maze, change: Change) -> [[f32; 8]; 4] {
         if change != Change::Edited {
-            self.follower.follow(maze, change);
-            let (judge, position) = self.follower.view();
-            self.plan.solve(judge, position, Care::BestExit, Self::TOLERANCE);
+            if self.follower.follow(maze, change) {
+                self.plans.forget();
+            }
+            if let Some(plan) = self.plans.visit(maze.piece()) {
+                let (judge, position) = self.follower.view();
+                plan.solve(judge, position, Care::BestExit, Self::TOLERANCE);
+            }
         }
-        self.plan.model.outcomes(maze.board().blocks_around(maze.piece()))
+        self.plans.current().model.outcomes(maze.board().blocks_around(maze.piece()))
     }
 }
 

@@ -23,15 +23,18 @@ impl Position {
         position
     }
 
-    /// Catches up with a later position of the same game.
+    /// Catches up with a later position of the same game. Returns whether any block has changed.
     #[inline(always)]
-    pub fn follow(&mut self, maze: &Maze) {
+    pub fn follow(&mut self, maze: &Maze) -> bool {
+        let mut has_changed = false;
         for row in 1..=maze.size() {
             for column in set_bits(maze.board().empty_in_row(row) ^ self.maze.board().empty_in_row(row)) {
                 self.toggle(Cell::new(row, column));
+                has_changed = true;
             }
         }
         self.maze.apply(Effect::moving_to(maze.piece()));
+        has_changed
     }
 
     #[inline(always)]

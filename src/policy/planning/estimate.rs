@@ -34,10 +34,14 @@ impl Estimate {
         Self { prices: Prices::new(super::Tariff::STANDARD), worth: Worth::new(keep), full_toll: toll, toll }
     }
 
-    pub fn update(&mut self, maze: &Maze) {
-        self.toll = self.full_toll * maze.size().min(SIZE_OF_FULL_TOLL) as f32 / SIZE_OF_FULL_TOLL as f32;
-        self.prices.update(maze);
-        self.worth.update(maze);
+    /// Returns whether anything but the piece has changed since the last time.
+    pub fn update(&mut self, maze: &Maze) -> bool {
+        let has_changed = self.prices.update(maze);
+        if has_changed {
+            self.toll = self.full_toll * maze.size().min(SIZE_OF_FULL_TOLL) as f32 / SIZE_OF_FULL_TOLL as f32;
+            self.worth.update(maze);
+        }
+        has_changed
     }
 
     /// The queries left from a cell other than the finish, before the worth of any blocks that change.

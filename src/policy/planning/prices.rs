@@ -94,8 +94,8 @@ impl Prices {
         self.prices.0.as_flattened().as_flattened()[index % (SIDE * SIDE).next_power_of_two()]
     }
 
-    /// Prices every cell afresh, unless only the piece has moved.
-    pub fn update(&mut self, maze: &Maze) {
+    /// Prices every cell afresh, unless only the piece has moved. Returns whether it did.
+    pub fn update(&mut self, maze: &Maze) -> bool {
         let wanted = Some((maze.finish(), maze.size()));
         let mut differs = std::mem::replace(&mut self.priced, wanted) != wanted;
         for (row, priced) in (1..).zip(&mut self.rows[..maze.size()]) {
@@ -105,6 +105,7 @@ impl Prices {
         if differs {
             self.update_on(crate::vector::unit(), maze);
         }
+        differs
     }
 
     fn update_on(&mut self, unit: Option<crate::vector::Unit>, maze: &Maze) {

@@ -1,0 +1,66 @@
+//! Plans kept for the cells that the piece has been on. While no block changes, it often comes back to one.
+
+use crate::maze::Cell;
+
+const MOST_PLANS: usize = 16;
+
+/// Whoever keeps plans here calls `forget` when anything that they depend on changes, other than the piece's cell.
+#[derive(Clone)]
+pub(crate) struct Recall<T> {
+    /// The cell of each plan that still holds. The plans after those are spare.
+    cells: Vec<Cell>,
+    plans: Vec<T>,
+    current: usize,
+}
+
+impl<T: Clone> Recall<T> {
+    pub fn new(blank: T) -> Self {
+        Self { cells: Vec::new(), plans: vec![blank], current: 0 }
+    }
+
+    /// The current plan stays current.
+    pub fn forget(&mut self) {
+        self.cells.clear();
+    }
+
+    /// Makes a cell's plan the current one. Returns it if it is still to be worked out.
+    pub fn visit(&mut self, cell: Cell) -> Option<&mut T> {
+        if let Some(known) = self.cells.iter().position(|&known| known == cell) {
+            self.current = known;
+            return None;
+        }
+        if self.cells.len() == MOST_PLANS {
+            self.forget();
+        }
+        self.current = self.cells.len();
+        self.cells.push(cell);
+        if self.current == self.plans.len() {
+            self.plans.push(self.plans[0].clone());
+        }
+        Some(self.current())
+    }
+
+    pub fn current(&mut self) -> &mut T {
+        &mut self.plans[self.current]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_plan_is_worked_out_once_until_it_is_forgotten() {
+        let mut recall = Recall::new(0);
+        let visit = |recall: &mut Recall<usize>, column: usize| {
+            let is_new = recall.visit(Cell::new(1, column)).map(|plan| *plan = column).is_some();
+            assert_eq!(*recall.current(), column);
+            is_new
+        };
+        assert_eq!([1, 2, 1, 3, 2].map(|column| visit(&mut recall, column)), [true, true, false, true, false]);
+        recall.forget();
+        assert_eq!(*recall.current(), 2);
+        assert!((1..=40).all(|column| visit(&mut recall, column)));
+        assert_eq!(recall.plans.len(), MOST_PLANS);
+    }
+}
