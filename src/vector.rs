@@ -5,7 +5,7 @@
 
 use std::sync::LazyLock;
 
-use fearless_simd::Level;
+use fearless_simd::{Level, Simd};
 
 #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
 pub(crate) type Unit = fearless_simd::Avx2;
@@ -31,6 +31,22 @@ fn detect(level: Level) -> Option<Unit> {
 #[inline]
 pub(crate) fn unit() -> Option<Unit> {
     *DETECTED
+}
+
+/// Known at compile time. The scalar path has a statement for every lane, so it cannot afford to unroll much.
+#[inline(always)]
+pub(crate) fn is_scalar(simd: impl Simd) -> bool {
+    simd.level().is_fallback()
+}
+
+/// Inlines `body` on the vector path alone. Many scalar copies of a kernel in one function take minutes to compile.
+#[inline(always)]
+pub(crate) fn inlined_if_vector<T>(simd: impl Simd, body: impl FnOnce() -> T) -> T {
+    #[inline(never)]
+    fn call<T>(body: impl FnOnce() -> T) -> T {
+        body()
+    }
+    if is_scalar(simd) { call(body) } else { body() }
 }
 
 /// Compiles `simd => expression` twice, and runs the version that suits the processor.

@@ -12,9 +12,9 @@ use std::sync::OnceLock;
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x4, f32x8};
 
-use crate::maze::{Action, Direction};
+use crate::maze::{Action, Direction, set_bits};
 use crate::policy::Opinion;
-use crate::vector::{Unit, vectorised};
+use crate::vector::{Unit, is_scalar, vectorised};
 
 /// A way out of the model.
 #[derive(Clone, Copy, Debug)]
@@ -77,9 +77,12 @@ impl Shape {
         SHAPES[usize::from(inside & 15)].get_or_init(|| Box::new(Self::new(usize::from(inside))))
     }
 
-    /// Always unrolled, so that each body is compiled for the blocks of its own row.
+    /// Unrolled on the vector path, so that each body is compiled for the blocks of its own row.
     #[inline(always)]
-    fn each_row(&self, mut body: impl FnMut(usize)) {
+    fn each_row(&self, simd: impl Simd, mut body: impl FnMut(usize)) {
+        if is_scalar(simd) {
+            return set_bits(self.rows.into()).for_each(|row| body(row % 16));
+        }
         macro_rules! unrolled {
             ($($row:literal)*) => {$(
                 if self.rows >> $row & 1 == 1 {
@@ -219,6 +222,7 @@ impl PatternMdp {
         for half in 0..shape.halves.min(2) {
             let ways = self.gather(simd, half);
             shape.each_row(
+                simd,
                 #[inline(always)]
                 |row| {
                     let (slide, ram) = (ways[0].throws(row), ways[1].throws(row));
@@ -236,6 +240,7 @@ impl PatternMdp {
         self.values = Table::default();
         for half in 0..shape.halves.min(2) {
             shape.each_row(
+                simd,
                 #[inline(always)]
                 |row| {
                     self.values.0[row][half] =
@@ -283,6 +288,7 @@ impl PatternMdp {
     fn sweep<S: Simd>(&mut self, simd: S, shape: &Shape) -> f32 {
         let mut largest = f32x8::splat(simd, 0.0);
         shape.each_row(
+            simd,
             #[inline(always)]
             |row| {
                 for half in 0..shape.halves.min(2) {

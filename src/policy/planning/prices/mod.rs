@@ -1,0 +1,194 @@
+//! A price for every cell: the cheapest chain of moves from it to the finish, if each move could be had for a fee.
+//!
+//! The board is taken as it stands, but a move may count on a block being removed, placed or built up for it.
+
+mod cells;
+mod lanes;
+
+use crate::maze::{Cell, MAX_SIZE, Maze};
+use crate::vector::Unit;
+use lanes::Solids;
+
+/// The fees, in queries.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Tariff {
+    /// Along a row or a column.
+    pub straight: Fees,
+    pub diagonal: Fees,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Fees {
+    /// A slide that ends against the edge, or against a block that a ram cannot move.
+    pub firm: u16,
+    /// A slide that ends against a block that a ram would carry off.
+    pub loose: u16,
+    /// A ram that moves a block.
+    pub ram: u16,
+    /// Extra for first removing the adjacent block.
+    pub dig: u16,
+    /// Extra for first placing the block to be rammed.
+    pub place: u16,
+    /// A single step to a cell where nothing stops the piece yet.
+    pub build: u16,
+}
+
+impl Tariff {
+    /// Fitted to the play of `mdp` on mixed boards. The learned weights were trained on these prices.
+    pub const STANDARD: Self = Self {
+        straight: Fees { firm: 12, loose: 20, ram: 20, dig: 7, place: 7, build: 80 },
+        diagonal: Fees { firm: 20, loose: 28, ram: 36, dig: 13, place: 7, build: 45 },
+    };
+}
+
+const LANES: usize = 16;
+const NEVER: u16 = u16::MAX;
+const SIDE: usize = MAX_SIZE.next_multiple_of(LANES);
+
+/// A number for each cell, from row and column 0.
+type Plane = [[u16; SIDE]; SIDE];
+
+#[derive(Clone)]
+#[repr(align(32))]
+struct Planes([Plane; 2]);
+
+#[derive(Clone)]
+pub(crate) struct Prices {
+    tariff: Tariff,
+    /// Each pair is the board and its transpose, in which moves along rows become moves along columns.
+    prices: Box<Planes>,
+    solids: Box<[Solids; 2]>,
+    /// The finish, the size and the empty cells of each row that the prices are for.
+    priced: Option<(Cell, usize)>,
+    rows: [u64; MAX_SIZE],
+}
+
+impl Prices {
+    pub fn new(tariff: Tariff) -> Self {
+        let prices = Box::new(Planes([[[NEVER; SIDE]; SIDE]; 2]));
+        Self { tariff, prices, solids: Box::new([Solids::FULL; 2]), priced: None, rows: [0; _] }
+    }
+
+    /// What a step down adds to a cell's `index`.
+    pub const ROW: usize = SIDE;
+
+    #[inline(always)]
+    pub fn index(cell: Cell) -> usize {
+        cell.row() * SIDE + cell.column() - (SIDE + 1)
+    }
+
+    /// The price of a cell of the board. A cell with a block is priced as if the piece stood there.
+    #[inline(always)]
+    pub fn of(&self, cell: Cell) -> u16 {
+        self.at(Self::index(cell))
+    }
+
+    #[inline(always)]
+    pub fn at(&self, index: usize) -> u16 {
+        // The mask changes no index of a cell, and stands in for a bounds check.
+        self.prices.0.as_flattened().as_flattened()[index % (SIDE * SIDE).next_power_of_two()]
+    }
+
+    /// Prices every cell afresh, unless only the piece has moved. Returns whether it did.
+    pub fn update(&mut self, maze: &Maze) -> bool {
+        let wanted = Some((maze.finish(), maze.size()));
+        let mut differs = std::mem::replace(&mut self.priced, wanted) != wanted;
+        for (row, priced) in (1..).zip(&mut self.rows[..maze.size()]) {
+            let empty = maze.board().empty_in_row(row);
+            differs |= std::mem::replace(priced, empty) != empty;
+        }
+        if differs {
+            self.update_on(crate::vector::unit(), maze);
+        }
+        differs
+    }
+
+    fn update_on(&mut self, unit: Option<Unit>, maze: &Maze) {
+        match unit {
+            Some(unit) => lanes::solve(unit, &mut self.prices, &mut self.solids, maze, self.tariff),
+            None => cells::solve(&mut self.prices.0[0], maze, self.tariff),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeMap;
+
+    use super::*;
+    use crate::maze::{Action, Board, Direction, samples};
+    use crate::streams::Rng;
+
+    const TARIFF: Tariff = Tariff {
+        straight: Fees { firm: 7, loose: 19, ram: 13, dig: 5, place: 3, build: 47 },
+        diagonal: Fees { firm: 11, loose: 17, ram: 23, dig: 2, place: 6, build: 53 },
+    };
+
+    /// Every move from a cell, as its end and its fee.
+    fn moves(board: &Board, from: Cell, way: Direction) -> Vec<(Cell, u16)> {
+        let fees = if (way as usize) < 4 { TARIFF.straight } else { TARIFF.diagonal };
+        let adjacent = from.step(way);
+        if !board.contains(adjacent) {
+            return vec![];
+        }
+        let (dig, place) = if board.is_block(adjacent) { (fees.dig, 0) } else { (0, fees.place) };
+        let stop = board.slide(adjacent, way);
+        let obstacle = stop.step(way);
+        let loose = board.contains(obstacle) && board.is_empty(obstacle.step(way));
+        let mut moves = vec![(adjacent, fees.build), (stop, dig + if loose { fees.loose } else { fees.firm })];
+        if loose {
+            moves.push((board.slide(obstacle, way).step(way.opposite()), dig + fees.ram));
+        }
+        if stop != adjacent {
+            moves.push((stop.step(way.opposite()), place + fees.ram));
+        }
+        moves
+    }
+
+    fn plain_prices(maze: &Maze) -> BTreeMap<Cell, u16> {
+        let mut leading_to: BTreeMap<Cell, Vec<(Cell, u16)>> = BTreeMap::new();
+        for from in maze.board().cells() {
+            for (to, fee) in Direction::ALL.into_iter().flat_map(|way| moves(maze.board(), from, way)) {
+                leading_to.entry(to).or_default().push((from, fee));
+            }
+        }
+        let mut prices = BTreeMap::new();
+        let mut queue = std::collections::BTreeSet::from([(0, maze.finish())]);
+        while let Some((price, cell)) = queue.pop_first() {
+            if *prices.entry(cell).or_insert(price) == price {
+                queue.extend(leading_to[&cell].iter().map(|&(from, fee)| (price + fee, from)));
+            }
+        }
+        prices
+    }
+
+    #[test]
+    fn sweeps_on_either_path_give_dijkstras_prices() {
+        let mut prices = Prices::new(TARIFF);
+        let mut mazes: Vec<Maze> = samples::positions(2).collect();
+        // Large and small boards alternate, so that leftovers in the planes would show.
+        mazes.sort_by_key(|maze| maze.size() * 7 % 11);
+        for maze in mazes {
+            let expected = plain_prices(&maze);
+            for unit in [crate::vector::unit(), None] {
+                prices.update_on(unit, &maze);
+                let found: BTreeMap<Cell, u16> = maze.board().cells().map(|cell| (cell, prices.of(cell))).collect();
+                assert_eq!(found, expected, "{maze}");
+            }
+        }
+    }
+
+    #[test]
+    fn prices_keep_up_with_a_game() {
+        let (mut kept, mut rng) = (Prices::new(TARIFF), Rng::from_seed(8));
+        for mut maze in samples::positions(1) {
+            for _ in 0..12 {
+                let mut fresh = Prices::new(TARIFF);
+                fresh.update(&maze);
+                kept.update(&maze);
+                assert!(maze.board().cells().all(|cell| kept.of(cell) == fresh.of(cell)), "{maze}");
+                maze.act(Action::ALL[rng.below(4)], Direction::ALL[rng.below(8)]);
+            }
+        }
+    }
+}
