@@ -39,16 +39,6 @@ pub(crate) fn is_scalar(simd: impl Simd) -> bool {
     simd.level().is_fallback()
 }
 
-/// Inlines `body` on the vector path alone. Many scalar copies of a kernel in one function take minutes to compile.
-#[inline(always)]
-pub(crate) fn inlined_if_vector<T>(simd: impl Simd, body: impl FnOnce() -> T) -> T {
-    #[inline(never)]
-    fn call<T>(body: impl FnOnce() -> T) -> T {
-        body()
-    }
-    if is_scalar(simd) { call(body) } else { body() }
-}
-
 /// Compiles `simd => expression` twice, and runs the version that suits the processor.
 ///
 /// Only code inlined into the expression is compiled for the vector unit, so kernels are `#[inline(always)]`.

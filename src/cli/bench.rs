@@ -1,16 +1,17 @@
 //! `lab bench`.
 
+use super::threads::Threads;
 use super::{Status, print};
 use crate::error::Result;
 use crate::job::bench::{Request, bench};
 use crate::policy::Registry;
-use crate::run::default_threads;
 use crate::table::Format;
 
 /// Measure speed on fixed, seeded workloads
 ///
 /// `cost` is the time of a query on one thread, in queries of a plain byte-grid baseline that runs alongside. For
-/// `external` the unit is two bare pipe round trips. `signature` is a hash of the games: a speed-up leaves it alone.
+/// `external` the unit is two bare pipe round trips. `thread_gain` compares `--threads` with one thread. `signature` is
+/// a hash of the games: a speed-up leaves it alone.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   lab bench                     Everything, in about a minute
@@ -25,9 +26,8 @@ pub(super) struct Args {
     #[arg(long, value_name = "FACTOR", default_value_t = 1.0, value_parser = scale)]
     scale: f64,
 
-    /// Threads to compare with one [default: one for each core]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=4096))]
-    threads: Option<u16>,
+    #[command(flatten)]
+    threads: Threads,
 
     /// How to print the results
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
@@ -39,7 +39,7 @@ fn scale(typed: &str) -> std::result::Result<f64, &'static str> {
 }
 
 pub(super) fn execute(args: Args, registry: &Registry) -> Result<Status> {
-    let threads = args.threads.map_or_else(default_threads, usize::from);
+    let threads = args.threads.count();
     print(bench(&Request { names: args.workloads, scale: args.scale, threads }, registry)?.render(args.format))?;
     Ok(Status::Done)
 }

@@ -18,6 +18,7 @@ mod solve;
 mod submit;
 #[cfg(test)]
 mod tests;
+mod threads;
 mod train;
 
 use std::ffi::OsString;

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use indicatif::{DecimalBytes, HumanDuration};
 
+use super::threads::Threads;
 use super::{Status, print};
 use crate::error::Result;
 use crate::experiment::{MAX_GAMES, Overrides, whole_number};
@@ -14,8 +15,6 @@ use crate::progress;
 use crate::run::{FAILURES, Shard, Wishes, default_threads, shell_word};
 use crate::table::{Field, Format, Table};
 use crate::text::grouped;
-
-const MOST_THREADS: i64 = 4096;
 
 /// Play an experiment, and write its tables, charts and report
 ///
@@ -33,9 +32,8 @@ pub(super) struct Args {
     #[command(flatten)]
     experiment: Experiment,
 
-    /// Threads to play on [default: one for each core]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=MOST_THREADS))]
-    threads: Option<u16>,
+    #[command(flatten)]
+    threads: Threads,
 
     /// Write tables only
     #[arg(long)]
@@ -102,7 +100,7 @@ pub(super) fn execute(args: Args, registry: &Registry) -> Result<Status> {
     let request = Request {
         shard: args.shard,
         wishes: Wishes { fresh: args.fresh, retry_failed: args.retry_failed, reuse: args.reuse },
-        threads: args.threads.map(usize::from),
+        threads: Some(args.threads.count()),
         charts: !args.no_charts,
         ..args.experiment.into()
     };

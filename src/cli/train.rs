@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use super::threads::Threads;
 use super::{Status, print};
 use crate::error::Result;
 use crate::experiment::whole_number;
@@ -36,9 +37,8 @@ pub(super) struct Args {
     #[arg(long, value_name = "FILE")]
     from: Option<PathBuf>,
 
-    /// Threads to train on [default: one for each core]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=4096))]
-    threads: Option<u16>,
+    #[command(flatten)]
+    threads: Threads,
 
     /// How to print the learning curve
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
@@ -52,7 +52,7 @@ fn moves(typed: &str) -> std::result::Result<u64, &'static str> {
 
 pub(super) fn execute(args: Args, _: &Registry) -> Result<Status> {
     let request = Request { out: args.out, seed: args.seed, moves: args.moves, from: args.from };
-    let curve = thread_pool(args.threads.map(usize::from))?.install(|| train(&request))?;
+    let curve = thread_pool(Some(args.threads.count()))?.install(|| train(&request))?;
     progress::note(format!("The weights are in {}", request.out.join("trained.weights").display()));
     print(curve.render(args.format))?;
     Ok(Status::Done)

@@ -10,7 +10,6 @@ use super::proof::Descents;
 use super::rays::Group;
 use super::row::Row;
 use crate::maze::Action;
-use crate::vector::inlined_if_vector;
 
 /// How a sweep moves the values.
 #[derive(Clone, Copy)]
@@ -182,15 +181,6 @@ impl<'a, S: Simd, R: Real, W: Real, Convert: Fn(Lanes<S, R>) -> Lanes<S, W>> Bac
 
     #[inline(always)]
     fn sum(&self, action: Action, rays: Range<usize>, group: &Group, here: Lanes<S, W>) -> Prospect<S, W> {
-        inlined_if_vector(
-            self.simd,
-            #[inline(always)]
-            || self.add_up(action, rays, group, here),
-        )
-    }
-
-    #[inline(always)]
-    fn add_up(&self, action: Action, rays: Range<usize>, group: &Group, here: Lanes<S, W>) -> Prospect<S, W> {
         let (simd, action) = (self.simd, action as usize);
         let (mut rise, mut exits) = (self.splat(0.0), 0.0);
         for (&variant, blocked) in group.variants[rays.clone()].iter().zip(&self.blocked[rays]) {

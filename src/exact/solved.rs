@@ -58,7 +58,8 @@ impl Solved {
 
     #[inline]
     fn layout(&self, maze: &Maze) -> usize {
-        debug_assert!(maze.size() == self.table.shape.size && self.bit(maze.finish()) == self.table.shape.finish);
+        #[cfg(test)]
+        assert!(maze.size() == self.table.shape.size && self.bit(maze.finish()) == self.table.shape.finish);
         let of_row = |row: usize| self.layouts[row][maze.board().empty_in_row(row + 1) as usize >> 1] as usize;
         (0..maze.size()).map(of_row).sum()
     }

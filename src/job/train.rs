@@ -12,8 +12,8 @@ use crate::policy::learned::{self, BANDS, MOVES_PER_ROUND, Trainer, Weights};
 use crate::policy::{Entrant, Limits};
 use crate::progress;
 use crate::report::chart::{self, Axis, Chart, Figure, Ink, Lines, Look, Plot, Point, Scale, Series, Trace};
-use crate::run::write_atomically;
-use crate::stats::Interval;
+use crate::run::{create_folder, write_atomically};
+use crate::stats::{Estimate, Interval};
 use crate::table::{Field, Format, Table};
 
 /// When checkpoints are taken, in thousandths of the training. Most is learned early.
@@ -85,7 +85,7 @@ fn make_folders(out: &Path) -> Result<PathBuf> {
         return Err(Error::input(format!("{} is not empty; name another folder with --out", out.display())));
     }
     let checkpoints = out.join("checkpoints");
-    fs::create_dir_all(&checkpoints).map_err(|cause| Error::io("create the folder", &checkpoints, cause))?;
+    create_folder(&checkpoints)?;
     Ok(checkpoints)
 }
 
@@ -96,10 +96,8 @@ fn examine(entrant: &dyn Entrant, seed: u64, moves: u64, size: usize, games: u64
         || entrant.player(),
         |player, game| Ok(player.play(&dealer.deal(game), Limits::capped_at(EXAM_CAP), None)?.queries() as f64),
     );
-    let (scores, count) = (scores.collect::<Result<Vec<f64>>>()?, games as f64);
-    let mean = scores.iter().sum::<f64>() / count;
-    let variance = scores.iter().map(|score| (score - mean).powi(2)).sum::<f64>() / (count - 1.0);
-    Ok(Mark { moves, size, games, mean, se: (variance / count).sqrt() })
+    let estimate = Estimate::mean_of(scores.collect::<Result<Vec<f64>>>()?.into_iter());
+    Ok(Mark { moves, size, games, mean: estimate.value, se: estimate.se().expect("there are several games") })
 }
 
 fn tabulate(marks: &[Mark]) -> Table {

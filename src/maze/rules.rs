@@ -54,7 +54,7 @@ impl Effect {
 
 impl Maze {
     pub(crate) fn new(board: Board, piece: Cell, finish: Cell) -> Self {
-        debug_assert!(board.is_empty(piece) && board.contains(finish));
+        assert!(board.is_empty(piece) && board.contains(finish));
         Self { board, piece, finish }
     }
 

@@ -13,7 +13,8 @@ pub(super) fn read(position: &Position, prices: &Prices, frame: Frame, shot: usi
     let maze = position.maze();
     let (board, size) = (maze.board(), maze.size());
     let mut put = |table: usize, row: usize| {
-        debug_assert!(row < OTHER_TABLES[table]);
+        #[cfg(test)]
+        assert!(row < OTHER_TABLES[table]);
         features.overall[table] = (STARTS[DIRECTED + table] + row) as u16;
     };
     let (piece, finish) = (frame.place(maze.piece(), size), frame.place(maze.finish(), size));
