@@ -2,7 +2,7 @@
 
 use super::frame::{Frame, SEEN_AS};
 use super::stairs::{BLOCKS_IN_16, LENGTH_IN_8, LENGTH_IN_10, PRICE_IN_64};
-use super::{DIRECTED, Features, OTHER_TABLES, STARTS};
+use super::{DIRECTED, Features, STARTS};
 use crate::maze::{Direction, Maze};
 use crate::policy::learned::Position;
 use crate::policy::planning::Prices;
@@ -14,7 +14,7 @@ pub(super) fn read(position: &Position, prices: &Prices, frame: Frame, shot: usi
     let (board, size) = (maze.board(), maze.size());
     let mut put = |table: usize, row: usize| {
         #[cfg(test)]
-        assert!(row < OTHER_TABLES[table]);
+        assert!(row < super::OTHER_TABLES[table]);
         features.overall[table] = (STARTS[DIRECTED + table] + row) as u16;
     };
     let (piece, finish) = (frame.place(maze.piece(), size), frame.place(maze.finish(), size));
