@@ -30,7 +30,7 @@ pub(super) struct Args {
     moves: u64,
 
     /// Seeds the first weights, the boards and the dice
-    #[arg(long, value_name = "S", default_value_t = 1)]
+    #[arg(long, value_name = "S", default_value_t = 1, value_parser = super::seed)]
     seed: u64,
 
     /// Start from these weights, such as a checkpoint
