@@ -3,12 +3,15 @@
 //! Random actions defeat branch prediction, and each query of a game waits for the last. So all four actions are
 //! one formula here. Random play never looks at the board, which lets its throws be drawn a spell ahead.
 
+use std::iter::Enumerate;
+use std::slice::Iter;
+
 use fearless_simd::prelude::*;
-use fearless_simd::{mask32x8, u32x8, u64x8};
+use fearless_simd::{u32x8, u64x8};
 
 use super::throws::{Dice, Throws};
 use crate::error::Result;
-use crate::maze::{Action, Board, Cell, Deal, Direction, Outcome, Played};
+use crate::maze::{Action, Board, Cell, Deal, Direction, Outcome, Played, set_bits};
 use crate::policy::Limits;
 use crate::streams::Rng;
 
@@ -64,61 +67,117 @@ struct Seat {
     played: Played,
 }
 
-struct Lanes {
+struct Lanes<S: Simd> {
+    simd: S,
     seats: [Option<Seat>; LANES],
     boards: [Lines; LANES],
     sizes: [u32; LANES],
     pieces: [Place; LANES],
     finishes: [Place; LANES],
+    dice: Dice,
+    throws: [Throws<S>; SPELL],
     /// How many queries of this spell each game may use: 0 in an idle lane.
     allowances: [u32; LANES],
-    dice: Dice,
+    /// This spell's count of each action, a byte apiece.
+    counts: u32x8<S>,
+    /// Two cells for each lane, and a bit for each that the last query has toggled.
+    touched: [[Place; LANES]; 2],
+    toggled: u64,
 }
 
 const UNPLAYED: Played = Played { outcome: Outcome::Capped, actions: [0; 4], luck: None };
+/// The second set of lanes takes no games when fewer are left, so that only one runs half empty at the end.
+const FEWEST_FOR_TWO: usize = 4 * LANES;
 
+/// Two sets of lanes take turns. One changes its blocks, by branches that are often guessed wrong, while the other's
+/// arithmetic is under way.
 #[inline(always)]
 pub(super) fn play_all<S: Simd>(simd: S, deals: &[Deal], limits: Limits) -> Result<Vec<Played>> {
     let mut results = vec![UNPLAYED; deals.len()];
     let mut waiting = deals.iter().enumerate();
-    let mut lanes = Lanes {
-        seats: Default::default(),
-        boards: [const { Lines([0; 256]) }; LANES],
-        sizes: [0; LANES],
-        pieces: [0; LANES],
-        finishes: [0; LANES],
-        allowances: [0; LANES],
-        dice: Dice::default(),
-    };
-    let mut throws = [Throws { actions: u32x8::splat(simd, 0), directions: u32x8::splat(simd, 0) }; SPELL];
+    let (mut first, mut second) = (Lanes::new(simd), Lanes::new(simd));
     loop {
         limits.check_stop()?;
-        for lane in 0..LANES {
-            if lanes.seats[lane].is_none()
-                && let Some((index, deal)) = waiting.next()
-            {
-                lanes.seat(lane, index, deal);
-            }
-        }
-        if lanes.seats.iter().all(Option::is_none) {
+        let first_plays = first.begin_spell(&mut waiting, 1, limits.max_queries);
+        let second_plays = second.begin_spell(&mut waiting, FEWEST_FOR_TWO, limits.max_queries);
+        if !first_plays && !second_plays {
             return Ok(results);
         }
-        lanes.draw_spell(simd, limits.max_queries, &mut throws);
-        for (lane, counts) in lanes.play_spell(simd, &throws).into_iter().enumerate() {
-            let Some(Seat { index, played, .. }) = &mut lanes.seats[lane] else { continue };
-            played.actions.iter_mut().zip(counts.to_le_bytes()).for_each(|(all, these)| *all += u32::from(these));
-            if lanes.pieces[lane] == lanes.finishes[lane] {
-                played.outcome = Outcome::Won;
+        for query in 0..SPELL {
+            if first_plays {
+                first.move_pieces(query);
             }
-            if played.outcome == Outcome::Won || played.queries() >= limits.max_queries {
-                results[*index] = *played;
-                lanes.seats[lane] = None;
+            second.change_blocks();
+            if second_plays {
+                second.move_pieces(query);
             }
+            first.change_blocks();
         }
+        second.change_blocks();
+        first.end_spell(&mut results, limits.max_queries);
+        second.end_spell(&mut results, limits.max_queries);
     }
 }
 
-impl Lanes {
+impl<S: Simd> Lanes<S> {
+    #[inline(always)]
+    fn new(simd: S) -> Self {
+        let zero = u32x8::splat(simd, 0);
+        Self {
+            simd,
+            seats: Default::default(),
+            boards: [const { Lines([0; 256]) }; LANES],
+            sizes: [0; LANES],
+            pieces: [0; LANES],
+            finishes: [0; LANES],
+            dice: Dice::default(),
+            throws: [Throws { actions: zero, directions: zero }; SPELL],
+            allowances: [0; LANES],
+            counts: zero,
+            touched: [[0; LANES]; 2],
+            toggled: 0,
+        }
+    }
+
+    /// Fills idle lanes while at least `fewest` games are waiting, and throws the dice. Returns whether any lane plays.
+    #[inline(always)]
+    fn begin_spell(&mut self, waiting: &mut Enumerate<Iter<Deal>>, fewest: usize, max_queries: u64) -> bool {
+        let mut flips = [0; LANES];
+        for (lane, flips) in flips.iter_mut().enumerate() {
+            if self.seats[lane].is_none()
+                && waiting.len() >= fewest
+                && let Some((index, deal)) = waiting.next()
+            {
+                self.seat(lane, index, deal);
+            }
+            (*flips, self.allowances[lane]) =
+                self.seats[lane].as_mut().map_or((0, 0), |Seat { policy, played, .. }| {
+                    (policy.bits(), (max_queries - played.queries()).min(SPELL as u64) as u32)
+                });
+        }
+        let plays = self.seats.iter().any(Option::is_some);
+        if plays {
+            self.dice.throw(self.simd, flips, &mut self.throws);
+            self.counts = u32x8::splat(self.simd, 0);
+        }
+        plays
+    }
+
+    #[inline(always)]
+    fn end_spell(&mut self, results: &mut [Played], max_queries: u64) {
+        for (lane, counts) in self.counts.to_array().into_iter().enumerate() {
+            let Some(Seat { index, played, .. }) = &mut self.seats[lane] else { continue };
+            played.actions.iter_mut().zip(counts.to_le_bytes()).for_each(|(all, these)| *all += u32::from(these));
+            if self.pieces[lane] == self.finishes[lane] {
+                played.outcome = Outcome::Won;
+            }
+            if played.outcome == Outcome::Won || played.queries() >= max_queries {
+                results[*index] = *played;
+                self.seats[lane] = None;
+            }
+        }
+    }
+
     #[inline(always)]
     fn seat(&mut self, lane: usize, index: usize, deal: &Deal) {
         let maze = &deal.maze;
@@ -134,71 +193,52 @@ impl Lanes {
         self.seats[lane] = Some(Seat { index, policy: Rng::from_seed(deal.policy_seed), played: UNPLAYED });
     }
 
+    /// All of a query but `change_blocks`.
     #[inline(always)]
-    fn draw_spell<S: Simd>(&mut self, simd: S, max_queries: u64, throws: &mut [Throws<S>; SPELL]) {
-        let mut flips = [0; LANES];
-        for ((seat, flips), allowance) in self.seats.iter_mut().zip(&mut flips).zip(&mut self.allowances) {
-            (*flips, *allowance) = seat.as_mut().map_or((0, 0), |Seat { policy, played, .. }| {
-                (policy.bits(), (max_queries - played.queries()).min(SPELL as u64) as u32)
-            });
-        }
-        self.dice.throw(simd, flips, throws);
+    fn move_pieces(&mut self, query: usize) {
+        let load = |lanes: [u32; LANES]| u32x8::load_array(self.simd, lanes);
+        let (sizes, pieces, zero) = (load(self.sizes), load(self.pieces), load([0; LANES]));
+        let throws = self.throws[query];
+        let (action, step) = (throws.actions, throws.by_direction(STEPS));
+        let playing = pieces.simd_ne(load(self.finishes)) & load(self.allowances).simd_gt(query as u32);
+        let moves = playing & action.simd_lt(Action::Place as u32);
+        let rams = playing & action.simd_eq(Action::Ram as u32);
+        self.counts += playing.select((zero + 1) << (action << 3), zero);
+
+        let [slid, pushed] = self.free_runs(pieces, throws);
+        let first = pieces + step * (moves.select(slid, zero) + 1);
+        let last = first + step * rams.select(pushed, zero);
+        self.pieces = (last - step).to_array();
+
+        let inside = ((first & 63) - 1).simd_lt(sizes) & ((first >> 8 & 63) - 1).simd_lt(sizes);
+        let edits = playing & !moves & inside & (slid.simd_eq(0) ^ action.simd_eq(Action::Place as u32));
+        let shifts = first.simd_ne(last);
+        self.touched = [first.to_array(), last.to_array()];
+        self.toggled = (edits | shifts).to_bitmask() | shifts.to_bitmask() << LANES;
     }
 
-    /// Returns each lane's count of each action, a byte apiece.
     #[inline(always)]
-    fn play_spell<S: Simd>(&mut self, simd: S, throws: &[Throws<S>; SPELL]) -> [u32; LANES] {
-        let load = |lanes: [u32; LANES]| u32x8::load_array(simd, lanes);
-        let (sizes, finishes, allowances) = (load(self.sizes), load(self.finishes), load(self.allowances));
-        let (zero, mut pieces) = (u32x8::splat(simd, 0), load(self.pieces));
-        let mut counts = zero;
-        for (query, &throws) in throws.iter().enumerate() {
-            let (action, step) = (throws.actions, throws.by_direction(STEPS));
-            let playing = pieces.simd_ne(finishes) & allowances.simd_gt(query as u32);
-            counts += playing.select((zero + 1) << (action << 3), zero);
-            let moves = playing & action.simd_lt(Action::Place as u32);
-            let rams = playing & action.simd_eq(Action::Ram as u32);
-
-            let [slid, pushed] = self.free_runs(simd, pieces, throws);
-            let first = pieces + step * (moves.select(slid, zero) + 1);
-            let last = first + step * rams.select(pushed, zero);
-            pieces = last - step;
-
-            let inside = ((first & 63) - 1).simd_lt(sizes) & ((first >> 8 & 63) - 1).simd_lt(sizes);
-            let edits = playing & !moves & inside & (slid.simd_eq(0) ^ action.simd_eq(Action::Place as u32));
-            let shifts = first.simd_ne(last);
-            self.toggle([edits | shifts, shifts], [first, last]);
+    fn change_blocks(&mut self) {
+        for index in set_bits(std::mem::take(&mut self.toggled)) {
+            self.boards[index % LANES].toggle(self.touched.as_flattened()[index % (2 * LANES)]);
         }
-        self.pieces = pieces.to_array();
-        counts.to_array()
     }
 
     /// The empty cells before each piece's first obstacle, and between that and the next.
     #[inline(always)]
-    fn free_runs<S: Simd>(&self, simd: S, pieces: u32x8<S>, throws: Throws<S>) -> [u32x8<S>; 2] {
+    fn free_runs(&self, pieces: u32x8<S>, throws: Throws<S>) -> [u32x8<S>; 2] {
         let numbers = (pieces >> throws.by_direction(LINE_SHIFTS)).to_array();
         let mut lines = [0; LANES];
         for (line, (board, number)) in lines.iter_mut().zip(self.boards.iter().zip(numbers)) {
             *line = board.0[usize::from(number as u8)];
         }
-        let lines = u64x8::load_array(simd, lines);
+        let lines = u64x8::load_array(self.simd, lines);
         let (bit, upwards) = (throws.directions.simd_lt(2).select(pieces >> 8, pieces) & 63, throws.directions & 1);
         let passed = widen(upwards.simd_eq(1).select(bit + 1, (bit ^ 63) + 1) & 63);
         let ahead = widen(upwards).simd_eq(1).select(lines, lines.reverse_bits()) >> passed;
         let slid = (ahead & !(ahead + 1)).count_ones();
         let beyond = ahead >> (slid + 1);
         [narrow(slid), narrow((beyond & !(beyond + 1)).count_ones())]
-    }
-
-    #[inline(always)]
-    fn toggle<S: Simd>(&mut self, wanted: [mask32x8<S>; 2], places: [u32x8<S>; 2]) {
-        let places = [places[0].to_array(), places[1].to_array()];
-        let mut wanted = wanted[0].to_bitmask() | wanted[1].to_bitmask() << LANES;
-        while wanted != 0 {
-            let index = wanted.trailing_zeros() as usize % (2 * LANES);
-            self.boards[index % LANES].toggle(places.as_flattened()[index]);
-            wanted &= wanted - 1;
-        }
     }
 }
 
