@@ -13,6 +13,7 @@ mod tests;
 
 pub(crate) use entry::{Bot, Entry};
 pub(crate) use keys::whole_number;
+pub(crate) use names::find as find_name;
 pub(crate) use plan::{Plan, Suite};
 pub(crate) use read::Overrides;
 pub(crate) use suites::standard_suites;

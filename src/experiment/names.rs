@@ -44,7 +44,7 @@ impl Names {
 }
 
 /// The place of a name. Many are made of kinds, coins and dice, so letter case counts only where it tells two apart.
-pub(super) fn find(name: &str, known: &[&str]) -> Option<usize> {
+pub(crate) fn find(name: &str, known: &[&str]) -> Option<usize> {
     known.iter().position(|other| *other == name).or_else(|| {
         let mut alike = (0..known.len()).filter(|&place| known[place].eq_ignore_ascii_case(name));
         alike.next().filter(|&first| alike.all(|place| known[place] == known[first]))

@@ -53,8 +53,8 @@ struct Seat {
 impl Rematch {
     pub fn find(folder: &Path, request: &Request) -> Result<Self> {
         let names = std::iter::once(&request.policy).chain(&request.versus);
-        let run =
-            StoredRun::open(folder)?.with_games_set_aside(|policy| names.clone().any(|name| *name == policy.name))?;
+        let run = StoredRun::open(folder)?
+            .with_games_set_aside(|policy| names.clone().any(|name| name.eq_ignore_ascii_case(&policy.name)))?;
         let plan = run.plan();
         let suite = plan.find_suite(&request.suite)?;
         let columns: Vec<usize> = names.map(|name| column_of(&run, suite, name)).collect::<Result<_>>()?;

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::error::{Error, Result};
-use crate::experiment::{Entry, RELEASE};
+use crate::experiment::{Entry, Plan, RELEASE, find_name};
 use crate::progress;
 use crate::report::chart::Look;
 use crate::report::{self, Findings, Results, SuiteResults};
@@ -22,7 +22,23 @@ pub(crate) struct Selection {
 impl Selection {
     /// Whether the user has asked for this policy by name.
     pub(super) fn names(&self, policy: &Entry) -> bool {
-        self.policies.iter().chain(&self.baseline).any(|name| *name == policy.name || *name == policy.family)
+        self.policies
+            .iter()
+            .chain(&self.baseline)
+            .any(|name| find_name(name, &[&policy.name, &policy.family]).is_some())
+    }
+
+    /// With every name in the letter case that the plans give it.
+    pub(super) fn spelled_as_in(&self, plans: &[&Plan]) -> Self {
+        let suites = plans.iter().flat_map(|plan| &plan.suites).flat_map(|it| [it.name.as_str(), &it.family]);
+        let policies = plans.iter().flat_map(|plan| &plan.policies).flat_map(|it| [it.name.as_str(), &it.family]);
+        let (suites, policies) = (Vec::from_iter(suites), Vec::from_iter(policies));
+        let respell = |name: &str, known: &[&str]| find_name(name, known).map_or(name, |place| known[place]).to_owned();
+        Self {
+            baseline: self.baseline.as_ref().map(|name| respell(name, &policies)),
+            suites: self.suites.iter().map(|name| respell(name, &suites)).collect(),
+            policies: self.policies.iter().map(|name| respell(name, &policies)).collect(),
+        }
     }
 }
 
@@ -38,7 +54,7 @@ pub(crate) fn rebuild(folder: &Path, out: Option<PathBuf>, selection: &Selection
     let _claim = in_place.then(|| Claim::take(folder)).transpose()?;
     let run = StoredRun::open(folder)?.with_games_set_aside(|policy| selection.names(policy))?;
     let mut results = Results::of(&run);
-    let (suites, policies) = choose(&mut results, selection)?;
+    let (suites, policies) = choose(&mut results, &selection.spelled_as_in(&[run.plan()]))?;
     match &out {
         Some(out) => check_destination(out)?,
         None => check_in_place(&run, selection)?,

@@ -9,12 +9,12 @@ use crate::job::report::Selection;
 use crate::run::{StoredRun, is_same_place};
 use crate::text::{quoted, suggest};
 
-pub(super) struct Cast<'a> {
+pub(super) struct Cast {
     pub runs: Vec<Run>,
     /// The run that has the baseline, and the baseline's place in its plan.
     pub home: usize,
     pub baseline: usize,
-    selection: &'a Selection,
+    selection: Selection,
 }
 
 pub(super) struct Run {
@@ -25,8 +25,8 @@ pub(super) struct Run {
     is_listed: bool,
 }
 
-impl<'a> Cast<'a> {
-    pub fn gather(folders: &[PathBuf], baseline_run: Option<&Path>, selection: &'a Selection) -> Result<Self> {
+impl Cast {
+    pub fn gather(folders: &[PathBuf], baseline_run: Option<&Path>, selection: &Selection) -> Result<Self> {
         let mut all: Vec<&Path> = folders.iter().map(PathBuf::as_path).collect();
         let named_home = baseline_run.map(|wanted| {
             let listed = all.iter().position(|folder| is_same_place(folder, wanted));
@@ -45,6 +45,7 @@ impl<'a> Cast<'a> {
         let runs: Vec<Run> = labels(&all).into_iter().enumerate().map(open).collect::<Result<_>>()?;
 
         let plans = || runs.iter().map(|run| run.stored.plan());
+        let selection = selection.spelled_as_in(&Vec::from_iter(plans()));
         let suites = plans().flat_map(|plan| &plan.suites).map(|it| [it.name.as_str(), &it.family]);
         check_known("suite", &selection.suites, suites.flatten().collect())?;
         let policies = plans().flat_map(|plan| &plan.policies);

@@ -23,6 +23,7 @@ fn one_run_gives_its_own_comparisons_against_any_baseline() {
     assert_figure(&both[0], "geometric_mean_ratio", (number(&both[0], "ratio") * number(&both[1], "ratio")).sqrt());
     let (turned, _) = compare(&sandbox, &["run", "--baseline", "fixed", "--suite", "centre"]);
     assert_eq!([column(&turned, "policy"), column(&turned, "verdict")], [["random"], ["better"]]);
+    assert_eq!(compare(&sandbox, &["run", "--baseline", "FIXED", "--suite", "Centre", "--policy", "Random"]).0, turned);
     sandbox.lab(&["compare", "run"]).exits(0).prints("geometric mean ratio").prints("over 2 comparisons");
 
     let json = sandbox.lab(&["compare", "run", "--format", "json"]).exits(0).stdout;
