@@ -14,7 +14,7 @@ use crate::table::Format;
 #[command(after_help = "Examples:
   lab compare results/first --baseline mdp
   lab compare results/yesterday results/today --baseline mdp --policy mdp
-  lab compare results/today --baseline greedy --baseline-run results/published --format csv")]
+  lab compare results/today --baseline greedy --baseline-run results/old --format csv")]
 pub(super) struct Args {
     /// Run folders
     #[arg(required = true, value_name = "RUN")]

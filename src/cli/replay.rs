@@ -42,7 +42,7 @@ pub(super) struct Args {
     policy: String,
 
     /// The game's number, from 0, as in games.csv
-    #[arg(long, value_name = "K")]
+    #[arg(long, value_name = "K", value_parser = super::whole(0..=u64::MAX))]
     game: Option<u64>,
 
     /// Pick the policy's highest score or, with --versus, its largest loss

@@ -35,7 +35,7 @@ pub(super) struct Args {
     #[command(flatten)]
     threads: Threads,
 
-    /// Write tables only
+    /// Write tables only, and remove any charts of an earlier call
     #[arg(long)]
     no_charts: bool,
 

@@ -21,7 +21,7 @@ pub(super) struct Args {
     experiment: Experiment,
 
     /// How many tasks share the games
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..=Shard::MOST))]
+    #[arg(long, value_name = "N", value_parser = super::whole(1..=Shard::MOST))]
     shards: u64,
 
     /// Show the scripts and the sbatch commands, and submit nothing

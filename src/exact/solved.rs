@@ -58,7 +58,7 @@ impl Solved {
 
     #[inline]
     fn layout(&self, maze: &Maze) -> usize {
-        #[cfg(test)]
+        #[cfg(any(test, fuzzing))]
         assert!(maze.size() == self.table.shape.size && self.bit(maze.finish()) == self.table.shape.finish);
         let of_row = |row: usize| self.layouts[row][maze.board().empty_in_row(row + 1) as usize >> 1] as usize;
         (0..maze.size()).map(of_row).sum()

@@ -47,7 +47,7 @@ fn syntax_remedy(line: &str, message: &str) -> &'static str {
         line.as_bytes().windows(3).any(|w| matches!(w, [b' ' | b'=' | b'[' | b',', b'.', b'0'..=b'9']));
     match () {
         _ if message.contains("duplicate") => "give each key once, and head each table `[[suite]]` or `[[policy]]`",
-        _ if message.contains("boolean") => "write true and false in small letters, and text in \"quotes\"",
+        _ if message.contains("boolean") => "put text in \"quotes\", and write true and false in small letters",
         _ if line.trim_start().starts_with("```") => "remove the lines of ``` that were copied with the experiment",
         _ if line.contains(['“', '”', '‘', '’', '„']) => "use straight quotes (\") in place of curly ones",
         _ if line.contains(|c: char| c.is_whitespace() && !c.is_ascii()) => "retype the unusual space on this line",

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::checkpoint::Checkpoint;
-use super::files::{self, GAMES};
+use super::files::{self, GAMES, MERGING_GAMES};
 use super::folder::{self, Claim};
 use super::lineage::{self, Kinship};
 use super::source::Source;
@@ -70,7 +70,7 @@ impl Agenda {
         if !self.encores.is_empty() {
             progress::note(
                 "With `keep_games = false`, the stored policies play their games again, to be paired anew. \
-                 Their tallies are kept until that is done.",
+                 Their tallies are kept until that is done, and the run cannot grow before.",
             );
         }
     }
@@ -98,13 +98,17 @@ impl Agenda {
 
     fn count_missing(&mut self, suite: usize, own: &[Source], others: &[Source]) {
         let manifest = &self.manifest;
-        let givers: Vec<&Source> = own.iter().chain(others).filter(|source| source.can_give(manifest, suite)).collect();
+        let [ours, theirs] = [own, others]
+            .map(|sources| Vec::from_iter(sources.iter().filter(|source| source.can_give(manifest, suite))));
         let mut missing = Vec::new();
         for (column, policy) in manifest.experiment.players(suite).into_iter().enumerate() {
-            let given = givers.iter().map(|source| source.sure_games(manifest, suite, column, self.retry_failed));
-            let given = given.max().unwrap_or(0);
+            let sure = |source: &&Source| source.sure_games(manifest, suite, column, self.retry_failed);
+            let [kept, reused] = [&ours, &theirs].map(|givers| givers.iter().map(sure).max().unwrap_or(0));
+            let given = kept.max(reused);
             missing.push(manifest.games(suite) - given);
-            if !manifest.experiment.keep_games && own.iter().any(|source| source.games(suite, column) > given) {
+            // Another run's games of a bot cannot stand in for the folder's own, since they may have gone otherwise.
+            let restored = if manifest.experiment.policies[policy].bot.is_some() { kept } else { given };
+            if !manifest.experiment.keep_games && own.iter().any(|source| source.games(suite, column) > restored) {
                 self.encores.insert(policy);
             }
         }
@@ -145,6 +149,8 @@ impl Agenda {
             Some(_) => {}
             None => claim.discard_games()?,
         }
+        // A merge that was killed may have left this.
+        files::remove(&claim.folder.join(MERGING_GAMES))?;
         if self.retry_failed {
             failures::remove_all(&claim.folder)?;
         }

@@ -70,6 +70,8 @@ impl<'a> Incumbent<'a> {
                 ahead.entry((suite, result.game, result.column)).or_insert(result);
             }
         }
+        // Rows that came from shards, and were deleted since, can come from them again.
+        sources.retain(|Source { run, .. }| !(run.checkpoint.merged && run.has_lost_its_rows()));
         sources.retain(|_| manifest.experiment.keep_games && has_bot(manifest));
         Self { manifest, sources, ahead, kept: 0, mended: HashSet::new() }
     }

@@ -122,3 +122,25 @@ fn weigh_blocks(
     }
     worths
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::maze::samples;
+
+    #[test]
+    fn after_an_exit_is_the_edit_that_opens_it_and_then_its_move() {
+        for maze in samples::positions(4) {
+            let mut position = Position::new(&maze);
+            for exit in Exits::default().find(&maze) {
+                let (mut plain, adjacent) = (maze.clone(), maze.piece().step(exit.direction));
+                if plain.is_block(adjacent) != exit.through_block {
+                    plain.toggle(adjacent);
+                }
+                plain.act(exit.action, exit.direction);
+                assert_eq!(after(&mut position, exit, |position, _| position.maze().clone()), plain);
+                assert_eq!(position.maze(), &maze);
+            }
+        }
+    }
+}

@@ -82,6 +82,7 @@ impl Network {
         }
         for layer in &mut layers[..features.len()] {
             let outputs = self.head.outputs(simd, &self.head.hidden(simd, layer));
+            // The layer is done with, and its room keeps the outputs.
             [layer[0], layer[1]] = outputs;
         }
         for (layer, value) in layers.iter().zip(&mut values[..features.len()]) {

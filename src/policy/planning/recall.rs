@@ -48,6 +48,44 @@ impl<T: Clone> Recall<T> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::maze::{Boards, Dealer, Ends, Maze, Query};
+    use crate::policy::{Entrant, Limits, Opinion, Registry, Watcher};
+    use crate::streams::Rng;
+
+    /// Asks a new policy about every position that the piece arrives in.
+    struct SecondOpinion<'a> {
+        entrant: &'a dyn Entrant,
+        arrivals: Vec<Maze>,
+    }
+
+    impl Watcher for SecondOpinion<'_> {
+        fn see(&mut self, maze: &Maze, _: Query, opinion: Option<Opinion>) {
+            if self.arrivals.last().is_none_or(|last| last.piece() != maze.piece()) {
+                let mut fresh = self.entrant.policy().unwrap();
+                fresh.begin(maze);
+                fresh.choose_coin(maze, &mut Rng::from_seed(0));
+                assert_eq!(opinion, fresh.opinion(), "{maze}");
+                self.arrivals.push(maze.clone());
+            }
+        }
+    }
+
+    #[test]
+    fn a_player_that_remembers_thinks_what_a_new_one_does() {
+        let registry = Registry::built_in();
+        let dealer = Dealer::new(3, Boards::Scatter { size: 6, density: 0.2, ends: Ends::default() }, 3);
+        for name in ["mdp", "learned", "champion"] {
+            let kind = registry.find(name).unwrap();
+            let entrant = kind.build(&kind.defaults()).unwrap();
+            let (mut player, mut returns) = (entrant.player(), 0);
+            for game in 0..30 {
+                let mut watcher = SecondOpinion { entrant: &*entrant, arrivals: Vec::new() };
+                player.play(&dealer.deal(game), Limits::capped_at(100), Some(&mut watcher)).unwrap();
+                returns += watcher.arrivals.array_windows().filter(|[before, _, now]| before == now).count();
+            }
+            assert!(returns > 0, "{name} never came back to a position");
+        }
+    }
 
     #[test]
     fn a_plan_is_worked_out_once_until_it_is_forgotten() {

@@ -127,6 +127,16 @@ fn merging_again_keeps_the_games_that_were_retried_on_either_side() {
 }
 
 #[test]
+fn merging_again_restores_rows_that_were_deleted() {
+    let sandbox = Sandbox::new();
+    write_bot(&sandbox, "");
+    play_halves(&sandbox, WITH_BOT, &[]).exits(0);
+    std::fs::remove_file(sandbox.path("run/games.csv")).unwrap();
+    play_halves(&sandbox, WITH_BOT, &[]).exits(0);
+    assert_as_plain_run(&sandbox, "run", WITH_BOT, &[]);
+}
+
+#[test]
 fn merging_again_never_replaces_the_games_that_a_bot_played_in_the_folder() {
     for keeps_games in [true, false] {
         let (sandbox, experiment) = (Sandbox::new(), format!("keep_games = {keeps_games}\n{WITH_BOT}"));
@@ -155,6 +165,8 @@ fn without_single_games_a_bot_can_be_added_but_is_never_played_again() {
         .exits(2)
         .says("`my bot`")
         .says("needs single games");
+    play(&sandbox, WITH_BOT, "other", &[]).exits(0);
+    play(&sandbox, &format!("{experiment}{ANOTHER_POLICY}"), "run", &["--reuse", "other"]).exits(2).says("`my bot`");
     assert_as_plain_run(&sandbox, "run", &experiment, &[]);
 }
 

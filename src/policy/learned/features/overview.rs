@@ -13,7 +13,7 @@ pub(super) fn read(position: &Position, prices: &Prices, frame: Frame, shot: usi
     let maze = position.maze();
     let (board, size) = (maze.board(), maze.size());
     let mut put = |table: usize, row: usize| {
-        #[cfg(test)]
+        #[cfg(any(test, fuzzing))]
         assert!(row < super::OTHER_TABLES[table]);
         features.overall[table] = (STARTS[DIRECTED + table] + row) as u16;
     };
