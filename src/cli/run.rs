@@ -100,12 +100,12 @@ pub(super) fn execute(args: Args, registry: &Registry) -> Result<Status> {
     let request = Request {
         shard: args.shard,
         wishes: Wishes { fresh: args.fresh, retry_failed: args.retry_failed, reuse: args.reuse },
-        threads: Some(args.threads.count()),
+        threads: args.threads.count(),
         charts: !args.no_charts,
         ..args.experiment.into()
     };
     if args.dry_run {
-        let threads = request.threads.unwrap_or(usize::MAX).min(default_threads());
+        let threads = request.threads.min(default_threads());
         print(render_forecast(&job::forecast(&request, registry)?, threads, args.format))?;
         return Ok(Status::Done);
     }

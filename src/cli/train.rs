@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use super::threads::Threads;
 use super::{Status, print};
 use crate::error::Result;
-use crate::experiment::whole_number;
 use crate::job::train::{Request, train};
 use crate::policy::Registry;
 use crate::progress;
@@ -26,7 +25,7 @@ pub(super) struct Args {
     out: PathBuf,
 
     /// Moves of self-play for each of the three networks
-    #[arg(long, value_name = "N", default_value = "1.2e7", value_parser = moves)]
+    #[arg(long, value_name = "N", default_value = "1.2e7", value_parser = super::whole(1..=1_000_000_000_000))]
     moves: u64,
 
     /// Seeds the first weights, the boards and the dice
@@ -45,14 +44,9 @@ pub(super) struct Args {
     format: Format,
 }
 
-fn moves(typed: &str) -> std::result::Result<u64, &'static str> {
-    let moves = whole_number(typed).filter(|moves| (1..=1_000_000_000_000).contains(moves));
-    moves.ok_or("write a whole number from 1 to 1e12, such as 500000 or 1e7")
-}
-
 pub(super) fn execute(args: Args, _: &Registry) -> Result<Status> {
     let request = Request { out: args.out, seed: args.seed, moves: args.moves, from: args.from };
-    let curve = thread_pool(Some(args.threads.count()))?.install(|| train(&request))?;
+    let curve = thread_pool(args.threads.count())?.install(|| train(&request))?;
     progress::note(format!("The weights are in {}", request.out.join("trained.weights").display()));
     print(curve.render(args.format))?;
     Ok(Status::Done)

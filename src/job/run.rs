@@ -21,7 +21,7 @@ pub(crate) struct Request {
     pub overrides: Overrides,
     pub shard: Option<Shard>,
     pub wishes: Wishes,
-    pub threads: Option<usize>,
+    pub threads: usize,
     pub charts: bool,
 }
 

@@ -31,7 +31,7 @@ pub(crate) fn play(field: &Field, claim: &Claim, pool: &rayon::ThreadPool, stop:
 
 /// Of an agenda that has begun, stores the games that need no playing, up to each suite's first that does.
 pub(crate) fn copy_games(agenda: &Agenda, claim: &Claim) -> Result<()> {
-    sit(&Field::empty(agenda), claim, &thread_pool(Some(1))?, Gaps::Leave, &AtomicBool::new(false)).map(drop)
+    sit(&Field::empty(agenda), claim, &thread_pool(1)?, Gaps::Leave, &AtomicBool::new(false)).map(drop)
 }
 
 fn sit(field: &Field, claim: &Claim, pool: &rayon::ThreadPool, gaps: Gaps, stop: &AtomicBool) -> Result<Sitting> {
@@ -72,13 +72,12 @@ fn sit(field: &Field, claim: &Claim, pool: &rayon::ThreadPool, gaps: Gaps, stop:
     Ok(Sitting { run, games_played: bar.position() })
 }
 
-/// A pool of that many threads, or else of one for each core that the lab may use.
-pub(crate) fn thread_pool(threads: Option<usize>) -> Result<rayon::ThreadPool> {
-    let threads = threads.unwrap_or_else(default_threads);
+pub(crate) fn thread_pool(threads: usize) -> Result<rayon::ThreadPool> {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
     pool.map_err(|cause| Error::failed(format!("cannot start {threads} threads: {cause}; lower `--threads`")))
 }
 
+/// One for each core that the lab may use.
 pub(crate) fn default_threads() -> usize {
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
     // Slurm does not always confine a job to the cores that it has granted.

@@ -35,7 +35,7 @@ fn play_into(folder: &Path, plan: Plan, threads: usize) -> StoredRun {
     let agenda = Agenda::draw_up(folder, Manifest::new(plan, None), &Wishes::default()).unwrap();
     let field = Field::assemble(&agenda, &Registry::built_in()).unwrap();
     agenda.begin(&claim).unwrap();
-    play(&field, &claim, &thread_pool(Some(threads)).unwrap(), &AtomicBool::new(false)).unwrap().run
+    play(&field, &claim, &thread_pool(threads).unwrap(), &AtomicBool::new(false)).unwrap().run
 }
 
 /// `games.csv` with no threads, blocks or batches, and with a CSV library's quoting.

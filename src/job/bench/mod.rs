@@ -212,7 +212,7 @@ fn run_experiment(experiment: String, threads: usize, registry: &Registry) -> Re
     let folder = scratch.path().join("run");
     let plan = Plan::parse(&Text::new("bench", experiment), scratch.path(), registry)?;
     let agenda = Agenda::draw_up(&folder, Manifest::new(plan, None), &Wishes::default())?;
-    let (mut field, pool) = (run::Field::assemble(&agenda, registry)?, run::thread_pool(Some(threads))?);
+    let (mut field, pool) = (run::Field::assemble(&agenda, registry)?, run::thread_pool(threads)?);
     pool.install(|| field.prepare_all())?;
 
     let (start, stop) = (Instant::now(), interrupts::catch());
@@ -240,7 +240,7 @@ fn hash_file(path: &Path) -> io::Result<u64> {
 }
 
 fn run_solver(size: usize, threads: usize) -> Result<Work> {
-    let (pool, start) = (run::thread_pool(Some(threads))?, Instant::now());
+    let (pool, start) = (run::thread_pool(threads)?, Instant::now());
     let signature = pool.install(|| exact::solve_uncached(Play::Optimal, size, Cell::new(2, 2)))?;
     Ok(Work { games: 0, queries: 0, seconds: start.elapsed().as_secs_f64(), signature: Some(signature) })
 }
