@@ -113,3 +113,17 @@ macro_rules! on_widest {
     };
 }
 pub(crate) use on_widest;
+
+/// Like `vectorised`, with AVX-512 where there is that too.
+macro_rules! widely_vectorised {
+    (on $unit:expr, $simd:ident => $body:expr) => {
+        match $unit {
+            Some::<$crate::vector::Unit>(unit) => $crate::vector::on_widest!(unit, $simd => $body),
+            None => {
+                let $simd = fearless_simd::Fallback::new();
+                $body
+            }
+        }
+    };
+}
+pub(crate) use widely_vectorised;

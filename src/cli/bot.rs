@@ -19,7 +19,7 @@ pub(super) struct Args {
     #[arg(long, value_name = "KIND", default_value = "champion")]
     policy: String,
 
-    /// Set one of the policy's parameters
+    /// Set one of the policy's parameters, or its revision
     #[arg(long, value_name = "KEY=VALUE")]
     set: Vec<String>,
 
@@ -33,8 +33,7 @@ pub(super) struct Args {
 }
 
 pub(super) fn execute(args: Args, registry: &Registry) -> Result<Status> {
-    let kind = registry.find(&args.policy)?;
-    let factory = kind.build(&kind.settings(&args.set)?)?;
+    let factory = registry.find(&args.policy)?.build_with(&args.set)?;
     if io::stdin().is_terminal() {
         let seed = if args.persistent { "the seed, " } else { "" };
         progress::note(format!("You are the judge. Type {seed}the size, the rows, the finish and the piece."));

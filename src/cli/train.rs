@@ -13,7 +13,8 @@ use crate::table::Format;
 
 /// Train the value networks of `learned` and `champion` by self-play
 ///
-/// With no flags it makes the built-in weights again, byte for byte, on any number of threads.
+/// With no flags it makes the built-in weights again, byte for byte, on any number of threads. That takes about
+/// an hour on 2 cores.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   lab train                                   Make the built-in weights again, in results/training
@@ -24,8 +25,8 @@ pub(super) struct Args {
     #[arg(long, value_name = "DIR", default_value = "results/training")]
     out: PathBuf,
 
-    /// Moves of self-play for each of the three networks
-    #[arg(long, value_name = "N", default_value = "1.2e7", value_parser = super::whole(1..=1_000_000_000_000))]
+    /// Moves of self-play for each network; those for nearly bare or crowded large boards get fewer
+    #[arg(long, value_name = "N", default_value = "7.5e7", value_parser = super::whole(1..=1_000_000_000_000))]
     moves: u64,
 
     /// Seeds the first weights, the boards and the dice

@@ -11,7 +11,7 @@ use crate::policy::{PolicyFactory, Registry, external};
 pub(super) const MOST_PLAYERS: usize = 64;
 
 pub(crate) struct PreparedPolicies {
-    /// By policy. One whose games are all stored is not needed, and may be of a revision long gone.
+    /// By policy. One whose games are all stored is not needed, and may be of a revision that this release lacks.
     factories: Vec<Option<Arc<dyn PolicyFactory>>>,
     /// Who has been admitted to what.
     pairs: Vec<(SuiteId, PolicyId)>,
@@ -21,6 +21,11 @@ pub(crate) struct PreparedPolicies {
 impl PreparedPolicies {
     pub fn none(plan: &Plan) -> Self {
         Self { factories: vec![None; plan.policies.len()], pairs: Vec::new(), luck: LuckValues::default() }
+    }
+
+    /// Call it before any policy is admitted.
+    pub fn measure_luck_by(&mut self, luck: LuckValues) {
+        self.luck = luck;
     }
 
     /// Admits every policy to each of its suites.

@@ -22,7 +22,11 @@ use crate::table::Format;
 const RUNS: [&str; 3] = ["run-format-1", "run-varied", "run-format-3"];
 const RUN_FILES: [&str; 3] = ["manifest.json", "tallies.json", "games.csv"];
 
-pub const WEIGHTS: Target = Target { name: "weights", samples: || unsealed("pruned.v1.weights"), read: weights };
+pub const WEIGHTS: Target = Target {
+    name: "weights",
+    samples: || ["pruned.v1.weights", "pruned.v2.weights"].map(unsealed).concat(),
+    read: weights,
+};
 pub const TABLE: Target =
     Target { name: "table", samples: || unsealed("optimal-3x3-finish-2-2.v1.table"), read: table };
 pub const MANIFEST: Target = run_target::<0>("manifest");

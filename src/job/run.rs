@@ -18,7 +18,7 @@ use crate::policy::Registry;
 use crate::report::{self, chart::Look};
 use crate::resume::{Origin, RunView, WorkPlan};
 use crate::store::{FolderLock, Inventory, Manifest, SHARDS};
-use crate::text::{counted, grouped, quoted};
+use crate::text::{counted, first_few, grouped, listed, quoted};
 use crate::{cancel, progress, signals};
 
 /// A sweep may have thousands of bots that fail alike.
@@ -62,7 +62,11 @@ impl Request {
             }
             manifest.shard = Some(shard);
         }
-        Ok((manifest, self.out.clone().unwrap_or(folder)))
+        let folder = self.out.clone().unwrap_or(folder);
+        if !self.experiment.is_dir() && !self.options.fresh {
+            crate::resume::match_other_parts(&mut manifest, &folder);
+        }
+        Ok((manifest, folder))
     }
 
     /// The command that goes on with a run, and discards nothing.
@@ -221,6 +225,14 @@ fn note_second_look(work: &WorkPlan) {
 pub(super) fn announce(work: &WorkPlan) {
     progress::warn_briefly(&work.warnings);
     work.notes.iter().for_each(progress::note);
+    let kept = work.plan().policies.iter().filter(|policy| !policy.is_pinned && policy.is_outdated());
+    let names = Vec::from_iter(kept.map(|policy| quoted(&policy.name)));
+    if !names.is_empty() && work.games_to_play() > 0 {
+        progress::note(format!(
+            "The run keeps the earlier revision of the stored games, for {}. A run without them gets the latest.",
+            listed(&first_few(names, 4))
+        ));
+    }
 }
 
 /// Writes the tables, and after them the manifest that vouches for them.

@@ -1,4 +1,4 @@
-//! The train job: self-play for every band of sizes, with checkpoints and a learning curve.
+//! The train job: self-play for every band of boards, with checkpoints and a learning curve.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -19,15 +19,15 @@ use crate::table::{Field, Format, Table};
 
 /// When checkpoints are taken, in thousandths of the training. Most is learned early.
 const CHECKPOINTS: [u64; 10] = [1, 3, 10, 30, 100, 200, 400, 600, 800, 1000];
-/// For each band, the size of its evaluation boards and how many games that has for each million moves of training.
-const EVALUATIONS: [(usize, u64); BANDS.len()] = [(5, 1000), (10, 300), (30, 40)];
+/// The sizes of the evaluation boards, and how many games each has for each million moves of training.
+const EVALUATIONS: [(usize, u64); 3] = [(5, 1000), (10, 300), (30, 40)];
 const EVALUATION_DENSITY: f64 = 0.2;
 const EVALUATION_CAP: u64 = 20_000;
 
 pub(crate) struct Request {
     pub out: PathBuf,
     pub seed: u64,
-    /// For each band.
+    /// For each band, or for some a share of it.
     pub moves: u64,
     /// Weights to start from.
     pub from: Option<PathBuf>,
@@ -46,23 +46,16 @@ struct Evaluation {
 pub(crate) fn train(request: &Request) -> Result<Table> {
     let start = request.from.as_deref().map(Weights::read).transpose()?;
     let checkpoints = make_folders(&request.out)?;
-    let first_network = |size: usize| start.as_ref().map(|weights| weights.for_size(size));
-    let mut trainers = BANDS.map(|sizes| Trainer::new(request.seed, sizes.clone(), first_network(*sizes.end())));
+    let mut trainers = BANDS.each_ref().map(|band| Trainer::new(band, request.seed, request.moves, start.as_ref()));
 
     let rounds = request.moves.div_ceil(MOVES_PER_ROUND);
     let mut ends = CHECKPOINTS.map(|thousandths| (rounds * thousandths).div_ceil(1000)).to_vec();
     ends.dedup();
-    let bar = progress::bar(rounds * MOVES_PER_ROUND * BANDS.len() as u64, "moves");
-    let (mut evaluations, mut these) = (Vec::new(), 0..0);
+    let bar = progress::bar(trainers.iter().map(Trainer::moves).sum(), "moves");
+    let mut evaluations = Vec::new();
     for (stage, end) in (1..).zip(ends) {
-        these = these.end..end;
-        trainers.par_iter_mut().for_each(|trainer| {
-            for round in these.clone() {
-                trainer.round(round as f32 / rounds as f32);
-                bar.inc(MOVES_PER_ROUND);
-            }
-        });
-        let bytes = Weights::new(trainers.each_ref().map(|trainer| trainer.network().clone())).to_bytes();
+        trainers.par_iter_mut().for_each(|trainer| trainer.train_until(end, rounds, || bar.inc(MOVES_PER_ROUND)));
+        let bytes = learned::weights_file(&trainers.par_iter().map(Trainer::result).collect::<Vec<_>>());
         // The file's rounded weights are the ones to evaluate.
         let factory = learned::with_weights(Arc::new(Weights::from_bytes(&bytes)?));
         write_atomically(&checkpoints.join(format!("{stage:02}.weights")), &bytes)?;

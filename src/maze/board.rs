@@ -137,6 +137,16 @@ impl Board {
         self.lines[(COLUMNS + column) & 255]
     }
 
+    /// The 7 × 7 cells about one, with a bit set where a cell is empty. Each byte is a row, or a column if `by_column`.
+    #[inline(always)]
+    pub fn window(&self, centre: Cell, by_column: bool) -> u64 {
+        let [column, row, ..] = places(centre);
+        let (line, bit) = std::hint::select_unpredictable(by_column, column, row);
+        // No line is in use within three of the first and the last row or column.
+        let cells = |offset: u8| self.lines[usize::from(line.wrapping_add(offset).wrapping_sub(3))] << 3 >> bit & 127;
+        (0..7).fold(0, |window, offset| window | cells(offset) << (8 * offset))
+    }
+
     /// Bit d is set where the neighbour in direction d of a cell on the board is empty.
     #[inline]
     pub fn empty_around(&self, cell: Cell) -> u8 {
@@ -162,8 +172,15 @@ impl Board {
 
     /// The share of cells that are empty.
     pub fn openness(&self) -> f32 {
-        let empty: u32 = (1..=self.size()).map(|row| self.empty_in_row(row).count_ones()).sum();
-        empty as f32 / (self.size() * self.size()) as f32
+        self.empty_cells() as f32 / self.size().pow(2) as f32
+    }
+
+    pub fn blocks(&self) -> usize {
+        self.size().pow(2) - self.empty_cells()
+    }
+
+    fn empty_cells(&self) -> usize {
+        (1..=self.size()).map(|row| self.empty_in_row(row).count_ones() as usize).sum()
     }
 
     /// Puts a block on an empty cell of the board, or takes one away.

@@ -7,21 +7,27 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::advisor::{Advised, Advisor, Change};
-use super::learned::{self, BlockWeighing, CellPlan, Evaluator, GameTracker, Position, Weights, after_exit};
+use super::learned::{self, Batch, BlockWeighing, CellPlan, Evaluator, GameTracker, Position, Weights, after_exit};
 use super::loop_breaker::{self, LoopBreaker};
 use super::opinion::Outcomes;
 use super::planning::{FeeTable, PlanCache, Prices};
-use super::{Kind, Opinion, Parameter, factory};
+use super::{Kind, Opinion, Parameter, Revision, factory};
 use crate::maze::{Cell, Maze};
 
-pub(super) fn kind() -> Kind {
+pub(super) fn kind(revision: Revision) -> Kind {
     let about = "The strongest player: the network of `learned` under a deeper search";
     let depth = Parameter::integer("depth", 2, [1, 3], "Moves to plan ahead, each with the edits before it");
-    Kind::new("champion", 1, about, vec![depth, learned::weights_parameter(), loop_breaker::patience()], |settings| {
-        let champion = Champion::new(learned::weights(settings)?, settings.integer("depth") as usize);
-        let loop_breaker = LoopBreaker::from_settings(settings);
-        Ok(factory(move || Advised::new(champion.clone(), loop_breaker.clone())))
-    })
+    Kind::new(
+        "champion",
+        revision.number(),
+        about,
+        vec![depth, learned::weights_parameter(), loop_breaker::patience()],
+        move |settings| {
+            let champion = Champion::new(learned::weights(revision, settings)?, settings.integer("depth") as usize);
+            let loop_breaker = LoopBreaker::from_settings(settings);
+            Ok(factory(move || Advised::new(champion.clone(), loop_breaker.clone())))
+        },
+    )
 }
 
 const TOLERANCE: f32 = 0.03;
@@ -29,15 +35,26 @@ const TOLERANCE: f32 = 0.03;
 const LARGEST_REPRICED: usize = 16;
 const MOST_TRANSPOSITIONS: usize = 1024;
 
+/// By revision, the share of a value that comes from the deeper search and not from the network. Both err, in different ways.
+const TRUST_IN_SEARCH: [f32; 2] = [1.0, 0.5];
+
 #[derive(Clone)]
 pub(super) struct Champion {
     tracker: GameTracker,
     /// The first move of the look-ahead, and one for each after it.
     first: PlanCache<Ply>,
     deeper: Vec<Ply>,
-    transpositions: Transpositions,
+    search: Search,
     /// By the pattern of blocks around the piece, since it last moved. Edits often undo each other.
     on_this_cell: Vec<(u8, Outcomes)>,
+}
+
+/// What all plies share.
+#[derive(Clone)]
+struct Search {
+    trust: f32,
+    batch: Batch,
+    transpositions: Transpositions,
 }
 
 /// What the search has found positions of this game to be worth, by their empty cells, the piece's cell and the plies
@@ -57,11 +74,12 @@ impl Champion {
     pub fn new(weights: Arc<Weights>, depth: usize) -> Self {
         let ply =
             Ply { plan: CellPlan::default(), prices: Prices::new(FeeTable::STANDARD), corrections: Default::default() };
+        let trust = weights.revision.pick(TRUST_IN_SEARCH);
         Self {
             tracker: GameTracker::repricing_every_move(weights),
             deeper: vec![ply.clone(); depth - 1],
             first: PlanCache::new(ply),
-            transpositions: Transpositions::new(),
+            search: Search { trust, batch: Batch::default(), transpositions: Transpositions::new() },
             on_this_cell: Vec::new(),
         }
     }
@@ -71,8 +89,8 @@ impl Champion {
         if self.tracker.follow(maze, change) {
             self.first.clear();
         }
-        if change == Change::NewGame || self.transpositions.len() > MOST_TRANSPOSITIONS {
-            self.transpositions.clear();
+        if change == Change::NewGame || self.search.transpositions.len() > MOST_TRANSPOSITIONS {
+            self.search.transpositions.clear();
         }
         if change != Change::Edited {
             self.on_this_cell.clear();
@@ -85,15 +103,7 @@ impl Champion {
             if change == Change::Edited { Some(self.first.current()) } else { self.first.visit(maze.piece()) };
         if let Some(ply) = unsolved {
             let (evaluator, position) = self.tracker.view();
-            search(
-                ply,
-                &mut self.deeper,
-                &mut self.transpositions,
-                evaluator,
-                position,
-                BlockWeighing::EveryExit,
-                change,
-            );
+            self.search.solve(ply, &mut self.deeper, evaluator, position, BlockWeighing::EveryExit, change);
         }
         let outcomes = self.first.current().plan.model.outcomes(pattern);
         self.on_this_cell.push((pattern, outcomes));
@@ -107,68 +117,70 @@ impl Advisor for Champion {
     }
 }
 
-/// Solves a ply's plan for a position, and returns the position's value.
-fn search(
-    ply: &mut Ply,
-    deeper: &mut [Ply],
-    transpositions: &mut Transpositions,
-    evaluator: Evaluator,
-    position: &mut Position,
-    weighing: BlockWeighing,
-    change: Change,
-) -> f32 {
-    ply.plan.price_exits(evaluator, position, weighing);
-    if !deeper.is_empty() {
-        let mut last = 0.0;
-        for index in 0..ply.plan.exits().len() {
-            let exit = ply.plan.exits()[index];
-            let correction =
-                &mut ply.corrections[exit.direction as usize][exit.action as usize][usize::from(exit.through_block)];
-            if change != Change::Edited {
-                if exit.effect.piece == position.maze().finish() {
-                    last = 0.0;
-                } else if !exit.repeats_slide() {
-                    let searched = after_exit(position, &exit, |position, _| {
-                        searched_value(deeper, transpositions, evaluator, &mut ply.prices, position)
-                    });
-                    last = searched - ply.plan.value_after(index);
+impl Search {
+    /// Solves a ply's plan for a position, and returns the position's value.
+    fn solve(
+        &mut self,
+        ply: &mut Ply,
+        deeper: &mut [Ply],
+        evaluator: Evaluator,
+        position: &mut Position,
+        weighing: BlockWeighing,
+        change: Change,
+    ) -> f32 {
+        ply.plan.price_exits(evaluator, &mut self.batch, position, weighing);
+        if !deeper.is_empty() {
+            let mut last = 0.0;
+            for index in 0..ply.plan.exits().len() {
+                let exit = ply.plan.exits()[index];
+                let correction = &mut ply.corrections[exit.direction as usize][exit.action as usize]
+                    [usize::from(exit.through_block)];
+                if change != Change::Edited {
+                    if exit.effect.piece == position.maze().finish() {
+                        last = 0.0;
+                    } else if !exit.repeats_slide() {
+                        let searched = after_exit(position, &exit, |position, _| {
+                            self.searched_value(deeper, evaluator, &mut ply.prices, position)
+                        });
+                        last = self.trust * (searched - ply.plan.value_after(index));
+                    }
+                    *correction = last;
                 }
-                *correction = last;
+                ply.plan.model.exits[index].price += *correction;
             }
-            ply.plan.model.exits[index].price += *correction;
         }
+        ply.plan.model.solve(position.maze().board().inside_around(position.maze().piece()), TOLERANCE);
+        ply.plan.value(position)
     }
-    ply.plan.model.solve(position.maze().board().inside_around(position.maze().piece()), TOLERANCE);
-    ply.plan.value(position)
-}
 
-/// The value of the position after an exit, by the plies that are left. `prices` is room for its own.
-fn searched_value<'a>(
-    plies: &mut [Ply],
-    transpositions: &mut Transpositions,
-    mut evaluator: Evaluator<'a>,
-    prices: &'a mut Prices,
-    position: &mut Position,
-) -> f32 {
-    let (maze, mut key) = (position.maze(), None);
-    if maze.size() <= LARGEST_REPRICED {
-        // A blended value depends on where the search began.
-        if evaluator.blend.is_none() {
-            let rows = std::array::from_fn(|row| (maze.board().empty_in_row(row + 1) >> 1) as u16);
-            key = Some((rows, maze.piece(), plies.len()));
+    /// The value of the position after an exit, by the plies that are left. `prices` is room for its own.
+    fn searched_value<'a>(
+        &mut self,
+        plies: &mut [Ply],
+        mut evaluator: Evaluator<'a>,
+        prices: &'a mut Prices,
+        position: &mut Position,
+    ) -> f32 {
+        let (maze, mut key) = (position.maze(), None);
+        if maze.size() <= LARGEST_REPRICED {
+            // A blended value depends on where the search began.
+            if evaluator.blend.is_none() {
+                let rows = std::array::from_fn(|row| (maze.board().empty_in_row(row + 1) >> 1) as u16);
+                key = Some((rows, maze.piece(), plies.len()));
+            }
+            if let Some(&value) = key.and_then(|key| self.transpositions.get(&key)) {
+                return value;
+            }
+            if !evaluator.prices.are_for(maze) {
+                prices.update(maze);
+                evaluator.prices = prices;
+            }
         }
-        if let Some(&value) = key.and_then(|key| transpositions.get(&key)) {
-            return value;
-        }
-        if !evaluator.prices.are_for(maze) {
-            prices.update(maze);
-            evaluator.prices = prices;
-        }
+        let (ply, deeper) = plies.split_first_mut().expect("there is a ply to search with");
+        let value = self.solve(ply, deeper, evaluator, position, BlockWeighing::Directions(1), Change::Moved);
+        self.transpositions.extend(key.map(|key| (key, value)));
+        value
     }
-    let (ply, deeper) = plies.split_first_mut().expect("there is a ply to search with");
-    let value = search(ply, deeper, transpositions, evaluator, position, BlockWeighing::BestExit, Change::Moved);
-    transpositions.extend(key.map(|key| (key, value)));
-    value
 }
 
 #[cfg(test)]
@@ -182,11 +194,12 @@ mod tests {
     fn what_is_remembered_is_what_would_be_found_again() {
         let mut rng = Rng::from_seed(4);
         for (mut maze, depth) in samples::positions(1).step_by(3).zip([2, 2, 2, 3].into_iter().cycle()) {
-            let [mut remembering, mut forgetting] = [(); 2].map(|()| Champion::new(Weights::built_in(), depth));
+            let [mut remembering, mut forgetting] =
+                [(); 2].map(|()| Champion::new(Weights::built_in(Revision::LATEST), depth));
             let mut changes = ChangeDetector::default();
             for _ in 0..if depth == 2 { 120 } else { 12 } {
                 if let Some(change) = changes.notice(&maze).filter(|_| !maze.is_won()) {
-                    forgetting.transpositions.clear();
+                    forgetting.search.transpositions.clear();
                     forgetting.on_this_cell.clear();
                     assert_eq!(remembering.outcomes(&maze, change), forgetting.outcomes(&maze, change), "{maze}");
                 }

@@ -16,11 +16,10 @@ pub(crate) enum Constant<'a> {
 
 /// A group of constants.
 pub(crate) trait Constants: Sized {
-    const BUILT_IN: Self;
-
     fn fields(&mut self) -> Vec<(String, Constant<'_>)>;
 
-    fn parameters() -> Vec<Parameter> {
+    /// With these values as their defaults.
+    fn parameters(mut self) -> Vec<Parameter> {
         let parameter = |(name, constant): (String, Constant)| {
             let (default, domain) = match constant {
                 Constant::Whole(value, [least, most]) => {
@@ -34,20 +33,18 @@ pub(crate) trait Constants: Sized {
             };
             Parameter::new(&format!("{PREFIX}{name}"), default, domain, "")
         };
-        let mut built_in = Self::BUILT_IN;
-        built_in.fields().into_iter().map(parameter).collect()
+        self.fields().into_iter().map(parameter).collect()
     }
 
-    /// The built-in values, but for those that are set.
-    fn from_settings(settings: &Settings) -> Self {
-        let mut constants = Self::BUILT_IN;
-        for (name, constant) in constants.fields() {
+    /// These values, but for those that are set.
+    fn replaced_by(mut self, settings: &Settings) -> Self {
+        for (name, constant) in self.fields() {
             match (settings.values.get(&format!("{PREFIX}{name}")).and_then(Value::as_number), constant) {
                 (Some(set), Constant::Whole(value, _)) => *value = set as u16,
                 (Some(set), Constant::Real(value, _)) => *value = set as f32,
                 (None, _) => {}
             }
         }
-        constants
+        self
     }
 }

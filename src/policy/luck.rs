@@ -7,12 +7,12 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::values::Values;
-use super::{Failure, Limits, Meter, Player, PolicyFactory, ValueFunction, Watcher};
+use super::{Failure, Limits, Meter, Player, PolicyFactory, Revision, ValueFunction, Watcher};
 use crate::error::Result;
 use crate::maze::{Boards, Deal, Played};
 
 /// Goes up whenever the same game would be given a different luck.
-pub(crate) const REVISION: u32 = 1;
+pub(crate) const REVISION: u32 = Revision::LATEST.number();
 
 /// The value function that judges the throws. Its clones share their solved tables.
 #[derive(Clone)]
@@ -20,11 +20,16 @@ pub(crate) struct LuckValues(ValueFunction);
 
 impl Default for LuckValues {
     fn default() -> Self {
-        Self(ValueFunction::for_luck())
+        Self(ValueFunction::for_luck(Revision::LATEST))
     }
 }
 
 impl LuckValues {
+    /// `None` for the revision of a later release.
+    pub fn of_revision(number: u32) -> Option<Self> {
+        Revision::numbered(number).map(|revision| Self(ValueFunction::for_luck(revision)))
+    }
+
     /// The same policy, with `Played::luck` filled in.
     pub fn measure(&self, policy: Arc<dyn PolicyFactory>) -> Arc<dyn PolicyFactory> {
         Arc::new(WithLuck { policy, values: self.0.clone() })
@@ -122,7 +127,7 @@ mod tests {
     }
 
     fn learned_values() -> impl Values {
-        let mut learned = Learned::new(Weights::built_in());
+        let mut learned = Learned::new(Weights::built_in(Revision::LATEST));
         move |maze: &Maze, change| learned.outcomes(maze, change)
     }
 

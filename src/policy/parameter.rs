@@ -68,6 +68,7 @@ pub(crate) enum Domain {
 impl fmt::Display for Domain {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
+            Self::Integer(least, most) if least == most => least.fmt(f),
             Self::Integer(least, most) => write!(f, "a whole number from {least} to {most}"),
             Self::Number(least, most) => write!(f, "a number from {least} to {most}"),
             Self::Choice(words) => f.write_str(&words.join(" or ")),

@@ -17,10 +17,10 @@ impl Registry {
             super::random::kind(),
             super::fixed::kind(),
             super::greedy::kind(),
-            super::expectimax::kind(),
-            super::mdp::kind(),
-            super::learned::kind(),
-            super::champion::kind(),
+            Kind::revised(super::expectimax::kind),
+            Kind::revised(super::mdp::kind),
+            Kind::revised(super::learned::kind),
+            Kind::revised(super::champion::kind),
             super::optimal::kind(),
         ];
         Self { kinds, functions: Vec::new() }
@@ -29,6 +29,14 @@ impl Registry {
     /// Adds a user's kind, whose name is not taken.
     pub fn add(&mut self, kind: Kind) {
         self.kinds.push(kind);
+    }
+
+    /// With an earlier revision of one kind as its latest.
+    pub fn with_revision(&self, name: &str, revision: u32) -> Option<Self> {
+        let mut registry = self.clone();
+        let kind = registry.kinds.iter_mut().find(|kind| kind.name == name)?;
+        *kind = kind.at_revision(revision)?.clone();
+        Some(registry)
     }
 
     pub fn add_function(&mut self, function: Function) {

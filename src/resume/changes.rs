@@ -1,10 +1,13 @@
 //! How an experiment may differ from the one that its folder holds.
 
+use std::collections::BTreeSet;
+use std::path::Path;
+
 use crate::error::{Error, Result};
 use crate::experiment::Plan;
 use crate::experiment::diff::{self, PlanMapping};
-use crate::fs::shell_word;
-use crate::store::{Inventory, Manifest, StoredRun};
+use crate::fs::{self, shell_word};
+use crate::store::{Inventory, Manifest, SHARDS, StoredRun};
 use crate::text::{counted, first_few, grouped, quoted};
 
 /// Refuses to mix the run's games with those of a different experiment. The remedies depend on whether it `is_lab_run`.
@@ -33,11 +36,10 @@ pub(crate) fn refuse_changes(manifest: &Manifest, run: &StoredRun, is_lab_run: b
 
 /// Takes on the folder's defaults and revisions, and raises `games` wherever more than that are stored. Says where.
 pub(crate) fn keep_stored_games(manifest: &mut Manifest, folder: &Inventory) -> Option<String> {
-    let (plan, stored) = (&mut manifest.experiment, &folder.runs.first()?.manifest);
+    let stored = &folder.runs.first()?.manifest;
+    manifest.keep_luck_of(stored);
+    let plan = &mut manifest.experiment;
     diff::inherit(plan, &stored.experiment);
-    if manifest.luck.is_some() && stored.luck.is_some() {
-        manifest.luck.clone_from(&stored.luck);
-    }
     let kept_until = keep_until(plan, &folder.runs[0]);
     if diff::stops_alike(plan, &stored.experiment) {
         for (suite, stored) in plan.suites.iter_mut().zip(&stored.experiment.suites) {
@@ -69,6 +71,20 @@ pub(crate) fn keep_stored_games(manifest: &mut Manifest, folder: &Inventory) -> 
         note += &format!(" Suite {} plays on to {}, a whole round.", quoted(&suite.name), grouped(suite.games));
     }
     Some(kept_until.map_or(note.clone(), |until| format!("{until} {note}")))
+}
+
+/// Takes on the revisions of the run's other parts, or they could not be merged: the shards beside or under `folder`, and
+/// the run that holds those.
+pub(crate) fn match_other_parts(manifest: &mut Manifest, folder: &Path) {
+    let home = manifest.shard.and(folder.parent()).map_or(folder.join(SHARDS), |home| Path::new(".").join(home));
+    let beside = BTreeSet::from_iter(fs::entries(&home)).into_iter().filter_map(|it| Manifest::read(&it).ok());
+    let shards =
+        beside.filter(|it| it.shard.is_some_and(|theirs| manifest.shard.is_none_or(|ours| ours.of == theirs.of)));
+    let whole = home.parent().filter(|_| home.ends_with(SHARDS)).and_then(|run| Manifest::read(run).ok());
+    let is_alike = |other: &Manifest| diff::changes(&manifest.experiment, &other.experiment).is_empty();
+    if let Some(other) = whole.into_iter().chain(shards).find(is_alike) {
+        manifest.keep_revisions_of(&other);
+    }
 }
 
 /// A count of games that a stopping rule chose has only sequential statistics. So the rule stays, though the

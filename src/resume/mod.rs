@@ -14,7 +14,7 @@ mod source;
 mod tests;
 mod view;
 
-pub(crate) use changes::{keep_stored_games, refuse_changes};
+pub(crate) use changes::{keep_stored_games, match_other_parts, refuse_changes};
 pub(crate) use rows::{FileRows, Rows};
 pub(crate) use rule::{Donors, WorkPlan, decide};
 pub(crate) use shards::{Conflicts, Shards, refuse_unmergeable_tallies};

@@ -1,11 +1,12 @@
 //! The shards of one experiment: whether they belong together, and which games they have between them.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use super::RunView;
 use crate::error::{Error, Result};
 use crate::experiment::diff::{self, PlanMapping};
 use crate::experiment::{GameSet, Plan, PolicySpec, Shard, Suite, SuiteId};
+use crate::fs::shell_word;
 use crate::store::{Inventory, Manifest, Sample, SampledGame, StoredRun};
 use crate::tally::MOST_PAIRED;
 use crate::text::{first_few, grouped, quoted};
@@ -217,11 +218,20 @@ fn refuse_foreign(run: &RunView, first: &RunView) -> Result<()> {
     if was != now && plan.suite_ids().any(|suite| plan.players(suite).len() > MOST_PAIRED) {
         changes.push(format!("`baseline` was {} and is now {}", quoted(was), quoted(now)));
     }
-    if changes.is_empty()
-        && (shared_part(plan) != shared_part(first.plan())
-            || run.manifest().luck_revision() != first.manifest().luck_revision())
-    {
-        changes.push("their suites or policies differ in number, name, order or revision".to_owned());
+    let revisions = |run: &RunView| {
+        let by_name = BTreeMap::from_iter(run.plan().policies.iter().map(|it| (it.name.clone(), it.revision)));
+        (by_name.into_values().collect::<Vec<_>>(), run.manifest().luck_revision())
+    };
+    let has_as_many = plan.policies.len() == first.plan().policies.len();
+    if changes.is_empty() && has_as_many && revisions(run) != revisions(first) {
+        let [folder, other] = [run, first].map(|run| shell_word(run.folder()));
+        return Err(Error::input(format!(
+            "{folder} has other revisions of the policies or of the luck values than {other}; \
+             leave it out, or play it again with `lab run {other} --shard {share} --out {folder} --fresh`"
+        )));
+    }
+    if changes.is_empty() && shared_part(plan) != shared_part(first.plan()) {
+        changes.push("their suites or policies differ in number, name or order".to_owned());
     }
     if changes.is_empty() {
         return Ok(());
@@ -241,6 +251,7 @@ fn shared_part(plan: &Plan) -> (Vec<Suite>, Vec<PolicySpec>) {
         release: String::new(),
         folder: String::new(),
         defaulted: Default::default(),
+        is_pinned: false,
         // `diff::changes` has compared the files, and knows which of them count.
         hashes: Default::default(),
         executable: None,

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::files::{self, MANIFEST};
 use crate::error::{Error, Result};
-use crate::experiment::{Plan, RELEASE, Shard, SuiteId};
+use crate::experiment::{Plan, RELEASE, Shard, SuiteId, diff};
 use crate::maze::Played;
 use crate::policy::luck;
 
@@ -131,6 +131,19 @@ impl Manifest {
 
     pub fn share(&self) -> Shard {
         self.shard.unwrap_or(Shard::WHOLE)
+    }
+
+    /// Where both measure luck, goes on as the stored run did.
+    pub fn keep_luck_of(&mut self, stored: &Self) {
+        if self.luck.is_some() && stored.luck.is_some() {
+            self.luck.clone_from(&stored.luck);
+        }
+    }
+
+    /// Plays and measures as the stored run did, wherever the experiment names no revision.
+    pub fn keep_revisions_of(&mut self, stored: &Self) {
+        self.keep_luck_of(stored);
+        diff::keep_revisions(&mut self.experiment, &stored.experiment);
     }
 
     pub fn luck_revision(&self) -> Option<u32> {

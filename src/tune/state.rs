@@ -9,7 +9,7 @@ use super::region::{Region, WIDTHS};
 use crate::error::{Error, Result};
 use crate::experiment::{MAX_GAMES, Plan, RELEASE, Range, Tunable, diff};
 use crate::fs::write_atomically;
-use crate::policy::luck;
+use crate::policy::Registry;
 use crate::store::TUNING;
 use crate::text::{Text, first_few, quoted};
 
@@ -21,7 +21,6 @@ pub(crate) struct State {
     format: u64,
     /// The policy at its starting values.
     experiment: Plan,
-    luck_revision: Option<u32>,
     ranges: Vec<Range>,
     hashes: BTreeMap<String, String>,
     pub generations: Vec<Generation>,
@@ -90,11 +89,18 @@ impl State {
         Self {
             format: FORMAT,
             experiment: tunable.plan.clone(),
-            luck_revision: tunable.plan.luck.then_some(luck::REVISION),
             ranges: tunable.ranges.clone(),
             hashes: tunable.hashes.clone(),
             generations: Vec::new(),
         }
+    }
+
+    /// The kinds as they were for the search in a folder, if that began with a revision that is no longer the latest.
+    pub fn earlier_registry(folder: &Path, tunable: &Tunable, registry: &Registry) -> Option<Registry> {
+        let stored: Self = serde_json::from_slice(&std::fs::read(folder.join(TUNING)).ok()?).ok()?;
+        let (was, now) = (stored.experiment.policies.first()?, &tunable.plan.policies[0]);
+        let has_moved_on = was.kind == now.kind && was.is_outdated() && !was.is_pinned && !now.is_pinned;
+        registry.with_revision(&was.kind, was.revision).filter(|_| has_moved_on)
     }
 
     /// Refuses the search of any other experiment.
@@ -144,8 +150,7 @@ impl State {
             (now.suites.len() == was.suites.len(), "a suite has been added"),
             (self.hashes == stored.hashes, "a file of the policy has changed"),
             (
-                (policy.revision, &policy.parameters, self.luck_revision)
-                    == (older.revision, &older.parameters, stored.luck_revision),
+                (policy.revision, &policy.parameters) == (older.revision, &older.parameters),
                 "another release began it, which plays differently",
             ),
         ];

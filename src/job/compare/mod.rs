@@ -61,6 +61,7 @@ pub(crate) fn compare(request: &Request) -> Result<Compared> {
         )?;
         warnings.extend(run.stored.inventory().warnings.clone());
     }
+    warnings.extend(participants.revision_warnings());
     let laggards = participants.laggards();
     if !laggards.is_empty() {
         progress::warn(laggards_remark(&Vec::from_iter(laggards.iter().map(String::as_str))));

@@ -69,6 +69,28 @@ impl Participants {
         &self.runs[self.base].stored
     }
 
+    /// Where a run differs from the baseline's by a revision, which the names would not show.
+    pub fn revision_warnings(&self) -> Vec<String> {
+        let (base, base_label, mut warnings) = (self.base(), &self.runs[self.base].label, Vec::new());
+        let baseline = &base.plan().policies[self.baseline];
+        for Run { stored, label, .. } in &self.runs {
+            let luck = base.manifest().luck_revision().zip(stored.manifest().luck_revision());
+            warnings.extend(luck.filter(|(ours, theirs)| ours != theirs).map(|(ours, theirs)| {
+                format!(
+                    "{base_label} measures luck by revision {ours} and {label} by revision {theirs}; \
+                     adjusted differences between them are still unbiased, but less precise"
+                )
+            }));
+            let namesake =
+                stored.plan().policies.iter().find(|it| (&it.name, &it.kind) == (&baseline.name, &baseline.kind));
+            warnings.extend(namesake.filter(|it| it.revision != baseline.revision && it.bot.is_none()).map(|it| {
+                let (name, ours, theirs) = (quoted(&it.name), baseline.revision, it.revision);
+                format!("policy {name} is of revision {ours} in {base_label}, and of revision {theirs} in {label}")
+            }));
+        }
+        warnings
+    }
+
     pub fn baseline_name(&self) -> String {
         self.name(self.base, self.baseline)
     }

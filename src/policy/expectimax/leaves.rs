@@ -2,6 +2,7 @@
 
 use fearless_simd::Simd;
 
+use super::fits::Fit;
 use super::lanes;
 use super::search::Leaf;
 use crate::maze::{Cell, Effect, Maze};
@@ -15,14 +16,12 @@ use crate::policy::{Opinion, Settings};
 #[derive(Clone, Copy)]
 pub(super) struct Impatience {
     /// Staying put counts as this many edits before the first.
-    head_start: f32,
+    pub head_start: f32,
     /// What each cell of size from 5 to 15 adds on a board without blocks.
-    per_open_cell: f32,
+    pub per_open_cell: f32,
 }
 
 impl Constants for Impatience {
-    const BUILT_IN: Self = Self { head_start: 3.0, per_open_cell: 0.3 };
-
     fn fields(&mut self) -> Vec<(String, Constant<'_>)> {
         vec![
             ("impatience_head_start".into(), Constant::Real(&mut self.head_start, [0.0, 100.0])),
@@ -47,12 +46,12 @@ pub(super) struct HeuristicLeaf {
 }
 
 impl HeuristicLeaf {
-    pub fn new(settings: &Settings) -> Self {
+    pub fn new(fit: Fit, settings: &Settings) -> Self {
         let impatience = settings.number("impatience") as f32;
         Self {
-            heuristic: Heuristic::new(settings),
+            heuristic: Heuristic::new(fit.heuristic, settings),
             impatience,
-            constants: Impatience::from_settings(settings),
+            constants: fit.penalty.replaced_by(settings),
             penalty_per_edit: 0.0,
             root: Cell::new(1, 1),
             penalty: 0.0,

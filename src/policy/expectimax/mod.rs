@@ -1,5 +1,6 @@
 //! `expectimax`: depth-limited search of the real game.
 
+mod fits;
 mod lanes;
 mod leaves;
 mod search;
@@ -11,28 +12,29 @@ use super::constants::Constants;
 use super::learned::{GameTracker, Weights};
 use super::loop_breaker::{self, LoopBreaker};
 use super::planning::Heuristic;
-use super::{Kind, Opinion, Parameter, PolicyFactory, Settings, factory};
+use super::{Kind, Opinion, Parameter, PolicyFactory, Revision, Settings, factory};
 use crate::maze::Maze;
 use search::{Leaf, Search};
 
-pub(super) fn kind() -> Kind {
+pub(super) fn kind(revision: Revision) -> Kind {
+    let fit = revision.pick(fits::FITS);
     let about = "Depth-limited search of the real game, with a transposition table";
     let leaf = "What values a position at the horizon: the prices of `mdp`, or the network of `learned`";
     let impatience = "Queries by which each edit makes staying put look worse; more on large, open boards";
     let mut parameters = vec![
         Parameter::integer("depth", 2, [1, 5], "Queries to look ahead"),
         Parameter::choice("leaf", &["prices", "learned"], leaf),
-        Parameter::number("impatience", 1.0, [0.0, 100.0], impatience),
+        Parameter::number("impatience", fit.impatience, [0.0, 100.0], impatience),
     ];
-    parameters.extend(Heuristic::parameters(60.0));
+    parameters.extend(Heuristic::parameters(fit.heuristic.toll));
     parameters.push(loop_breaker::patience());
-    Kind::new("expectimax", 1, about, parameters, |settings| {
+    Kind::new("expectimax", revision.number(), about, parameters, move |settings| {
         Ok(match settings.text("leaf") {
-            "learned" => searching(settings, GameTracker::new(Weights::built_in())),
-            _ => searching(settings, leaves::HeuristicLeaf::new(settings)),
+            "learned" => searching(settings, GameTracker::new(Weights::built_in(revision))),
+            _ => searching(settings, leaves::HeuristicLeaf::new(fit, settings)),
         })
     })
-    .with_constants([Heuristic::constants(), leaves::Impatience::parameters()].concat())
+    .with_constants([fit.heuristic.parameters(), fit.penalty.parameters()].concat())
 }
 
 fn searching(settings: &Settings, leaf: impl Leaf + Clone + Send + Sync + 'static) -> Arc<dyn PolicyFactory> {

@@ -141,6 +141,8 @@ mod tests {
     use super::super::leaves::HeuristicLeaf;
     use super::*;
     use crate::maze::{Coin, Die, samples};
+    use crate::policy::Revision;
+    use crate::policy::expectimax::fits::FITS;
 
     /// An arbitrary value, so that no two positions tie and every block matters.
     struct Scrambled;
@@ -204,7 +206,8 @@ mod tests {
 
     #[test]
     fn the_heuristic_shortcut_finds_what_the_search_does() {
-        let mut leaf = HeuristicLeaf::new(&super::super::kind().defaults());
+        let mut leaf =
+            HeuristicLeaf::new(Revision::LATEST.pick(FITS), &super::super::kind(Revision::LATEST).defaults());
         for (maze, depth) in samples::positions(24).zip([1, 2, 2, 2, 2, 2, 3].into_iter().cycle()) {
             leaf.prepare(&maze, Change::NewGame);
             let plain = Search::new(depth).opinion(&maze, &mut Plain(leaf.clone()));

@@ -1,9 +1,10 @@
 //! Blends the network's values with a heuristic.
 //!
-//! The network errs by a percent or so. Far from the finish that is more than a move gains, so there its values are blended
-//! with the prices and worths of `mdp`, which are cruder but smooth.
+//! The networks of revision 1 err by a percent or so. Far from the finish that is more than a move gains, so there their
+//! values are blended with the prices and worths of `mdp`, which are cruder but smooth. Later networks do without.
 
 use super::position::Position;
+use crate::policy::Revision;
 use crate::policy::constants::{Constant, Constants};
 use crate::policy::planning::{BlockWorth, Prices, Worths};
 
@@ -19,16 +20,22 @@ pub(crate) struct BlendConstants {
     worths: Worths,
 }
 
-impl Constants for BlendConstants {
-    const BUILT_IN: Self = Self {
+impl BlendConstants {
+    const FIRST: Self = Self {
         from_price: 150.0,
         span: 150.0,
         greatest_share: 0.75,
         queries_per_price: 0.75,
         worth_weight: 1.5,
-        worths: Worths::BUILT_IN,
+        worths: Worths::STANDARD,
     };
 
+    pub fn of(revision: Revision) -> Self {
+        revision.pick([Self::FIRST, Self { greatest_share: 0.0, ..Self::FIRST }])
+    }
+}
+
+impl Constants for BlendConstants {
     fn fields(&mut self) -> Vec<(String, Constant<'_>)> {
         let own = [
             ("from_price", &mut self.from_price, [0.0, 10_000.0]),
@@ -56,7 +63,7 @@ pub(crate) struct Blend {
 impl Blend {
     /// Goes by the network alone, as training must.
     pub fn none() -> Self {
-        Self::new(BlendConstants::BUILT_IN)
+        Self::new(BlendConstants { greatest_share: 0.0, ..BlendConstants::FIRST })
     }
 
     /// The heuristic has no share before `update`.

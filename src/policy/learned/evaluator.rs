@@ -1,10 +1,10 @@
 //! The value of a position: the network's, blended with the heuristic.
 
 use super::blend::Blend;
-use super::features::Features;
-use super::network::{Layer, Network};
+use super::network::{Network, Pass};
 use super::position::Position;
-use crate::policy::planning::Prices;
+use crate::maze::{Cell, Direction, set_bits};
+use crate::policy::planning::{Exits, Prices};
 use crate::vector;
 
 /// The network with the prices that it reads.
@@ -18,43 +18,77 @@ pub(crate) struct Evaluator<'a> {
 impl Evaluator<'_> {
     /// The expected queries from a position that is not won.
     pub fn value(self, position: &Position) -> f32 {
-        let mut batch = Batch::<1>::default();
-        batch.add(self, position);
-        batch.evaluate(self)[0]
+        let mut passes = [Pass::BLANK];
+        passes[0].features.read(vector::unit(), position, self.prices);
+        self.network.evaluate(vector::unit(), &mut passes, None);
+        self.blend.mix(passes[0].value, self.blend.heuristic(self.prices, position))
     }
 }
 
-/// Up to `MOST` positions that wait for their values. Evaluating several at once is much faster.
+/// Room for positions that wait for their values. Evaluating several at once is much faster.
 #[derive(Clone)]
-pub(super) struct Batch<const MOST: usize> {
+pub(crate) struct Batch {
+    /// Those after the exits of a cell.
+    exits: Vec<Pass>,
+    heuristics: [f32; Exits::MOST],
     count: usize,
-    features: [Features; MOST],
-    heuristics: [f32; MOST],
-    layers: [Layer; MOST],
+    /// Those that differ from one of them by a block.
+    variants: Vec<Pass>,
 }
 
-impl<const MOST: usize> Default for Batch<MOST> {
+impl Default for Batch {
     fn default() -> Self {
-        Self { count: 0, features: [Features::BLANK; MOST], heuristics: [0.0; MOST], layers: [Layer::default(); MOST] }
+        Self { exits: vec![Pass::BLANK; Exits::MOST], heuristics: [0.0; _], count: 0, variants: vec![Pass::BLANK; 8] }
     }
 }
 
-impl<const MOST: usize> Batch<MOST> {
+impl Batch {
+    pub(super) fn clear(&mut self) {
+        self.count = 0;
+    }
+
+    /// Returns the position's index.
     #[inline(always)]
-    pub fn add(&mut self, evaluator: Evaluator, position: &Position) {
-        self.features[self.count].read(vector::unit(), position, evaluator.prices);
+    pub(super) fn add(&mut self, evaluator: Evaluator, position: &Position) -> usize {
+        self.exits[self.count].features.read(vector::unit(), position, evaluator.prices);
         self.heuristics[self.count] = evaluator.blend.heuristic(evaluator.prices, position);
         self.count += 1;
+        self.count - 1
     }
 
-    /// Empties the batch. The values of its positions come first, in the order in which those were added.
+    pub(super) fn evaluate(&mut self, evaluator: Evaluator) {
+        evaluator.network.evaluate(vector::unit(), &mut self.exits[..self.count], None);
+    }
+
     #[inline(always)]
-    pub fn evaluate(&mut self, evaluator: Evaluator) -> [f32; MOST] {
-        let (count, mut values) = (std::mem::take(&mut self.count), [0.0; MOST]);
-        evaluator.network.values(vector::unit(), &self.features[..count], &mut self.layers, &mut values);
-        for (value, &heuristic) in values.iter_mut().zip(&self.heuristics) {
-            *value = evaluator.blend.mix(*value, heuristic);
+    pub(super) fn value(&self, evaluator: Evaluator, index: usize) -> f32 {
+        evaluator.blend.mix(self.exits[index].value, self.heuristics[index])
+    }
+
+    /// For each of the `ways` from a cell, the value of `position` with that neighbour toggled.
+    /// The position is the evaluated one at `index`.
+    #[inline(always)]
+    pub(super) fn values_with_toggles(
+        &mut self,
+        evaluator: Evaluator,
+        (index, position): (usize, &mut Position),
+        (cell, ways): (Cell, u8),
+    ) -> [f32; 8] {
+        let (original, piece) = (&self.exits[index], position.maze().piece());
+        let (mut heuristics, mut slots, mut count) = ([0.0; 8], [None; 8], 0);
+        for way in set_bits(ways.into()) {
+            let features = &mut self.variants[count].features;
+            heuristics[way] = position.with_changes(&[cell.step(Direction::ALL[way])], piece, |position| {
+                features.read(vector::unit(), position, evaluator.prices);
+                evaluator.blend.heuristic(evaluator.prices, position)
+            });
+            // On a large board, the network is blind to most cells.
+            let is_seen = *features != original.features;
+            slots[way] = is_seen.then_some(count);
+            count += usize::from(is_seen);
         }
-        values
+        evaluator.network.evaluate(vector::unit(), &mut self.variants[..count], Some(original));
+        let value = |way: usize| slots[way].map_or(original.value, |slot| self.variants[slot].value);
+        std::array::from_fn(|way| evaluator.blend.mix(value(way), heuristics[way]))
     }
 }

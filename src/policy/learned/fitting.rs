@@ -1,145 +1,284 @@
 //! A network in training: its rows in floating point, and gradient descent on them.
+//!
+//! The dense layers take a step of Adam after each batch of samples. The rows take one after each sample, scaled for each
+//! unit by the size of its recent gradients, and longer for rare rows.
 
-use fearless_simd::f32x8;
+use fearless_simd::f32x16;
 use fearless_simd::prelude::*;
 
-use super::features::{COUNT, DENSE, ROWS};
-use super::network::{DenseLayers, FIRST, Hidden, LEAK, Network, PLAIN_UNIT, UNIT, total};
+use super::features::{Features, ROWS};
+use super::network::{DenseLayers, GROUP, LEAK, MOST_GROUPS, Network, PLAIN_UNIT, SECOND, UNIT, Units, with_groups};
 use crate::streams::Rng;
-use crate::vector::vectorised;
+use crate::vector::{vectorised, widely_vectorised};
 
-/// Every sample moves the dense layers, so they take shorter steps than the rows.
-const DENSE_RATE_SHARE: f32 = 0.1;
+const BATCH: usize = 64;
+const DENSE_RATE: f32 = 0.0012;
+const ROW_RATE: f32 = 0.00015;
+/// The most by which a rare row's steps are longer.
 const LARGEST_BOOST: f32 = 4.0;
+/// Pulls rows towards 0. Without it they drift where no error holds them, until their sums overflow.
+const WEIGHT_DECAY: f32 = 0.03;
+/// Errors count relative to the value within these limits, as small values are less noisy.
+const ERROR_SCALES: [f32; 2] = [10.0, 40.0];
+const LARGEST_SCALED_ERROR: f32 = 4.0;
 
 /// A position and the value that it should have.
 pub(super) struct TrainingSample {
-    pub rows: [u16; COUNT],
-    pub dense: [f32; DENSE],
+    pub features: Features,
     pub target: f32,
 }
 
 pub(super) struct FloatNetwork {
-    rows: Vec<[[f32; 8]; FIRST]>,
+    /// For each row, the weights for each group.
+    rows: Vec<Units>,
     dense_layers: DenseLayers,
+    /// The gradient of the batch under way, and the running means of past ones and of their squares.
+    gradient: DenseLayers,
+    moments: [DenseLayers; 2],
+    /// For each unit of the first layer, the running mean square of its gradient.
+    mean_squares: Vec<Units>,
+    batches: u64,
+    pub dense_decay: f32,
     /// How many samples there have been, in all and with each row.
     samples: u64,
     met: Vec<u64>,
 }
 
+/// What stays fixed, or is added up, over one batch.
+struct BatchState<const GROUPS: usize> {
+    /// `Group::to_second`, transposed.
+    from_first: [[Units; SECOND]; GROUPS],
+    row_rates: [Units; GROUPS],
+    squares: [Units; GROUPS],
+}
+
 impl FloatNetwork {
     /// Knows nothing yet. Rows that training never meets stay 0.
     pub fn untrained(rng: &mut Rng) -> Self {
-        let mut network = Network::blank();
-        for weight in network.dense_layers.numbers() {
-            *weight = 0.6 * rng.fraction() as f32 - 0.3;
+        let mut network = Network::blank(MOST_GROUPS);
+        let layers = &mut network.dense_layers;
+        for weight in layers.parts().into_iter().flatten() {
+            *weight = 0.4 * rng.fraction() as f32 - 0.2;
         }
-        network.dense_layers.bias = 6.0;
+        layers.direct_to_plain = [1.0, 1.5];
+        // Below 0 the logarithm has no gradient, so it stays out of use: its errors grow with the value.
+        (layers.logarithm_bias, layers.second_to_outputs[0]) = (-1.0, [0.0; _]);
+        layers.groups.iter_mut().for_each(|group| group.to_outputs[0] = Units::default());
         Self::resuming(&network)
     }
 
     pub fn resuming(network: &Network) -> Self {
-        let mut rows = vec![[[0.0; 8]; FIRST]; ROWS];
-        let fixed = network.rows().iter().flat_map(|row| row.0);
-        rows.iter_mut().flatten().flatten().zip(fixed).for_each(|(weight, fixed)| *weight = f32::from(fixed) / UNIT);
-        Self { rows, dense_layers: network.dense_layers.clone(), samples: 0, met: vec![0; ROWS] }
+        let rows = network.rows().flatten().map(|row| Units(row.0.map(|weight| f32::from(weight) / UNIT))).collect();
+        let blank = DenseLayers::blank(network.groups());
+        Self {
+            rows,
+            dense_layers: network.dense_layers.clone(),
+            gradient: blank.clone(),
+            moments: [blank.clone(), blank],
+            mean_squares: vec![Units::default(); network.groups()],
+            batches: 0,
+            dense_decay: 0.0,
+            samples: 0,
+            met: vec![0; ROWS],
+        }
     }
 
-    /// Rounds the weights into a network to play with.
-    pub fn export(&self, network: &mut Network) {
-        network.dense_layers = self.dense_layers.clone();
-        vectorised!(_ => for (fixed, row) in network.rows_mut().iter_mut().zip(&self.rows) {
-            for (fixed, weight) in fixed.0.iter_mut().zip(row.as_flattened()) {
-                // Adding 1.5 × 2^23 leaves the nearest whole number in the low bits.
-                *fixed = ((weight * UNIT).clamp(-32767.0, 32767.0) + 12_582_912.0).to_bits() as i16;
+    /// A network to play with, as exact as fixed point allows.
+    pub fn exact(&self) -> Network {
+        self.rounded(|_| 1)
+    }
+
+    /// A network to store. Rare rows are rounded coarsely, which costs next to no strength and makes the file small.
+    pub fn compact(&self) -> Network {
+        self.rounded(|row| 1 << ((2.0 * self.rarity(row).sqrt()) as u32).clamp(1, 128).ilog2())
+    }
+
+    fn rounded(&self, step: impl Fn(usize) -> i16) -> Network {
+        let mut network = Network::blank(self.dense_layers.groups.len());
+        self.export(&mut network, |row| Some(step(row)));
+        network
+    }
+
+    /// Rounds each row to a multiple of its `step`. A row without one is left as it is.
+    fn export(&self, network: &mut Network, step: impl Fn(usize) -> Option<i16>) {
+        network.dense_layers.clone_from(&self.dense_layers);
+        let rows = network.rows_mut().zip(self.rows.chunks(self.dense_layers.groups.len()));
+        vectorised!(_ => for (row, (fixed, floats)) in rows.enumerate() {
+            let Some(step) = step(row) else { continue };
+            let steps_in_1 = UNIT / f32::from(step);
+            for (fixed, floats) in fixed.iter_mut().zip(floats) {
+                for (fixed, weight) in fixed.0.iter_mut().zip(floats.0) {
+                    // Adding 1.5 × 2^23 leaves the nearest whole number in the low bits.
+                    *fixed = step.wrapping_mul((weight.clamp(-15.0, 15.0) * steps_in_1 + 12_582_912.0).to_bits() as i16);
+                }
             }
         });
     }
 
-    /// Takes one step for each sample, in order. Rare rows take longer steps.
-    pub fn fit(&mut self, samples: &[&TrainingSample], rate: f32) {
-        self.samples += samples.len() as u64;
-        for &row in samples.iter().flat_map(|sample| &sample.rows) {
-            self.met[usize::from(row)] += 1;
-        }
-        let boost = |&met: &u64| (0.1 * self.samples as f32 / (met + 1) as f32).sqrt().min(LARGEST_BOOST);
-        let boosts: Vec<f32> = self.met.iter().map(boost).collect();
-        vectorised!(simd => for sample in samples {
-            self.step(simd, sample, rate, &boosts);
-        });
+    /// The samples so far for each one with this row.
+    fn rarity(&self, row: usize) -> f32 {
+        self.samples as f32 / (self.met[row] + 1) as f32
     }
 
-    /// Descends the gamma deviance, which weighs errors relatively and has its minimum at the mean.
+    /// Goes through the samples in order, with steps of `pace` times their full length, and brings `network` up to date.
+    pub fn fit(&mut self, samples: &[&TrainingSample], pace: f32, network: &mut Network) {
+        let (mut counts, mut boosts) = (vec![0u16; ROWS], vec![0.0; ROWS]);
+        for &row in samples.iter().flat_map(|sample| &sample.features.rows) {
+            counts[usize::from(row)] += 1;
+        }
+        self.samples += samples.len() as u64;
+        let groups = network.groups();
+        vectorised!(_ => for (row, &count) in counts.iter().enumerate().filter(|&(_, &count)| count > 0) {
+            self.met[row] += u64::from(count);
+            boosts[row] = (0.1 * self.rarity(row)).sqrt().min(LARGEST_BOOST);
+            let kept = 1.0 - WEIGHT_DECAY * ROW_RATE * pace * boosts[row] * f32::from(count);
+            for weights in &mut self.rows[row * groups..][..groups] {
+                weights.0 = weights.0.map(|weight| weight * kept);
+            }
+        });
+        for batch in samples.chunks(BATCH) {
+            with_groups!(groups, GROUPS => {
+                widely_vectorised!(on crate::vector::unit(), simd => self.fit_batch::<_, GROUPS>(simd, batch, pace, &boosts))
+            });
+        }
+        self.export(network, |row| (counts[row] > 0).then_some(1));
+    }
+
     #[inline(always)]
-    fn step<S: Simd>(
+    fn fit_batch<S: Simd, const GROUPS: usize>(
         &mut self,
         simd: S,
-        TrainingSample { rows, dense, target }: &TrainingSample,
-        rate: f32,
+        batch: &[&TrainingSample],
+        pace: f32,
         boosts: &[f32],
     ) {
-        let mut first = [f32x8::splat(simd, 0.0); FIRST];
-        for &row in rows {
-            for (sum, weights) in first.iter_mut().zip(&self.rows[usize::from(row)]) {
-                *sum += f32x8::load_array_ref(simd, weights);
-            }
-        }
-        let dense_layers = &mut self.dense_layers;
-        let hidden = dense_layers.hidden(simd, &dense_layers.first_layer(simd, first, dense));
-        let (value, power) = dense_layers.read_out(dense_layers.outputs(simd, &hidden));
-        let error = (target / value - 1.0).clamp(-1.0, 2.0);
-        // How much each output counts for, with a limit where the value is tiny.
-        let shares = [(power / value).min(2.0), (PLAIN_UNIT / value).min(2.0)];
-        let (step, head_step) = (rate * error, rate * error * DENSE_RATE_SHARE);
-
-        // How the output changes with each hidden unit's sum.
-        let mut slopes: Hidden<S> = [f32x8::splat(simd, 0.0); _];
-        for (output, share) in dense_layers.outputs.iter_mut().zip(shares) {
-            for ((weights, slope), units) in output.iter_mut().zip(&mut slopes).zip(hidden) {
-                *slope += f32x8::load_array_ref(simd, weights) * share;
-                add_scaled(weights, units * (head_step * share));
-            }
-        }
-        dense_layers.bias += head_step * shares[0];
-        for (part, bias) in (FIRST..).zip(&mut dense_layers.second_bias) {
-            slopes[part] = through_activation(slopes[part], hidden[part]);
-            add_scaled(bias, slopes[part] * head_step);
-        }
-        for (part, units) in dense_layers.between.as_chunks_mut::<8>().0.iter_mut().enumerate() {
-            let mut through_second = [0.0; 8];
-            for (lane, weights) in units.iter_mut().enumerate() {
-                let mut back = f32x8::splat(simd, 0.0);
-                for (weights, &slope) in weights.iter_mut().zip(&slopes[FIRST..]) {
-                    back += f32x8::load_array_ref(simd, weights) * slope;
-                    add_scaled(weights, slope * (head_step * hidden[part][lane]));
+        let blank = [Units::default(); GROUPS];
+        let mut state =
+            BatchState { from_first: [[Units::default(); SECOND]; GROUPS], row_rates: blank, squares: blank };
+        for (index, group) in self.dense_layers.groups[..GROUPS].iter().enumerate() {
+            for unit in 0..GROUP {
+                for second in 0..SECOND {
+                    state.from_first[index][second].0[unit] = group.to_second[unit][second];
                 }
-                through_second[lane] = total(back.to_array());
+                let mean_square = self.mean_squares[index].0[unit];
+                state.row_rates[index].0[unit] =
+                    if mean_square > 0.0 { ROW_RATE * pace / (mean_square.sqrt() + 1e-6) } else { 0.0 };
             }
-            slopes[part] = through_activation(slopes[part] + f32x8::load_array(simd, through_second), hidden[part]);
         }
+        for sample in batch {
+            self.step(simd, sample, &mut state, boosts);
+        }
+        self.batches += 1;
+        let kept = 1.0 - self.dense_decay * DENSE_RATE * pace;
+        // All but the logarithm's bias and the direct inputs.
+        self.dense_layers.parts().into_iter().rev().skip(2).flatten().for_each(|weight| *weight *= kept);
+        // Early on, the running means are plain means.
+        let recency = |least: f32| (1.0 / self.batches as f32).max(least);
+        let (fast, slow) = (recency(0.1), recency(0.005));
+        for (means, squares) in self.mean_squares.iter_mut().zip(state.squares) {
+            for (mean, square) in means.0.iter_mut().zip(squares.0) {
+                *mean += slow * (square / batch.len() as f32 - *mean);
+            }
+        }
+        let [means, mean_squares] = &mut self.moments;
+        let moments = means.parts().into_iter().zip(mean_squares.parts());
+        for ((weights, gradient), (means, squares)) in
+            self.dense_layers.parts().into_iter().zip(self.gradient.parts()).zip(moments)
+        {
+            for ((weight, gradient), (mean, square)) in
+                weights.iter_mut().zip(gradient).zip(means.iter_mut().zip(squares))
+            {
+                let gradient = std::mem::take(gradient);
+                *mean += fast * (gradient - *mean);
+                *square += slow * (gradient * gradient - *square);
+                *weight += DENSE_RATE * pace * *mean / (square.sqrt() + 1e-6);
+            }
+        }
+    }
 
-        for (weights, dense_input) in dense_layers.dense.iter_mut().zip(dense) {
-            add_scaled_row(weights, &slopes, step * dense_input);
+    /// Adds a sample's gradient to the batch's, and moves its rows.
+    #[inline(always)]
+    fn step<S: Simd, const GROUPS: usize>(
+        &mut self,
+        simd: S,
+        TrainingSample { features, target }: &TrainingSample,
+        state: &mut BatchState<GROUPS>,
+        boosts: &[f32],
+    ) {
+        let (rows, layers, gradient) = (self.rows.as_chunks_mut::<GROUPS>().0, &self.dense_layers, &mut self.gradient);
+        let mut sums = [[f32x16::splat(simd, 0.0); 2]; GROUPS];
+        for row in features.rows {
+            for (sums, weights) in sums.iter_mut().zip(&rows[usize::from(row)]) {
+                *sums = [sums[0] + weights.half(simd, 0), sums[1] + weights.half(simd, 1)];
+            }
         }
-        for row in rows.map(usize::from) {
-            add_scaled_row(&mut self.rows[row], &slopes, step * boosts[row]);
+        let mut first = [Units::default(); GROUPS];
+        for index in 0..GROUPS {
+            first[index] = layers.groups[index].first_layer(sums[index], &features.dense);
+        }
+        let second = layers.second_layer(simd, &first);
+        let (value, power) = layers.read_out(layers.outputs(simd, &first, &second), features.direct);
+        let scale = value.clamp(ERROR_SCALES[0], ERROR_SCALES[1]);
+        let error = ((target - value) / scale).clamp(-LARGEST_SCALED_ERROR, LARGEST_SCALED_ERROR) / scale;
+        // How the error falls with each output, and then with each hidden unit's sum.
+        let outputs = [if power > 1.0 { error * power * std::f32::consts::LN_2 } else { 0.0 }, error * PLAIN_UNIT];
+
+        let (units, mut slopes) = (f32x16::load_array(simd, second), f32x16::splat(simd, 0.0));
+        for output in 0..2 {
+            slopes += f32x16::load_array_ref(simd, &layers.second_to_outputs[output]) * outputs[output];
+            add(&mut gradient.second_to_outputs[output], units * outputs[output]);
+        }
+        gradient.logarithm_bias += outputs[0];
+        for (gradient, direct) in gradient.direct_to_plain.iter_mut().zip(features.direct) {
+            *gradient += direct * outputs[1];
+        }
+        let second_slopes = through_activation(slopes, units);
+        add(&mut gradient.second_bias, second_slopes);
+        let by_second = second_slopes.to_array();
+
+        let mut steps = sums;
+        for (index, (group, gradient)) in layers.groups[..GROUPS].iter().zip(&mut gradient.groups).enumerate() {
+            for (gradient, &unit) in gradient.to_second.iter_mut().zip(&first[index].0) {
+                add(gradient, second_slopes * unit);
+            }
+            for half in 0..2 {
+                let (units, mut slopes) = (first[index].half(simd, half), f32x16::splat(simd, 0.0));
+                for output in 0..2 {
+                    slopes += group.to_outputs[output].half(simd, half) * outputs[output];
+                    add_to_half(&mut gradient.to_outputs[output], half, units * outputs[output]);
+                }
+                for (weights, &slope) in state.from_first[index].iter().zip(&by_second) {
+                    slopes += weights.half(simd, half) * slope;
+                }
+                let slopes = through_activation(slopes, units);
+                for (gradient, &dense_input) in gradient.from_dense.iter_mut().zip(&features.dense) {
+                    add_to_half(gradient, half, slopes * dense_input);
+                }
+                add_to_half(&mut state.squares[index], half, slopes * slopes);
+                steps[index][half] = slopes * state.row_rates[index].half(simd, half);
+            }
+        }
+        for row in features.rows {
+            let boost = boosts[usize::from(row)];
+            for (weights, steps) in rows[usize::from(row)].iter_mut().zip(steps) {
+                add_to_half(weights, 0, steps[0] * boost);
+                add_to_half(weights, 1, steps[1] * boost);
+            }
         }
     }
 }
 
 #[inline(always)]
-fn through_activation<S: Simd>(slope: f32x8<S>, activated: f32x8<S>) -> f32x8<S> {
+fn through_activation<S: Simd>(slope: f32x16<S>, activated: f32x16<S>) -> f32x16<S> {
     activated.simd_gt(0.0).select(slope, slope * LEAK)
 }
 
 #[inline(always)]
-fn add_scaled<S: Simd>(weights: &mut [f32; 8], change: f32x8<S>) {
-    *weights = (f32x8::load_array_ref(change.simd, weights) + change).to_array();
+fn add<S: Simd>(numbers: &mut [f32; 16], change: f32x16<S>) {
+    *numbers = (f32x16::load_array_ref(change.simd, numbers) + change).to_array();
 }
 
 #[inline(always)]
-fn add_scaled_row<S: Simd>(row: &mut [[f32; 8]; FIRST], slopes: &[f32x8<S>], step: f32) {
-    for (weights, &slope) in row.iter_mut().zip(slopes) {
-        add_scaled(weights, slope * step);
-    }
+fn add_to_half<S: Simd>(units: &mut Units, half: usize, change: f32x16<S>) {
+    units.set_half(half, units.half(change.simd, half) + change);
 }

@@ -2,14 +2,15 @@
 
 use super::evaluator::{Batch, Evaluator};
 use super::position::Position;
-use crate::maze::{Cell, Direction, set_bits};
+use crate::maze::{Cell, set_bits};
 use crate::policy::planning::{Exit, Exits, PatternMdp};
 
-/// How many of the exits get their own estimate of what the blocks left behind are worth.
+/// Which exits get their own estimate of what the blocks left behind are worth.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum BlockWeighing {
-    /// The most promising one, whose estimate serves for all.
-    BestExit,
+    /// The best exit in each of this many of the most promising directions. The other exits in its direction share its
+    /// estimate, and the directions that are left share that of the very best.
+    Directions(usize),
     EveryExit,
 }
 
@@ -23,8 +24,15 @@ pub(crate) struct CellPlan {
 }
 
 impl CellPlan {
-    pub fn solve(&mut self, evaluator: Evaluator, position: &mut Position, weighing: BlockWeighing, tolerance: f32) {
-        self.price_exits(evaluator, position, weighing);
+    pub fn solve(
+        &mut self,
+        evaluator: Evaluator,
+        batch: &mut Batch,
+        position: &mut Position,
+        weighing: BlockWeighing,
+        tolerance: f32,
+    ) {
+        self.price_exits(evaluator, batch, position, weighing);
         self.model.solve(position.maze().board().inside_around(position.maze().piece()), tolerance);
     }
 
@@ -43,44 +51,51 @@ impl CellPlan {
     }
 
     /// Fills in the model's exits, exactly for the present pattern and linearly for the others.
-    pub fn price_exits(&mut self, evaluator: Evaluator, position: &mut Position, weighing: BlockWeighing) {
+    pub fn price_exits(
+        &mut self,
+        evaluator: Evaluator,
+        batch: &mut Batch,
+        position: &mut Position,
+        weighing: BlockWeighing,
+    ) {
         let maze = position.maze();
         let (finish, pattern) = (maze.finish(), maze.board().blocks_around(maze.piece()));
-        let (exits, mut batch) = (self.exits.find(maze), Batch::default());
-        let is_win = |exit: &Exit| exit.effect.piece == finish;
-        for exit in exits.iter().filter(|exit| !is_win(exit) && !exit.repeats_slide()) {
-            after_exit(position, exit, |position, _| batch.add(evaluator, position));
-        }
-        let mut values = batch.evaluate(evaluator).into_iter();
-        let mut weigh = |exit: &Exit, price: f32| {
-            after_exit(position, exit, |position, from| {
-                weigh_blocks(evaluator, &mut batch, position, from, exit.direction, price)
-            })
-        };
-
-        let priced = &mut self.model.exits;
-        priced.clear();
-        let mut best = None;
-        for exit in exits {
-            let (price, left_behind) = match priced.last() {
-                _ if is_win(exit) => (0.0, [0.0; 8]),
-                Some(slide) if exit.repeats_slide() => (slide.price, slide.left_behind),
-                _ => {
-                    let price = values.next().expect("this exit was evaluated");
-                    (price, if weighing == BlockWeighing::EveryExit { weigh(exit, price) } else { [0.0; 8] })
-                }
+        let exits = self.exits.find(maze);
+        // Where the position after each exit is in the batch. A win needs none.
+        let mut places = [None; Exits::MOST];
+        batch.clear();
+        for (index, exit) in exits.iter().enumerate().filter(|(_, exit)| exit.effect.piece != finish) {
+            places[index] = match exit.repeats_slide() {
+                true => places[index - 1],
+                false => Some(after_exit(position, exit, |position, _| batch.add(evaluator, position))),
             };
-            if !is_win(exit) && best.is_none_or(|(least, _)| price < least) {
-                best = Some((price, exit));
-            }
-            self.values[priced.len()] = price;
-            priced.push(exit.priced(price, left_behind));
         }
-        if let (BlockWeighing::BestExit, Some((price, best))) = (weighing, best) {
-            let shared = weigh(best, price);
-            for (priced, _) in priced.iter_mut().zip(exits).filter(|(_, exit)| !is_win(exit)) {
-                priced.left_behind = shared;
-                priced.left_behind[priced.direction as usize] = 0.0;
+        batch.evaluate(evaluator);
+        for (value, place) in self.values.iter_mut().zip(&places[..exits.len()]) {
+            *value = place.map_or(0.0, |place| batch.value(evaluator, place));
+        }
+
+        let (priced, values) = (&mut self.model.exits, &self.values);
+        let mut weigh = |index: usize| {
+            places[index].map_or([0.0; 8], |place| weigh_blocks(evaluator, batch, place, position, &exits[index]))
+        };
+        priced.clear();
+        match weighing {
+            BlockWeighing::EveryExit => {
+                let mut left_behind = [0.0; 8];
+                for (index, exit) in exits.iter().enumerate() {
+                    left_behind = if exit.repeats_slide() { left_behind } else { weigh(index) };
+                    priced.push(exit.priced(values[index], left_behind));
+                }
+            }
+            BlockWeighing::Directions(count) => {
+                let by_direction = weigh_directions(exits, |index| places[index].map(|_| values[index]), count, weigh);
+                priced.extend(exits.iter().enumerate().map(|(index, exit)| {
+                    exit.priced(
+                        values[index],
+                        places[index].map_or([0.0; 8], |_| by_direction[exit.direction as usize]),
+                    )
+                }));
             }
         }
         let blocks: [f32; 8] = std::array::from_fn(|way| f32::from(pattern >> way & 1));
@@ -88,6 +103,35 @@ impl CellPlan {
             exit.price -= exit.left_by(&blocks);
         }
     }
+}
+
+/// The worths of the blocks left behind in each direction, with `count` calls of `weigh` at most.
+/// That and `value` take the index of an exit, and a win has no value.
+#[inline(always)]
+fn weigh_directions(
+    exits: &[Exit],
+    value: impl Fn(usize) -> Option<f32>,
+    count: usize,
+    mut weigh: impl FnMut(usize) -> [f32; 8],
+) -> [[f32; 8]; 8] {
+    let mut best = [(f32::INFINITY, 0); 8];
+    for (index, exit) in exits.iter().enumerate() {
+        let (offer, best) = ((value(index).unwrap_or(f32::INFINITY), index), &mut best[exit.direction as usize]);
+        *best = std::hint::select_unpredictable(offer.0 < best.0, offer, *best);
+    }
+    let mut worths = [[0.0; 8]; 8];
+    for rank in 0..count {
+        let way = (1..8).fold(0, |least, way| if best[way].0 < best[least].0 { way } else { least });
+        if std::mem::replace(&mut best[way].0, f32::INFINITY) == f32::INFINITY {
+            break;
+        }
+        worths[way] = weigh(best[way].1);
+        if rank == 0 {
+            worths = [worths[way]; 8];
+            (0..8).for_each(|way| worths[way][way] = 0.0);
+        }
+    }
+    worths
 }
 
 /// Looks at the position after an exit, which `look` gets with the cell that the piece has left.
@@ -109,26 +153,26 @@ pub(crate) fn after_exit<T>(position: &mut Position, exit: &Exit, look: impl FnO
     )
 }
 
-/// What a block on each neighbour of `from` adds to the value of a position, but for the one that the piece left by.
+/// What a block on each neighbour of the piece adds to the value after an exit, but for the one that the exit leads over.
+/// The position after the exit is at `place` in the batch.
 fn weigh_blocks(
     evaluator: Evaluator,
-    batch: &mut Batch<{ Exits::MOST }>,
+    batch: &mut Batch,
+    place: usize,
     position: &mut Position,
-    from: Cell,
-    left_by: Direction,
-    value: f32,
+    exit: &Exit,
 ) -> [f32; 8] {
-    let board = position.maze().board();
-    let (weighed, blocks) = (board.inside_around(from) & !(1 << left_by as u8), board.blocks_around(from));
-    for way in set_bits(weighed.into()) {
-        let (cell, piece) = (from.step(Direction::ALL[way]), position.maze().piece());
-        position.with_changes(&[cell], piece, |position| batch.add(evaluator, position));
-    }
-    let mut worths = [0.0; 8];
-    for (way, toggled) in set_bits(weighed.into()).zip(batch.evaluate(evaluator)) {
-        worths[way] = std::hint::select_unpredictable(blocks >> way & 1 == 1, -(toggled - value), toggled - value);
-    }
-    worths
+    after_exit(position, exit, |position, from| {
+        let board = position.maze().board();
+        let (weighed, blocks) = (board.inside_around(from) & !(1 << exit.direction as u8), board.blocks_around(from));
+        let toggled = batch.values_with_toggles(evaluator, (place, position), (from, weighed));
+        let (value, mut worths) = (batch.value(evaluator, place), [0.0; 8]);
+        for way in set_bits(weighed.into()) {
+            let change = toggled[way] - value;
+            worths[way] = std::hint::select_unpredictable(blocks >> way & 1 == 1, -change, change);
+        }
+        worths
+    })
 }
 
 #[cfg(test)]

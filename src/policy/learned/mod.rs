@@ -1,6 +1,7 @@
 //! `learned`: a value function trained by self-play prices the exits of the pattern MDP.
 #![allow(clippy::needless_range_loop, reason = "one index runs through several tables of a vector kernel")]
 
+mod bands;
 mod blend;
 mod evaluator;
 mod features;
@@ -11,42 +12,55 @@ mod position;
 mod self_play;
 mod tracker;
 mod weights;
+mod weights_file;
 
+use std::ops::Range;
 use std::sync::Arc;
 
-pub(crate) use evaluator::Evaluator;
+pub(crate) use bands::BANDS;
+pub(crate) use evaluator::{Batch, Evaluator};
 pub(crate) use lookahead::{BlockWeighing, CellPlan, after_exit};
 pub(crate) use position::Position;
 pub(crate) use self_play::{MOVES_PER_ROUND, Trainer};
 pub(crate) use tracker::GameTracker;
-pub(crate) use weights::{BANDS, Weights};
+pub(crate) use weights::Weights;
+pub(crate) use weights_file::write as weights_file;
 
 use super::advisor::{Advised, Advisor, Change};
 use super::constants::Constants;
 use super::loop_breaker::{self, LoopBreaker};
 use super::planning::PlanCache;
-use super::{Domain, Kind, Opinion, Parameter, PolicyFactory, Settings, Value, factory};
-use crate::error::Result;
+use super::{Domain, Kind, Opinion, Parameter, PolicyFactory, Revision, Settings, Value, factory};
+use crate::error::{Error, Result};
 use crate::maze::Maze;
 use blend::BlendConstants;
 
-pub(super) fn kind() -> Kind {
+pub(super) fn kind(revision: Revision) -> Kind {
     let about = "The model of `mdp`, with exits priced by a value network trained by self-play";
-    Kind::new("learned", 1, about, vec![weights_parameter(), loop_breaker::patience()], |settings| {
-        Ok(playing(weights(settings)?, BlendConstants::from_settings(settings), LoopBreaker::from_settings(settings)))
-    })
-    .with_constants(BlendConstants::parameters())
+    Kind::new(
+        "learned",
+        revision.number(),
+        about,
+        vec![weights_parameter(), loop_breaker::patience()],
+        move |settings| {
+            let weights = weights(revision, settings)?;
+            let blend = BlendConstants::of(weights.revision).replaced_by(settings);
+            Ok(playing(weights, blend, LoopBreaker::from_settings(settings)))
+        },
+    )
+    .with_constants(BlendConstants::of(revision).parameters())
 }
 
 /// The policy with these weights and its other parameters at their defaults.
 pub(crate) fn with_weights(weights: Arc<Weights>) -> Arc<dyn PolicyFactory> {
-    playing(weights, BlendConstants::BUILT_IN, LoopBreaker::new(loop_breaker::PATIENCE))
+    let blend = BlendConstants::of(weights.revision);
+    playing(weights, blend, LoopBreaker::new(loop_breaker::PATIENCE))
 }
 
 fn playing(weights: Arc<Weights>, blend: BlendConstants, loop_breaker: LoopBreaker) -> Arc<dyn PolicyFactory> {
     factory(move || {
-        let Learned { tracker, plans } = Learned::new(Arc::clone(&weights));
-        Advised::new(Learned { tracker: tracker.blending(blend), plans }, loop_breaker.clone())
+        let learned = Learned::new(Arc::clone(&weights));
+        Advised::new(Learned { tracker: learned.tracker.blending(blend), ..learned }, loop_breaker.clone())
     })
 }
 
@@ -55,31 +69,54 @@ pub(super) fn weights_parameter() -> Parameter {
     Parameter::new("weights", Value::Text(String::new()), Domain::File, about)
 }
 
-pub(super) fn weights(settings: &Settings) -> Result<Arc<Weights>> {
-    settings.file("weights").map_or_else(|| Ok(Weights::built_in()), |path| Weights::read(&path).map(Arc::new))
+/// A file of an earlier format is played by its own revision, so that it keeps its games.
+pub(super) fn weights(revision: Revision, settings: &Settings) -> Result<Arc<Weights>> {
+    let Some(path) = settings.file("weights") else { return Ok(Weights::built_in(revision)) };
+    let weights = Weights::read(&path)?;
+    if weights.revision > revision {
+        let [needed, asked] = [weights.revision, revision].map(Revision::number);
+        let problem = format!("these weights are for revision {needed}, not {asked}; write `revision = {needed}`");
+        return Err(Error::input(problem).within(path.display()));
+    }
+    Ok(Arc::new(weights))
 }
 
 pub(super) struct Learned {
     tracker: GameTracker,
     plans: PlanCache<CellPlan>,
+    batch: Batch,
+    revision: Revision,
+    /// In this game it weighs the blocks for every exit, and again after every edit.
+    is_careful: bool,
 }
 
 impl Learned {
     const TOLERANCE: f32 = 0.2;
+    /// By revision, where it is not careful.
+    const WEIGHED_DIRECTIONS: [usize; 2] = [1, 3];
+    /// Above size 10, a game that starts with another share of empty cells is one of edits, and needs care.
+    const USUAL_OPENNESS: Range<f32> = 0.25..0.96;
 
     pub fn new(weights: Arc<Weights>) -> Self {
-        Self { tracker: GameTracker::new(weights), plans: PlanCache::new(CellPlan::default()) }
+        let (revision, plans) = (weights.revision, PlanCache::new(CellPlan::default()));
+        Self { tracker: GameTracker::new(weights), plans, batch: Batch::default(), revision, is_careful: false }
     }
 
     /// The value after each action in each direction.
     pub fn outcomes(&mut self, maze: &Maze, change: Change) -> [[f32; 8]; 4] {
-        if change != Change::Edited {
+        if change == Change::NewGame {
+            let is_unusual = maze.size() > 10 && !Self::USUAL_OPENNESS.contains(&maze.board().openness());
+            self.is_careful = is_unusual && self.revision > Revision::First;
+        }
+        if change != Change::Edited || self.is_careful {
             if self.tracker.follow(maze, change) {
                 self.plans.clear();
             }
             if let Some(plan) = self.plans.visit(maze.piece()) {
+                let usual = BlockWeighing::Directions(self.revision.pick(Self::WEIGHED_DIRECTIONS));
+                let weighing = if self.is_careful { BlockWeighing::EveryExit } else { usual };
                 let (evaluator, position) = self.tracker.view();
-                plan.solve(evaluator, position, BlockWeighing::BestExit, Self::TOLERANCE);
+                plan.solve(evaluator, &mut self.batch, position, weighing, Self::TOLERANCE);
             }
         }
         self.plans.current().model.outcomes(maze.board().blocks_around(maze.piece()))

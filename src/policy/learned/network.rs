@@ -1,17 +1,18 @@
-//! The value network: sparse features, two small hidden layers, and two outputs that add up to the queries left.
+//! The value network: sparse features, two hidden layers, and two outputs that add up to the queries left.
 //!
-//! One output is a logarithm, for what scales a whole game, such as how well the finish is furnished. The other is a
-//! plain number, for what costs a few queries however long the game is, such as an awkward cell.
+//! One output is a plain number of queries. The other is a logarithm, which only weights of format 1 use. The first layer
+//! has one group of units in those, and two in later ones.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x8, i16x16};
+use fearless_simd::{f32x8, f32x16, i16x32};
 
 use super::features::{DENSE, Features, ROWS};
-use crate::vector::{Unit, vectorised};
+use crate::vector::{Unit, widely_vectorised};
 
-/// The widths of the hidden layers, in vectors of 8.
-pub(super) const FIRST: usize = 4;
-pub(super) const SECOND: usize = 2;
+/// The units in a group of the first layer, and in the second layer.
+pub(super) const GROUP: usize = 32;
+pub(super) const SECOND: usize = 16;
+pub(super) const MOST_GROUPS: usize = 2;
 /// The slope of a hidden unit below 0.
 pub(super) const LEAK: f32 = 1.0 / 16.0;
 /// The queries that 1 of the plain output stands for.
@@ -22,163 +23,264 @@ pub(super) const UNIT: f32 = 2048.0;
 /// A power of two, so that a mask can stand in for bounds checks.
 const ROOM_FOR_ROWS: usize = ROWS.next_power_of_two();
 
-/// What one feature adds to the first layer. In fixed point it fills just one cache line.
+/// What one feature adds to a group. In fixed point it fills just one cache line.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[repr(align(64))]
-pub(super) struct Embedding(pub [i16; 8 * FIRST]);
+pub(super) struct Embedding(pub [i16; GROUP]);
+
+/// A number for each unit of a group.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[repr(align(64))]
+pub(super) struct Units(pub [f32; GROUP]);
+
+/// The weights into and out of one group, but for the rows.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[repr(C)]
+pub(super) struct Group {
+    pub from_dense: [Units; DENSE],
+    pub to_second: [[f32; SECOND]; GROUP],
+    /// To the logarithm and to the plain output.
+    pub to_outputs: [Units; 2],
+}
 
 /// The weights that every position uses.
-#[derive(Clone, Debug, Default, PartialEq)]
-#[repr(C, align(64))]
+#[derive(Clone, Debug, PartialEq)]
 pub(super) struct DenseLayers {
-    /// From the dense inputs to the first layer.
-    pub dense: [[[f32; 8]; FIRST]; DENSE],
-    /// From each unit of the first layer to the second, and the second's own bias.
-    pub between: [[[f32; 8]; SECOND]; 8 * FIRST],
-    pub second_bias: [[f32; 8]; SECOND],
-    /// From both layers to each output, and the logarithm's bias.
-    pub outputs: [[[f32; 8]; FIRST + SECOND]; 2],
-    pub bias: f32,
+    pub groups: Vec<Group>,
+    pub second_bias: [f32; SECOND],
+    pub second_to_outputs: [[f32; SECOND]; 2],
+    pub logarithm_bias: f32,
+    pub direct_to_plain: [f32; 2],
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Network {
-    /// Blank from `ROWS` on.
-    rows: Box<[Embedding; ROOM_FOR_ROWS]>,
+    /// For each row, an embedding for each group. Blank from `ROWS` on.
+    rows: Vec<Embedding>,
     pub(super) dense_layers: DenseLayers,
 }
 
-/// The units of the first layer, after their activation.
-pub(super) type Layer = [[f32; 8]; FIRST];
-/// The hidden units of both layers, after their activation.
-pub(super) type Hidden<S> = [f32x8<S>; FIRST + SECOND];
+/// A position on its way through the network.
+#[derive(Clone, Copy)]
+pub(super) struct Pass {
+    pub features: Features,
+    pub value: f32,
+    sums_of_rows: [Embedding; MOST_GROUPS],
+    first_layer: [Units; MOST_GROUPS],
+    outputs: [[f32; 8]; 2],
+}
+
+impl Pass {
+    pub const BLANK: Self = Self {
+        features: Features::BLANK,
+        value: 0.0,
+        sums_of_rows: [Embedding([0; _]); _],
+        first_layer: [Units([0.0; _]); _],
+        outputs: [[0.0; _]; _],
+    };
+}
+
+/// Evaluates an expression with the number of groups as a constant, so that their sums can stay in registers.
+macro_rules! with_groups {
+    ($count:expr, $groups:ident => $body:expr) => {
+        match $count {
+            1 => {
+                const $groups: usize = 1;
+                $body
+            }
+            _ => {
+                const $groups: usize = $crate::policy::learned::network::MOST_GROUPS;
+                $body
+            }
+        }
+    };
+}
+pub(super) use with_groups;
 
 impl Network {
-    pub(super) fn blank() -> Self {
-        let rows = vec![Embedding::default(); ROOM_FOR_ROWS].try_into();
-        Self { rows: rows.expect("the length is right"), dense_layers: DenseLayers::default() }
+    pub(super) fn blank(groups: usize) -> Self {
+        Self { rows: vec![Embedding::default(); ROOM_FOR_ROWS * groups], dense_layers: DenseLayers::blank(groups) }
     }
 
-    pub(super) fn rows(&self) -> &[Embedding] {
-        &self.rows[..ROWS]
+    pub(super) fn groups(&self) -> usize {
+        self.dense_layers.groups.len()
     }
 
-    pub(super) fn rows_mut(&mut self) -> &mut [Embedding] {
-        &mut self.rows[..ROWS]
+    pub(super) fn rows(&self) -> std::slice::Chunks<'_, Embedding> {
+        self.rows[..ROWS * self.groups()].chunks(self.groups())
     }
 
-    /// The expected queries from each position.
-    ///
-    /// Every step of one position waits for the last, so each layer is done for all positions before the next.
+    pub(super) fn rows_mut(&mut self) -> std::slice::ChunksMut<'_, Embedding> {
+        let groups = self.groups();
+        self.rows[..ROWS * groups].chunks_mut(groups)
+    }
+
+    /// Fills in the expected queries from each position. It is quicker beside a `similar` one that is evaluated already.
     #[inline(never)]
-    pub(super) fn values(&self, unit: Option<Unit>, features: &[Features], layers: &mut [Layer], values: &mut [f32]) {
-        vectorised!(on unit, simd => self.values_on(simd, features, layers, values));
+    pub(super) fn evaluate(&self, unit: Option<Unit>, passes: &mut [Pass], similar: Option<&Pass>) {
+        with_groups!(self.groups(), GROUPS => {
+            widely_vectorised!(on unit, simd => self.evaluate_on::<_, GROUPS>(simd, passes, similar))
+        });
     }
 
+    /// Every step of one position waits for the last, so each layer is done for all positions before the next.
     #[inline(always)]
-    fn values_on<S: Simd>(&self, simd: S, features: &[Features], layers: &mut [Layer], values: &mut [f32]) {
-        for (features, layer) in features.iter().zip(&mut *layers) {
-            *layer = self.dense_layers.first_layer(simd, self.sum_of_rows(simd, features), &features.dense);
-        }
-        for layer in &mut layers[..features.len()] {
-            let outputs = self.dense_layers.outputs(simd, &self.dense_layers.hidden(simd, layer));
-            // The layer is done with, and its room keeps the outputs.
-            [layer[0], layer[1]] = outputs;
-        }
-        for (layer, value) in layers.iter().zip(&mut values[..features.len()]) {
-            *value = self.dense_layers.read_out([layer[0], layer[1]]).0;
-        }
-    }
-
-    #[inline(always)]
-    fn sum_of_rows<S: Simd>(&self, simd: S, features: &Features) -> [f32x8<S>; FIRST] {
-        let mut sums = [i16x16::splat(simd, 0); FIRST / 2];
-        features.each_row(
-            #[inline(always)]
-            |row| {
-                for (sum, weights) in sums.iter_mut().zip(self.rows[row % ROOM_FOR_ROWS].0.as_chunks().0) {
-                    *sum = sum.saturating_add(i16x16::load_array_ref(simd, weights));
+    fn evaluate_on<S: Simd, const GROUPS: usize>(&self, simd: S, passes: &mut [Pass], similar: Option<&Pass>) {
+        let (rows, layers) = (&self.rows.as_chunks::<GROUPS>().0[..ROOM_FOR_ROWS], &self.dense_layers);
+        for pass in &mut *passes {
+            let mut sums = [i16x32::splat(simd, 0); GROUPS];
+            match similar {
+                // The games of format 1, which has one group, depend on where its sums saturate.
+                Some(similar) if GROUPS > 1 => {
+                    for group in 0..GROUPS {
+                        sums[group] = load(simd, &similar.sums_of_rows[group]);
+                    }
+                    pass.features.each_change(
+                        simd,
+                        &similar.features,
+                        #[inline(always)]
+                        |old, new| {
+                            for group in 0..GROUPS {
+                                let change = load(simd, &rows[new % ROOM_FOR_ROWS][group])
+                                    - load(simd, &rows[old % ROOM_FOR_ROWS][group]);
+                                sums[group] = sums[group].saturating_add(change);
+                            }
+                        },
+                    );
                 }
-            },
-        );
-        let mut first = [f32x8::splat(simd, 0.0); FIRST];
-        for (pair, sum) in first.as_chunks_mut().0.iter_mut().zip(sums) {
-            let (low, high) = sum.widen();
-            *pair = [low.to_float::<f32x8<S>>() * (1.0 / UNIT), high.to_float::<f32x8<S>>() * (1.0 / UNIT)];
+                _ => pass.features.each_row(
+                    #[inline(always)]
+                    |row| {
+                        for group in 0..GROUPS {
+                            let embedding = load(simd, &rows[row % ROOM_FOR_ROWS][group]);
+                            sums[group] = sums[group].saturating_add(embedding);
+                        }
+                    },
+                ),
+            }
+            for (index, group) in layers.groups[..GROUPS].iter().enumerate() {
+                pass.sums_of_rows[index].0 = sums[index].to_array();
+                let (low, high) = sums[index].widen();
+                let sums = [low.to_float::<f32x16<S>>() * (1.0 / UNIT), high.to_float::<f32x16<S>>() * (1.0 / UNIT)];
+                pass.first_layer[index] = group.first_layer(sums, &pass.features.dense);
+            }
         }
-        first
+        for pass in &mut *passes {
+            let first = &pass.first_layer[..GROUPS];
+            pass.outputs = layers.outputs(simd, first, &layers.second_layer(simd, first));
+        }
+        for pass in passes {
+            pass.value = layers.read_out(pass.outputs, pass.features.direct).0;
+        }
+    }
+}
+
+impl Units {
+    #[inline(always)]
+    pub fn half<S: Simd>(&self, simd: S, half: usize) -> f32x16<S> {
+        f32x16::load_array_ref(simd, &self.0.as_chunks().0[half])
+    }
+
+    #[inline(always)]
+    pub fn set_half<S: Simd>(&mut self, half: usize, numbers: f32x16<S>) {
+        self.0.as_chunks_mut().0[half] = numbers.to_array();
+    }
+}
+
+impl Group {
+    /// Its units after their activation. `sums` are those of the features' rows.
+    #[inline(always)]
+    pub fn first_layer<S: Simd>(&self, sums: [f32x16<S>; 2], dense: &[f32; DENSE]) -> Units {
+        let mut units = Units::default();
+        for (half, mut sum) in sums.into_iter().enumerate() {
+            for (weights, &dense_input) in self.from_dense.iter().zip(dense) {
+                sum += weights.half(sum.simd, half) * dense_input;
+            }
+            units.set_half(half, activate(sum));
+        }
+        units
     }
 }
 
 impl DenseLayers {
-    /// `sums` are those of the features' rows.
-    #[inline(always)]
-    pub fn first_layer<S: Simd>(&self, simd: S, sums: [f32x8<S>; FIRST], dense: &[f32; DENSE]) -> Layer {
-        let mut layer = Layer::default();
-        for (part, mut sum) in sums.into_iter().enumerate() {
-            for (weights, &dense_input) in self.dense.iter().zip(dense) {
-                sum += f32x8::load_array_ref(simd, &weights[part]) * dense_input;
-            }
-            layer[part] = activate(sum).to_array();
+    pub fn blank(groups: usize) -> Self {
+        Self {
+            groups: vec![Group::default(); groups],
+            second_bias: [0.0; _],
+            second_to_outputs: [[0.0; _]; _],
+            logarithm_bias: 0.0,
+            direct_to_plain: [0.0; _],
         }
-        layer
     }
 
     #[inline(always)]
-    pub fn hidden<S: Simd>(&self, simd: S, inputs: &Layer) -> Hidden<S> {
-        let mut hidden = [f32x8::splat(simd, 0.0); FIRST + SECOND];
-        for (units, inputs) in hidden.iter_mut().zip(inputs) {
-            *units = f32x8::load_array_ref(simd, inputs);
-        }
+    pub fn second_layer<S: Simd>(&self, simd: S, first: &[Units]) -> [f32; SECOND] {
         // Several sums at once hide the latency of an addition.
-        let mut sums = [[f32x8::splat(simd, 0.0); SECOND]; FIRST];
-        for lane in 0..8 {
-            for (part, sums) in sums.iter_mut().enumerate() {
-                for (sum, weights) in sums.iter_mut().zip(&self.between[8 * part + lane]) {
-                    *sum += f32x8::load_array_ref(simd, weights) * inputs[part][lane];
+        let mut sums = [f32x16::splat(simd, 0.0); 4];
+        for (units, group) in first.iter().zip(&self.groups) {
+            for lane in 0..8 {
+                for (part, sum) in sums.iter_mut().enumerate() {
+                    *sum += f32x16::load_array_ref(simd, &group.to_second[8 * part + lane]) * units.0[8 * part + lane];
                 }
             }
         }
-        for (part, bias) in self.second_bias.iter().enumerate() {
-            let sum = (sums[0][part] + sums[1][part]) + (sums[2][part] + sums[3][part]);
-            hidden[FIRST + part] = activate(sum + f32x8::load_array_ref(simd, bias));
-        }
-        hidden
+        activate((sums[0] + sums[1]) + (sums[2] + sums[3]) + f32x16::load_array_ref(simd, &self.second_bias)).to_array()
     }
 
     /// Both outputs, each still to be added across its lanes.
     #[inline(always)]
-    pub fn outputs<S: Simd>(&self, simd: S, hidden: &Hidden<S>) -> [[f32; 8]; 2] {
+    pub fn outputs<S: Simd>(&self, simd: S, first: &[Units], second: &[f32; SECOND]) -> [[f32; 8]; 2] {
         let mut sums = [f32x8::splat(simd, 0.0); 2];
-        for (sum, output) in sums.iter_mut().zip(&self.outputs) {
-            for (units, weights) in hidden.iter().zip(output) {
-                *sum += *units * f32x8::load_array_ref(simd, weights);
+        for (output, sum) in sums.iter_mut().enumerate() {
+            for (units, group) in first.iter().zip(&self.groups) {
+                add_products(sum, &units.0, &group.to_outputs[output].0);
             }
+            add_products(sum, second, &self.second_to_outputs[output]);
         }
         [sums[0].to_array(), sums[1].to_array()]
     }
 
     /// The value, and the part of it that comes from the logarithm.
     #[inline(always)]
-    pub fn read_out(&self, [logarithm, plain]: [[f32; 8]; 2]) -> (f32, f32) {
-        let power = power_of_two(self.bias + total(logarithm));
-        (clamp_or_most(power + PLAIN_UNIT * total(plain), 1.0, 100_000.0), power)
+    pub fn read_out(&self, [logarithm, plain]: [[f32; 8]; 2], direct: [f32; 2]) -> (f32, f32) {
+        let power = power_of_two(self.logarithm_bias + total(logarithm));
+        let direct = direct[0] * self.direct_to_plain[0] + direct[1] * self.direct_to_plain[1];
+        (clamp_or_most(power + PLAIN_UNIT * (total(plain) + direct), 1.0, 100_000.0), power)
     }
 
-    /// Every weight, in the order of the weights file.
-    pub fn numbers(&mut self) -> impl Iterator<Item = &mut f32> {
-        let vectors = [
-            self.dense.as_flattened_mut(),
-            self.between.as_flattened_mut(),
-            &mut self.second_bias,
-            self.outputs.as_flattened_mut(),
-        ];
-        vectors.into_iter().flatten().flatten().chain([&mut self.bias])
+    /// Every weight, in the order of the weights file. Format 1 lacks the last part.
+    pub fn parts(&mut self) -> Vec<&mut [f32]> {
+        let (mut parts, mut outputs) = (Vec::new(), [Vec::new(), Vec::new()]);
+        for Group { from_dense, to_second, to_outputs } in &mut self.groups {
+            parts.extend(from_dense.iter_mut().map(|units| &mut units.0[..]));
+            parts.push(to_second.as_flattened_mut());
+            outputs.iter_mut().zip(to_outputs).for_each(|(output, units)| output.push(&mut units.0[..]));
+        }
+        parts.push(&mut self.second_bias);
+        for (from_first, from_second) in outputs.into_iter().zip(&mut self.second_to_outputs) {
+            parts.extend(from_first);
+            parts.push(from_second);
+        }
+        parts.push(std::slice::from_mut(&mut self.logarithm_bias));
+        parts.push(&mut self.direct_to_plain);
+        parts
     }
 }
 
 #[inline(always)]
-fn activate<S: Simd>(sum: f32x8<S>) -> f32x8<S> {
+fn load<S: Simd>(simd: S, embedding: &Embedding) -> i16x32<S> {
+    i16x32::load_array_ref(simd, &embedding.0)
+}
+
+#[inline(always)]
+fn add_products<S: Simd, const LENGTH: usize>(sum: &mut f32x8<S>, units: &[f32; LENGTH], weights: &[f32; LENGTH]) {
+    for (units, weights) in units.as_chunks().0.iter().zip(weights.as_chunks().0) {
+        *sum += f32x8::load_array_ref(sum.simd, units) * f32x8::load_array_ref(sum.simd, weights);
+    }
+}
+
+#[inline(always)]
+fn activate<S: Simd>(sum: f32x16<S>) -> f32x16<S> {
     sum.max(sum * LEAK)
 }
 
@@ -208,53 +310,61 @@ fn power_of_two(exponent: f32) -> f32 {
 mod tests {
     use super::*;
     use crate::maze::{Maze, samples};
+    use crate::policy::Revision;
     use crate::policy::learned::{Position, Weights};
     use crate::policy::planning::{FeeTable, Prices};
 
-    fn plain_value(Network { rows, dense_layers }: &Network, features: &Features) -> f64 {
+    fn plain_value(network: &Network, features: &Features) -> f64 {
+        let (layers, rows): (_, Vec<_>) = (&network.dense_layers, network.rows().collect());
         let activate = |sum: f64| if sum > 0.0 { sum } else { sum / 16.0 };
-        let at = |weights: &[[f32; 8]], unit: usize| f64::from(weights.as_flattened()[unit]);
-        let first_layer = |unit: usize| {
-            let sparse: f64 =
-                features.rows().iter().map(|&row| f64::from(rows[usize::from(row)].0[unit]) / 2048.0).sum();
-            activate(
-                sparse
-                    + (0..DENSE)
-                        .map(|it| at(&dense_layers.dense[it], unit) * f64::from(features.dense[it]))
-                        .sum::<f64>(),
-            )
+        let units = || (0..network.groups()).flat_map(|group| (0..32).map(move |unit| (group, unit)));
+        let first_layer = |(group, unit): (usize, usize)| {
+            let sparse = features.rows.map(|row| f64::from(rows[usize::from(row)][group].0[unit]) / 2048.0);
+            let dense =
+                (0..DENSE).map(|it| f64::from(layers.groups[group].from_dense[it].0[unit] * features.dense[it]));
+            activate(sparse.into_iter().chain(dense).sum())
         };
-        let first: Vec<f64> = (0..32).map(first_layer).collect();
-        let second = (0..16).map(|unit| {
-            activate(
-                at(&dense_layers.second_bias, unit)
-                    + (0..32).map(|from| at(&dense_layers.between[from], unit) * first[from]).sum::<f64>(),
-            )
-        });
-        let hidden: Vec<f64> = first.iter().copied().chain(second).collect();
-        let output =
-            |which: usize| (0..48).map(|unit| hidden[unit] * at(&dense_layers.outputs[which], unit)).sum::<f64>();
-        ((f64::from(dense_layers.bias) + output(0)).clamp(0.0, 16.0).exp2() + 16.0 * output(1)).clamp(1.0, 1e5)
+        let first: Vec<f64> = units().map(first_layer).collect();
+        let from_first = |weight: &dyn Fn(&Group, usize) -> f32| -> f64 {
+            units().zip(&first).map(|((group, unit), it)| it * f64::from(weight(&layers.groups[group], unit))).sum()
+        };
+        let second = |to: usize| {
+            activate(f64::from(layers.second_bias[to]) + from_first(&|group, unit| group.to_second[unit][to]))
+        };
+        let output = |which: usize| {
+            let from_second = (0..16).map(|unit| second(unit) * f64::from(layers.second_to_outputs[which][unit]));
+            from_first(&|group, unit| group.to_outputs[which].0[unit]) + from_second.sum::<f64>()
+        };
+        let direct: f64 = (0..2).map(|it| f64::from(features.direct[it] * layers.direct_to_plain[it])).sum();
+        let power = (f64::from(layers.logarithm_bias) + output(0)).clamp(0.0, 16.0).exp2();
+        (power + 16.0 * (output(1) + direct)).clamp(1.0, 1e5)
     }
 
     #[test]
-    fn both_paths_compute_the_plain_network() {
-        let (weights, mut prices) = (Weights::built_in(), Prices::new(FeeTable::STANDARD));
+    fn every_path_computes_the_plain_network() {
+        let mut prices = Prices::new(FeeTable::STANDARD);
         let read = |maze: Maze| {
-            let mut features = Features::BLANK;
+            let mut pass = Pass::BLANK;
             prices.update(&maze);
-            features.read(None, &Position::new(&maze), &prices);
-            features
+            pass.features.read(None, &Position::new(&maze), &prices);
+            pass
         };
-        let (network, features) = (weights.for_size(10), samples::positions(4).map(read).collect::<Vec<_>>());
-        let [vector, scalar] = [crate::vector::unit(), None].map(|unit| {
-            let mut values = vec![0.0; features.len()];
-            network.values(unit, &features, &mut vec![Layer::default(); features.len()], &mut values);
-            values
-        });
-        assert_eq!(vector, scalar);
-        for (value, features) in vector.into_iter().zip(&features) {
-            assert!((f64::from(value) / plain_value(network, features) - 1.0).abs() < 5e-3);
+        let passes: Vec<Pass> = samples::positions(4).map(read).collect();
+        for weights in Revision::ALL.map(Weights::built_in) {
+            let network = weights.network(1);
+            let evaluate = |unit, similar| {
+                let mut passes = passes.clone();
+                network.evaluate(unit, &mut passes, similar);
+                passes
+            };
+            let values = |passes: &[Pass]| passes.iter().map(|pass| pass.value).collect::<Vec<_>>();
+            let (scalar, vector) = (evaluate(None, None), crate::vector::unit());
+            for (unit, similar) in [(vector, None), (vector, scalar.first()), (None, scalar.last())] {
+                assert_eq!(values(&evaluate(unit, similar)), values(&scalar));
+            }
+            for pass in &scalar {
+                assert!((f64::from(pass.value) / plain_value(network, &pass.features) - 1.0).abs() < 5e-3);
+            }
         }
     }
 }

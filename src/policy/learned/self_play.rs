@@ -3,19 +3,19 @@
 //! A round lets every actor play a few moves with the network frozen, then fits the network to what they saw, in a
 //! seeded order. So the result does not depend on the number of threads.
 
-use std::ops::RangeInclusive;
-
 use rayon::prelude::*;
 
+use super::bands::{Band, BoardKind};
 use super::blend::Blend;
-use super::evaluator::Evaluator;
+use super::evaluator::{Batch, Evaluator};
 use super::features::Features;
 use super::fitting::{FloatNetwork, TrainingSample};
 use super::lookahead::{BlockWeighing, CellPlan};
 use super::network::Network;
 use super::tracker::{PricedPosition, default_refresh};
-use crate::maze::{Boards, Cell, Coin, Die, Draw, Ends, Maze};
-use crate::policy::Opinion;
+use super::weights::{Scope, Weights};
+use crate::maze::{Coin, Die, Draw, Maze};
+use crate::policy::{Opinion, Revision};
 use crate::streams::{Rng, Streams};
 
 const ACTORS: usize = 128;
@@ -25,60 +25,16 @@ pub(crate) const MOVES_PER_ROUND: u64 = (ACTORS * MOVES_PER_TURN) as u64;
 /// A game that is going nowhere is dropped after this many moves.
 const LONGEST_GAME: usize = 2000;
 const TOLERANCE: f32 = 0.05;
-const LAMBDA: f32 = 0.85;
+const LAMBDA: f32 = 0.7;
 /// The chance of a random query, which also gets an actor off any cell in the end.
-const EXPLORATION: f64 = 0.02;
-const FIRST_RATE: f32 = 0.005;
+const EXPLORATION: f64 = 0.015;
 
-/// The kinds of board. Each actor keeps to one, so that long games do not crowd out short ones.
-#[derive(Clone, Copy)]
-enum BoardKind {
-    Scatter { least: f64, most: f64 },
-    Corridors,
-}
-
-const BOARD_KINDS: [BoardKind; 16] = {
-    const fn scatter(least: f64, most: f64) -> BoardKind {
-        BoardKind::Scatter { least, most }
-    }
-    let (bare, sparse, usual) = (scatter(0.0, 0.0), scatter(0.0, 0.12), scatter(0.12, 0.3));
-    let (crowded, packed) = (scatter(0.3, 0.65), scatter(0.65, 1.2));
-    [
-        usual,
-        usual,
-        usual,
-        usual,
-        usual,
-        usual,
-        bare,
-        bare,
-        sparse,
-        sparse,
-        crowded,
-        crowded,
-        crowded,
-        packed,
-        packed,
-        BoardKind::Corridors,
-    ]
-};
-
-impl BoardKind {
-    fn board(self, sizes: &RangeInclusive<usize>, rng: &mut Rng) -> Maze {
-        // Large boards and finishes far from every edge are the hard ones, so they come up more often.
-        let mut draw = || sizes.start() + rng.below(sizes.end() - sizes.start() + 1);
-        let size = draw().max(draw());
-        let central = rng.below(4) == 0;
-        let mut middling = || size.div_ceil(3) + rng.below(size / 3 + 1);
-        let ends = Ends { start: None, finish: central.then(|| Cell::new(middling(), middling())) };
-        let boards = match self {
-            Self::Scatter { least, most } => {
-                Boards::Scatter { size, density: least + (most - least) * rng.fraction(), ends }
-            }
-            Self::Corridors => Boards::Corridors { size: (size - 1) | 1, ends: Ends::default() },
-        };
-        boards.make(0, rng)
-    }
+/// What the actors share in one round.
+struct Round<'a> {
+    band: &'a Band,
+    network: &'a Network,
+    /// Careful play is that of `champion` at depth 1: it weighs the blocks for every exit, and again after every edit.
+    is_careful: bool,
 }
 
 struct Actor {
@@ -94,23 +50,25 @@ struct Actor {
 }
 
 impl Actor {
-    fn new(board_kind: BoardKind, sizes: &RangeInclusive<usize>, mut rng: Rng) -> Self {
-        let maze = board_kind.board(sizes, &mut rng);
+    fn new(band: &Band, board_kind: BoardKind, mut rng: Rng) -> Self {
+        let maze = band.board(board_kind, &mut rng);
         let (priced, plan) = (PricedPosition::new(), CellPlan::default());
         Self { board_kind, rng, maze, priced, plan, refresh: 1, moves: 0, samples: Vec::new() }
     }
 
-    fn take_turn(&mut self, network: &Network, sizes: &RangeInclusive<usize>) {
+    fn take_turn(&mut self, round: &Round, batch: &mut Batch) {
         self.samples.clear();
         // What each move's plan took the next position to be worth, unless the game ended there.
         let mut expected = [None; MOVES_PER_TURN];
         for expected in &mut expected {
-            self.plan_move(network);
-            let value = self.make_move();
+            let features = self.arrive(round);
+            let value = self.plan(round, batch);
+            let (revised, next) = self.make_move(round, batch);
+            self.samples.push(TrainingSample { features, target: value + LAMBDA * revised });
             if self.maze.is_won() || self.moves >= LONGEST_GAME {
-                (self.maze, self.moves) = (self.board_kind.board(sizes, &mut self.rng), 0);
+                (self.maze, self.moves) = (round.band.board(self.board_kind, &mut self.rng), 0);
             } else {
-                *expected = Some(value);
+                *expected = Some(next);
             }
         }
         // Only the plan's errors flow backwards: neither the dice's luck nor exploring enters a target.
@@ -121,12 +79,14 @@ impl Actor {
         }
     }
 
-    /// The sample pairs the position, under the prices by which it was evaluated as an exit, with its backed-up value.
-    fn plan_move(&mut self, network: &Network) {
-        let (priced, blend) = (&mut self.priced, &Blend::none());
+    /// Catches up with the game. Returns the position's features, under the prices by which it was evaluated as an exit.
+    fn arrive(&mut self, round: &Round) -> Features {
+        let priced = &mut self.priced;
         if self.moves == 0 {
             priced.begin(&self.maze);
-            self.refresh = 1 + self.rng.below(2 * default_refresh(self.maze.size()) - 1);
+            let is_fresh = round.is_careful && self.rng.below(2) == 0;
+            let usual = if is_fresh { 1 } else { default_refresh(Revision::LATEST, &self.maze) };
+            self.refresh = 1 + self.rng.below(2 * usual - 1);
         } else {
             priced.position.follow(&self.maze);
         }
@@ -135,69 +95,100 @@ impl Actor {
         if self.moves > 0 {
             priced.count_move(self.refresh);
         }
-        self.plan.solve(
-            Evaluator { network, prices: &priced.prices, blend },
-            &mut priced.position,
-            BlockWeighing::BestExit,
-            TOLERANCE,
-        );
-        let target = self.plan.value(&priced.position);
-        self.samples.push(TrainingSample { rows: features.rows(), dense: features.dense, target });
+        features
     }
 
-    /// Plays until the piece leaves its cell. Returns the value that the plan gave to where it went.
-    fn make_move(&mut self) -> f32 {
-        let from = self.maze.piece();
+    /// Returns the position's backed-up value.
+    fn plan(&mut self, round: &Round, batch: &mut Batch) -> f32 {
+        let PricedPosition { position, prices, .. } = &mut self.priced;
+        let weighing = if round.is_careful { BlockWeighing::EveryExit } else { BlockWeighing::Directions(1) };
+        let evaluator = Evaluator { network: round.network, prices, blend: &Blend::none() };
+        self.plan.solve(evaluator, batch, position, weighing, TOLERANCE);
+        self.plan.value(position)
+    }
+
+    /// Plays until the piece leaves its cell. Returns by how much new plans revised the value on the way, and the value
+    /// that the last plan gave to where the piece went.
+    fn make_move(&mut self, round: &Round, batch: &mut Batch) -> (f32, f32) {
+        let (from, mut revised) = (self.maze.piece(), 0.0);
         self.moves += 1;
         loop {
-            let outcomes = self.plan.model.outcomes(self.maze.board().blocks_around(from));
+            let pattern = self.maze.board().blocks_around(from);
+            let outcomes = self.plan.model.outcomes(pattern);
             let opinion = Opinion::of_outcomes(&outcomes);
             let exploring = self.rng.fraction() < EXPLORATION;
             let draw = Draw(self.rng.bits());
             let action = draw.toss(if exploring { Coin::ALL[self.rng.below(2)] } else { opinion.best_coin() });
             let direction = draw.roll(if exploring { Die::ALL[self.rng.below(2)] } else { opinion.best_die(action) });
             self.maze.act(action, direction);
+            let expected = outcomes[action as usize][direction as usize];
             if self.maze.piece() != from {
-                return outcomes[action as usize][direction as usize];
+                return (revised, expected);
+            }
+            if round.is_careful && self.maze.board().blocks_around(from) != pattern {
+                self.priced.position.follow(&self.maze);
+                revised += self.plan(round, batch) - expected;
             }
         }
     }
 }
 
-/// Trains one network for a band of sizes.
+/// Trains the network of one band.
 pub(crate) struct Trainer {
+    band: &'static Band,
     float_network: FloatNetwork,
     /// The latest weights in fixed point, for the actors.
     network: Network,
-    sizes: RangeInclusive<usize>,
     actors: Vec<Actor>,
     rng: Rng,
+    rounds: u64,
+    rounds_done: u64,
 }
 
 impl Trainer {
-    pub fn new(seed: u64, sizes: RangeInclusive<usize>, start: Option<&Network>) -> Self {
-        let streams = Streams::new("train", seed, &format!("{} {}", sizes.start(), sizes.end()));
+    /// The band gets its share of `moves`.
+    pub fn new(band: &'static Band, seed: u64, moves: u64, start: Option<&Weights>) -> Self {
+        let Scope { largest_size, densest } = band.scope;
+        let streams = Streams::new("train", seed, &format!("{largest_size} {densest}"));
         let actor =
-            |index: usize| Actor::new(BOARD_KINDS[index % BOARD_KINDS.len()], &sizes, streams.stream(1 + index as u64));
+            |index: usize| Actor::new(band, band.kinds[index % band.kinds.len()], streams.stream(1 + index as u64));
         let (actors, mut rng) = ((0..ACTORS).map(actor).collect(), streams.stream(0));
-        let float_network = start.map_or_else(|| FloatNetwork::untrained(&mut rng), FloatNetwork::resuming);
-        let mut network = Network::blank();
-        float_network.export(&mut network);
-        Self { float_network, network, sizes, actors, rng }
+        let mut float_network = match start {
+            Some(weights) => FloatNetwork::resuming(weights.network(weights.index_for(band.scope))),
+            None => FloatNetwork::untrained(&mut rng),
+        };
+        float_network.dense_decay = band.dense_decay;
+        let rounds = ((moves as f64 * band.share_of_moves).ceil() as u64).div_ceil(MOVES_PER_ROUND);
+        Self { band, network: float_network.exact(), float_network, actors, rng, rounds, rounds_done: 0 }
     }
 
-    pub fn network(&self) -> &Network {
-        &self.network
+    pub fn moves(&self) -> u64 {
+        self.rounds * MOVES_PER_ROUND
     }
 
-    /// Plays and fits one round. The step size falls with `done`, the share of the training that is over.
-    pub fn round(&mut self, done: f32) {
-        self.actors.par_iter_mut().for_each(|actor| actor.take_turn(&self.network, &self.sizes));
+    /// The network as it is stored, with the boards that it serves.
+    pub fn result(&self) -> (Scope, Network) {
+        (self.band.scope, self.float_network.compact())
+    }
+
+    /// Trains until `part` in `whole` of the training is over, and calls `on_round` after each round.
+    pub fn train_until(&mut self, part: u64, whole: u64, on_round: impl Fn()) {
+        while self.rounds_done < (u128::from(self.rounds) * u128::from(part)).div_ceil(whole.into()) as u64 {
+            self.round();
+            on_round();
+        }
+    }
+
+    /// Plays and fits one round. The steps get shorter towards the end.
+    fn round(&mut self) {
+        let left = 1.0 - self.rounds_done as f32 / self.rounds as f32;
+        let round = Round { band: self.band, network: &self.network, is_careful: left <= self.band.careful_share };
+        self.actors.par_iter_mut().for_each_init(Batch::default, |batch, actor| actor.take_turn(&round, batch));
         let mut samples: Vec<&TrainingSample> = self.actors.iter().flat_map(|actor| &actor.samples).collect();
         for last in (1..samples.len()).rev() {
             samples.swap(last, self.rng.below(last + 1));
         }
-        self.float_network.fit(&samples, FIRST_RATE * (1.005 - done));
-        self.float_network.export(&mut self.network);
+        self.float_network.fit(&samples, left + 0.002, &mut self.network);
+        self.rounds_done += 1;
     }
 }

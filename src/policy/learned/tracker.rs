@@ -7,12 +7,15 @@ use super::evaluator::Evaluator;
 use super::position::Position;
 use super::weights::Weights;
 use crate::maze::{Effect, Maze};
+use crate::policy::Revision;
 use crate::policy::advisor::Change;
 use crate::policy::planning::{FeeTable, Prices};
 
-/// Moves between fresh prices. On a large board they cost far more than the network, and one move changes little.
-pub(super) fn default_refresh(size: usize) -> usize {
-    1 + size * size / 320
+/// Moves between fresh prices, in a game from this start. On a large board they cost more than the network, and one move
+/// changes little. Where blocks are few, prices are quick to find and every block matters.
+pub(super) fn default_refresh(revision: Revision, start: &Maze) -> usize {
+    let cells = start.size().pow(2);
+    1 + revision.pick([cells, cells.min(5 * start.board().blocks())]) / 320
 }
 
 /// A position with prices that may be a few moves old.
@@ -59,13 +62,17 @@ impl PricedPosition {
 pub(crate) struct GameTracker {
     weights: Arc<Weights>,
     priced: PricedPosition,
-    refresh: fn(usize) -> usize,
+    reprices_every_move: bool,
+    /// For this game: the index of its network, and the moves between fresh prices.
+    network: usize,
+    refresh: usize,
     blend: Blend,
 }
 
 impl GameTracker {
     pub fn new(weights: Arc<Weights>) -> Self {
-        Self { weights, priced: PricedPosition::new(), refresh: default_refresh, blend: Blend::none() }
+        let blend = Blend::new(BlendConstants::of(weights.revision));
+        Self { weights, priced: PricedPosition::new(), reprices_every_move: false, network: 0, refresh: 1, blend }
     }
 
     pub fn blending(self, constants: BlendConstants) -> Self {
@@ -74,7 +81,7 @@ impl GameTracker {
 
     /// Finds fresh prices after every move, whatever they cost.
     pub fn repricing_every_move(weights: Arc<Weights>) -> Self {
-        Self { refresh: |_| 1, ..Self::new(weights) }
+        Self { reprices_every_move: true, ..Self::new(weights) }
     }
 
     /// Returns whether anything that a value depends on may have changed, other than the piece's cell.
@@ -83,10 +90,12 @@ impl GameTracker {
         let has_changed = match change {
             Change::NewGame => {
                 priced.begin(maze);
+                self.network = self.weights.index_for_game(maze);
+                self.refresh = if self.reprices_every_move { 1 } else { default_refresh(self.weights.revision, maze) };
                 true
             }
             Change::Edited => priced.position.follow(maze),
-            Change::Moved => priced.position.follow(maze) | priced.count_move((self.refresh)(maze.size())),
+            Change::Moved => priced.position.follow(maze) | priced.count_move(self.refresh),
         };
         self.blend.update(&priced.prices, &priced.position);
         has_changed
@@ -95,7 +104,7 @@ impl GameTracker {
     /// The position last followed, and the evaluator for its successors.
     pub fn view(&mut self) -> (Evaluator<'_>, &mut Position) {
         let PricedPosition { position, prices, .. } = &mut self.priced;
-        (Evaluator { network: self.weights.for_size(position.maze().size()), prices, blend: &self.blend }, position)
+        (Evaluator { network: self.weights.network(self.network), prices, blend: &self.blend }, position)
     }
 
     /// The value of what `effect` makes of any position of this game. It must not be a win.
@@ -121,7 +130,7 @@ mod tests {
     #[test]
     fn a_value_does_not_depend_on_those_asked_for_before() {
         for maze in samples::positions(1) {
-            let mut tracker = GameTracker::new(Weights::built_in());
+            let mut tracker = GameTracker::new(Weights::built_in(Revision::LATEST));
             tracker.follow(&maze, Change::NewGame);
             let mut effects = Direction::ALL.map(|direction| maze.effect(Action::Ram, direction)).to_vec();
             effects.retain(|effect| effect.piece != maze.finish());

@@ -12,27 +12,28 @@ const FARTHEST_WORTH: usize = MAX_SIZE / 2 + RINGS_BEHIND;
 /// In queries saved.
 #[derive(Clone, Copy)]
 pub(crate) struct Worths {
-    on_finish: f32,
-    beside_finish: f32,
-    two_from_finish: f32,
+    pub on_finish: f32,
+    pub beside_finish: f32,
+    pub two_from_finish: f32,
     /// Each neighbour of the finish that is solid already leaves this share of the worth of another.
-    per_stopper: f32,
+    pub per_stopper: f32,
     /// A block nearer to a bare finish than anything solid, and what each cell of the gap adds.
-    at_front: f32,
-    per_cell_of_gap: f32,
+    pub at_front: f32,
+    pub per_cell_of_gap: f32,
     /// The share left to each of the rings behind the front, which back it up.
-    per_ring_behind: f32,
+    pub per_ring_behind: f32,
     /// Setbacks cost more on a large board. So worths are scaled by the lower of two lines in its size: a steep one
     /// through 0, and a shallow one.
-    scale_steep: f32,
-    scale_base: f32,
-    scale_shallow: f32,
+    pub scale_steep: f32,
+    pub scale_base: f32,
+    pub scale_shallow: f32,
     /// One cell of progress saves about as much on any large board, so its scale has a limit.
-    scale_at_front: f32,
+    pub scale_at_front: f32,
 }
 
-impl Constants for Worths {
-    const BUILT_IN: Self = Self {
+impl Worths {
+    /// Those of revision 1.
+    pub const STANDARD: Self = Self {
         on_finish: -7.0,
         beside_finish: 7.0,
         two_from_finish: 5.5,
@@ -45,7 +46,9 @@ impl Constants for Worths {
         scale_shallow: 0.043,
         scale_at_front: 1.6,
     };
+}
 
+impl Constants for Worths {
     fn fields(&mut self) -> Vec<(String, Constant<'_>)> {
         let (queries, share, factor) = ([-100.0, 100.0], [0.0, 1.0], [0.0, 10.0]);
         let fields = [

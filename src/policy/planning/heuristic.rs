@@ -2,16 +2,42 @@
 
 use super::{BlockWorth, FeeTable, Prices, Worths};
 use crate::maze::{Cell, Maze};
-use crate::policy::constants::Constants;
+use crate::policy::constants::{Constant, Constants};
 use crate::policy::{Parameter, Settings};
 
 /// Smaller boards forgive a missed win more easily, and pay their share of the toll.
 const SIZE_OF_FULL_TOLL: usize = 10;
 
+/// The fitted numbers of the heuristic, which suit one revision of one policy.
+#[derive(Clone, Copy)]
+pub(crate) struct HeuristicFit {
+    /// The default of that parameter.
+    pub toll: f64,
+    /// The share of the toll that each cell of size above 10 adds, on a board without blocks.
+    pub toll_per_open_cell: f32,
+    pub fees: FeeTable,
+    pub worths: Worths,
+}
+
+impl HeuristicFit {
+    /// In revision 1, the policies differed only in their toll.
+    pub const fn first(toll: f64) -> Self {
+        Self { toll, toll_per_open_cell: 0.0, fees: FeeTable::STANDARD, worths: Worths::STANDARD }
+    }
+}
+
+impl Constants for HeuristicFit {
+    fn fields(&mut self) -> Vec<(String, Constant<'_>)> {
+        let toll = ("toll_per_open_cell".to_owned(), Constant::Real(&mut self.toll_per_open_cell, [0.0, 1.0]));
+        self.fees.fields().into_iter().chain(self.worths.fields()).chain([toll]).collect()
+    }
+}
+
 #[derive(Clone)]
 pub(crate) struct Heuristic {
     prices: Prices,
     pub worth: BlockWorth,
+    toll_per_open_cell: f32,
     /// In full, and for the board at hand.
     full_toll: f32,
     toll: f32,
@@ -30,14 +56,11 @@ impl Heuristic {
         ]
     }
 
-    pub fn constants() -> Vec<Parameter> {
-        [FeeTable::parameters(), Worths::parameters()].concat()
-    }
-
-    pub fn new(settings: &Settings) -> Self {
+    pub fn new(fit: HeuristicFit, settings: &Settings) -> Self {
+        let HeuristicFit { fees, worths, toll_per_open_cell, .. } = fit.replaced_by(settings);
         let (toll, keep) = (settings.number("toll") as f32, settings.number("keep") as f32);
-        let worth = BlockWorth::new(keep, Worths::from_settings(settings));
-        Self { prices: Prices::new(FeeTable::from_settings(settings)), worth, full_toll: toll, toll }
+        let worth = BlockWorth::new(keep, worths);
+        Self { prices: Prices::new(fees), worth, toll_per_open_cell, full_toll: toll, toll }
     }
 
     /// Returns whether anything but the piece has changed since the last time.
@@ -45,6 +68,11 @@ impl Heuristic {
         let has_changed = self.prices.update(maze);
         if has_changed {
             self.toll = self.full_toll * maze.size().min(SIZE_OF_FULL_TOLL) as f32 / SIZE_OF_FULL_TOLL as f32;
+            if maze.size() > SIZE_OF_FULL_TOLL && self.toll_per_open_cell > 0.0 {
+                // A missed win costs more where the piece slides far.
+                let (length, openness) = ((maze.size() - SIZE_OF_FULL_TOLL) as f32, maze.board().openness());
+                self.toll *= 1.0 + self.toll_per_open_cell * length * openness * openness;
+            }
             self.worth.update(maze);
         }
         has_changed

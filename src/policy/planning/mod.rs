@@ -10,7 +10,7 @@ mod prices;
 
 pub(crate) use block_worth::{BlockWorth, Worths};
 pub(crate) use exits::{Exit, Exits};
-pub(crate) use heuristic::Heuristic;
+pub(crate) use heuristic::{Heuristic, HeuristicFit};
 pub(crate) use patterns::{PatternMdp, PricedExit};
 pub(crate) use plan_cache::PlanCache;
-pub(crate) use prices::{FeeTable, Prices};
+pub(crate) use prices::{FeeTable, Fees, Prices};

@@ -9,7 +9,7 @@ fn signatures_are_pinned_on_the_vector_and_the_scalar_path() {
     let (sandbox, pinned) = (Sandbox::new(), rows(include_str!("../../fixtures/bench-signatures.csv")));
     for simd in ["on", "avx2", "off"] {
         // Only these workloads have code of their own for AVX-512.
-        let is_run = |row: &&Row| simd != "avx2" || ["random", "mdp"].contains(&row["workload"].as_str());
+        let is_run = |row: &&Row| simd != "avx2" || ["random", "mdp", "learned"].contains(&row["workload"].as_str());
         let pinned = Vec::from_iter(pinned.iter().filter(is_run).cloned());
         let mut bench = sandbox.command(&["bench", "--scale", "0.002", "--format", "csv"]);
         // The comparison of thread counts is made once. Workloads that need other programs are left out.

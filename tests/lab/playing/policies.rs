@@ -81,7 +81,7 @@ fn every_shipped_experiment_plays() {
         let text = std::fs::read_to_string(&path).unwrap();
         sandbox.write("it.toml", format!("max_queries = 2\n{text}"));
         match path.ends_with("constants.toml") {
-            true => sandbox.lab(&["tune", "it.toml", "--policy", "mdp", "--games", "400", "--no-charts"]).exits(0),
+            true => sandbox.lab(&["tune", "it.toml", "--policy", "mdp", "--games", "960", "--no-charts"]).exits(0),
             false => sandbox.lab(&["run", "it.toml", "--games", "1", "--no-charts", "--fresh"]).exits(0),
         };
     }

@@ -30,9 +30,22 @@ fn training_is_seeded_and_leaves_weights_that_play_well() {
 }
 
 #[test]
-fn weights_of_format_1_play_and_damaged_ones_are_refused() {
+fn training_goes_on_from_weights_of_format_1() {
     let sandbox = Sandbox::new();
-    let whole = fs::read(in_checkout("tests/fixtures/pruned.v1.weights")).unwrap();
+    let released = in_checkout("src/policy/learned/revision-1.weights");
+    sandbox.lab(&["train", "--moves", "1", "--from", released.to_str().unwrap(), "--out", "a"]).exits(0);
+    let mean = number(&table(&sandbox, &experiment("a/trained.weights"), "summary.csv")[0], "mean");
+    assert!(mean < 32.0, "{mean}");
+}
+
+#[test]
+fn weights_of_each_format_play_and_damaged_ones_are_refused() {
+    ["pruned.v1.weights", "pruned.v2.weights"].into_iter().for_each(assert_play_unless_damaged);
+}
+
+fn assert_play_unless_damaged(fixture: &str) {
+    let sandbox = Sandbox::new();
+    let whole = fs::read(in_checkout("tests/fixtures").join(fixture)).unwrap();
     sandbox.write("mine.weights", &whole);
     assert_eq!(table(&sandbox, &experiment("mine.weights"), "summary.csv")[0]["won"], "300");
 
@@ -41,7 +54,7 @@ fn weights_of_format_1_play_and_damaged_ones_are_refused() {
         (whole[..whole.len() / 2].to_vec(), "damaged or cut off"),
         (whole[..19].to_vec(), "damaged or cut off"),
         (with_byte(1000, !whole[1000]), "damaged or cut off"),
-        (with_byte(17, 2), "format 2"),
+        (with_byte(17, 3), "format 3"),
         (b"games = 3".to_vec(), "not a weights file"),
     ] {
         sandbox.write("mine.weights", bytes);

@@ -11,6 +11,7 @@ mod refusals;
 #[cfg(unix)]
 mod released;
 mod reproducibility;
+mod revisions;
 mod shards;
 #[cfg(unix)]
 mod submit;

@@ -1,20 +1,7 @@
 //! Folders that release 0.1.0 wrote, by `tests/origins/released_runs.sh`.
 
-use std::fs;
-use std::path::Path;
-
 use super::*;
-use crate::support::{LAB, in_checkout, rows};
-
-fn copy_folder(from: &Path, to: &Path) {
-    fs::create_dir_all(to).unwrap();
-    for entry in fs::read_dir(from).unwrap().map(Result::unwrap) {
-        match entry.path().is_dir() {
-            true => copy_folder(&entry.path(), &to.join(entry.file_name())),
-            false => drop(fs::copy(entry.path(), to.join(entry.file_name())).unwrap()),
-        }
-    }
-}
+use crate::support::{LAB, copy_folder, in_checkout, rows};
 
 /// The run has `stored` games of `random` on the first suite, and `account` is what resuming it says.
 fn assert_goes_on(run: &str, experiment: &str, stored: &str, account: &str) {
@@ -23,6 +10,9 @@ fn assert_goes_on(run: &str, experiment: &str, stored: &str, account: &str) {
     copy_folder(&sandbox.path(run), &sandbox.path("merged"));
     std::os::unix::fs::symlink(LAB, sandbox.path("lab")).unwrap();
     let experiment = sandbox.read(experiment);
+    // Only so does a new run get the release's luck values.
+    let as_released: &[&str] = if run == "luck" { &["--reuse", "released"] } else { &[] };
+    copy_folder(&sandbox.path(run), &sandbox.path("released"));
 
     let report = sandbox.lab(&["report", run, "--out", "report", "--chart-size", "200x200", "--format", "csv"]);
     assert_eq!(rows(&report.exits(0).stdout)[0]["games"], stored);
@@ -33,7 +23,7 @@ fn assert_goes_on(run: &str, experiment: &str, stored: &str, account: &str) {
     }
 
     sandbox.lab(&["run", run, "--no-charts"]).exits(0).says(account);
-    assert_as_plain_run(&sandbox, run, &experiment, &[]);
+    assert_as_plain_run(&sandbox, run, &experiment, as_released);
 
     if run != "sharded" {
         for (folder, shard) in [("merged/shards/1", "1/2"), ("merged/shards/2", "2/2")] {
@@ -41,10 +31,10 @@ fn assert_goes_on(run: &str, experiment: &str, stored: &str, account: &str) {
         }
     }
     sandbox.lab(&["merge", "merged", "--out", "merged", "--no-charts"]).exits(0);
-    assert_as_plain_run(&sandbox, "merged", &experiment, &[]);
+    assert_as_plain_run(&sandbox, "merged", &experiment, as_released);
 
     play(&sandbox, &experiment, run, &["--games", "14"]).exits(0).says("and kept");
-    assert_as_plain_run(&sandbox, run, &experiment, &["--games", "14"]);
+    assert_as_plain_run(&sandbox, run, &experiment, &[as_released, &["--games", "14"]].concat());
 }
 
 #[test]

@@ -21,7 +21,10 @@ fn every_constant_changes_some_game_and_none_does_at_its_built_in_value() {
     for kind in ["mdp", "expectimax", "learned"] {
         let ranges = documented(kind);
 
-        let policy = |name: &str, lines: String| format!("[[policy]]\nkind = '{kind}'\nname = '{name}'\n{lines}");
+        let revision = if kind == "learned" { 1 } else { 2 };
+        let policy = |name: &str, lines: String| {
+            format!("[[policy]]\nkind = '{kind}'\nrevision = {revision}\nname = '{name}'\n{lines}")
+        };
         let spelled = ranges.iter().map(|(name, range)| format!("constants.{name} = {}\n", range["start"])).collect();
         let mut experiment = format!("{suites}{}{}", policy("default", String::new()), policy("spelled", spelled));
         // By default, `learned` heeds the worths only far from the finish, where some of them never count.

@@ -79,6 +79,7 @@ fn a_stored_search_of_format_1_goes_on_and_a_newer_one_is_refused() {
         |name: &str| std::fs::read_to_string(in_checkout("tests/fixtures/tuning-format-1").join(name)).unwrap();
     sandbox.write("out/tuning.json", fixture("tuning.json"));
     tune(&sandbox, &fixture("x.toml"), "out", "400", &[]).exits(0).says("and kept 224");
+    assert_eq!(sandbox.read("out/best.toml").matches("revision = 1").count(), 2);
     sandbox.write("out/tuning.json", fixture("tuning.json").replace("\"format\":1", "\"format\":2"));
     tune(&sandbox, &fixture("x.toml"), "out", "400", &[]).exits(2).says("newer release");
 }

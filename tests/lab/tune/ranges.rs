@@ -51,6 +51,6 @@ fn each_command_says_what_a_file_needs() {
     // The start is the default where the range has it, and otherwise the middle.
     tune(&sandbox, &two, "out", "96", &["--policy", "MDP", "--format", "csv"])
         .exits(0)
-        .prints("toll,24,")
+        .prints("toll,22,")
         .prints("keep,3,");
 }

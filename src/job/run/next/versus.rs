@@ -139,6 +139,8 @@ fn play(plan: Plan, version: &Inventory, before: &Earlier, request: &Request, re
     let options = ResumeOptions { versions: donors.map(|run| run.folder.clone()).collect(), ..request.options.clone() };
     progress::note(format!("Now {} meets {}.", quoted(name), quoted(&plan.baseline)));
     let (request, earlier) = (Request { options, ..request.clone() }, [version.runs[0].plan(), before.plan()]);
-    let published = play_and_keep(&request, Manifest::new(plan, None), &folder, &earlier, registry)?;
+    let mut manifest = Manifest::new(plan, None);
+    manifest.keep_luck_of(&version.runs[0].manifest);
+    let published = play_and_keep(&request, manifest, &folder, &earlier, registry)?;
     if published.run.manifest().complete { Ok(folder) } else { Err(Error::interrupted()) }
 }

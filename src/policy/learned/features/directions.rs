@@ -40,10 +40,11 @@ pub(super) fn read(maze: &Maze, prices: &Prices, symmetry: Symmetry, features: &
     for direction in Direction::ALL {
         let (ray, back) = (rays[direction as usize], rays[direction.opposite() as usize]);
         let of_ray = (usize::from(LENGTH_IN_7[ray.run]) * 3 + ray.end) * 4 + back.run.min(3);
-        for (table, row) in reader.moves(direction).into_iter().chain([Some(of_ray)]).enumerate() {
+        let [slide, ram, adjacent_ram, ends, lengths] = reader.moves(direction);
+        for (table, row) in [slide, ram, adjacent_ram, ends, Some(of_ray), lengths].into_iter().enumerate() {
             // A table's last row stands for a move that cannot be made.
             let (row, (vector, lane)) = (row.unwrap_or(TABLES_PER_DIRECTION[table] - 1), slot(direction, table));
-            features.directed[vector][lane] = (first_row(symmetry.index(), direction, table) + row) as u16;
+            features.rows[16 * vector + lane] = (first_row(symmetry.index(), direction, table) + row) as u16;
         }
     }
     reader.approach(maze.piece()) as usize
@@ -56,17 +57,19 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    /// The slide and the ram with the adjacent cell empty, the ram with it blocked, and where the first two end.
-    fn moves(&self, direction: Direction) -> [Option<usize>; 4] {
+    /// The slide and the ram with the adjacent cell empty, the ram with it blocked, where the first two end, and their lengths.
+    fn moves(&self, direction: Direction) -> [Option<usize>; 5] {
         let (board, piece) = (self.maze.board(), self.maze.piece());
         let adjacent = piece.step(direction);
         if !board.contains(adjacent) {
-            return [None; 4];
+            return [None; 5];
         }
         let blocked = usize::from(board.is_block(adjacent));
         let [run, pushed] = board.free_runs(adjacent, direction);
         let [adjacent_ram, slide, obstacle, ram] =
             [0, 1, 2, 1 + pushed].map(|more| piece.travel(direction, run + more));
+        // The edge stops a slide for good, and a block only until it is removed.
+        let room_to_push = if board.contains(obstacle) { usize::from(LENGTH_IN_7[pushed]) } else { 7 };
         let distance = |cell: Cell| cell.distance(self.maze.finish());
         let in_8 = |end: Cell| usize::from(LENGTH_IN_8[distance(end)]);
         let describe = |end: Cell| {
@@ -79,6 +82,7 @@ impl Reader<'_> {
             (pushed > 0).then(|| describe(ram) * 3 + distance(obstacle).clamp(1, 3) - 1),
             (run > 0).then(|| describe(adjacent_ram)),
             Some((blocked * 8 + in_8(slide)) * 8 + in_8(ram)),
+            Some((blocked * 8 + usize::from(LENGTH_IN_8[run])) * 8 + room_to_push),
         ]
     }
 

@@ -2,7 +2,7 @@
 
 use super::buckets::{BLOCKS_IN_16, LENGTH_IN_8, LENGTH_IN_10, PRICE_IN_64};
 use super::symmetry::{SEEN_AS, Symmetry};
-use super::{DIRECTED, Features, STARTS};
+use super::{FIRST_GLOBAL, FIRST_GLOBAL_ROW, Features, GLOBAL_TABLES, first_rows, windows};
 use crate::maze::{Direction, Maze};
 use crate::policy::learned::Position;
 use crate::policy::planning::Prices;
@@ -13,8 +13,8 @@ pub(super) fn read(position: &Position, prices: &Prices, symmetry: Symmetry, app
     let maze = position.maze();
     let (board, size) = (maze.board(), maze.size());
     let mut put = |table: usize, row: usize| {
-        debug_assert!(row < super::OTHER_TABLES[table]);
-        features.global[table] = (STARTS[DIRECTED + table] + row) as u16;
+        debug_assert!(row < GLOBAL_TABLES[table]);
+        features.rows[FIRST_GLOBAL + table] = const { first_rows(FIRST_GLOBAL_ROW, GLOBAL_TABLES) }[table] + row as u16;
     };
     let (piece, finish) = (symmetry.place(maze.piece(), size), symmetry.place(maze.finish(), size));
     let (far, near) = (finish[0] - piece[0], finish[1] - piece[1]);
@@ -23,7 +23,8 @@ pub(super) fn read(position: &Position, prices: &Prices, symmetry: Symmetry, app
     for (table, number) in (10..).zip([piece[0], piece[1], finish[0], finish[1]]) {
         put(table, MARGINS[size % 64][number % 64].into());
     }
-    put(3, symmetry.pattern(board.empty_around(maze.piece())));
+    let around_piece = symmetry.pattern(board.empty_around(maze.piece()));
+    put(3, around_piece);
     let surroundings = surroundings(maze, symmetry);
     for (table, cells) in (4..10).zip(surroundings) {
         put(table, cells.into());
@@ -46,6 +47,14 @@ pub(super) fn read(position: &Position, prices: &Prices, symmetry: Symmetry, app
     put(17, stage * 64 + front_rings(front));
     put(18, stage * 64 + front_rings(front + 2));
     put(19, stage * 16 + (far + 3).saturating_sub(front).min(15));
+    windows::read(
+        maze,
+        symmetry,
+        windows::placement(far, near, front),
+        [surroundings[0], around_piece as u8],
+        features,
+    );
+    features.direct = [price as f32 / 32.0, (front - 1) as f32];
     features.dense = [
         rough_log2(price + 24) - 6.5,
         rough_log2(far + 4) - 3.0,

@@ -42,7 +42,7 @@ static FIRST_ROWS: [[[i16; 16]; 3]; 8] = {
         rows[symmetry] = [
             by_lane!(|direction, second| first_row(symmetry, direction, second)),
             by_lane!(|direction, second| first_row(symmetry, direction, 2 + second)),
-            by_lane!(|direction, second| first_row(symmetry, direction, 4)),
+            by_lane!(|direction, second| first_row(symmetry, direction, 4 + second)),
         ];
         symmetry += 1;
     }
@@ -93,14 +93,18 @@ pub(super) fn read<S: Simd>(
     let no_move = [constant(simd, NO_MOVE[0]), constant(simd, NO_MOVE[1])];
     let slides = moves * 2 + can_push.select(zero, zero + 1);
     let both_ends = blocked.select(zero + 64, zero) + firsts(ends) * 8 + ends;
+    let pushed = look_up(first_16(&LENGTH_IN_7), (seconds(obstacles) - obstacle - 1).max(0).min(15));
+    let room_to_push = is_inside(maze, piece, obstacle).select(pushed, zero + 7);
+    let run = look_up(first_16(&LENGTH_IN_8), (obstacle - 2).max(0).min(15));
+    let lengths = blocked.select(zero + 64, zero) + run * 8 + room_to_push;
     let rows = [
         inside.select(pair(slides, can_push.select(moves * 3 + disturbed, no_move[0])), no_move[0]),
         inside.select(pair(has_room.select(adjacent_rams, no_move[1]), both_ends), no_move[1]),
-        of_rays,
+        pair(of_rays, inside.select(lengths, zero + (TABLES_PER_DIRECTION[5] - 1) as i16)),
     ];
     for vector in 0..3 {
         let rows = rows[vector] + constant(simd, FIRST_ROWS[symmetry.index()][vector]);
-        features.directed[vector] = bytemuck::cast(rows.to_array());
+        features.rows.as_chunks_mut::<16>().0[vector] = bytemuck::cast(rows.to_array());
     }
     other_approaches[2] as usize
 }

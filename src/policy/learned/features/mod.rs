@@ -1,14 +1,17 @@
 //! What the network sees of a position: one row number from each of `COUNT` small tables.
 //!
-//! Stored weights mean nothing under other features: a change here needs a new format of the weights file.
+//! Stored weights mean nothing under other features. New tables go after the old ones, with a new format of the weights
+//! file, so that their rows are blank in older weights.
 
 mod buckets;
 mod directions;
 mod global;
 mod lanes;
 mod symmetry;
+mod windows;
 
-use fearless_simd::Simd;
+use fearless_simd::prelude::*;
+use fearless_simd::u16x32;
 
 use super::position::Position;
 use crate::maze::Direction;
@@ -16,16 +19,15 @@ use crate::policy::planning::Prices;
 use crate::vector::Unit;
 use symmetry::Symmetry;
 
-pub(super) const COUNT: usize = 60;
+pub(super) const COUNT: usize = 8 * TABLES_PER_DIRECTION.len() + GLOBAL_TABLES.len() + WINDOW_TABLES.len();
 /// How many lengths the network gets as numbers too, so that it sees a slope where the tables have buckets.
 pub(super) const DENSE: usize = 4;
-/// The tables that belong to a direction. They come first.
-const DIRECTED: usize = 8 * TABLES_PER_DIRECTION.len();
 
-/// Rows for one direction: the slide, the ram and the ram of an adjacent block that it offers, where they end, and the finish's ray.
-const TABLES_PER_DIRECTION: [usize; 5] =
-    [2 * 12 * 6 * 2 + 1, 2 * 12 * 6 * 3 + 1, 2 * 12 * 6 + 1, 2 * 8 * 8 + 1, 7 * 3 * 4];
-const OTHER_TABLES: [usize; COUNT - DIRECTED] = [
+/// Rows for one direction: the slide, the ram and the ram of an adjacent block that it offers, where they end, the
+/// finish's ray, and how far the slide and the rammed block go.
+const TABLES_PER_DIRECTION: [usize; 6] =
+    [2 * 12 * 6 * 2 + 1, 2 * 12 * 6 * 3 + 1, 2 * 12 * 6 + 1, 2 * 8 * 8 + 1, 7 * 3 * 4, 2 * 8 * 8 + 1];
+const GLOBAL_TABLES: [usize; 20] = [
     300,
     64 * 2,
     6 * 8 * 2,
@@ -47,27 +49,50 @@ const OTHER_TABLES: [usize; COUNT - DIRECTED] = [
     8 * 64,
     8 * 16,
 ];
+const WINDOW_TABLES: [usize; 28] = windows::TABLES;
 
-/// The first row of each table, and last the number of rows.
-const STARTS: [usize; COUNT + 1] = {
-    let mut starts = [0; COUNT + 1];
-    let mut table = 0;
-    while table < COUNT {
-        let rows = if table < DIRECTED { TABLES_PER_DIRECTION[table % 5] } else { OTHER_TABLES[table - DIRECTED] };
-        starts[table + 1] = starts[table] + rows;
+/// The rows of the tables before one.
+const fn rows_before(tables: &[usize], table: usize) -> usize {
+    if table == 0 { 0 } else { rows_before(tables, table - 1) + tables[table - 1] }
+}
+
+/// Rows are numbered through the first five tables of each direction and the global tables, which is all that format 1
+/// has; then through the last table of each direction, and the windows.
+const FIRST_GLOBAL_ROW: usize = 8 * rows_before(&TABLES_PER_DIRECTION, 5);
+pub(super) const ROWS_OF_FORMAT_1: usize = FIRST_GLOBAL_ROW + rows_before(&GLOBAL_TABLES, GLOBAL_TABLES.len());
+const FIRST_WINDOW_ROW: usize = ROWS_OF_FORMAT_1 + 8 * TABLES_PER_DIRECTION[5];
+pub(super) const ROWS: usize = FIRST_WINDOW_ROW + rows_before(&WINDOW_TABLES, WINDOW_TABLES.len());
+
+/// The first row of a direction's table, in the symmetry with that index.
+const fn first_row(symmetry: usize, direction: Direction, table: usize) -> usize {
+    let seen = symmetry::SEEN_AS[symmetry][direction as usize] as usize;
+    match table {
+        5 => ROWS_OF_FORMAT_1 + seen * TABLES_PER_DIRECTION[5],
+        _ => seen * rows_before(&TABLES_PER_DIRECTION, 5) + rows_before(&TABLES_PER_DIRECTION, table),
+    }
+}
+
+/// The first row of each of some tables that follow one another.
+const fn first_rows<const TABLES: usize>(first: usize, tables: [usize; TABLES]) -> [u16; TABLES] {
+    let (mut rows, mut table) = ([0; TABLES], 0);
+    while table < TABLES {
+        rows[table] = (first + rows_before(&tables, table)) as u16;
         table += 1;
     }
-    starts
-};
-pub(super) const ROWS: usize = STARTS[COUNT];
-
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Features {
-    /// As the vector lanes leave them: see `slot`.
-    directed: [[u16; 16]; 3],
-    global: [u16; COUNT - DIRECTED],
-    pub dense: [f32; DENSE],
+    rows
 }
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Features {
+    /// Those of the directions, as three vectors leave them (see `slot`); then the global ones; then the windows.
+    pub rows: [u16; COUNT],
+    pub dense: [f32; DENSE],
+    /// What goes straight to the plain output: the piece's price, and the gap between the finish and anything solid.
+    pub direct: [f32; 2],
+}
+
+const FIRST_GLOBAL: usize = 8 * TABLES_PER_DIRECTION.len();
+const FIRST_WINDOW: usize = FIRST_GLOBAL + GLOBAL_TABLES.len();
 
 /// The vector and the lane of a direction's table. A vector holds two tables, and each axis has four lanes in it.
 #[inline(always)]
@@ -75,13 +100,8 @@ const fn slot(direction: Direction, table: usize) -> (usize, usize) {
     (table / 2, [0, 1, 4, 5, 8, 13, 12, 9][direction as usize] + 2 * (table % 2))
 }
 
-/// The first row of a direction's table, in the symmetry with that index.
-const fn first_row(symmetry: usize, direction: Direction, table: usize) -> usize {
-    symmetry::SEEN_AS[symmetry][direction as usize] as usize * STARTS[TABLES_PER_DIRECTION.len()] + STARTS[table]
-}
-
 impl Features {
-    pub const BLANK: Self = Self { directed: [[0; _]; _], global: [0; _], dense: [0.0; _] };
+    pub const BLANK: Self = Self { rows: [0; _], dense: [0.0; _], direct: [0.0; _] };
 
     /// `prices` may be those of an earlier position: the network is trained on such.
     #[inline(never)]
@@ -104,7 +124,7 @@ impl Features {
         }
     }
 
-    /// Goes through the rows in one fixed order, since sums of them round and saturate.
+    /// Goes through the rows in one fixed order, since sums of them may saturate.
     #[inline(always)]
     pub fn each_row(&self, mut visit: impl FnMut(usize)) {
         Direction::each(
@@ -112,19 +132,29 @@ impl Features {
             |direction| {
                 for table in 0..TABLES_PER_DIRECTION.len() {
                     let (vector, lane) = slot(direction, table);
-                    visit(self.directed[vector][lane].into());
+                    visit(self.rows[16 * vector + lane].into());
                 }
             },
         );
-        for &row in &self.global {
+        for &row in &self.rows[FIRST_GLOBAL..] {
             visit(row.into());
         }
     }
 
-    pub fn rows(&self) -> [u16; COUNT] {
-        let (mut rows, mut count) = ([0; COUNT], 0);
-        self.each_row(|row| (rows[count], count) = (row as u16, count + 1));
-        rows
+    /// Visits the old and the new row wherever they differ.
+    #[inline(always)]
+    pub fn each_change<S: Simd>(&self, simd: S, old: &Self, mut visit: impl FnMut(usize, usize)) {
+        const { assert!(COUNT.is_multiple_of(32)) };
+        let mut changed = 0u128;
+        for (part, (new, old)) in self.rows.as_chunks().0.iter().zip(old.rows.as_chunks().0).enumerate() {
+            let differs = u16x32::load_array_ref(simd, new).simd_ne(u16x32::load_array_ref(simd, old));
+            changed |= u128::from(differs.to_bitmask()) << (32 * part);
+        }
+        while changed != 0 {
+            let table = changed.trailing_zeros() as usize;
+            visit(old.rows[table].into(), self.rows[table].into());
+            changed &= changed - 1;
+        }
     }
 }
 
@@ -138,7 +168,7 @@ mod tests {
     fn seen(unit: Option<Unit>, maze: &Maze, prices: &Prices) -> ([u16; COUNT], [f32; DENSE]) {
         let mut features = Features::BLANK;
         features.read(unit, &Position::new(maze), prices);
-        (features.rows(), features.dense)
+        (features.rows, features.dense)
     }
 
     fn sorted_features(maze: &Maze) -> ([u16; COUNT], [f32; DENSE]) {
@@ -165,7 +195,13 @@ mod tests {
     fn mirror_images_look_alike_and_every_table_gives_one_row() {
         for maze in samples::positions(3) {
             let features = sorted_features(&maze);
-            assert!((0..COUNT).all(|table| (STARTS[table]..STARTS[table + 1]).contains(&features.0[table].into())));
+            let of_format_1 = TABLES_PER_DIRECTION[..5].repeat(8).into_iter().chain(GLOBAL_TABLES);
+            let mut start = 0;
+            for (rows, row) in of_format_1.chain([TABLES_PER_DIRECTION[5]; 8]).chain(WINDOW_TABLES).zip(features.0) {
+                assert!((start..start + rows).contains(&row.into()), "{maze}");
+                start += rows;
+            }
+            assert_eq!(start, ROWS);
 
             let (piece, finish, size) = (maze.piece(), maze.finish(), maze.size());
             let (rows, columns) = (piece.row().abs_diff(finish.row()), piece.column().abs_diff(finish.column()));

@@ -44,6 +44,16 @@ impl Symmetry {
         [select_unpredictable(self.transpose, column, row), select_unpredictable(self.transpose, row, column)]
     }
 
+    /// The 7 × 7 cells about one as they are seen: a byte for each row, with a bit set where a cell is empty.
+    #[inline(always)]
+    pub fn window(self, maze: &Maze, centre: Cell) -> u64 {
+        let (rows, columns) = (self.flip_rows, self.flip_columns);
+        let (flip_bytes, flip_bits) = select_unpredictable(self.transpose, (columns, rows), (rows, columns));
+        let cells = maze.board().window(centre, self.transpose);
+        let cells = select_unpredictable(flip_bits, cells.reverse_bits().swap_bytes() >> 1, cells);
+        select_unpredictable(flip_bytes, cells.swap_bytes() >> 8, cells)
+    }
+
     /// How a pattern with a bit for each direction is seen.
     #[inline(always)]
     pub fn pattern(self, pattern: u8) -> usize {
@@ -77,3 +87,22 @@ static PATTERN_SEEN_AS: [[u8; 256]; 8] = {
     }
     table
 };
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::maze::samples;
+
+    #[test]
+    fn a_window_shows_each_cell_where_the_symmetry_places_it() {
+        for maze in samples::positions(6) {
+            let (symmetry, size) = (Symmetry::of(&maze), maze.size());
+            for centre in [maze.piece(), maze.finish(), Cell::new(1, size), Cell::new(size, 1)] {
+                let empty = maze.board().cells().filter(|&cell| cell.distance(centre) <= 3 && !maze.is_block(cell));
+                let (middle, places) = (symmetry.place(centre, size), empty.map(|cell| symmetry.place(cell, size)));
+                let bits = places.map(|[row, column]| 1 << (8 * (row + 3 - middle[0]) + column + 3 - middle[1]));
+                assert_eq!(symmetry.window(&maze, centre), bits.sum::<u64>(), "{maze}");
+            }
+        }
+    }
+}

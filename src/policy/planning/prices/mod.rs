@@ -37,7 +37,7 @@ pub(crate) struct Fees {
 }
 
 impl FeeTable {
-    /// Fitted to the play of `mdp` on mixed boards. The learned weights were trained on these prices.
+    /// The fees of revision 1. Every network is trained on these prices.
     pub const STANDARD: Self = Self {
         straight: Fees { firm: 12, loose: 20, ram: 20, dig: 7, place: 7, build: 80 },
         diagonal: Fees { firm: 20, loose: 28, ram: 36, dig: 13, place: 7, build: 45 },
@@ -45,8 +45,6 @@ impl FeeTable {
 }
 
 impl Constants for FeeTable {
-    const BUILT_IN: Self = Self::STANDARD;
-
     fn fields(&mut self) -> Vec<(String, Constant<'_>)> {
         /// Steps across the largest board then cost less than `NEVER`.
         const MOST: i64 = 500;

@@ -1,0 +1,89 @@
+//! The bands of boards that `lab train` fits a network for, and the boards that each one trains on.
+
+use super::weights::Scope;
+use crate::maze::{Boards, Cell, Ends, MAX_SIZE, MIN_SIZE, Maze};
+use crate::streams::Rng;
+
+/// Training never sees these sizes, nor densities from 0.3 to 0.36 and from 0.7 to 0.8, so they test how it carries over.
+const HELD_OUT_SIZES: [usize; 2] = [12, 30];
+
+pub(crate) struct Band {
+    pub(super) smallest_size: usize,
+    pub(super) scope: Scope,
+    /// Each actor keeps to one of these, so that long games do not crowd out short ones.
+    pub(super) kinds: &'static [BoardKind],
+    /// Its share of the moves that were asked for.
+    pub(super) share_of_moves: f64,
+    /// The last share of those that is played with care, at three times the cost.
+    pub(super) careful_share: f32,
+    /// The weight decay of the dense layers. Where games are very long they otherwise keep growing, and play gets worse.
+    pub(super) dense_decay: f32,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum BoardKind {
+    /// With a density between these.
+    Scatter(f64, f64),
+    Corridors,
+}
+
+pub(crate) static BANDS: [Band; 6] = {
+    use BoardKind::{Corridors, Scatter};
+    const BARE: BoardKind = Scatter(0.0, 0.0);
+    const SPARSE: BoardKind = Scatter(0.0, 0.12);
+    const USUAL: BoardKind = Scatter(0.12, 0.3);
+    const CROWDED: BoardKind = Scatter(0.36, 0.7);
+    const PACKED: BoardKind = Scatter(0.8, 1.2);
+    const MIXED: &[BoardKind] = &[
+        USUAL, USUAL, USUAL, USUAL, USUAL, USUAL, USUAL, USUAL, USUAL, BARE, SPARSE, SPARSE, CROWDED, CROWDED, PACKED,
+        Corridors,
+    ];
+    const fn band([smallest_size, largest_size]: [usize; 2], densest: usize, kinds: &'static [BoardKind]) -> Band {
+        Band {
+            smallest_size,
+            scope: Scope { largest_size, densest },
+            kinds,
+            share_of_moves: 1.0,
+            careful_share: 0.2,
+            dense_decay: 0.0,
+        }
+    }
+    const LARGE: [usize; 2] = [15, MAX_SIZE];
+    // On nearly bare and nearly full boards the game is one of edits, which only careful play does justice.
+    [
+        band([MIN_SIZE, 5], 100, MIXED),
+        band([6, 14], 100, MIXED),
+        Band {
+            share_of_moves: 0.1,
+            dense_decay: 0.1,
+            careful_share: 0.9,
+            ..band(LARGE, 4, &[BARE, BARE, Scatter(0.0, 0.02), Scatter(0.01, 0.05)])
+        },
+        band(LARGE, 33, &[Scatter(0.035, 0.12), USUAL, USUAL, USUAL]),
+        Band { share_of_moves: 0.65, ..band(LARGE, 75, &[CROWDED, CROWDED, Corridors]) },
+        Band { share_of_moves: 0.18, careful_share: 0.8, ..band(LARGE, 100, &[PACKED]) },
+    ]
+};
+
+impl Band {
+    pub(super) fn board(&self, kind: BoardKind, rng: &mut Rng) -> Maze {
+        let mut draw = || loop {
+            let size = self.smallest_size + rng.below(self.scope.largest_size - self.smallest_size + 1);
+            if !HELD_OUT_SIZES.contains(&size) {
+                break size;
+            }
+        };
+        let boards = match kind {
+            BoardKind::Scatter(least, most) => {
+                // Large boards and finishes far from every edge are the hard ones, so they come up more often.
+                let size = draw().max(draw());
+                let central = rng.below(4) == 0;
+                let mut middling = || size.div_ceil(3) + rng.below(size / 3 + 1);
+                let ends = Ends { start: None, finish: central.then(|| Cell::new(middling(), middling())) };
+                Boards::Scatter { size, density: least + (most - least) * rng.fraction(), ends }
+            }
+            BoardKind::Corridors => Boards::Corridors { size: (draw() - 1) | 1, ends: Ends::default() },
+        };
+        boards.make(0, rng)
+    }
+}
