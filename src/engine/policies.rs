@@ -19,18 +19,13 @@ pub(crate) struct PreparedPolicies {
 }
 
 impl PreparedPolicies {
-    pub fn none(plan: &Plan) -> Self {
-        Self { factories: vec![None; plan.policies.len()], pairs: Vec::new(), luck: LuckValues::default() }
-    }
-
-    /// Call it before any policy is admitted.
-    pub fn measure_luck_by(&mut self, luck: LuckValues) {
-        self.luck = luck;
+    pub fn none(plan: &Plan, luck: LuckValues) -> Self {
+        Self { factories: vec![None; plan.policies.len()], pairs: Vec::new(), luck }
     }
 
     /// Admits every policy to each of its suites.
     pub fn all(plan: &Plan, registry: &Registry) -> Result<Self> {
-        let mut policies = Self::none(plan);
+        let mut policies = Self::none(plan, LuckValues::default());
         for suite in plan.suite_ids() {
             plan.players(suite).into_iter().try_for_each(|policy| policies.admit(plan, suite, policy, registry))?;
         }
@@ -39,7 +34,7 @@ impl PreparedPolicies {
 
     /// Another plan's policies, from their factories. They share what has been solved to measure luck.
     pub fn others(&self, plan: &Plan, factories: impl Iterator<Item = Arc<dyn PolicyFactory>>) -> Self {
-        let mut others = Self { luck: self.luck.clone(), ..Self::none(plan) };
+        let mut others = Self::none(plan, self.luck.clone());
         plan.policy_ids().zip(factories).for_each(|(policy, factory)| others.set(plan, policy, factory));
         others
     }

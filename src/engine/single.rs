@@ -8,6 +8,7 @@ use super::{Batch, Control, Engine, PreparedPolicies, Sink, Tallies};
 use crate::error::{ErrorKind, Result};
 use crate::experiment::{Plan, PolicyId, Shard, SuiteId};
 use crate::maze::{Boards, Deal, Played};
+use crate::policy::luck::LuckValues;
 use crate::policy::{Failure, Limits, Player, PolicyFactory, Watcher};
 use crate::tally::Tally;
 
@@ -79,7 +80,7 @@ pub(crate) fn observe<T: Send + 'static>(
 }
 
 fn play_into(sink: &mut dyn Sink, plan: &Plan, policy: Arc<dyn PolicyFactory>, control: Control) -> Result<()> {
-    let mut policies = PreparedPolicies::none(plan);
+    let mut policies = PreparedPolicies::none(plan, LuckValues::default());
     policies.set(plan, PolicyId(0), policy);
     Engine { plan, shard: Shard::WHOLE, policies: &policies, control }.play(sink)
 }

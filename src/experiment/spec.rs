@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{RELEASE, Suite};
 use crate::error::{Error, Result};
-use crate::policy::{HashedFiles, PolicyFactory, REVISION_KEY, Registry, Settings, Value, external};
+use crate::policy::{HashedFiles, Kind, PolicyFactory, REVISION_KEY, Registry, Settings, Value, external};
 use crate::text::quoted;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -128,13 +128,14 @@ impl PolicySpec {
 
     /// Whether its kind is built in, and has a later revision.
     pub fn is_outdated(&self) -> bool {
-        Registry::built_in().find(&self.kind).is_ok_and(|kind| self.revision < kind.revision)
+        Registry::built_in_kind(&self.kind).is_some_and(|kind| self.revision < kind.revision)
     }
 
     /// Moves to another revision of a built-in kind, with the defaults of that. Does nothing if there is none.
     pub(super) fn revise(&mut self, revision: u32) {
-        let registry = Registry::built_in();
-        let Some(kind) = registry.find(&self.kind).ok().and_then(|kind| kind.at_revision(revision)) else { return };
+        let Some(kind) = Registry::built_in_kind(&self.kind).and_then(|kind| kind.at_revision(revision)) else {
+            return;
+        };
         self.revision = revision;
         self.parameters.extend(kind.defaults().values.into_iter().filter(|(key, _)| self.defaulted.contains(key)));
     }
@@ -211,7 +212,7 @@ impl PolicySpec {
             Some(bot) => table.extend(toml::Table::try_from(bot).expect("a bot's keys are plain values")),
             None => table.extend(toml::Table::try_from(&self.parameters).expect("parameters are plain values")),
         }
-        if self.is_pinned || Registry::built_in().find(&self.kind).is_ok_and(|kind| kind.is_revised()) {
+        if self.is_pinned || Registry::built_in_kind(&self.kind).is_some_and(Kind::is_revised) {
             table.insert(REVISION_KEY.to_owned(), i64::from(self.revision).into());
         }
         if let Some(bot) = &self.bot {

@@ -87,9 +87,9 @@ pub(crate) fn plan_work(
 
 /// Refuses, at once, whatever could not play its games.
 pub(crate) fn admit_policies(work: &WorkPlan, registry: &Registry) -> Result<PreparedPolicies> {
-    let mut policies = PreparedPolicies::none(work.plan());
-    if let Some(stored) = work.manifest.luck.as_ref().filter(|_| work.games_to_play() > 0) {
-        policies.measure_luck_by(LuckValues::of_revision(stored.revision).ok_or_else(|| {
+    let luck = match work.manifest.luck.as_ref().filter(|_| work.games_to_play() > 0) {
+        None => LuckValues::default(),
+        Some(stored) => LuckValues::of_revision(stored.revision).ok_or_else(|| {
             Error::input(format!(
                 "the run measures luck by revision {}, but lab {RELEASE} by revision {}; \
                  use lab {}, or start another run with `--out`",
@@ -97,8 +97,9 @@ pub(crate) fn admit_policies(work: &WorkPlan, registry: &Registry) -> Result<Pre
                 luck::REVISION,
                 stored.release
             ))
-        })?);
-    }
+        })?,
+    };
+    let mut policies = PreparedPolicies::none(work.plan(), luck);
     for (suite, policy) in work.pending() {
         policies.admit(work.plan(), suite, policy, registry).map_err(|error| match work.replays.contains(&policy) {
             true => error.within(work.needs_rows("pairing a new policy or baseline with one that cannot play again")),

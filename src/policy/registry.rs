@@ -1,5 +1,7 @@
 //! The kinds of policy that an experiment can name.
 
+use std::sync::LazyLock;
+
 use super::{Function, Kind};
 use crate::error::{Error, Result};
 use crate::text::{quoted, suggest};
@@ -24,6 +26,12 @@ impl Registry {
             super::optimal::kind(),
         ];
         Self { kinds, functions: Vec::new() }
+    }
+
+    /// The latest revision of a built-in kind, to read its revisions and defaults from.
+    pub fn built_in_kind(name: &str) -> Option<&'static Kind> {
+        static BUILT_IN: LazyLock<Registry> = LazyLock::new(Registry::built_in);
+        BUILT_IN.find(name).ok()
     }
 
     /// Adds a user's kind, whose name is not taken.

@@ -1,6 +1,6 @@
 //! The shards of one experiment: whether they belong together, and which games they have between them.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 
 use super::RunView;
 use crate::error::{Error, Result};
@@ -218,12 +218,10 @@ fn refuse_foreign(run: &RunView, first: &RunView) -> Result<()> {
     if was != now && plan.suite_ids().any(|suite| plan.players(suite).len() > MOST_PAIRED) {
         changes.push(format!("`baseline` was {} and is now {}", quoted(was), quoted(now)));
     }
-    let revisions = |run: &RunView| {
-        let by_name = BTreeMap::from_iter(run.plan().policies.iter().map(|it| (it.name.clone(), it.revision)));
-        (by_name.into_values().collect::<Vec<_>>(), run.manifest().luck_revision())
-    };
-    let has_as_many = plan.policies.len() == first.plan().policies.len();
-    if changes.is_empty() && has_as_many && revisions(run) != revisions(first) {
+    let is_revised =
+        |now: &PolicySpec| first.plan().policies.iter().any(|was| was.name == now.name && was.revision != now.revision);
+    let has_other_luck = run.manifest().luck_revision() != first.manifest().luck_revision();
+    if changes.is_empty() && (has_other_luck || plan.policies.iter().any(is_revised)) {
         let [folder, other] = [run, first].map(|run| shell_word(run.folder()));
         return Err(Error::input(format!(
             "{folder} has other revisions of the policies or of the luck values than {other}; \
