@@ -7,8 +7,6 @@ mod words;
 
 use std::sync::Arc;
 
-use fearless_simd::Simd;
-
 use super::lanes::{FEWEST_GAMES, WordMaze};
 use super::{InProcess, Kind, Limits, Player, Policy, PolicyFactory, Watcher};
 use crate::error::Result;
@@ -76,10 +74,7 @@ impl Player for Random {
             return InProcess(Self::default()).play_all(deals, limits, played);
         };
         played.extend(match deals.iter().all(|deal| deal.maze.size() <= WordMaze::MAX_SIZE) {
-            true => unit.vectorize(
-                #[inline(always)]
-                || lanes::play_all::<_, words::Words<_>>(unit, deals, limits),
-            ),
+            true => on_widest!(unit, simd => lanes::play_all::<_, words::Words<_>>(simd, deals, limits)),
             false => on_widest!(unit, simd => lanes::play_all::<_, lines::Lines<_>>(simd, deals, limits)),
         }?);
         Ok(())
