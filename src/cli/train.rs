@@ -25,7 +25,7 @@ pub(super) struct Args {
     #[arg(long, value_name = "DIR", default_value = "results/training")]
     out: PathBuf,
 
-    /// Moves of self-play for each network; those for nearly bare or crowded large boards get fewer
+    /// Moves of self-play. Each of the seven networks gets from 0.1 to 1.2 times as many
     #[arg(long, value_name = "N", default_value = "7.5e7", value_parser = super::whole(1..=1_000_000_000_000))]
     moves: u64,
 

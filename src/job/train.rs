@@ -27,7 +27,7 @@ const EVALUATION_CAP: u64 = 20_000;
 pub(crate) struct Request {
     pub out: PathBuf,
     pub seed: u64,
-    /// For each band, or for some a share of it.
+    /// Each band gets its share of these.
     pub moves: u64,
     /// Weights to start from.
     pub from: Option<PathBuf>,
@@ -112,14 +112,13 @@ fn learning_curve(evaluations: &[Evaluation]) -> Figure {
         interval: Some(Interval { low: it.mean - it.se, high: it.mean + it.se }),
         ..Point::new(it.moves as f64, it.mean)
     };
-    let series = EVALUATIONS.iter().enumerate().map(|(band, &(size, _))| Series {
+    let series = EVALUATIONS.iter().enumerate().map(|(index, &(size, _))| Series {
         name: format!("{size} × {size}"),
-        ink: Ink(band),
+        ink: Ink(index),
         trace: Trace::Joined,
         points: evaluations.iter().filter(|it| it.size == size).map(point).collect(),
     });
-    let (x, y) =
-        (Axis::new("Moves of self-play for each network", Scale::Log), Axis::new("Mean queries per game", Scale::Log));
+    let (x, y) = (Axis::new("Moves of self-play", Scale::Log), Axis::new("Mean queries per game", Scale::Log));
     let chart = Chart {
         title: "Learning curve".to_owned(),
         subtitle: format!(

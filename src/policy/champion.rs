@@ -36,7 +36,10 @@ const LARGEST_REPRICED: usize = 16;
 const MOST_TRANSPOSITIONS: usize = 1024;
 
 /// By revision, the share of a value that comes from the deeper search and not from the network. Both err, in different ways.
-const TRUST_IN_SEARCH: [f32; 2] = [1.0, 0.5];
+const TRUST_IN_SEARCH: [f32; 2] = [1.0, 0.6];
+/// By revision, the directions whose blocks are weighed in the deeper plies. Above `LARGEST_REPRICED` more than one gain
+/// next to nothing.
+const DEEPER_DIRECTIONS: [usize; 2] = [1, 2];
 
 #[derive(Clone)]
 pub(super) struct Champion {
@@ -53,6 +56,7 @@ pub(super) struct Champion {
 #[derive(Clone)]
 struct Search {
     trust: f32,
+    deeper_directions: usize,
     batch: Batch,
     transpositions: Transpositions,
 }
@@ -74,12 +78,17 @@ impl Champion {
     pub fn new(weights: Arc<Weights>, depth: usize) -> Self {
         let ply =
             Ply { plan: CellPlan::default(), prices: Prices::new(FeeTable::STANDARD), corrections: Default::default() };
-        let trust = weights.revision.pick(TRUST_IN_SEARCH);
+        let search = Search {
+            trust: weights.revision.pick(TRUST_IN_SEARCH),
+            deeper_directions: weights.revision.pick(DEEPER_DIRECTIONS),
+            batch: Batch::default(),
+            transpositions: Transpositions::new(),
+        };
         Self {
             tracker: GameTracker::repricing_every_move(weights),
             deeper: vec![ply.clone(); depth - 1],
             first: PlanCache::new(ply),
-            search: Search { trust, batch: Batch::default(), transpositions: Transpositions::new() },
+            search,
             on_this_cell: Vec::new(),
         }
     }
@@ -161,8 +170,9 @@ impl Search {
         prices: &'a mut Prices,
         position: &mut Position,
     ) -> f32 {
-        let (maze, mut key) = (position.maze(), None);
+        let (maze, mut key, mut directions) = (position.maze(), None, 1);
         if maze.size() <= LARGEST_REPRICED {
+            directions = self.deeper_directions;
             // A blended value depends on where the search began.
             if evaluator.blend.is_none() {
                 let rows = std::array::from_fn(|row| (maze.board().empty_in_row(row + 1) >> 1) as u16);
@@ -177,7 +187,7 @@ impl Search {
             }
         }
         let (ply, deeper) = plies.split_first_mut().expect("there is a ply to search with");
-        let value = self.solve(ply, deeper, evaluator, position, BlockWeighing::Directions(1), Change::Moved);
+        let value = self.solve(ply, deeper, evaluator, position, BlockWeighing::Directions(directions), Change::Moved);
         self.transpositions.extend(key.map(|key| (key, value)));
         value
     }

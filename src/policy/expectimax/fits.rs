@@ -6,21 +6,18 @@ use crate::policy::planning::{FeeTable, Fees, HeuristicFit, Worths};
 #[derive(Clone, Copy)]
 pub(super) struct Fit {
     pub heuristic: HeuristicFit,
-    /// The default of that parameter.
-    pub impatience: f64,
     pub penalty: Impatience,
 }
 
 pub(super) const FITS: [Fit; 2] = [
     Fit {
         heuristic: HeuristicFit::first(60.0),
-        impatience: 1.0,
-        penalty: Impatience { head_start: 3.0, per_open_cell: 0.3 },
+        penalty: Impatience { head_start: 3.0, head_start_per_blocked_cell: 0.0, per_open_cell: 0.3 },
     },
     Fit {
         heuristic: HeuristicFit {
             toll: 160.0,
-            toll_per_open_cell: 0.0,
+            toll_per_open_cell: 0.13,
             fees: FeeTable {
                 straight: Fees { firm: 11, loose: 21, ram: 18, dig: 5, place: 7, build: 44 },
                 diagonal: Fees { firm: 21, loose: 28, ram: 36, dig: 15, place: 9, build: 48 },
@@ -36,10 +33,9 @@ pub(super) const FITS: [Fit; 2] = [
                 scale_steep: 0.12,
                 scale_base: 0.709,
                 scale_shallow: 0.0642,
-                scale_at_front: 1.77,
+                scale_at_front: 2.8,
             },
         },
-        impatience: 1.0,
-        penalty: Impatience { head_start: 2.66, per_open_cell: 0.22 },
+        penalty: Impatience { head_start: 2.66, head_start_per_blocked_cell: 0.3, per_open_cell: 0.134 },
     },
 ];

@@ -17,16 +17,20 @@ use crate::policy::{Opinion, Settings};
 pub(super) struct Impatience {
     /// Staying put counts as this many edits before the first.
     pub head_start: f32,
-    /// What each cell of size from 5 to 15 adds on a board without blocks.
+    /// What each cell of size from 5 to 15 adds to the head start, on a board full of blocks.
+    pub head_start_per_blocked_cell: f32,
+    /// The share that each of those cells adds to the whole penalty, on a board without blocks.
     pub per_open_cell: f32,
 }
 
 impl Constants for Impatience {
     fn fields(&mut self) -> Vec<(String, Constant<'_>)> {
-        vec![
-            ("impatience_head_start".into(), Constant::Real(&mut self.head_start, [0.0, 100.0])),
-            ("impatience_per_open_cell".into(), Constant::Real(&mut self.per_open_cell, [0.0, 10.0])),
-        ]
+        let fields = [
+            ("head_start", &mut self.head_start, 100.0),
+            ("head_start_per_blocked_cell", &mut self.head_start_per_blocked_cell, 10.0),
+            ("per_open_cell", &mut self.per_open_cell, 10.0),
+        ];
+        fields.map(|(name, value, most)| (format!("impatience_{name}"), Constant::Real(value, [0.0, most]))).into()
     }
 }
 
@@ -36,7 +40,8 @@ pub(super) struct HeuristicLeaf {
     pub heuristic: Heuristic,
     impatience: f32,
     constants: Impatience,
-    /// What each edit adds to the penalty on this board.
+    /// On this board: the penalty before any edit, and what each adds.
+    first_penalty: f32,
     penalty_per_edit: f32,
     /// Where the search starts, and the penalty for ending it there.
     ///
@@ -52,6 +57,7 @@ impl HeuristicLeaf {
             heuristic: Heuristic::new(fit.heuristic, settings),
             impatience,
             constants: fit.penalty.replaced_by(settings),
+            first_penalty: 0.0,
             penalty_per_edit: 0.0,
             root: Cell::new(1, 1),
             penalty: 0.0,
@@ -68,16 +74,19 @@ impl HeuristicLeaf {
 impl Leaf for HeuristicLeaf {
     fn prepare(&mut self, maze: &Maze, change: Change) {
         if change == Change::NewGame {
-            // Long, open lines make every move look riskier than it is.
+            let Impatience { head_start, head_start_per_blocked_cell, per_open_cell } = self.constants;
             let (length, openness) = ((maze.size().clamp(5, 15) - 5) as f32, maze.board().openness());
-            self.penalty_per_edit =
-                self.impatience * (1.0 + self.constants.per_open_cell * length * openness * openness);
+            // Long, open lines make every move look riskier than it is.
+            self.penalty_per_edit = self.impatience * (1.0 + per_open_cell * length * openness * openness);
+            // Among many blocks moves are short, so one that goes wrong loses little.
+            self.first_penalty =
+                (head_start + head_start_per_blocked_cell * length * (1.0 - openness)) * self.penalty_per_edit;
         }
         if change == Change::Edited {
             self.penalty += self.penalty_per_edit;
         } else {
             self.heuristic.update(maze);
-            (self.root, self.penalty) = (maze.piece(), self.constants.head_start * self.penalty_per_edit);
+            (self.root, self.penalty) = (maze.piece(), self.first_penalty);
         }
     }
 

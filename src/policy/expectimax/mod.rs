@@ -19,12 +19,12 @@ use search::{Leaf, Search};
 pub(super) fn kind(revision: Revision) -> Kind {
     let fit = revision.pick(fits::FITS);
     let about = "Depth-limited search of the real game, with a transposition table";
-    let leaf = "What values a position at the horizon: the prices of `mdp`, or the network of `learned`";
+    let leaf = "What values a position at the horizon: prices and worths, or the network of `learned`";
     let impatience = "Queries by which each edit makes staying put look worse; more on large, open boards";
     let mut parameters = vec![
         Parameter::integer("depth", 2, [1, 5], "Queries to look ahead"),
         Parameter::choice("leaf", &["prices", "learned"], leaf),
-        Parameter::number("impatience", fit.impatience, [0.0, 100.0], impatience),
+        Parameter::number("impatience", 1.0, [0.0, 100.0], impatience),
     ];
     parameters.extend(Heuristic::parameters(fit.heuristic.toll));
     parameters.push(loop_breaker::patience());

@@ -27,12 +27,13 @@ pub(super) enum BoardKind {
     Corridors,
 }
 
-pub(crate) static BANDS: [Band; 6] = {
+pub(crate) static BANDS: [Band; 7] = {
     use BoardKind::{Corridors, Scatter};
     const BARE: BoardKind = Scatter(0.0, 0.0);
     const SPARSE: BoardKind = Scatter(0.0, 0.12);
     const USUAL: BoardKind = Scatter(0.12, 0.3);
     const CROWDED: BoardKind = Scatter(0.36, 0.7);
+    // A density above 1 fills the board, so half of these are full.
     const PACKED: BoardKind = Scatter(0.8, 1.2);
     const MIXED: &[BoardKind] = &[
         USUAL, USUAL, USUAL, USUAL, USUAL, USUAL, USUAL, USUAL, USUAL, BARE, SPARSE, SPARSE, CROWDED, CROWDED, PACKED,
@@ -45,18 +46,23 @@ pub(crate) static BANDS: [Band; 6] = {
             kinds,
             share_of_moves: 1.0,
             careful_share: 0.2,
-            dense_decay: 0.0,
+            dense_decay: 0.1,
         }
     }
+    const MEDIUM: [usize; 2] = [6, 14];
     const LARGE: [usize; 2] = [15, MAX_SIZE];
-    // On nearly bare and nearly full boards the game is one of edits, which only careful play does justice.
+    // On nearly bare and nearly full boards most queries are edits, which only careful play gets right.
     [
         band([MIN_SIZE, 5], 100, MIXED),
-        band([6, 14], 100, MIXED),
+        Band {
+            share_of_moves: 1.2,
+            ..band(MEDIUM, 33, &[BARE, SPARSE, SPARSE, USUAL, USUAL, USUAL, USUAL, USUAL, USUAL, USUAL])
+        },
+        Band { share_of_moves: 0.35, ..band(MEDIUM, 100, &[USUAL, CROWDED, CROWDED, CROWDED, PACKED, Corridors]) },
         Band {
             share_of_moves: 0.1,
-            dense_decay: 0.1,
-            careful_share: 0.9,
+            careful_share: 1.0,
+            dense_decay: 0.3,
             ..band(LARGE, 4, &[BARE, BARE, Scatter(0.0, 0.02), Scatter(0.01, 0.05)])
         },
         band(LARGE, 33, &[Scatter(0.035, 0.12), USUAL, USUAL, USUAL]),

@@ -1,7 +1,7 @@
 //! Blends the network's values with a heuristic.
 //!
 //! The networks of revision 1 err by a percent or so. Far from the finish that is more than a move gains, so there their
-//! values are blended with the prices and worths of `mdp`, which are cruder but smooth. Later networks do without.
+//! values are blended with prices and worths, which are cruder but smooth. Later networks do without.
 
 use super::position::Position;
 use crate::policy::Revision;

@@ -7,10 +7,12 @@ use fearless_simd::f32x16;
 use fearless_simd::prelude::*;
 
 use super::features::{Features, ROWS};
-use super::network::{DenseLayers, GROUP, LEAK, MOST_GROUPS, Network, PLAIN_UNIT, SECOND, UNIT, Units, with_groups};
+use super::network::{DenseLayers, GROUP, Group, LEAK, MOST_GROUPS, Network, PLAIN_UNIT, SECOND, UNIT, Units};
 use crate::streams::Rng;
 use crate::vector::{vectorised, widely_vectorised};
 
+/// A network in training has the full width.
+const GROUPS: usize = MOST_GROUPS;
 const BATCH: usize = 64;
 const DENSE_RATE: f32 = 0.0012;
 const ROW_RATE: f32 = 0.00015;
@@ -38,14 +40,13 @@ pub(super) struct FloatNetwork {
     /// For each unit of the first layer, the running mean square of its gradient.
     mean_squares: Vec<Units>,
     batches: u64,
-    pub dense_decay: f32,
     /// How many samples there have been, in all and with each row.
     samples: u64,
     met: Vec<u64>,
 }
 
 /// What stays fixed, or is added up, over one batch.
-struct BatchState<const GROUPS: usize> {
+struct BatchState {
     /// `Group::to_second`, transposed.
     from_first: [[Units; SECOND]; GROUPS],
     row_rates: [Units; GROUPS],
@@ -55,29 +56,40 @@ struct BatchState<const GROUPS: usize> {
 impl FloatNetwork {
     /// Knows nothing yet. Rows that training never meets stay 0.
     pub fn untrained(rng: &mut Rng) -> Self {
-        let mut network = Network::blank(MOST_GROUPS);
+        let mut network = Network::blank(GROUPS);
         let layers = &mut network.dense_layers;
         for weight in layers.parts().into_iter().flatten() {
-            *weight = 0.4 * rng.fraction() as f32 - 0.2;
+            *weight = random_weight(rng);
         }
         layers.direct_to_plain = [1.0, 1.5];
         // Below 0 the logarithm has no gradient, so it stays out of use: its errors grow with the value.
         (layers.logarithm_bias, layers.second_to_outputs[0]) = (-1.0, [0.0; _]);
         layers.groups.iter_mut().for_each(|group| group.to_outputs[0] = Units::default());
-        Self::resuming(&network)
+        Self::of(&network)
     }
 
-    pub fn resuming(network: &Network) -> Self {
+    /// A narrower `start` gets more units, whose outgoing weights are 0 so that it keeps its values.
+    pub fn resuming(start: &Network, rng: &mut Rng) -> Self {
+        let mut network = Network::blank(GROUPS);
+        network.rows_mut().zip(start.rows()).for_each(|(row, old)| row[..old.len()].copy_from_slice(old));
+        network.dense_layers.clone_from(&start.dense_layers);
+        network.dense_layers.groups.resize_with(GROUPS, || {
+            let from_dense = std::array::from_fn(|_| Units(std::array::from_fn(|_| random_weight(rng))));
+            Group { from_dense, ..Group::default() }
+        });
+        Self::of(&network)
+    }
+
+    fn of(network: &Network) -> Self {
         let rows = network.rows().flatten().map(|row| Units(row.0.map(|weight| f32::from(weight) / UNIT))).collect();
-        let blank = DenseLayers::blank(network.groups());
+        let blank = DenseLayers::blank(GROUPS);
         Self {
             rows,
             dense_layers: network.dense_layers.clone(),
             gradient: blank.clone(),
             moments: [blank.clone(), blank],
-            mean_squares: vec![Units::default(); network.groups()],
+            mean_squares: vec![Units::default(); GROUPS],
             batches: 0,
-            dense_decay: 0.0,
             samples: 0,
             met: vec![0; ROWS],
         }
@@ -90,11 +102,11 @@ impl FloatNetwork {
 
     /// A network to store. Rare rows are rounded coarsely, which costs next to no strength and makes the file small.
     pub fn compact(&self) -> Network {
-        self.rounded(|row| 1 << ((2.0 * self.rarity(row).sqrt()) as u32).clamp(1, 128).ilog2())
+        self.rounded(|row| 1 << (self.rarity(row).sqrt() as u32).clamp(1, 128).ilog2())
     }
 
     fn rounded(&self, step: impl Fn(usize) -> i16) -> Network {
-        let mut network = Network::blank(self.dense_layers.groups.len());
+        let mut network = Network::blank(GROUPS);
         self.export(&mut network, |row| Some(step(row)));
         network
     }
@@ -102,7 +114,7 @@ impl FloatNetwork {
     /// Rounds each row to a multiple of its `step`. A row without one is left as it is.
     fn export(&self, network: &mut Network, step: impl Fn(usize) -> Option<i16>) {
         network.dense_layers.clone_from(&self.dense_layers);
-        let rows = network.rows_mut().zip(self.rows.chunks(self.dense_layers.groups.len()));
+        let rows = network.rows_mut().zip(self.rows.chunks(GROUPS));
         vectorised!(_ => for (row, (fixed, floats)) in rows.enumerate() {
             let Some(step) = step(row) else { continue };
             let steps_in_1 = UNIT / f32::from(step);
@@ -121,37 +133,28 @@ impl FloatNetwork {
     }
 
     /// Goes through the samples in order, with steps of `pace` times their full length, and brings `network` up to date.
-    pub fn fit(&mut self, samples: &[&TrainingSample], pace: f32, network: &mut Network) {
+    pub fn fit(&mut self, samples: &[&TrainingSample], pace: f32, dense_decay: f32, network: &mut Network) {
         let (mut counts, mut boosts) = (vec![0u16; ROWS], vec![0.0; ROWS]);
         for &row in samples.iter().flat_map(|sample| &sample.features.rows) {
             counts[usize::from(row)] += 1;
         }
         self.samples += samples.len() as u64;
-        let groups = network.groups();
         vectorised!(_ => for (row, &count) in counts.iter().enumerate().filter(|&(_, &count)| count > 0) {
             self.met[row] += u64::from(count);
             boosts[row] = (0.1 * self.rarity(row)).sqrt().min(LARGEST_BOOST);
             let kept = 1.0 - WEIGHT_DECAY * ROW_RATE * pace * boosts[row] * f32::from(count);
-            for weights in &mut self.rows[row * groups..][..groups] {
+            for weights in &mut self.rows[row * GROUPS..][..GROUPS] {
                 weights.0 = weights.0.map(|weight| weight * kept);
             }
         });
         for batch in samples.chunks(BATCH) {
-            with_groups!(groups, GROUPS => {
-                widely_vectorised!(on crate::vector::unit(), simd => self.fit_batch::<_, GROUPS>(simd, batch, pace, &boosts))
-            });
+            widely_vectorised!(on crate::vector::unit(), simd => self.fit_batch(simd, batch, pace, dense_decay, &boosts));
         }
         self.export(network, |row| (counts[row] > 0).then_some(1));
     }
 
     #[inline(always)]
-    fn fit_batch<S: Simd, const GROUPS: usize>(
-        &mut self,
-        simd: S,
-        batch: &[&TrainingSample],
-        pace: f32,
-        boosts: &[f32],
-    ) {
+    fn fit_batch<S: Simd>(&mut self, simd: S, batch: &[&TrainingSample], pace: f32, dense_decay: f32, boosts: &[f32]) {
         let blank = [Units::default(); GROUPS];
         let mut state =
             BatchState { from_first: [[Units::default(); SECOND]; GROUPS], row_rates: blank, squares: blank };
@@ -169,7 +172,7 @@ impl FloatNetwork {
             self.step(simd, sample, &mut state, boosts);
         }
         self.batches += 1;
-        let kept = 1.0 - self.dense_decay * DENSE_RATE * pace;
+        let kept = 1.0 - dense_decay * DENSE_RATE * pace;
         // All but the logarithm's bias and the direct inputs.
         self.dense_layers.parts().into_iter().rev().skip(2).flatten().for_each(|weight| *weight *= kept);
         // Early on, the running means are plain means.
@@ -198,11 +201,11 @@ impl FloatNetwork {
 
     /// Adds a sample's gradient to the batch's, and moves its rows.
     #[inline(always)]
-    fn step<S: Simd, const GROUPS: usize>(
+    fn step<S: Simd>(
         &mut self,
         simd: S,
         TrainingSample { features, target }: &TrainingSample,
-        state: &mut BatchState<GROUPS>,
+        state: &mut BatchState,
         boosts: &[f32],
     ) {
         let (rows, layers, gradient) = (self.rows.as_chunks_mut::<GROUPS>().0, &self.dense_layers, &mut self.gradient);
@@ -268,6 +271,10 @@ impl FloatNetwork {
     }
 }
 
+fn random_weight(rng: &mut Rng) -> f32 {
+    0.4 * rng.fraction() as f32 - 0.2
+}
+
 #[inline(always)]
 fn through_activation<S: Simd>(slope: f32x16<S>, activated: f32x16<S>) -> f32x16<S> {
     activated.simd_gt(0.0).select(slope, slope * LEAK)
@@ -281,4 +288,38 @@ fn add<S: Simd>(numbers: &mut [f32; 16], change: f32x16<S>) {
 #[inline(always)]
 fn add_to_half<S: Simd>(units: &mut Units, half: usize, change: f32x16<S>) {
     units.set_half(half, units.half(change.simd, half) + change);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::maze::samples;
+    use crate::policy::Revision;
+    use crate::policy::learned::network::Pass;
+    use crate::policy::learned::{Position, Weights};
+    use crate::policy::planning::{FeeTable, Prices};
+
+    #[test]
+    fn a_network_of_format_1_keeps_its_values_when_widened_and_the_new_units_learn() {
+        let (mut passes, mut prices) = (Vec::new(), Prices::new(FeeTable::STANDARD));
+        for maze in samples::positions(2).filter(|maze| maze.size() <= 5) {
+            let mut pass = Pass::BLANK;
+            prices.update(&maze);
+            pass.features.read(None, &Position::new(&maze), &prices);
+            passes.push(pass);
+        }
+        let values = |network: &Network| {
+            let mut passes = passes.clone();
+            network.evaluate(None, &mut passes, None);
+            passes.iter().map(|pass| pass.value).collect::<Vec<_>>()
+        };
+        let old = Weights::built_in(Revision::First);
+        let mut float_network = FloatNetwork::resuming(old.network(0), &mut Rng::from_seed(1));
+        let mut network = float_network.exact();
+        assert_eq!(values(&network), values(old.network(0)));
+
+        let samples = Vec::from_iter(passes.iter().map(|pass| TrainingSample { features: pass.features, target: 9.0 }));
+        (0..10).for_each(|_| float_network.fit(&Vec::from_iter(&samples), 1.0, 0.0, &mut network));
+        assert!(network.rows().any(|row| row[1].0 != [0; GROUP]));
+    }
 }

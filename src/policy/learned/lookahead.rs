@@ -8,8 +8,8 @@ use crate::policy::planning::{Exit, Exits, PatternMdp};
 /// Which exits get their own estimate of what the blocks left behind are worth.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum BlockWeighing {
-    /// The best exit in each of this many of the most promising directions. The other exits in its direction share its
-    /// estimate, and the directions that are left share that of the very best.
+    /// The best exit in each of this many directions: the most promising one, and then the best straight ones. The other
+    /// exits in its direction share its estimate, and the directions that are left get the mean of the estimates.
     Directions(usize),
     EveryExit,
 }
@@ -119,17 +119,25 @@ fn weigh_directions(
         let (offer, best) = ((value(index).unwrap_or(f32::INFINITY), index), &mut best[exit.direction as usize]);
         *best = std::hint::select_unpredictable(offer.0 < best.0, offer, *best);
     }
-    let mut worths = [[0.0; 8]; 8];
+    let (mut worths, mut unweighed) = ([[0.0; 8]; 8], u8::MAX);
+    let (mut sums, mut counts) = ([0.0; 8], [0.0f32; 8]);
     for rank in 0..count {
-        let way = (1..8).fold(0, |least, way| if best[way].0 < best[least].0 { way } else { least });
+        // The four straight directions are on both dice, so their exits are taken most.
+        let candidates = if rank == 0 { 8 } else { 4 };
+        let way = (1..candidates).fold(0, |least, way| if best[way].0 < best[least].0 { way } else { least });
         if std::mem::replace(&mut best[way].0, f32::INFINITY) == f32::INFINITY {
             break;
         }
-        worths[way] = weigh(best[way].1);
-        if rank == 0 {
-            worths = [worths[way]; 8];
-            (0..8).for_each(|way| worths[way][way] = 0.0);
+        (worths[way], unweighed) = (weigh(best[way].1), unweighed & !(1 << way));
+        for block in 0..8 {
+            sums[block] += worths[way][block];
+            counts[block] += f32::from(block != way);
         }
+    }
+    let means = std::array::from_fn(|block| sums[block] / counts[block].max(1.0));
+    for way in set_bits(unweighed.into()) {
+        worths[way] = means;
+        worths[way][way] = 0.0;
     }
     worths
 }
@@ -178,7 +186,21 @@ fn weigh_blocks(
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::maze::samples;
+    use crate::maze::{Board, Maze, samples};
+
+    #[test]
+    fn the_best_direction_is_weighed_and_then_straight_ones_and_the_others_get_the_mean() {
+        let maze = Maze::new(Board::from_fn(7, |_| false), Cell::new(4, 4), Cell::new(1, 2));
+        let exits = Exits::default().find(&maze).to_vec();
+        let way = |index: usize| exits[index].direction as usize;
+        // The last diagonal is best, and the last straight direction the best of its kind.
+        let value = |index| Some(-(way(index) as f32));
+        let weigh = |index| std::array::from_fn(|block| if block == way(index) { 0.0 } else { way(index) as f32 });
+        let worths = weigh_directions(&exits, value, 2, weigh);
+        assert_eq!(worths[7], [7.0, 7.0, 7.0, 7.0, 7.0, 7.0, 7.0, 0.0]);
+        assert_eq!(worths[3], [3.0, 3.0, 3.0, 0.0, 3.0, 3.0, 3.0, 3.0]);
+        assert_eq!(worths[6], [5.0, 5.0, 5.0, 7.0, 5.0, 5.0, 0.0, 3.0]);
+    }
 
     #[test]
     fn after_an_exit_is_the_edit_that_opens_it_and_then_its_move() {

@@ -85,38 +85,42 @@ pub(super) struct Learned {
     tracker: GameTracker,
     plans: PlanCache<CellPlan>,
     batch: Batch,
-    revision: Revision,
-    /// In this game it weighs the blocks for every exit, and again after every edit.
-    is_careful: bool,
+    /// For this game. With `EveryExit` it also plans again after every edit.
+    weighing: BlockWeighing,
 }
 
 impl Learned {
     const TOLERANCE: f32 = 0.2;
-    /// By revision, where it is not careful.
-    const WEIGHED_DIRECTIONS: [usize; 2] = [1, 3];
-    /// Above size 10, a game that starts with another share of empty cells is one of edits, and needs care.
+    /// The share of empty cells at the start. Outside it, most queries on a large board are edits, as in the `BANDS` for those.
     const USUAL_OPENNESS: Range<f32> = 0.25..0.96;
 
     pub fn new(weights: Arc<Weights>) -> Self {
-        let (revision, plans) = (weights.revision, PlanCache::new(CellPlan::default()));
-        Self { tracker: GameTracker::new(weights), plans, batch: Batch::default(), revision, is_careful: false }
+        let (plans, weighing) = (PlanCache::new(CellPlan::default()), BlockWeighing::EveryExit);
+        Self { tracker: GameTracker::new(weights), plans, batch: Batch::default(), weighing }
+    }
+
+    /// Weighing costs least on a large board, where the network is blind to most of the blocks left behind.
+    fn weighing_for(revision: Revision, start: &Maze) -> BlockWeighing {
+        match revision {
+            Revision::First => BlockWeighing::Directions(1),
+            _ if start.size() <= 10 => BlockWeighing::Directions(2),
+            _ if Self::USUAL_OPENNESS.contains(&start.board().openness()) => BlockWeighing::Directions(3),
+            _ => BlockWeighing::EveryExit,
+        }
     }
 
     /// The value after each action in each direction.
     pub fn outcomes(&mut self, maze: &Maze, change: Change) -> [[f32; 8]; 4] {
         if change == Change::NewGame {
-            let is_unusual = maze.size() > 10 && !Self::USUAL_OPENNESS.contains(&maze.board().openness());
-            self.is_careful = is_unusual && self.revision > Revision::First;
+            self.weighing = Self::weighing_for(self.tracker.revision(), maze);
         }
-        if change != Change::Edited || self.is_careful {
+        if change != Change::Edited || self.weighing == BlockWeighing::EveryExit {
             if self.tracker.follow(maze, change) {
                 self.plans.clear();
             }
             if let Some(plan) = self.plans.visit(maze.piece()) {
-                let usual = BlockWeighing::Directions(self.revision.pick(Self::WEIGHED_DIRECTIONS));
-                let weighing = if self.is_careful { BlockWeighing::EveryExit } else { usual };
                 let (evaluator, position) = self.tracker.view();
-                plan.solve(evaluator, &mut self.batch, position, weighing, Self::TOLERANCE);
+                plan.solve(evaluator, &mut self.batch, position, self.weighing, Self::TOLERANCE);
             }
         }
         self.plans.current().model.outcomes(maze.board().blocks_around(maze.piece()))

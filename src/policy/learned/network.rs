@@ -1,7 +1,7 @@
 //! The value network: sparse features, two hidden layers, and two outputs that add up to the queries left.
 //!
-//! One output is a plain number of queries. The other is a logarithm, which only weights of format 1 use. The first layer
-//! has one group of units in those, and two in later ones.
+//! One output is a plain number of queries. The other is a logarithm, which only weights of format 1 use, and those
+//! trained on from them. The first layer has one group of units in format 1, and two in later ones.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, f32x16, i16x32};
@@ -80,23 +80,6 @@ impl Pass {
     };
 }
 
-/// Evaluates an expression with the number of groups as a constant, so that their sums can stay in registers.
-macro_rules! with_groups {
-    ($count:expr, $groups:ident => $body:expr) => {
-        match $count {
-            1 => {
-                const $groups: usize = 1;
-                $body
-            }
-            _ => {
-                const $groups: usize = $crate::policy::learned::network::MOST_GROUPS;
-                $body
-            }
-        }
-    };
-}
-pub(super) use with_groups;
-
 impl Network {
     pub(super) fn blank(groups: usize) -> Self {
         Self { rows: vec![Embedding::default(); ROOM_FOR_ROWS * groups], dense_layers: DenseLayers::blank(groups) }
@@ -118,9 +101,11 @@ impl Network {
     /// Fills in the expected queries from each position. It is quicker beside a `similar` one that is evaluated already.
     #[inline(never)]
     pub(super) fn evaluate(&self, unit: Option<Unit>, passes: &mut [Pass], similar: Option<&Pass>) {
-        with_groups!(self.groups(), GROUPS => {
-            widely_vectorised!(on unit, simd => self.evaluate_on::<_, GROUPS>(simd, passes, similar))
-        });
+        // With the number of groups as a constant, their sums can stay in registers.
+        match self.groups() {
+            1 => widely_vectorised!(on unit, simd => self.evaluate_on::<_, 1>(simd, passes, similar)),
+            _ => widely_vectorised!(on unit, simd => self.evaluate_on::<_, MOST_GROUPS>(simd, passes, similar)),
+        }
     }
 
     /// Every step of one position waits for the last, so each layer is done for all positions before the next.
@@ -130,7 +115,7 @@ impl Network {
         for pass in &mut *passes {
             let mut sums = [i16x32::splat(simd, 0); GROUPS];
             match similar {
-                // The games of format 1, which has one group, depend on where its sums saturate.
+                // This equals the full sum unless one saturates. Those of format 1 do, and its games depend on where.
                 Some(similar) if GROUPS > 1 => {
                     for group in 0..GROUPS {
                         sums[group] = load(simd, &similar.sums_of_rows[group]);

@@ -101,7 +101,7 @@ impl Actor {
     /// Returns the position's backed-up value.
     fn plan(&mut self, round: &Round, batch: &mut Batch) -> f32 {
         let PricedPosition { position, prices, .. } = &mut self.priced;
-        let weighing = if round.is_careful { BlockWeighing::EveryExit } else { BlockWeighing::Directions(1) };
+        let weighing = if round.is_careful { BlockWeighing::EveryExit } else { BlockWeighing::Directions(2) };
         let evaluator = Evaluator { network: round.network, prices, blend: &Blend::none() };
         self.plan.solve(evaluator, batch, position, weighing, TOLERANCE);
         self.plan.value(position)
@@ -153,11 +153,10 @@ impl Trainer {
         let actor =
             |index: usize| Actor::new(band, band.kinds[index % band.kinds.len()], streams.stream(1 + index as u64));
         let (actors, mut rng) = ((0..ACTORS).map(actor).collect(), streams.stream(0));
-        let mut float_network = match start {
-            Some(weights) => FloatNetwork::resuming(weights.network(weights.index_for(band.scope))),
+        let float_network = match start {
+            Some(weights) => FloatNetwork::resuming(weights.network(weights.index_for(band.scope)), &mut rng),
             None => FloatNetwork::untrained(&mut rng),
         };
-        float_network.dense_decay = band.dense_decay;
         let rounds = ((moves as f64 * band.share_of_moves).ceil() as u64).div_ceil(MOVES_PER_ROUND);
         Self { band, network: float_network.exact(), float_network, actors, rng, rounds, rounds_done: 0 }
     }
@@ -188,7 +187,7 @@ impl Trainer {
         for last in (1..samples.len()).rev() {
             samples.swap(last, self.rng.below(last + 1));
         }
-        self.float_network.fit(&samples, left + 0.002, &mut self.network);
+        self.float_network.fit(&samples, left + 0.002, self.band.dense_decay, &mut self.network);
         self.rounds_done += 1;
     }
 }

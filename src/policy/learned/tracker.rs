@@ -84,6 +84,10 @@ impl GameTracker {
         Self { reprices_every_move: true, ..Self::new(weights) }
     }
 
+    pub fn revision(&self) -> Revision {
+        self.weights.revision
+    }
+
     /// Returns whether anything that a value depends on may have changed, other than the piece's cell.
     pub fn follow(&mut self, maze: &Maze, change: Change) -> bool {
         let priced = &mut self.priced;

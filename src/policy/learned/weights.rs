@@ -91,6 +91,6 @@ mod tests {
         let indices =
             |revision| starts.map(|(size, blocks)| Weights::built_in(revision).index_for_game(&start(size, blocks)));
         assert_eq!(indices(Revision::First), [0, 1, 1, 2, 2, 2, 2, 2, 2]);
-        assert_eq!(indices(Revision::Second), [0, 1, 1, 2, 3, 3, 4, 4, 5]);
+        assert_eq!(indices(Revision::Second), [0, 1, 2, 3, 4, 4, 5, 5, 6]);
     }
 }

@@ -24,6 +24,8 @@ const MAGIC: &[u8] = b"maze-lab weights\n";
 const FORMAT: u32 = Revision::LATEST.number();
 /// One group, the second layer's bias and outputs, and the logarithm's bias.
 const DENSE_BYTES_OF_FORMAT_1: usize = size_of::<Group>() + (3 * SECOND + 1) * size_of::<f32>();
+/// Each takes megabytes once it is unpacked.
+const MOST_NETWORKS: usize = 40;
 const BLANK: u8 = 16;
 const ESCAPE: i8 = i8::MIN;
 const EVERY_BOARD: Scope = Scope { largest_size: MAX_SIZE, densest: 100 };
@@ -117,7 +119,7 @@ impl Bytes<'_> {
 
     fn networks(&mut self) -> Option<(Revision, Vec<Stored>)> {
         let format = Revision::numbered(self.whole_number()? as u32)?;
-        let count = self.whole_number().filter(|&count| count <= MAX_SIZE)?;
+        let count = self.whole_number().filter(|&count| count <= MOST_NETWORKS)?;
         let networks: Vec<Stored> = (0..count).map(|_| self.stored(format)).collect::<Option<_>>()?;
         (self.0.is_empty() && networks.last()?.scope == EVERY_BOARD).then_some((format, networks))
     }

@@ -7,8 +7,12 @@ use crate::maze::Maze;
 /// How many `placement`s there are.
 const PLACEMENTS: usize = 23;
 
-/// For each window, its rows and its centre's neighbours by placement; then the 3 × 3 squares that have the centre in a
-/// corner, for each; and the four columns beside the finish.
+/// The rows of each table:
+///
+/// - 0 to 6 are the rows of the finish's window, and 7 is the finish's neighbours together with the `placement`.
+/// - 8 to 15 are the same for the piece.
+/// - 16 to 23 are the four 3 × 3 squares with the finish in a corner, and then those of the piece.
+/// - 24 to 27 are the four columns beside the finish.
 pub(super) const TABLES: [usize; 28] = {
     let (mut tables, mut square) = ([128; 28], 16);
     [tables[7], tables[15]] = [PLACEMENTS * 256; 2];
