@@ -37,8 +37,8 @@ const MOST_TRANSPOSITIONS: usize = 1024;
 
 /// By revision, the share of a value that comes from the deeper search and not from the network. Both err, in different ways.
 const TRUST_IN_SEARCH: [f32; 2] = [1.0, 0.6];
-/// By revision, the directions whose blocks are weighed in the deeper plies. Above `LARGEST_REPRICED` more than one gain
-/// next to nothing.
+/// By revision, the directions whose blocks are weighed in the deeper plies, up to `LARGEST_REPRICED`. On larger boards
+/// one is enough.
 const DEEPER_DIRECTIONS: [usize; 2] = [1, 2];
 
 #[derive(Clone)]
