@@ -46,11 +46,10 @@ impl Running {
 
     /// The status is -1 if the signal killed it.
     pub fn signal(mut self, signal: Signal) -> Output {
-        let mut child = self.0.take().unwrap();
-        if child.try_wait().unwrap().is_none() {
-            kill_process(Pid::from_child(&child), signal).unwrap();
+        if self.0.as_mut().unwrap().try_wait().unwrap().is_none() {
+            self.send(signal);
         }
-        output_of(child.wait_with_output().unwrap())
+        self.wait()
     }
 }
 

@@ -2,6 +2,8 @@
 
 use std::fs;
 use std::process::{Command, Stdio};
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use rustix::process::Signal;
 use rustix::pty::{OpenptFlags, grantpt, openpt, ptsname, unlockpt};
@@ -42,6 +44,8 @@ fn a_run_whose_rows_are_replaced_stops() {
 
 #[test]
 fn a_hangup_is_an_interrupt_unless_it_is_ignored() {
+    // If the tests run under `nohup`, the lab would inherit the ignored signal. It inherits no handler.
+    signal_hook::flag::register(Signal::HUP.as_raw(), Arc::new(AtomicBool::new(false))).unwrap();
     let sandbox = Sandbox::new();
     sandbox.write("x.toml", EXPERIMENT);
     let running = Running::start(&sandbox, &["--games", "1e11", "--threads", "1"]).until(|| stored(&sandbox, 0) > 0);
