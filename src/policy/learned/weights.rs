@@ -58,7 +58,7 @@ impl Weights {
     }
 
     /// Of the network that plays a game from this start.
-    pub(super) fn index_for_game(&self, start: &Maze) -> usize {
+    pub fn index_for_game(&self, start: &Maze) -> usize {
         let densest = (100 * start.board().blocks()).div_ceil(start.size().pow(2));
         self.index_for(Scope { largest_size: start.size(), densest })
     }

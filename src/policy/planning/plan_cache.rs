@@ -49,23 +49,30 @@ impl<T: Clone> PlanCache<T> {
 mod tests {
     use super::*;
     use crate::maze::{Boards, Dealer, Ends, Maze, Query};
-    use crate::policy::{Limits, Opinion, PolicyFactory, Registry, Watcher};
+    use crate::policy::learned::Weights;
+    use crate::policy::{Limits, Opinion, PolicyFactory, Registry, Revision, Watcher};
     use crate::streams::Rng;
 
     /// Asks a new policy about every position that the piece arrives in.
     struct FreshPolicyCheck<'a> {
         factory: &'a dyn PolicyFactory,
+        weights: Option<&'a Weights>,
         arrivals: Vec<Maze>,
     }
 
     impl Watcher for FreshPolicyCheck<'_> {
         fn see(&mut self, maze: &Maze, _: Query, opinion: Option<Opinion>) {
             if self.arrivals.last().is_none_or(|last| last.piece() != maze.piece()) {
+                self.arrivals.push(maze.clone());
+                // The board at the start chooses the network, so a new policy may get another here.
+                let network = |maze| self.weights.map(|weights| weights.index_for_game(maze));
+                if network(maze) != network(&self.arrivals[0]) {
+                    return;
+                }
                 let mut fresh = self.factory.policy().unwrap();
                 fresh.begin(maze);
                 fresh.choose_coin(maze, &mut Rng::from_seed(0));
                 assert_eq!(opinion.map(|opinion| opinion.with_random_play(None)), fresh.opinion(), "{maze}");
-                self.arrivals.push(maze.clone());
             }
         }
     }
@@ -73,14 +80,14 @@ mod tests {
     #[test]
     fn a_player_that_remembers_thinks_what_a_new_one_does() {
         let registry = Registry::built_in();
-        // On larger boards the blocks at the start choose the network, so a new player might get another.
-        let dealer = Dealer::new(3, Boards::Scatter { size: 5, density: 0.2, ends: Ends::default() }, 3);
-        for name in ["mdp", "learned", "champion"] {
+        let dealer = Dealer::new(3, Boards::Scatter { size: 6, density: 0.2, ends: Ends::default() }, 3);
+        let built_in = Weights::built_in(Revision::LATEST);
+        for (name, weights) in [("mdp", None), ("learned", Some(&*built_in)), ("champion", Some(&*built_in))] {
             let kind = registry.find(name).unwrap();
             let factory = kind.build(&kind.defaults()).unwrap();
             let (mut player, mut returns) = (factory.player(), 0);
             for game in 0..30 {
-                let mut watcher = FreshPolicyCheck { factory: &*factory, arrivals: Vec::new() };
+                let mut watcher = FreshPolicyCheck { factory: &*factory, weights, arrivals: Vec::new() };
                 player.play(&dealer.deal(game), Limits::capped_at(100), Some(&mut watcher)).unwrap();
                 returns += watcher.arrivals.array_windows().filter(|[before, _, now]| before == now).count();
             }
