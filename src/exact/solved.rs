@@ -78,14 +78,19 @@ impl Solved {
     pub fn outcomes(&self, maze: &Maze) -> [[f32; 8]; 4] {
         let layout = self.layout(maze);
         let flip = |cell: Option<Cell>| cell.map_or(0, |cell| 1 << self.bit(cell));
-        Action::ALL.map(|action| {
-            Direction::ALL.map(|direction| {
+        let (table, mut positions, mut outcomes) = (&*self.table, [[None; 8]; 4], [[0.0; 8]; 4]);
+        for action in Action::ALL {
+            for direction in Direction::ALL {
                 let effect = maze.effect(action, direction);
-                let entry =
-                    self.table.entry(layout ^ flip(effect.emptied) ^ flip(effect.filled), self.bit(effect.piece));
-                self.table.proof.queries(entry) as f32
-            })
-        })
+                positions[action as usize][direction as usize] =
+                    table.position(layout ^ flip(effect.emptied) ^ flip(effect.filled), self.bit(effect.piece));
+            }
+        }
+        // Many of these reads miss the cache. In a loop of their own, they wait for memory together.
+        for (outcome, &position) in outcomes.as_flattened_mut().iter_mut().zip(positions.as_flattened()) {
+            *outcome = table.proof.queries(table.entry_at(position)) as f32;
+        }
+        outcomes
     }
 }
 

@@ -71,10 +71,18 @@ impl ValueTable {
     /// A state's entry, which `proof` turns into queries.
     #[inline]
     pub fn entry(&self, layout: usize, piece: usize) -> f64 {
-        if piece == self.indexing.finish {
-            return 0.0;
-        }
-        let position = self.indexing.position(layout, piece);
+        self.entry_at(self.position(layout, piece))
+    }
+
+    /// Where a state's entry is. A won game has none.
+    #[inline]
+    pub fn position(&self, layout: usize, piece: usize) -> Option<usize> {
+        (piece != self.indexing.finish).then(|| self.indexing.position(layout, piece))
+    }
+
+    #[inline]
+    pub fn entry_at(&self, position: Option<usize>) -> f64 {
+        let Some(position) = position else { return 0.0 };
         match self.problem.is_single_precision() {
             true => self.entries.as_slice::<f32>()[position].into(),
             false => self.entries.as_slice()[position],
