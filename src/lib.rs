@@ -46,18 +46,17 @@
 
 mod analysis;
 mod api;
+mod base;
 mod cancel;
 mod cli;
 mod engine;
-mod error;
 mod exact;
-mod experiment;
-mod fs;
 #[cfg(any(test, fuzzing))]
 #[doc(hidden)]
 pub mod fuzz;
 mod job;
 mod maze;
+mod plan;
 mod policy;
 mod progress;
 mod puzzle;
@@ -66,20 +65,15 @@ mod resume;
 mod signals;
 mod stats;
 mod store;
-mod streams;
-mod table;
-mod table_stream;
 mod tally;
-mod text;
 mod tune;
-mod vector;
 
 pub use analysis::Verdict;
 pub use api::{
     BatchPolicy, Comparison, Environments, Experiment, ExperimentBuilder, ExplainOptions, Explanation, Game, Lab,
     Parameters, PolicyKind, Results, Summary, Teacher,
 };
-pub use error::{Error, ErrorKind};
+pub use base::error::{Error, ErrorKind};
+pub use base::streams::Rng;
 pub use maze::{Action, Cell, Coin, Decision, Die, Direction, EpisodeStatus, Maze};
 pub use policy::{Opinion, Policy};
-pub use streams::Rng;

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicU8, Ordering};
 
 use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressState, ProgressStyle};
 
-use crate::text::{first_few, grouped};
+use crate::base::text::{first_few, grouped};
 
 #[derive(Clone, Copy)]
 pub(crate) enum Verbosity {

@@ -2,7 +2,7 @@
 
 use super::summary::units_wanted;
 use super::{MeanTest, ShareTest, Side, Verdict};
-use crate::experiment::Plan;
+use crate::plan::Plan;
 use crate::stats::holm;
 use crate::tally::Record;
 

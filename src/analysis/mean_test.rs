@@ -1,9 +1,9 @@
 //! The test of one policy's mean against another's, plain or with the luck taken out.
 
 use super::{Side, Verdict};
+use crate::base::text::counted;
 use crate::stats::{Estimate, Ratio};
 use crate::tally::Record;
-use crate::text::counted;
 
 /// The chance of a verdict that the advice on more games aims for.
 const POWER: f64 = 0.8;

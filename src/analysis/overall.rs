@@ -4,8 +4,8 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use super::{Comparison, Comparisons, MeanTest, Verdict};
+use crate::base::text::listed;
 use crate::stats::{Interval, Ratio, holm};
-use crate::text::listed;
 
 pub(crate) struct Overall<'a> {
     pub policy: &'a str,

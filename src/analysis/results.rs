@@ -1,10 +1,10 @@
 //! What a report is made from: a run's plan and tallies.
 
 use super::{Look, Side};
-use crate::experiment::{Plan, PolicyId, RELEASE, Shard, Suite, SuiteId};
+use crate::base::text::{counted, grouped};
 use crate::maze::Boards;
+use crate::plan::{Plan, PolicyId, RELEASE, Shard, Suite, SuiteId};
 use crate::tally::Tally;
-use crate::text::{counted, grouped};
 
 pub(crate) struct Results {
     /// The whole plan, whatever is shown of it: a policy's place there decides its colour.

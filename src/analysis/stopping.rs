@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::summary::{FEWEST_UNITS, FIRST_LOOK, units_wanted};
 use super::{Comparison, Criteria, Side, Summary};
-use crate::experiment::{Plan, Suite, SuiteId, Until};
+use crate::plan::{Plan, Suite, SuiteId, Until};
 use crate::stats::Interval;
 use crate::tally::Tally;
 

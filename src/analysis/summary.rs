@@ -1,7 +1,7 @@
 //! How one policy did on one suite.
 
 use super::Side;
-use crate::experiment::PolicyId;
+use crate::plan::PolicyId;
 use crate::stats::Estimate;
 
 /// Fewer units than this never earn a t interval any trust.

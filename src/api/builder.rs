@@ -6,9 +6,9 @@ use serde::Serialize;
 use toml::ser::ValueSerializer;
 
 use super::Experiment;
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::text::{Text, quoted};
 use crate::policy::Registry;
-use crate::text::{Text, quoted};
 
 /// Writes an experiment line by line, with the keys of an experiment file. [`Lab::experiment`](crate::Lab::experiment)
 /// starts one.

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use crate::error::{Error, Result};
-use crate::experiment::{Plan, SuiteId};
+use crate::base::error::{Error, Result};
+use crate::base::text::grouped;
 use crate::maze::{Boards, Deal, Dealer, Decision, EpisodeStatus, Episodes, Maze, PLANES};
-use crate::text::grouped;
+use crate::plan::{Plan, SuiteId};
 
 const MOST_ENVIRONMENTS: usize = 1_000_000;
 

@@ -9,17 +9,17 @@ use std::{fmt, num::NonZeroUsize};
 
 use super::{Environments, Game, Results, Teacher};
 use crate::analysis::{self, Findings};
+use crate::base::error::{Error, Result};
+use crate::base::text::Text;
 use crate::cancel;
 use crate::engine::{Control, Engine, Event, PreparedPolicies, Tallies, default_threads};
-use crate::error::{Error, Result};
-use crate::experiment::{Plan, Shard};
 use crate::job::pass::{ResumeOptions, RunPass, recheck};
 use crate::job::run::{publish, thread_pool};
 use crate::job::shown_games;
+use crate::plan::{Plan, Shard};
 use crate::policy::Registry;
 use crate::report;
 use crate::store::{Inventory, Manifest};
-use crate::text::Text;
 
 type OnProgress = dyn Fn(u64, u64) -> ControlFlow<()> + Send + Sync;
 

@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
 
+use crate::base::error::{Error, Result};
+use crate::base::table::Format;
+use crate::base::text::quoted;
 use crate::engine::default_threads;
-use crate::error::{Error, Result};
 use crate::job::explain::{Explained, Request};
 use crate::policy::Reference;
-use crate::table::Format;
-use crate::text::quoted;
 
 /// Which choices of a stored run to judge, for [`Lab::explain`](crate::Lab::explain). The fields are the flags of
 /// `lab explain`, and have their defaults.

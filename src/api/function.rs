@@ -2,9 +2,9 @@
 
 use std::ops::ControlFlow;
 
+use crate::base::streams::Rng;
 use crate::maze::{Decision, Maze};
 use crate::policy::Function;
-use crate::streams::Rng;
 
 /// A policy that decides for many games in one call, as a neural network would. It is for
 /// [`Lab::with_batch_policy`](crate::Lab::with_batch_policy).

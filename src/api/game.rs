@@ -1,7 +1,7 @@
 //! One seeded game, played query by query.
 
+use crate::base::streams::Rng;
 use crate::maze::{self, Action, Coin, Deal, Die, Direction, Maze};
-use crate::streams::Rng;
 
 /// A game that you play yourself, from [`Experiment::game`](crate::Experiment::game).
 ///

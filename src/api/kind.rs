@@ -124,8 +124,8 @@ mod tests {
 
     use super::*;
     use crate::api::Lab;
+    use crate::base::streams::Rng;
     use crate::maze::{Action, Coin, Die, Maze};
-    use crate::streams::Rng;
 
     struct Mover;
 

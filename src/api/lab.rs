@@ -5,11 +5,14 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use super::{BatchPolicy, Experiment, ExperimentBuilder, ExplainOptions, Explanation, PolicyKind};
-use crate::error::Result;
+use crate::base::error::Result;
+use crate::base::fs;
+use crate::base::text::{MEBIBYTE, Text};
+use crate::cancel;
+use crate::cli;
 use crate::job::explain::explain;
 use crate::policy::{Registry, external};
-use crate::text::{MEBIBYTE, Text};
-use crate::{cancel, cli, fs, signals};
+use crate::signals;
 
 /// The kinds of policy that experiments can name, and the `lab` command over them.
 ///

@@ -6,13 +6,13 @@ use std::path::Path;
 use std::sync::Arc;
 
 use crate::analysis::{self, Findings, Standings, Verdict};
-use crate::error::Result;
+use crate::base::error::Result;
+use crate::base::table::Format;
 use crate::job::recount::complete_tallies;
 use crate::job::shown_games;
 use crate::policy::Registry;
 use crate::resume::RunView;
 use crate::stats::Interval;
-use crate::table::Format;
 
 /// The summaries, comparisons and distributions of a run. It displays as `lab run` prints them.
 #[derive(Clone)]

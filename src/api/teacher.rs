@@ -5,13 +5,13 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use super::Experiment;
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::streams::Rng;
+use crate::base::text::quoted;
 use crate::exact::{Play, Solved};
-use crate::experiment::PolicySpec;
 use crate::maze::{Boards, Cell, Decision, Maze};
+use crate::plan::PolicySpec;
 use crate::policy::{Policy, PolicyFactory};
-use crate::streams::Rng;
-use crate::text::quoted;
 
 /// A policy to learn from, from [`Experiment::teacher`]. It takes each position for the start of a game.
 ///

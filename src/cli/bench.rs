@@ -2,10 +2,10 @@
 
 use super::threads::Threads;
 use super::{Status, print};
-use crate::error::Result;
+use crate::base::error::Result;
+use crate::base::table::Format;
 use crate::job::bench::{Request, bench};
 use crate::policy::Registry;
-use crate::table::Format;
 
 /// Measure speed on fixed, seeded workloads
 ///

@@ -3,7 +3,7 @@
 use std::io::{self, IsTerminal};
 
 use super::Status;
-use crate::error::Result;
+use crate::base::error::Result;
 use crate::job::judge::{Listener, contend, contend_persistently};
 use crate::policy::Registry;
 use crate::policy::external::SEED_VARIABLE;

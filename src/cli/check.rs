@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use super::{Status, print};
-use crate::error::Result;
+use crate::base::error::Result;
+use crate::base::table::Format;
 use crate::job::check::{Check, Topic, check, table_of};
 use crate::policy::Registry;
 use crate::progress;
-use crate::table::Format;
 
 /// Cross-check the exact solutions against independent methods; exit with 1 on any disagreement
 #[derive(clap::Args)]

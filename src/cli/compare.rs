@@ -4,14 +4,14 @@ use std::path::PathBuf;
 
 use super::question::QuestionFlags;
 use super::{Status, print};
-use crate::error::Result;
-use crate::experiment::Question;
+use crate::base::error::Result;
+use crate::base::table::Format;
 use crate::job::compare::{Compared, Property, Request, compare};
 use crate::job::report::Selection;
+use crate::plan::Question;
 use crate::policy::Registry;
 use crate::progress;
 use crate::report::{chart, render_within};
-use crate::table::Format;
 
 /// Give paired verdicts against any baseline, within a run or across runs
 #[derive(clap::Args)]

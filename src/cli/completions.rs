@@ -4,7 +4,7 @@ use clap::CommandFactory;
 use clap_complete::Shell;
 
 use super::{Cli, Status, print};
-use crate::error::Result;
+use crate::base::error::Result;
 
 /// Print a script that completes lab's commands and flags in your shell
 #[derive(clap::Args)]

@@ -4,12 +4,12 @@ use std::path::PathBuf;
 
 use super::threads::Threads;
 use super::{Status, print};
-use crate::error::Result;
-use crate::experiment::MAX_GAMES;
+use crate::base::error::Result;
+use crate::base::table::Format;
 use crate::job::explain::{Explained, Request, explain};
+use crate::plan::MAX_GAMES;
 use crate::policy::{Reference, Registry};
 use crate::progress;
-use crate::table::Format;
 
 /// Find which of a policy's choices lose its queries
 #[derive(clap::Args)]

@@ -6,11 +6,11 @@ use std::path::PathBuf;
 use clap::ArgGroup;
 
 use super::Status;
-use crate::error::Result;
-use crate::experiment::MAX_GAMES;
+use crate::base::error::Result;
+use crate::base::table::Format;
 use crate::job::export::Export;
+use crate::plan::MAX_GAMES;
 use crate::policy::{Reference, Registry};
-use crate::table::Format;
 
 /// Print a row for each board of a suite, or for each query that a policy plays there
 #[derive(clap::Args)]

@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 
 use super::program::{ProgramArgs, announce};
 use super::{Status, print};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::text::{MEBIBYTE, Text};
 use crate::job::tester;
 use crate::puzzle::hat::{self, Rule, RuleCount};
-use crate::text::{MEBIBYTE, Text};
 
 /// Solve the hat puzzle, verify an answer, search for rules, or test a program
 #[derive(clap::Args)]

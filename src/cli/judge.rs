@@ -5,15 +5,15 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::{Status, print};
-use crate::error::Result;
-use crate::experiment;
+use crate::base::error::Result;
+use crate::base::text::{MEBIBYTE, Text, quoted};
 use crate::job::judge::judge;
 use crate::maze::{Outcome, protocol};
+use crate::plan;
 use crate::policy::Registry;
 use crate::policy::external::{Bot, BotGame, DEFAULT_TIMEOUT, Speaker, Tap};
 use crate::progress;
 use crate::report::replay::{counted, result};
-use crate::text::{MEBIBYTE, Text, quoted};
 
 /// Room for over ten million queries.
 const LARGEST_RECORDING: u64 = 256 * MEBIBYTE;
@@ -60,7 +60,7 @@ pub(super) struct Args {
     timeout: Option<Duration>,
 
     /// Cap the game at this many queries
-    #[arg(long, value_name = "N", default_value_t = 1_000_000, value_parser = super::whole(1..=experiment::MAX_QUERIES))]
+    #[arg(long, value_name = "N", default_value_t = 1_000_000, value_parser = super::whole(1..=plan::MAX_QUERIES))]
     max_queries: u64,
 
     /// Check a recorded judge's stream against the rules (`-` is stdin)
@@ -70,7 +70,7 @@ pub(super) struct Args {
 }
 
 pub(super) fn seconds(typed: &str) -> std::result::Result<Duration, String> {
-    let [least, most] = experiment::BotSpec::TIMEOUTS;
+    let [least, most] = plan::BotSpec::TIMEOUTS;
     let seconds = typed.trim().parse().ok().filter(|seconds| (least..=most).contains(seconds));
     seconds.map(Duration::from_secs_f64).ok_or_else(|| format!("write a number of seconds from {least} to {most}"))
 }

@@ -1,11 +1,11 @@
 //! `lab list`.
 
 use super::{Status, print};
-use crate::error::Result;
-use crate::experiment::{EXTERNAL, standard_suites};
+use crate::base::error::Result;
+use crate::base::table::{Field, Format, Table};
 use crate::maze::{Boards, Ends};
+use crate::plan::{EXTERNAL, standard_suites};
 use crate::policy::{Registry, external};
-use crate::table::{Field, Format, Table};
 
 /// List the policies, their parameters and the standard suites
 #[derive(clap::Args)]

@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use super::Status;
 use super::run::{conclude, status_of_bots};
-use crate::error::Result;
+use crate::base::error::Result;
+use crate::base::table::Format;
 use crate::job;
 use crate::policy::Registry;
-use crate::table::Format;
 
 /// Join the shards of an experiment into one run
 #[derive(clap::Args)]

@@ -34,12 +34,12 @@ use std::ops::RangeInclusive;
 
 use clap::{FromArgMatches, Parser};
 
-use crate::error::{Error, ErrorKind, Result};
-use crate::experiment::whole_number;
+use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::text::grouped;
+use crate::plan::whole_number;
 use crate::policy::Registry;
 use crate::progress::{self, Verbosity};
 use crate::signals;
-use crate::text::grouped;
 
 /// Which policy wins the coin-and-dice maze in fewer queries, by how much, and how sure can you be?
 #[derive(Parser)]

@@ -5,9 +5,9 @@ use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use super::{Status, print};
-use crate::error::{Error, Result};
-use crate::experiment::STARTER;
-use crate::fs::shell_word;
+use crate::base::error::{Error, Result};
+use crate::base::fs::shell_word;
+use crate::plan::STARTER;
 use crate::policy::Registry;
 use crate::progress;
 

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use super::{Status, print};
-use crate::error::Result;
+use crate::base::error::Result;
 use crate::policy::external::Bot;
 use crate::puzzle::Verdict;
 

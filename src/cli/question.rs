@@ -1,6 +1,6 @@
 //! The `--margin` and `--within` flags, which stand in for the experiment's keys.
 
-use crate::experiment::{MAX_QUERIES, Question};
+use crate::plan::{MAX_QUERIES, Question};
 
 #[derive(clap::Args)]
 pub(super) struct QuestionFlags {

@@ -8,7 +8,7 @@ use std::time::Duration;
 use clap::ArgGroup;
 
 use super::{Status, print};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::job::replay::{Request, StoredGame};
 use crate::maze::protocol::JudgeLines;
 use crate::maze::{Maze, Query};

@@ -4,12 +4,12 @@ use std::path::PathBuf;
 
 use super::question::QuestionFlags;
 use super::{Status, print};
-use crate::error::Result;
+use crate::base::error::Result;
+use crate::base::table::Format;
 use crate::job::report::{Request, Selection, rebuild};
 use crate::policy::Registry;
 use crate::progress;
 use crate::report::chart::Look;
-use crate::table::Format;
 
 /// Rebuild a run's tables, charts and report.html from its stored games
 #[derive(clap::Args)]

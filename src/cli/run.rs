@@ -8,18 +8,18 @@ use indicatif::{DecimalBytes, HumanDuration};
 use super::question::QuestionFlags;
 use super::threads::Threads;
 use super::{Status, print};
+use crate::base::error::Result;
+use crate::base::fs::shell_word;
+use crate::base::table::{Field, Format, Table};
+use crate::base::text::grouped;
 use crate::engine::default_threads;
-use crate::error::Result;
-use crate::experiment::{MAX_GAMES, Overrides, Question, Shard, Until};
-use crate::fs::shell_word;
 use crate::job::dry_run::{Forecast, forecast};
 use crate::job::pass::ResumeOptions;
 use crate::job::run::{self as job, Published, Request};
+use crate::plan::{MAX_GAMES, Overrides, Question, Shard, Until};
 use crate::policy::Registry;
 use crate::progress;
 use crate::store::failures;
-use crate::table::{Field, Format, Table};
-use crate::text::grouped;
 
 /// Play an experiment, and write its tables, charts and report
 ///

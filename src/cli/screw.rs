@@ -4,11 +4,11 @@ use std::path::{Path, PathBuf};
 
 use super::program::{ProgramArgs, announce};
 use super::{Status, print};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::text::Text;
 use crate::job::tester;
 use crate::progress;
 use crate::puzzle::screw::{self, Lock};
-use crate::text::Text;
 
 /// Solve the screw puzzle, verify a plan, or test a program
 #[derive(clap::Args)]

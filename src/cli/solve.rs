@@ -3,15 +3,15 @@
 use std::path::{Path, PathBuf};
 
 use super::{Status, print};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::table::{Field, Format, Table};
+use crate::base::text::{MEBIBYTE, Text, quoted, suggest};
 use crate::exact::{self, Bounds, Play, Subject};
-use crate::experiment::{Plan, find_name, standard_suites};
 use crate::maze::{Boards, Coin, Die, Maze};
+use crate::plan::{Plan, find_name, standard_suites};
 use crate::policy::Registry;
 use crate::progress;
 use crate::report::{chart, distribution};
-use crate::table::{Field, Format, Table};
-use crate::text::{MEBIBYTE, Text, quoted, suggest};
 
 const DECIMALS: usize = 7;
 /// The most rows for a board. Every curve but that of a rare `fixed` game is flat long before.

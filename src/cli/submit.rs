@@ -4,9 +4,9 @@ use std::ffi::OsString;
 
 use super::run::Experiment;
 use super::{Status, print};
-use crate::error::Result;
-use crate::experiment::Shard;
+use crate::base::error::Result;
 use crate::job::submit::Submission;
+use crate::plan::Shard;
 use crate::policy::Registry;
 
 /// Play an experiment as a Slurm job array, and merge the shards afterwards

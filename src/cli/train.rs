@@ -4,12 +4,12 @@ use std::path::PathBuf;
 
 use super::threads::Threads;
 use super::{Status, print};
-use crate::error::Result;
+use crate::base::error::Result;
+use crate::base::table::Format;
 use crate::job::run::thread_pool;
 use crate::job::train::{Request, train};
 use crate::policy::Registry;
 use crate::progress;
-use crate::table::Format;
 
 /// Train the value networks of `learned` and `champion` by self-play
 ///

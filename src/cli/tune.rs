@@ -4,12 +4,12 @@ use std::path::PathBuf;
 
 use super::threads::Threads;
 use super::{Status, print};
-use crate::error::Result;
-use crate::experiment::MAX_GAMES;
+use crate::base::error::Result;
+use crate::base::table::Format;
 use crate::job::tune::{Request, tune};
+use crate::plan::MAX_GAMES;
 use crate::policy::Registry;
 use crate::progress;
-use crate::table::Format;
 
 /// Search for a policy's best parameters, and test the gain on fresh seeds
 ///

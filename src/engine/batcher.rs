@@ -6,8 +6,8 @@ use std::sync::Arc;
 use super::worker::{Effort, PolicyGames, Task};
 use super::{Engine, Known, Sink, SuiteContext};
 use crate::analysis::StoppingRule;
-use crate::error::Result;
-use crate::experiment::{PolicyId, Slot, SuiteId};
+use crate::base::error::Result;
+use crate::plan::{PolicyId, Slot, SuiteId};
 
 /// The seconds that a task should take: long against handing it over, short against an idle thread at the end.
 const TASK_SECONDS: f64 = 0.04;

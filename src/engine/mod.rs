@@ -19,8 +19,8 @@ pub(crate) use sink::{Batch, RowFormat, Sink, Tallies, Timed};
 pub(crate) use suite::SuiteContext;
 
 use crate::analysis::Look;
-use crate::error::Result;
-use crate::experiment::{Plan, PolicyId, Shard, SuiteId};
+use crate::base::error::Result;
+use crate::plan::{Plan, PolicyId, Shard, SuiteId};
 use crate::policy::Failure;
 
 pub(crate) struct Engine<'a> {

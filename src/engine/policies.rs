@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use crate::error::{Error, Result};
-use crate::experiment::{Plan, PolicyId, SuiteId};
+use crate::base::error::{Error, Result};
+use crate::plan::{Plan, PolicyId, SuiteId};
 use crate::policy::luck::LuckValues;
 use crate::policy::{PolicyFactory, Registry, external};
 

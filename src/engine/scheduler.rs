@@ -12,8 +12,8 @@ use super::suite::BATCH_RESULTS;
 use super::worker::{Effort, Task, Worker};
 use super::{Batch, Control, Engine, Event, Known, Sink, SuiteContext};
 use crate::analysis::StoppingRule;
-use crate::error::{Error, Result};
-use crate::experiment::SuiteId;
+use crate::base::error::{Error, Result};
+use crate::plan::SuiteId;
 use crate::policy::Limits;
 use crate::tally::MOST_PAIRED;
 

@@ -5,9 +5,9 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use super::{Batch, Control, Engine, PreparedPolicies, Sink, Tallies};
-use crate::error::{ErrorKind, Result};
-use crate::experiment::{Plan, PolicyId, Shard, SuiteId};
+use crate::base::error::{ErrorKind, Result};
 use crate::maze::{Boards, Deal, Played};
+use crate::plan::{Plan, PolicyId, Shard, SuiteId};
 use crate::policy::luck::LuckValues;
 use crate::policy::{Failure, Limits, Player, PolicyFactory, Watcher};
 use crate::tally::Tally;

@@ -3,9 +3,9 @@
 use std::time::Duration;
 
 use crate::analysis::Look;
-use crate::error::Result;
-use crate::experiment::{Plan, PolicyId, Slot, SuiteId};
+use crate::base::error::Result;
 use crate::maze::Played;
+use crate::plan::{Plan, PolicyId, Slot, SuiteId};
 use crate::policy::Failure;
 use crate::tally::Tally;
 

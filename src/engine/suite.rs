@@ -3,8 +3,8 @@
 use std::sync::atomic::AtomicBool;
 
 use super::{Batch, RowFormat};
-use crate::experiment::{Plan, PolicyId, Shard, SuiteId};
 use crate::maze::{Dealer, Played};
+use crate::plan::{Plan, PolicyId, Shard, SuiteId};
 use crate::tally::Tally;
 
 /// The most results in a batch of several games, and the most bytes of rows.

@@ -2,10 +2,10 @@ use std::cell::Cell;
 use std::path::Path;
 
 use super::*;
-use crate::error::ErrorKind;
+use crate::base::error::ErrorKind;
+use crate::base::text::Text;
 use crate::maze::Played;
 use crate::policy::{Limits, Registry};
-use crate::text::Text;
 
 fn plan(games: u64) -> Plan {
     let content = format!(

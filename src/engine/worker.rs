@@ -7,9 +7,9 @@ use std::time::{Duration, Instant};
 
 use super::policies::MOST_PLAYERS;
 use super::{Batch, PreparedPolicies, SuiteContext};
-use crate::error::{Error, Result};
-use crate::experiment::{Plan, PolicyId, Slot};
+use crate::base::error::{Error, Result};
 use crate::maze::{Deal, Played};
+use crate::plan::{Plan, PolicyId, Slot};
 use crate::policy::{Failure, Limits, Player};
 
 /// Boards are dealt this many at a time: enough for a player's vector lanes, few enough for the cache.

@@ -6,8 +6,8 @@ use super::prefetch::Prefetches;
 use super::problem::Play;
 use super::proof::Descents;
 use super::row::TileRow;
+use crate::base::vector::Backend;
 use crate::maze::Action;
-use crate::vector::Backend;
 
 /// How a sweep moves the values.
 #[derive(Clone, Copy)]

@@ -10,8 +10,9 @@ use super::dispatch::CodePath;
 use super::problem::Problem;
 use super::resources;
 use super::table::{FORMAT, ReadError, ValueTable};
-use crate::error::{Error, Result};
-use crate::{cancel, progress};
+use crate::base::error::{Error, Result};
+use crate::cancel;
+use crate::progress;
 
 static IN_USE: Mutex<BTreeMap<Problem, Weak<ValueTable>>> = Mutex::new(BTreeMap::new());
 

@@ -8,7 +8,7 @@ use super::curve::{Curve, Horizon};
 use super::problem::{LARGEST_SOLVED, admit};
 use super::proof::{Bounds, Descents};
 use super::resources;
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::maze::{Action, Board, Cell, Coin, Die, Direction, Maze};
 use crate::progress;
 

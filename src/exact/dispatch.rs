@@ -1,6 +1,6 @@
 //! The solver's code paths. Its groups are as wide as an AVX-512 vector, so it has one more than the other kernels.
 
-use crate::vector::{self, Unit};
+use crate::base::vector::{self, Unit};
 
 #[derive(Clone, Copy, Debug)]
 pub(super) enum CodePath {
@@ -34,7 +34,7 @@ impl CodePath {
 macro_rules! dispatch {
     ($path:expr, $simd:pat => $body:expr) => {
         match $path {
-            $crate::exact::dispatch::CodePath::Usual(unit) => $crate::vector::vectorised!(on unit, $simd => $body),
+            $crate::exact::dispatch::CodePath::Usual(unit) => $crate::base::vector::vectorised!(on unit, $simd => $body),
             #[cfg(target_arch = "x86_64")]
             $crate::exact::dispatch::CodePath::Avx512(unit) => {
                 let $simd = unit;

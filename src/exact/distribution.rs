@@ -13,7 +13,7 @@ use super::subject::Subject;
 use super::survival::{self, Chooser};
 use super::walk::Walker;
 use super::{cache, resources, solved};
-use crate::error::Result;
+use crate::base::error::Result;
 use crate::maze::Maze;
 use crate::progress;
 

@@ -14,8 +14,9 @@ use super::prefetch::{Addresses, Prefetcher};
 use super::problem::Problem;
 use super::proof::{Descents, Proof};
 use super::walk::Walker;
-use crate::error::{Error, Result};
-use crate::{cancel, progress};
+use crate::base::error::{Error, Result};
+use crate::cancel;
+use crate::progress;
 
 /// Few enough that no thread is left waiting long at the end of a colour.
 const TILES_A_JOB: usize = 32;

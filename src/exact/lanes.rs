@@ -5,7 +5,7 @@ use std::ops::{Add, Div, Mul, Sub};
 use fearless_simd::prelude::*;
 use fearless_simd::{SimdFloatElement, f32x16, f64x8};
 
-use crate::vector::{Backend, outlined_if_scalar};
+use crate::base::vector::{Backend, outlined_if_scalar};
 
 /// A backup has hundreds of operations, which on the scalar path are too long to inline before they are optimised.
 macro_rules! operation {

@@ -5,8 +5,8 @@ use std::ops::Range;
 use super::lanes::{LaneMask, Lanes, Real};
 use super::problem::Play;
 use super::row::{Group, TileRow};
+use crate::base::vector::Backend;
 use crate::maze::Action;
-use crate::vector::Backend;
 
 /// The equally likely throws that a fall is summed over: two faces of a coin by eight of a die, and for random play
 /// both coins. Powers of two scale a number without rounding it.

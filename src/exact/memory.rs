@@ -5,7 +5,7 @@ use memmap2::MmapMut;
 
 use super::problem::Problem;
 use super::resources;
-use crate::error::Result;
+use crate::base::error::Result;
 
 /// Room for an entry for each state. It starts on a page, so groups begin on cache lines.
 pub(super) struct Entries(MmapMut);

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::maze::Cell;
 
 /// A board of size 6 would have over 10^12 states.

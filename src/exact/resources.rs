@@ -10,9 +10,9 @@ use super::lanes::LANES;
 use super::problem::{Play, Problem};
 use super::subject::Subject;
 use super::survival::Choices;
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::text::grouped;
 use crate::progress;
-use crate::text::grouped;
 
 /// Below this, asking the system costs more than it could save.
 const NEGLIGIBLE_BYTES: u64 = 64 << 20;
@@ -40,7 +40,7 @@ fn bytes_to_follow(problem: Problem) -> u64 {
 fn seconds(problem: Problem, sweeps: usize) -> f64 {
     // Core time for each state, on a 2020s server processor with vector code.
     let nanoseconds = if problem.is_single_precision() { 4.0 } else { 6.0 };
-    let nanoseconds = if crate::vector::unit().is_some() { nanoseconds } else { 8.0 * nanoseconds };
+    let nanoseconds = if crate::base::vector::unit().is_some() { nanoseconds } else { 8.0 * nanoseconds };
     // Beyond a few threads, they wait for memory.
     problem.states() as f64 * sweeps as f64 * nanoseconds / 1e9 / rayon::current_num_threads().min(8) as f64
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::problem::{LARGEST_SOLVED, Play, Problem, admit, mirrored};
 use super::table::ValueTable;
 use super::{Bounds, cache, resources};
-use crate::error::Result;
+use crate::base::error::Result;
 use crate::maze::{Action, Board, Boards, Cell, Direction, Maze};
 
 /// The expected queries from every state, for one size and finish. Clones share the table.

@@ -4,7 +4,7 @@ use super::chain::solve_fixed;
 use super::problem::Play;
 use super::proof::Bounds;
 use super::solved::solve_each;
-use crate::error::Result;
+use crate::base::error::Result;
 use crate::maze::{Coin, Die, Maze};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -11,7 +11,7 @@ use super::solved::solve_each;
 use super::subject::Subject;
 use super::table::ValueTable;
 use super::{cache, resources};
-use crate::error::Result;
+use crate::base::error::Result;
 use crate::maze::{Boards, Cell, Maze, chance_of_layout};
 
 impl Subject {

@@ -11,8 +11,8 @@ use super::prefetch::Prefetches;
 use super::problem::Play;
 use super::row::TileRow;
 use super::walk::Walker;
+use crate::base::vector::Backend;
 use crate::maze::Action;
-use crate::vector::Backend;
 
 /// What the lanes of one group pick, a bit for each lane.
 #[derive(Clone, Copy, Default)]

@@ -14,7 +14,7 @@ use super::iterate::ValueIteration;
 use super::memory::Entries;
 use super::problem::{Play, Problem, admit};
 use super::proof::Proof;
-use crate::error::Result;
+use crate::base::error::Result;
 use crate::maze::Cell;
 
 /// Goes up whenever the layout of a file changes, or the same problem would be given other entries.

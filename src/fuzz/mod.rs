@@ -4,8 +4,8 @@ mod stored;
 mod tuning;
 mod typed;
 
-use crate::error::Result;
-use crate::streams::Rng;
+use crate::base::error::Result;
+use crate::base::streams::Rng;
 
 /// A parser, and whatever relies on the input that it accepts.
 pub struct Target {

@@ -8,16 +8,16 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::Target;
 use crate::analysis::Findings;
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::table::Format;
 use crate::exact::Solved;
-use crate::experiment::SuiteId;
 use crate::job::shown_games::scripted_player;
 use crate::maze::{Boards, Cell, Dealer, Maze};
+use crate::plan::SuiteId;
 use crate::policy::{Limits, Opinion, Registry};
 use crate::report::chart::Look;
 use crate::resume::{self, Donors, RunView};
 use crate::store::bot_games;
-use crate::table::Format;
 
 const RUNS: [&str; 3] = ["run-format-1", "run-varied", "run-format-3"];
 const RUN_FILES: [&str; 3] = ["manifest.json", "tallies.json", "games.csv"];

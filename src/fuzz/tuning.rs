@@ -4,12 +4,12 @@ use std::path::{Path, PathBuf};
 
 use super::Target;
 use super::typed::confined_experiment;
+use crate::base::error::{Error, Result};
+use crate::base::text::Text;
 use crate::engine::Control;
-use crate::error::{Error, Result};
-use crate::experiment::{Plan, Tunable};
+use crate::plan::{Plan, Tunable};
 use crate::policy::Registry;
 use crate::report::tune::progress_in_words;
-use crate::text::Text;
 use crate::tune::{Search, State, importance};
 
 const EXPERIMENT: &str = include_str!("../../tests/fixtures/tuning-format-1/x.toml");

@@ -3,14 +3,14 @@
 use std::path::Path;
 
 use super::Target;
-use crate::error::{Error, Result};
-use crate::experiment::{Plan, STARTER};
+use crate::base::error::{Error, Result};
+use crate::base::text::Text;
 use crate::job::judge::Listener;
 use crate::maze::{Boards, Dealer, Maze, protocol};
+use crate::plan::{Plan, STARTER};
 use crate::policy::external::recorded;
 use crate::policy::{Limits, Registry};
 use crate::puzzle::{hat, screw};
-use crate::text::Text;
 
 const SAMPLE: &str = include_str!("../../seeds/boards/sample.maze");
 

@@ -7,12 +7,12 @@ use super::pass::{admit_policies, plan_work};
 use super::run::next::Next;
 use super::run::{Request, announce, verify};
 use crate::analysis::{Findings, Results};
+use crate::base::error::Result;
+use crate::base::text::Text;
 use crate::engine::{Control, Engine, Games, PreparedPolicies, Tallies};
-use crate::error::Result;
-use crate::experiment::{Plan, PolicyId, Shard, SuiteId};
+use crate::plan::{Plan, PolicyId, Shard, SuiteId};
 use crate::policy::Registry;
 use crate::store::RowWriter;
-use crate::text::Text;
 
 /// The time for a round of trials, and the most for each. The second round is for those in which no game ended.
 const ROUNDS: [[Duration; 2]; 2] =

@@ -6,14 +6,14 @@ use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex};
 
 use super::rerun::{self, Replayed, Rerun, slot_of};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::table::{Field, Format};
+use crate::base::table_stream::TableStream;
+use crate::base::text::{counted, grouped};
 use crate::maze::{Deal, Maze, Query};
 use crate::policy::{Assessment, Limits, Meter, Opinion, Player, RandomPlay, Reference, Registry, Watcher};
 use crate::progress;
 use crate::resume::RunView;
-use crate::table::{Field, Format};
-use crate::table_stream::TableStream;
-use crate::text::{counted, grouped};
 
 const BOARD: [&str; 12] = [
     "suite",

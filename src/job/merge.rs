@@ -4,12 +4,13 @@ use std::path::{Path, PathBuf};
 
 use super::pass::RunPass;
 use super::run::{Published, announce, publish};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::fs;
+use crate::base::text::{counted, grouped};
 use crate::policy::Registry;
+use crate::progress;
 use crate::resume::{self, Donors, Shards};
 use crate::store::{FolderLock, Inventory, Manifest, SHARDS};
-use crate::text::{counted, grouped};
-use crate::{fs, progress};
 
 /// Each path is a shard, or a folder that holds shards. With `partial`, shards may be missing or unfinished.
 pub(crate) fn merge(

@@ -11,10 +11,10 @@ use std::collections::hash_map::Entry;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::fs::is_same_place;
 use crate::engine::{Control, Engine, PreparedPolicies, Sink, SuiteContext};
-use crate::error::{Error, ErrorKind, Result};
-use crate::experiment::{PolicyId, RELEASE, SuiteId};
-use crate::fs::is_same_place;
+use crate::plan::{PolicyId, RELEASE, SuiteId};
 use crate::policy::luck::LuckValues;
 use crate::policy::{Registry, luck};
 use crate::resume::{self, Conflicts, Donors, FileRows, Origin, RunView, WorkPlan};

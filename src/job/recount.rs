@@ -1,7 +1,7 @@
 //! Getting from a run's rows the sums that its stored tallies lack.
 
-use crate::error::Result;
-use crate::experiment::PolicyId;
+use crate::base::error::Result;
+use crate::plan::PolicyId;
 use crate::resume::RunView;
 use crate::tally::Tally;
 

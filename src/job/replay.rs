@@ -9,16 +9,16 @@ use std::{panic, thread};
 
 use super::judge::interruptible;
 use super::rerun::{self, Recorder, WHY_BOTS_DEPART, WHY_POLICIES_DEPART, has_rows, slot_of};
-use crate::error::{Error, Result};
-use crate::experiment::{PolicySpec, Slot, SuiteId};
+use crate::base::error::{Error, Result};
+use crate::base::text::{grouped, quoted, suggest};
 use crate::maze::{Boards, Deal, Maze, Played};
+use crate::plan::{PolicySpec, Slot, SuiteId};
 use crate::policy::external::{Bot, DEFAULT_TIMEOUT};
 use crate::policy::{Failure, Limits, Player, PolicyFactory, Reference, Registry, ValueFunction, Watcher};
 use crate::progress;
 use crate::report::replay::{Recording, Replay, Side, result};
 use crate::resume::RunView;
 use crate::store::GameRow;
-use crate::text::{grouped, quoted, suggest};
 
 /// The queries of each side that are held at once. Unless all are asked for, no more are shown or assessed.
 const RECORDED: usize = 200_000;

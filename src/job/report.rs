@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 use super::recount::complete_tallies;
 use super::shown_games;
 use crate::analysis::{Findings, Results, SuiteResults};
-use crate::error::{Error, Result};
-use crate::experiment::{Overrides, Plan, PolicyId, PolicySpec, Question, RELEASE, find_name};
-use crate::fs::{create_folder, is_same_place, path_word, stays_inside};
+use crate::base::error::{Error, Result};
+use crate::base::fs::{create_folder, is_same_place, path_word, stays_inside};
+use crate::base::text::quoted;
+use crate::plan::{Overrides, Plan, PolicyId, PolicySpec, Question, RELEASE, find_name};
 use crate::policy::Registry;
 use crate::progress;
 use crate::report;
@@ -15,7 +16,6 @@ use crate::report::chart::Look;
 use crate::resume::RunView;
 use crate::store::{FolderLock, Manifest};
 use crate::tally::MOST_PAIRED;
-use crate::text::quoted;
 
 /// The part of a run that the user wants to see. An empty list means all.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

@@ -3,16 +3,18 @@
 use std::cell::Cell;
 use std::sync::Arc;
 
+use crate::base::error::{Error, Result};
+use crate::base::text::{counted, grouped, quoted};
+use crate::cancel;
 use crate::engine::{self, Control, Event};
-use crate::error::{Error, Result};
-use crate::experiment::{Plan, PolicySpec, Slot, SuiteId};
 use crate::maze::{Boards, Deal, Maze, Played, Query};
+use crate::plan::{Plan, PolicySpec, Slot, SuiteId};
 use crate::policy::{Limits, Meter, Opinion, Player, PolicyFactory, Reference, Registry, ValueFunction, Watcher};
+use crate::progress;
 use crate::report::replay::{Recording, Side, Step, TurningPoints};
 use crate::resume::RunView;
+use crate::signals;
 use crate::tally::Tally;
-use crate::text::{counted, grouped, quoted};
-use crate::{cancel, progress, signals};
 
 pub(super) const WHY_BOTS_DEPART: &str =
     "A bot repeats only if it is unchanged and takes all its randomness from LAB_SEED.";

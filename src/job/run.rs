@@ -10,16 +10,18 @@ use std::sync::atomic::AtomicBool;
 use super::pass::{ResumeOptions, RunPass};
 use super::shown_games;
 use crate::analysis::Findings;
+use crate::base::error::{Error, Result};
+use crate::base::fs::shell_word;
+use crate::base::text::{counted, first_few, grouped, listed, quoted};
+use crate::cancel;
 use crate::engine::{Control, Event, PreparedPolicies};
-use crate::error::{Error, Result};
-use crate::experiment::{Overrides, Plan, Shard};
-use crate::fs::shell_word;
+use crate::plan::{Overrides, Plan, Shard};
 use crate::policy::Registry;
+use crate::progress;
 use crate::report::{self, chart::Look};
 use crate::resume::{Origin, RunView, WorkPlan};
+use crate::signals;
 use crate::store::{FolderLock, Inventory, Manifest, SHARDS};
-use crate::text::{counted, first_few, grouped, listed, quoted};
-use crate::{cancel, progress, signals};
 
 /// A sweep may have thousands of bots that fail alike.
 const BOTS_WARNED_OF: usize = 8;

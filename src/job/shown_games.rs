@@ -6,9 +6,10 @@ use std::sync::atomic::AtomicBool;
 
 use super::rerun::{Recorder, departs, has_rows};
 use crate::analysis::{Findings, Standings, Summary};
-use crate::error::Result;
-use crate::experiment::{Plan, PolicyId, SuiteId};
+use crate::base::error::Result;
+use crate::base::streams::Rng;
 use crate::maze::{Action, Boards, Coin, Die, Maze, Outcome, Played, Query};
+use crate::plan::{Plan, PolicyId, SuiteId};
 use crate::policy::{
     Limits, Opinion, Player, Policy, PolicyFactory, Reference, Registry, ValueFunction, Watcher, factory,
 };
@@ -17,7 +18,6 @@ use crate::report::ShownGame;
 use crate::resume::RunView;
 use crate::store::FolderLock;
 use crate::store::bot_games::{self, BotGame};
-use crate::streams::Rng;
 
 const MOST_SUITES: usize = 8;
 const LEADERS: usize = 2;

@@ -5,15 +5,15 @@ use std::io::Write as _;
 use std::time::{Duration, Instant};
 
 use super::judge::interruptible;
-use crate::error::{Error, Result};
-use crate::fs::shell_word;
+use crate::base::error::{Error, Result};
+use crate::base::fs::shell_word;
+use crate::base::text::{Text, counted, grouped, listed};
 use crate::policy::external::{Bot, Reply};
 use crate::policy::{Limits, last_lines};
 use crate::progress;
 use crate::puzzle::Verdict;
 use crate::puzzle::hat::{self, Strategy};
 use crate::puzzle::screw::{self, Answer, Lock};
-use crate::text::{Text, counted, grouped, listed};
 
 /// Shrinking stops after this many runs, or once the program has used this many timeouts.
 const MOST_SHRINKING_RUNS: usize = 600;

@@ -7,14 +7,14 @@ use proptest::test_runner::RngSeed;
 use tempfile::TempDir;
 
 use super::pass::{ResumeOptions, RunPass, plan_work};
+use crate::base::error::{ErrorKind, Result};
+use crate::base::text::Text;
 use crate::engine::{Control, RowFormat};
-use crate::error::{ErrorKind, Result};
-use crate::experiment::{Plan, SuiteId};
 use crate::maze::{Outcome, Played};
+use crate::plan::{Plan, SuiteId};
 use crate::policy::{Limits, Registry};
 use crate::resume::RunView;
 use crate::store::{Inventory, Manifest, RowReader, RowWriter};
-use crate::text::Text;
 
 const HEADER: &str = "suite,policy,game,board,size,outcome,queries,score,slides,rams,places,removes,luck\n";
 const FILES: [&str; 3] = ["manifest.json", "tallies.json", "games.csv"];

@@ -6,16 +6,16 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
+use crate::base::error::{Error, Result};
+use crate::base::fs::{create_folder, write_atomically};
+use crate::base::table::{Field, Format, Table};
 use crate::engine::{Control, Games};
-use crate::error::{Error, Result};
-use crate::fs::{create_folder, write_atomically};
 use crate::maze::{Boards, Ends};
 use crate::policy::PolicyFactory;
 use crate::policy::learned::{self, BANDS, MOVES_PER_ROUND, Trainer, Weights};
 use crate::progress;
 use crate::report::chart::{self, Axis, Chart, Figure, Ink, Lines, Look, Plot, Point, Scale, Series, Trace};
 use crate::stats::{Estimate, Interval};
-use crate::table::{Field, Format, Table};
 
 /// When checkpoints are taken, in thousandths of the training. Most is learned early.
 const CHECKPOINTS: [u64; 10] = [1, 3, 10, 30, 100, 200, 400, 600, 800, 1000];

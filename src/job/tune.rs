@@ -7,16 +7,17 @@ use std::time::{Duration, Instant};
 use indicatif::ProgressBar;
 
 use super::run::thread_pool;
+use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::fs::{self, draft_of};
+use crate::base::text::{MEBIBYTE, Text, counted, grouped};
 use crate::engine::{Control, Event};
-use crate::error::{Error, ErrorKind, Result};
-use crate::experiment::Tunable;
-use crate::fs::{self, draft_of};
+use crate::plan::Tunable;
 use crate::policy::Registry;
+use crate::progress;
 use crate::report::tune::{Tuning, progress_in_words};
+use crate::signals;
 use crate::store::{FolderLock, LOCK, Manifest, TUNING};
-use crate::text::{MEBIBYTE, Text, counted, grouped};
 use crate::tune::{Search, State};
-use crate::{progress, signals};
 
 /// Generations that are quicker than this are stored several at a time.
 const SAVE_EVERY: Duration = Duration::from_millis(200);

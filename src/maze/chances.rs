@@ -83,7 +83,7 @@ mod tests {
     use std::collections::HashMap;
 
     use super::*;
-    use crate::streams::Rng;
+    use crate::base::streams::Rng;
 
     #[test]
     fn the_generators_deal_each_board_as_often_as_its_chance_says() {

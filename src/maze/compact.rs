@@ -84,8 +84,8 @@ impl CompactMaze {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::base::streams::Rng;
     use crate::maze::{Boards, Ends, MIN_SIZE};
-    use crate::streams::Rng;
 
     #[test]
     fn every_action_does_what_it_does_to_a_maze() {

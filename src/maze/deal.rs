@@ -1,7 +1,7 @@
 //! From a game's number to its board, its dice and its policy's seed, without playing the games before it.
 
 use super::{Boards, Maze};
-use crate::streams::{Rng, Streams};
+use crate::base::streams::{Rng, Streams};
 
 /// All that chance has in store for one game.
 #[derive(Clone, Debug)]

@@ -3,7 +3,7 @@
 use super::compact::CompactMaze;
 use super::observation::PLANES;
 use super::{Action, Deal, Decision, Direction, Draw, Maze};
-use crate::streams::Rng;
+use crate::base::streams::Rng;
 
 /// What the last step did to one of the [`Environments`](crate::Environments).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

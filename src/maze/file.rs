@@ -4,8 +4,8 @@ use std::fmt;
 use std::str::FromStr;
 
 use super::{Board, Cell, MAX_SIZE, MIN_SIZE, Maze};
-use crate::error::{Error, Result};
-use crate::text::{Text, quoted};
+use crate::base::error::{Error, Result};
+use crate::base::text::{Text, quoted};
 
 /// Words with their line numbers, from a file or from a judge that is still speaking.
 pub(crate) trait Words {
@@ -22,7 +22,7 @@ struct FileWords<'a, I> {
     line: usize,
 }
 
-impl<'a, I: Iterator<Item = crate::text::Token<'a>>> Words for FileWords<'a, I> {
+impl<'a, I: Iterator<Item = crate::base::text::Token<'a>>> Words for FileWords<'a, I> {
     fn word(&mut self, wanted: &str) -> Result<String> {
         let Some(token) = self.tokens.next() else {
             return Err(self.error(format!("the file ends before {wanted}; {LAYOUT}")));

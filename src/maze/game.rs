@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Action, Coin, Deal, Die, Direction, Draw, Maze};
-use crate::streams::Rng;
+use crate::base::streams::Rng;
 
 /// How a game ended. Only an outside bot can fail in the last three ways.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Board, Cell, Die, Maze};
-use crate::streams::Rng;
+use crate::base::streams::Rng;
 
 /// The start and finish that a generator is given. It draws the ones left out.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

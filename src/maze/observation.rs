@@ -1,7 +1,7 @@
 //! A position as an agent sees it: three planes of n × n bytes, for the blocks, the piece and the finish.
 
 use super::{Board, Cell, MAX_SIZE, MIN_SIZE, Maze};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 
 pub(crate) const PLANES: usize = 3;
 

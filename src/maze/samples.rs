@@ -1,7 +1,7 @@
 //! Seeded positions for tests.
 
 use super::{Action, Boards, Direction, Ends, MAX_SIZE, MIN_SIZE, Maze};
-use crate::streams::Rng;
+use crate::base::streams::Rng;
 
 /// `each` unfinished positions of every size, from empty to crowded, a few random queries into their games.
 pub(crate) fn positions(each: usize) -> impl Iterator<Item = Maze> {

@@ -2,8 +2,8 @@
 
 use super::loop_breaker::LoopBreaker;
 use super::{Opinion, Policy, RandomPlay};
+use crate::base::streams::Rng;
 use crate::maze::{Action, Cell, Coin, Die, Maze};
-use crate::streams::Rng;
 
 /// What has happened since an advisor last gave its opinion.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

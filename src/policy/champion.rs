@@ -196,9 +196,9 @@ impl Search {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::base::streams::Rng;
     use crate::maze::{Action, Direction, samples};
     use crate::policy::advisor::ChangeDetector;
-    use crate::streams::Rng;
 
     #[test]
     fn what_is_remembered_is_what_would_be_found_again() {

@@ -1,8 +1,8 @@
 //! `fixed`: the same coin and die in every query.
 
 use super::{Kind, Parameter, Policy, Settings, factory};
+use crate::base::streams::Rng;
 use crate::maze::{Action, Coin, Die, Maze};
-use crate::streams::Rng;
 
 pub(super) fn kind() -> Kind {
     let parameters = vec![

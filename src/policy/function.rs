@@ -6,9 +6,9 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use super::{InProcess, Limits, Player, Policy, PolicyFactory, Watcher};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::streams::Rng;
 use crate::maze::{Action, Coin, Deal, Decision, Die, Game, Maze, Played};
-use crate::streams::Rng;
 
 pub(crate) type Decide = dyn Fn(&[&Maze], &mut [&mut Rng]) -> ControlFlow<(), Vec<Decision>> + Send + Sync;
 

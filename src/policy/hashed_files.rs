@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 use std::time::SystemTime;
 
-use crate::error::{Error, Result};
-use crate::fs::sha256;
+use crate::base::error::{Error, Result};
+use crate::base::fs::sha256;
 
 /// A file's size and date and, on Unix, the time of its last change, which a copy cannot carry over.
 type Stamp = Option<(u64, SystemTime, [i64; 2])>;

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::{Parameter, PolicyFactory, Revision, Settings, Value};
-use crate::error::{Error, Result};
-use crate::text::{quoted, suggest};
+use crate::base::error::{Error, Result};
+use crate::base::text::{quoted, suggest};
 
 /// The key that asks for one revision of a kind.
 pub(crate) const REVISION_KEY: &str = "revision";

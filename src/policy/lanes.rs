@@ -3,8 +3,8 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{u32x8, u64x8};
 
+use crate::base::streams::Rng;
 use crate::maze::{Cell, Maze};
-use crate::streams::Rng;
 
 pub(super) const LANES: usize = 8;
 /// With fewer games, too many lanes would be idle to pay.

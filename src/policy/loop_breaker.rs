@@ -4,8 +4,8 @@
 //! no longest length and keep coming, and random play can win from any position, so every game ends.
 
 use super::{Parameter, Settings};
+use crate::base::streams::{Rng, mix};
 use crate::maze::Maze;
-use crate::streams::{Rng, mix};
 
 /// A burst starts at least this often, for loops too long to be recognised.
 const MOST_QUERIES_BETWEEN_BURSTS: u32 = 2000;

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use super::values::Values;
 use super::{Failure, Limits, Meter, Player, PolicyFactory, Revision, ValueFunction, Watcher};
-use crate::error::Result;
+use crate::base::error::Result;
 use crate::maze::{Boards, Deal, Played};
 
 /// Goes up whenever the same game would be given a different luck.
@@ -101,13 +101,13 @@ mod tests {
     use rayon::prelude::*;
 
     use super::*;
+    use crate::base::streams::Rng;
     use crate::maze::{Cell, Coin, Dealer, Die, Direction, Draw, Maze, Outcome, Query};
     use crate::policy::Registry;
     use crate::policy::advisor::Change;
     use crate::policy::learned::{Learned, Weights};
     use crate::policy::opinion::Outcomes;
     use crate::stats::Estimate;
-    use crate::streams::Rng;
     use crate::tally::{Design, Tally};
 
     /// Random play from corner to corner of an empty 3 × 3 board, by the Storm model checker.

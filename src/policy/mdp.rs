@@ -5,8 +5,8 @@ use super::constants::Constants;
 use super::loop_breaker::{self, LoopBreaker};
 use super::planning::{Exits, FeeTable, Fees, Heuristic, HeuristicFit, PatternMdp, PlanCache, Worths};
 use super::{Kind, Opinion, Parameter, Revision, factory};
+use crate::base::vector::vectorised;
 use crate::maze::{Direction, Maze};
-use crate::vector::vectorised;
 
 /// By revision.
 const FITS: [HeuristicFit; 2] = [

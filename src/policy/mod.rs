@@ -42,8 +42,8 @@ pub(crate) use registry::Registry;
 pub(crate) use revision::Revision;
 pub(crate) use values::{Reference, ValueFunction};
 
+use crate::base::streams::Rng;
 use crate::maze::{Action, Coin, Die, Maze};
-use crate::streams::Rng;
 
 /// A way to play. In every query the lab asks for a coin, tosses it, asks for a die, and rolls it.
 ///

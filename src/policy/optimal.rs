@@ -4,10 +4,10 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::advisor::ChangeDetector;
 use super::{InProcess, Kind, Opinion, Player, Policy, PolicyFactory};
-use crate::error::Result;
+use crate::base::error::Result;
+use crate::base::streams::Rng;
 use crate::exact::{self, Solutions};
 use crate::maze::{Action, Boards, Coin, Die, Maze};
-use crate::streams::Rng;
 
 pub(super) fn kind() -> Kind {
     let about = "Plays perfectly, from solved tables; boards up to 5 × 5";

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::text::{quoted, suggest};
+use crate::base::text::{quoted, suggest};
 
 /// From here on, a float no longer says which whole number was meant.
 pub(crate) const EXACT_FLOATS: f64 = (1u64 << f64::MANTISSA_DIGITS) as f64;

@@ -5,9 +5,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use super::{Failure, Opinion, Policy};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::streams::Rng;
 use crate::maze::{Boards, Deal, Game, Maze, Played, Query};
-use crate::streams::Rng;
 
 /// What can end a game before it is won.
 #[derive(Clone, Copy)]

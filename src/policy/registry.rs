@@ -3,8 +3,8 @@
 use std::sync::LazyLock;
 
 use super::{Function, Kind};
-use crate::error::{Error, Result};
-use crate::text::{quoted, suggest};
+use crate::base::error::{Error, Result};
+use crate::base::text::{quoted, suggest};
 
 /// Every kind that plays in this process. `external` is not one: its keys are not parameters.
 #[derive(Clone)]

@@ -7,7 +7,7 @@ use super::advisor::Change;
 use super::champion::Champion;
 use super::learned::{Learned, Weights};
 use super::opinion::Outcomes;
-use crate::error::Result;
+use crate::base::error::Result;
 use crate::exact::{self, Solutions};
 use crate::maze::{Boards, MAX_SIZE, Maze};
 

@@ -5,8 +5,8 @@ pub(crate) mod screw;
 
 use std::ops::RangeInclusive;
 
-use crate::error::Result;
-use crate::text::{Text, Token, grouped, quoted};
+use crate::base::error::Result;
+use crate::base::text::{Text, Token, grouped, quoted};
 
 /// Why an answer is right, or else why it is wrong. Either ends its last line.
 pub(crate) type Verdict = std::result::Result<String, String>;
@@ -31,7 +31,7 @@ fn whole_number(word: &str, what: &str, range: RangeInclusive<usize>) -> std::re
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::streams::Rng;
+    use crate::base::streams::Rng;
 
     /// Sound files with a few pieces swapped for awkward ones get much further into a parser than noise would.
     #[test]

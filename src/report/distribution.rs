@@ -1,8 +1,8 @@
 //! Exact distributions, as a table and as charts.
 
 use super::chart::{Axis, Chart, Figure, Ink, Lines, Plot, Point, Scale, Series, Trace};
+use crate::base::table::{Field, Table};
 use crate::exact::Distribution;
-use crate::table::{Field, Table};
 
 /// For each board, its name and its distribution.
 pub(crate) fn table(boards: &[(String, Distribution)]) -> Table {

@@ -5,10 +5,10 @@ use std::path::Path;
 use super::chart::{self, Look};
 use super::{ShownGame, tables};
 use crate::analysis::Findings;
-use crate::error::Result;
-use crate::fs::{remove_file, write_atomically};
+use crate::base::error::Result;
+use crate::base::fs::{remove_file, write_atomically};
+use crate::base::table::Format;
 use crate::store::bot_games;
-use crate::table::Format;
 
 const SUMMARY: &str = "summary.csv";
 pub(super) const DISTRIBUTION: &str = "distribution.csv";

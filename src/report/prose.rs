@@ -6,9 +6,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::remarks::laggards_remark;
 use super::words::{decimals_for, figure, percent, rough, span, to_fit};
 use crate::analysis::{Comparison, Findings, Overall, Standings, Summary, Verdict};
-use crate::experiment::PolicyId;
+use crate::base::text::{counted, grouped, listed};
+use crate::plan::PolicyId;
 use crate::stats::{Estimate, Interval};
-use crate::text::{counted, grouped, listed};
 
 const COUNTING_THE_CAP: &str = ", counting unwon games as the cap";
 

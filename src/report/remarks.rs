@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::words::{percent, rough_percent};
 use crate::analysis::{Comparison, Comparisons, Findings, Side, Standings, Summary, Verdict, Within};
-use crate::experiment::{MAX_GAMES, PolicyId};
-use crate::text::{counted, grouped, listed, quoted};
+use crate::base::text::{counted, grouped, listed, quoted};
+use crate::plan::{MAX_GAMES, PolicyId};
 
 /// Why these policies are missing from tables.
 pub(crate) fn laggards_remark(names: &[&str]) -> String {

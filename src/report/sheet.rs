@@ -2,8 +2,8 @@
 
 use super::words::{decimals_for, figure, p_value, percent, rough_percent, signed, span, to_fit};
 use crate::analysis::{Comparison, Criteria, League, Quantile, Standings, Summary, Verdict, Within};
+use crate::base::text::grouped;
 use crate::stats::{Estimate, Interval, Ratio};
-use crate::text::grouped;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Content {

@@ -4,9 +4,9 @@ use std::collections::{BTreeSet, HashMap};
 
 use crate::analysis::Summary;
 use crate::analysis::{Comparison, Comparisons, Findings, SuiteResults, Within};
+use crate::base::table::{Field, Table};
 use crate::policy::Value;
 use crate::stats::Interval;
-use crate::table::{Field, Table};
 
 const SUMMARY: &str = "suite,policy,kind,size,density,games,won,capped,failed,mean,sd,se,ci_low,ci_high,\
                        min,median,p90,p99,max,mean_won,adjusted_mean,adjusted_se,variance_saved";

@@ -7,10 +7,10 @@ use super::sheet::{Column, Content, Sheet, differences, shares};
 use super::tables::within_table;
 use super::words::{span, to_fit};
 use crate::analysis::{Comparison, Comparisons, Findings, Look, Standings, Within};
-use crate::experiment::{Plan, Until};
+use crate::base::table::Format;
+use crate::base::text::counted;
+use crate::plan::{Plan, Until};
 use crate::stats::Interval;
-use crate::table::Format;
-use crate::text::counted;
 
 const PARTIAL: &str = "Partial results: a run still lacks games.\n";
 

@@ -1,7 +1,7 @@
 //! Figures as people read them.
 
+use crate::base::text::grouped;
 use crate::stats::{Estimate, Interval};
-use crate::text::grouped;
 
 /// A number with its thousands grouped and a true minus sign.
 pub(super) fn figure(number: f64, decimals: usize) -> String {

@@ -3,12 +3,12 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use crate::error::{Error, Result};
-use crate::experiment::Plan;
-use crate::experiment::diff::{self, PlanMapping};
-use crate::fs::{self, shell_word};
+use crate::base::error::{Error, Result};
+use crate::base::fs::{self, shell_word};
+use crate::base::text::{counted, first_few, grouped, quoted};
+use crate::plan::Plan;
+use crate::plan::diff::{self, PlanMapping};
 use crate::store::{Inventory, Manifest, SHARDS, StoredRun};
-use crate::text::{counted, first_few, grouped, quoted};
 
 /// Refuses to mix the run's games with those of a different experiment. The remedies depend on whether it `is_lab_run`.
 pub(crate) fn refuse_changes(manifest: &Manifest, run: &StoredRun, is_lab_run: bool) -> Result<()> {

@@ -7,9 +7,9 @@
 use std::ops::Range;
 
 use super::{Conflicts, Origin, Rows, WorkPlan};
+use crate::base::error::Result;
 use crate::engine::Timed;
-use crate::error::Result;
-use crate::experiment::{Slot, SuiteId};
+use crate::plan::{Slot, SuiteId};
 
 impl WorkPlan {
     /// Fills the empty `results`, by slot, with what is stored of the game at this index in the folder's shard.

@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 
-use crate::error::Result;
-use crate::experiment::SuiteId;
+use crate::base::error::Result;
 use crate::maze::Played;
+use crate::plan::SuiteId;
 use crate::store::{RowReader, StoredRun};
 
 pub(crate) trait Rows<'a> {

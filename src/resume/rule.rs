@@ -6,10 +6,10 @@ use std::path::PathBuf;
 use super::changes::{keep_stored_games, refuse_changes};
 use super::shards::{Conflicts, Shards};
 use super::source::{Origin, Source, SuiteLink};
-use crate::error::{Error, Result};
-use crate::experiment::{GameSet, Plan, PolicyId, Slot, Suite, SuiteId, diff};
+use crate::base::error::{Error, Result};
+use crate::base::text::{listed, quoted};
+use crate::plan::{GameSet, Plan, PolicyId, Slot, Suite, SuiteId, diff};
 use crate::store::{Checkpoint, Inventory, Manifest, Start};
-use crate::text::{listed, quoted};
 
 /// The other folders that games may come from.
 #[derive(Default)]

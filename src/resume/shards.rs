@@ -3,13 +3,13 @@
 use std::collections::HashMap;
 
 use super::RunView;
-use crate::error::{Error, Result};
-use crate::experiment::diff::{self, PlanMapping};
-use crate::experiment::{GameSet, Plan, PolicySpec, Shard, Suite, SuiteId};
-use crate::fs::shell_word;
+use crate::base::error::{Error, Result};
+use crate::base::fs::shell_word;
+use crate::base::text::{first_few, grouped, quoted};
+use crate::plan::diff::{self, PlanMapping};
+use crate::plan::{GameSet, Plan, PolicySpec, Shard, Suite, SuiteId};
 use crate::store::{Inventory, Manifest, Sample, SampledGame, StoredRun};
 use crate::tally::MOST_PAIRED;
-use crate::text::{first_few, grouped, quoted};
 
 pub(crate) struct Shards {
     /// In the order of their numbers. There is at least one.

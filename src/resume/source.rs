@@ -3,9 +3,9 @@
 use std::time::Duration;
 
 use crate::engine::Timed;
-use crate::experiment::diff::PlanMapping;
-use crate::experiment::{GameSet, PolicyId, Slot, SuiteId};
 use crate::maze::{Outcome, Played};
+use crate::plan::diff::PlanMapping;
+use crate::plan::{GameSet, PolicyId, Slot, SuiteId};
 use crate::store::{Manifest, StoredRun};
 use crate::tally::{Tally, UNKNOWN_TIME};
 

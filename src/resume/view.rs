@@ -4,9 +4,9 @@ use std::path::Path;
 
 use super::{FileRows, Rows};
 use crate::analysis::{Results, SuiteResults};
-use crate::error::{Error, Result};
-use crate::experiment::diff::PlanMapping;
-use crate::experiment::{GameSet, Plan, PolicyId, PolicySpec, Slot, SuiteId};
+use crate::base::error::{Error, Result};
+use crate::plan::diff::PlanMapping;
+use crate::plan::{GameSet, Plan, PolicyId, PolicySpec, Slot, SuiteId};
 use crate::store::{GameRow, Inventory, Manifest, RowReader};
 use crate::tally::Tally;
 

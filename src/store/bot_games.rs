@@ -5,8 +5,8 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use super::files;
-use crate::error::Result;
-use crate::fs::{remove_file, write_atomically};
+use crate::base::error::Result;
+use crate::base::fs::{remove_file, write_atomically};
 
 pub(crate) const FILE: &str = "bot-games.json";
 const FORMAT: u64 = 1;

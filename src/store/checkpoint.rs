@@ -8,9 +8,9 @@ use serde::{Deserialize, Serialize};
 use super::Manifest;
 use super::files::{self, CHECKPOINT};
 use crate::analysis::Look;
+use crate::base::error::Result;
 use crate::engine::Timed;
-use crate::error::Result;
-use crate::experiment::{MAX_GAMES, Plan, Shard, Slot, SuiteId};
+use crate::plan::{MAX_GAMES, Plan, Shard, Slot, SuiteId};
 use crate::tally::Tally;
 
 const FORMAT: u64 = 1;
@@ -110,8 +110,8 @@ mod early {
     use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
     use crate::engine::Timed;
-    use crate::experiment::Slot;
     use crate::maze::Played;
+    use crate::plan::Slot;
 
     #[derive(Serialize, Deserialize)]
     struct Listed {

@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
 use super::FolderLock;
-use crate::error::{Error, Result};
-use crate::experiment::{Plan, PolicyId, SuiteId};
-use crate::fs::{self, file_word};
+use crate::base::error::{Error, Result};
+use crate::base::fs::{self, file_word};
+use crate::plan::{Plan, PolicyId, SuiteId};
 use crate::policy::Failure;
 
 pub(crate) const FOLDER: &str = "failures";

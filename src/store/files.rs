@@ -5,10 +5,10 @@ use std::path::Path;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-use crate::error::{Error, Result};
-use crate::experiment::RELEASE;
-use crate::fs;
-use crate::text::Text;
+use crate::base::error::{Error, Result};
+use crate::base::fs;
+use crate::base::text::Text;
+use crate::plan::RELEASE;
 
 pub(super) const MANIFEST: &str = "manifest.json";
 pub(super) const CHECKPOINT: &str = "tallies.json";

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::files::{CHECKPOINT, MANIFEST};
 use super::row_writer::HEADER;
 use super::{Checkpoint, Manifest, OnGames, RowsFile, StoredRun, check_ours, snapshots};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Inventory {

@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use crate::error::{Error, Result};
-use crate::experiment::{Plan, PolicySpec};
-use crate::fs::{self, file_word};
+use crate::base::error::{Error, Result};
+use crate::base::fs::{self, file_word};
+use crate::plan::{Plan, PolicySpec};
 use crate::policy::HashedFiles;
 
 const FOLDER: &str = "files";

@@ -8,8 +8,8 @@ use same_file::Handle;
 
 use super::Manifest;
 use super::files::{CHECKPOINT, LOCK, MANIFEST, SHARDS, SLURM, TUNING};
-use crate::error::{Error, Result};
-use crate::fs;
+use crate::base::error::{Error, Result};
+use crate::base::fs;
 
 /// Held for as long as the folder is written to. The system releases it however the lab ends.
 #[derive(Clone)]

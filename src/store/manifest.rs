@@ -5,9 +5,9 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use super::files::{self, MANIFEST};
-use crate::error::{Error, Result};
-use crate::experiment::{Plan, RELEASE, Shard, SuiteId, diff};
+use crate::base::error::{Error, Result};
 use crate::maze::Played;
+use crate::plan::{Plan, RELEASE, Shard, SuiteId, diff};
 use crate::policy::luck;
 
 /// Format 2 has `until`, without which an earlier release would take a stopped run for one of fixed size.

@@ -7,11 +7,11 @@ use std::io::{BufReader, Read};
 use super::files::{CHECKPOINT, GAMES, RESTORE};
 use super::row_writer::HEADER;
 use super::{Checkpoint, RowReader, RowWriter, RowsFile, StoredRun, rows};
+use crate::base::error::{Error, Result};
+use crate::base::text::quoted;
 use crate::engine::RowFormat;
-use crate::error::{Error, Result};
-use crate::experiment::{GameSet, SuiteId};
+use crate::plan::{GameSet, SuiteId};
 use crate::tally::{Tally, UNKNOWN_TIME};
-use crate::text::quoted;
 
 /// Hears now and then how many more games have been read, and may stop the work with an error.
 pub(crate) type OnGames<'a> = &'a dyn Fn(u64) -> Result<()>;

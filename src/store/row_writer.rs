@@ -1,8 +1,8 @@
 //! Writing the rows of `games.csv`.
 
 use crate::engine::RowFormat;
-use crate::experiment::{Plan, PolicyId, Slot, SuiteId};
 use crate::maze::{Boards, Dealer, Played};
+use crate::plan::{Plan, PolicyId, Slot, SuiteId};
 
 pub(super) const HEADER: &str = "suite,policy,game,board,size,outcome,queries,score,slides,rams,places,removes,luck\n";
 

@@ -11,10 +11,10 @@ use csv::ByteRecord;
 use super::files::{self, GAMES, OPEN_GAMES, RESTORE};
 use super::row_writer::HEADER;
 use super::{RowsFile, StoredRun};
-use crate::error::{Error, Result};
-use crate::experiment::{GameSet, MAX_GAMES, Plan, PolicyId, SuiteId};
+use crate::base::error::{Error, Result};
+use crate::base::text::{grouped, quoted};
 use crate::maze::{Outcome, Played};
-use crate::text::{grouped, quoted};
+use crate::plan::{GameSet, MAX_GAMES, Plan, PolicyId, SuiteId};
 
 /// The rows of one game.
 #[derive(Clone, Debug, Default)]

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use super::files::{GAMES, OPEN_GAMES};
 use super::{Checkpoint, Manifest};
-use crate::error::{Error, Result};
-use crate::experiment::{GameSet, Plan, Shard, SuiteId};
+use crate::base::error::{Error, Result};
+use crate::plan::{GameSet, Plan, Shard, SuiteId};
 use crate::tally::Tally;
 
 #[derive(Clone, Debug)]

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use super::files::{CHECKPOINT, EARLIER, GAMES, MANIFEST, OPEN_GAMES};
 use super::{FolderLock, Manifest, RowsFile, StoredRun, failures};
-use crate::error::{Error, Result};
-use crate::fs;
+use crate::base::error::{Error, Result};
+use crate::base::fs;
 
 /// What becomes of the games that a folder holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -4,12 +4,12 @@ use tempfile::TempDir;
 
 use super::files::CHECKPOINT;
 use super::{Checkpoint, FolderLock, Inventory, Manifest, Writer};
+use crate::base::fs;
+use crate::base::text::Text;
 use crate::engine::{Sink, SuiteContext};
-use crate::experiment::{Plan, Shard, SuiteId};
-use crate::fs;
 use crate::maze::{Outcome, Played};
+use crate::plan::{Plan, Shard, SuiteId};
 use crate::policy::Registry;
-use crate::text::Text;
 
 #[test]
 fn a_save_that_fails_after_its_file_is_in_place_keeps_the_rows_that_it_counts() {

@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use super::files::{LOCK, MANIFEST};
-use crate::error::Result;
-use crate::fs::{self, file_word};
+use crate::base::error::Result;
+use crate::base::fs::{self, file_word};
 
 /// A run for each policy that has met its version before.
 const HEAD_TO_HEADS: &str = "versus";

@@ -14,10 +14,10 @@ use super::files::{GAMES, OPEN_GAMES};
 use super::row_writer::HEADER;
 use super::{Checkpoint, FolderLock, Manifest, RowWriter, RowsFile, StoredRun};
 use crate::analysis::Look;
+use crate::base::error::{Error, Result};
+use crate::base::fs;
 use crate::engine::{Batch, RowFormat, Sink, Timed};
-use crate::error::{Error, Result};
-use crate::experiment::{PolicyId, Slot, SuiteId};
-use crate::fs;
+use crate::plan::{PolicyId, Slot, SuiteId};
 use crate::policy::Failure;
 use crate::tally::Tally;
 

@@ -1,9 +1,9 @@
 //! Tallies are the same however their games were split up. src/report/tests holds their figures to scipy's.
 
 use super::*;
+use crate::base::streams::Rng;
 use crate::maze::Outcome;
 use crate::stats::Wide;
-use crate::streams::Rng;
 
 const CAP: u64 = 3000;
 const DESIGNS: [Design; 4] = [

@@ -3,7 +3,7 @@
 use super::Generation;
 use super::model::Model;
 use super::region::{Region, with};
-use crate::experiment::Range;
+use crate::plan::Range;
 
 /// An effect counts only where it is this many times the size of its standard error.
 const LEAST_CLEAR: f64 = 2.5;

@@ -3,7 +3,7 @@
 use super::region::Region;
 use super::regression::{Observation, Posterior};
 use super::state::{Generation, Setting};
-use crate::experiment::Range;
+use crate::plan::Range;
 
 /// With more coordinates than this, products of two would far outnumber the settings of a generation.
 const MOST_INTERACTING: usize = 10;

@@ -3,7 +3,7 @@
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Arc;
 
-use crate::error::Result;
+use crate::base::error::Result;
 use crate::maze::{Deal, Outcome, Played};
 use crate::policy::{Failure, Limits, Player, PolicyFactory, Watcher};
 

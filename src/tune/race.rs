@@ -6,9 +6,9 @@ use std::sync::Arc;
 use super::panics::surviving_panics;
 use super::state::Setting;
 use super::sums::{Scores, Sums};
+use crate::base::error::Result;
 use crate::engine::{Control, Engine, PreparedPolicies};
-use crate::error::Result;
-use crate::experiment::{Plan, PolicySpec, Question, Shard, Suite, SuiteId};
+use crate::plan::{Plan, PolicySpec, Question, Shard, Suite, SuiteId};
 use crate::policy::PolicyFactory;
 
 /// The games on each suite before the first look, and the factor from one look to the next.

@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 use statrs::distribution::{ContinuousCDF, Normal};
 
-use crate::experiment::Range;
-use crate::streams::Rng;
+use crate::base::streams::Rng;
+use crate::plan::Range;
 
 /// Standard deviations, as shares of a range.
 pub(super) const FIRST_WIDTH: f64 = 0.25;

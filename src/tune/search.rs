@@ -3,12 +3,12 @@
 use super::model::Model;
 use super::race::{Race, Standing};
 use super::{Generation, State};
+use crate::base::error::{Error, Result};
+use crate::base::streams::Streams;
+use crate::base::text::{grouped, quoted};
 use crate::engine::{Control, PreparedPolicies};
-use crate::error::{Error, Result};
-use crate::experiment::{Plan, PolicySpec, Tunable};
+use crate::plan::{Plan, PolicySpec, Tunable};
 use crate::policy::Registry;
-use crate::streams::Streams;
-use crate::text::{grouped, quoted};
 
 /// The games that a setting of the first generations plays over all suites, and on any one.
 const FIRST_GAMES: u64 = 8;

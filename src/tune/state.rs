@@ -6,12 +6,12 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use super::region::{Region, WIDTHS};
-use crate::error::{Error, Result};
-use crate::experiment::{MAX_GAMES, Plan, RELEASE, Range, Tunable, diff};
-use crate::fs::write_atomically;
+use crate::base::error::{Error, Result};
+use crate::base::fs::write_atomically;
+use crate::base::text::{Text, first_few, quoted};
+use crate::plan::{MAX_GAMES, Plan, RELEASE, Range, Tunable, diff};
 use crate::policy::Registry;
 use crate::store::TUNING;
-use crate::text::{Text, first_few, quoted};
 
 const FORMAT: u64 = 1;
 const START_AGAIN: &str = "start again with another `--out`";

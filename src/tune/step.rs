@@ -2,7 +2,7 @@
 
 use super::model::Model;
 use super::region::{FIRST_WIDTH, MARGIN, Region, WIDTHS, least_width, narrowing, with};
-use crate::experiment::Range;
+use crate::plan::Range;
 
 /// The factors by which one generation can change a width.
 const WIDTH_CHANGE: [f64; 2] = [0.75, 1.15];

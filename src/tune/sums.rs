@@ -1,9 +1,9 @@
 //! What is kept of a generation's games.
 
+use crate::base::error::Result;
 use crate::engine::{Batch, RowFormat, Sink};
-use crate::error::Result;
-use crate::experiment::SuiteId;
 use crate::maze::{Outcome, Played};
+use crate::plan::SuiteId;
 use crate::tally::Tally;
 
 /// Of one suite, by setting. Games are added in order, so the sums are the same on any number of threads.

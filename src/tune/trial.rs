@@ -3,11 +3,11 @@
 use super::panics::surviving_panics;
 use super::{Search, State};
 use crate::analysis::{Comparison, Findings, Results, SuiteResults, Verdict};
+use crate::base::error::Result;
+use crate::base::streams::Streams;
 use crate::engine::{Control, Engine, Tallies};
-use crate::error::Result;
-use crate::experiment::{Plan, Shard, Suite};
+use crate::plan::{Plan, Shard, Suite};
 use crate::stats::Interval;
-use crate::streams::Streams;
 
 /// A side that loses half of this many games plays no more of them, as each may cost a timeout.
 const FIRST_GAMES: u64 = 32;

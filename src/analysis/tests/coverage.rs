@@ -4,10 +4,10 @@ use rayon::prelude::*;
 
 use super::games::{judge, tally_of};
 use crate::analysis::Verdict;
+use crate::base::streams::mix;
 use crate::exact::{Play, Solved};
 use crate::maze::{Board, Boards, Cell, Deal, Dealer, Ends, Maze};
 use crate::policy::{Limits, Registry};
-use crate::streams::mix;
 use crate::tally::{Design, Tally};
 
 const SEEDS: u64 = 2000;

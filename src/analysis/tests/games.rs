@@ -1,8 +1,8 @@
 //! Made-up games, and the verdicts on them.
 
 use crate::analysis::{Comparison, Comparisons, Criteria, Side};
+use crate::base::streams::mix;
 use crate::maze::{Outcome, Played};
-use crate::streams::mix;
 use crate::tally::{Design, Tally};
 
 pub(super) const FIXED: Criteria = Criteria { confidence: 0.95, margin: None, is_sequential: false, has_luck: false };

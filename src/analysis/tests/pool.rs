@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
+use crate::base::streams::{Rng, mix};
+use crate::base::text::Text;
 use crate::engine::PreparedPolicies;
-use crate::experiment::{Plan, SuiteId};
 use crate::maze::Played;
+use crate::plan::{Plan, SuiteId};
 use crate::policy::{Limits, Registry};
-use crate::streams::{Rng, mix};
-use crate::text::Text;
 
 /// Two `random` policies with coin flips of their own, and exact luck.
 pub(super) const TWINS: &str = "luck = true\n[[suite]]\nname = 'a'\ngenerator = 'scatter'\nsize = 3\ndensity = 0.3\n[[policy]]\nkind = 'random'\n[[policy]]\nkind = 'random'\nname = 'twin'";

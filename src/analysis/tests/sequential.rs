@@ -6,8 +6,8 @@ use rayon::prelude::*;
 
 use super::pool::{NEAR_TOLLS, Pool, TWINS, plan};
 use crate::analysis::{Comparison, Findings, Quantile, Results, Side, StoppingRule, Verdict, Within};
-use crate::experiment::{Plan, SuiteId};
 use crate::maze::Played;
+use crate::plan::{Plan, SuiteId};
 use crate::stats::Interval;
 use crate::tally::Tally;
 

@@ -2,8 +2,8 @@
 
 use super::games::{FIXED, by_formula, judge, sides, tally_of, unwon, won};
 use crate::analysis::{Comparison, Comparisons, Summary, Verdict};
+use crate::base::streams::mix;
 use crate::maze::{Outcome, Played};
-use crate::streams::mix;
 use crate::tally::Design;
 
 const PLAIN: Design = Design { repeats: 1, population: None, max_queries: 1_000_000 };

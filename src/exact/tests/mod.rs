@@ -19,8 +19,8 @@ use super::rays::CellRays;
 use super::row::{TileRow, Tiles};
 use super::table::{ReadError, ValueTable};
 use super::*;
+use crate::base::streams::Rng;
 use crate::maze::{Action, Board, Cell, Coin, Die, Direction, Maze};
-use crate::streams::Rng;
 
 const FIXTURE: &[u8] = include_bytes!("../../../tests/fixtures/optimal-3x3-finish-2-2.v1.table");
 /// What the plain solver's own rounding may amount to.

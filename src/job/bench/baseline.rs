@@ -3,7 +3,7 @@
 use std::hint::black_box;
 use std::time::Instant;
 
-use crate::streams::mix;
+use crate::base::streams::mix;
 
 const STRIDE: usize = 42;
 const OFFSETS: [isize; 8] = {

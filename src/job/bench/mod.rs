@@ -10,18 +10,19 @@ use xxhash_rust::xxh3::Xxh3;
 
 use super::pass::{ResumeOptions, RunPass};
 use super::run::thread_pool;
+use crate::base::error::{Error, Result};
+use crate::base::fs;
+use crate::base::streams::Rng;
+use crate::base::table::{Field, Table};
+use crate::base::text::{Text, quoted, suggest};
 use crate::engine::Control;
-use crate::error::{Error, Result};
 use crate::exact::{self, Play};
-use crate::experiment::{Plan, SuiteId};
 use crate::maze::{Boards, Cell, Coin, Dealer, Die, Ends, Game};
+use crate::plan::{Plan, SuiteId};
 use crate::policy::Registry;
 use crate::progress::{self, Verbosity};
+use crate::signals;
 use crate::store::{GAMES, Manifest};
-use crate::streams::Rng;
-use crate::table::{Field, Table};
-use crate::text::{Text, quoted, suggest};
-use crate::{fs, signals};
 
 pub(crate) struct Request {
     /// The workloads to run; none means all.

@@ -4,7 +4,7 @@ use std::io::{self, Read, Write};
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::maze::protocol::JudgeLines;
 use crate::maze::{Deal, Maze, Query};
 use crate::policy::{Limits, Opinion, PolicyFactory, Watcher};
@@ -29,7 +29,7 @@ impl Script {
         max_queries: u64,
         is_persistent: bool,
     ) -> Result<Self> {
-        let lab = crate::fs::own_program()?;
+        let lab = crate::base::fs::own_program()?;
         let mut player = twin.player();
         let mut command = Vec::from([&lab.to_string_lossy(), "bot", "--policy", kind].map(str::to_owned));
         command.extend(is_persistent.then(|| "--persistent".to_owned()));

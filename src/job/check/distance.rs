@@ -7,14 +7,14 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::{Check, Findings, SEED};
+use crate::base::error::Result;
+use crate::base::table::{Field, Table};
 use crate::engine::{Control, Games, default_threads};
-use crate::error::Result;
 use crate::exact::{Play, Solved};
 use crate::maze::{Board, Boards, Cell, Maze, Outcome};
 use crate::policy::{Account, Kind, Meter};
 use crate::report::chart::{Axis, Chart, Figure, Ink, IntervalRow, Intervals, Plot, Scale};
 use crate::stats::Estimate;
-use crate::table::{Field, Table};
 
 const GAMES: u64 = 2000;
 const MAX_QUERIES: u64 = 3000;

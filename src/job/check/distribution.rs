@@ -1,9 +1,9 @@
 //! The whole distribution of simulated queries against the exact one.
 
 use super::Check;
+use crate::base::text::grouped;
 use crate::report::chart::{Axis, Chart, Figure, Ink, Lines, Plot, Point, Scale, Series, Trace};
 use crate::stats::Band;
-use crate::text::grouped;
 
 /// For each case. That is about as strict as four standard errors are for a mean.
 const CONFIDENCE: f64 = 0.9999;

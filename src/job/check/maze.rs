@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use super::distribution::{self, Fit};
 use super::{Check, Findings, SEED, distance};
+use crate::base::error::Result;
 use crate::engine::{Control, Games, default_threads};
-use crate::error::Result;
 use crate::exact::{Bounds, Play, Subject};
 use crate::maze::{Board, Boards, Cell, Coin, Dealer, Die, Ends, Maze, Outcome, Played};
 use crate::policy::{PolicyFactory, Registry};
@@ -194,8 +194,8 @@ fn figure(comparisons: &[Comparison]) -> Figure {
 mod tests {
     use super::super::verdict::assert_caught;
     use super::*;
+    use crate::base::streams::Rng;
     use crate::maze::Direction;
-    use crate::streams::Rng;
 
     fn players(subject: Subject) -> Players {
         Players::new(&Registry::built_in(), subject, Ink(0), 3).unwrap()

@@ -13,11 +13,11 @@ use std::path::Path;
 
 pub(crate) use verdict::{Check, table_of};
 
-use crate::error::Result;
-use crate::fs::{create_folder, write_atomically};
+use crate::base::error::Result;
+use crate::base::fs::{create_folder, write_atomically};
+use crate::base::table::{Format, Table};
 use crate::policy::Registry;
 use crate::report::chart::{self, Figure, Look};
-use crate::table::{Format, Table};
 
 /// Every board, lock and throw of the checks follows from this.
 const SEED: u64 = 0;

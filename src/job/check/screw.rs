@@ -5,12 +5,12 @@ use std::collections::VecDeque;
 use rayon::prelude::*;
 
 use super::{Check, Findings, SEED};
+use crate::base::streams::Streams;
+use crate::base::table::Table;
+use crate::base::text::grouped;
 use crate::puzzle::screw::{self, Answer, Lock, Turn};
 use crate::report::chart::{Axis, Chart, Figure, Ink, Lines, Plot, Point, Scale, Series, Trace};
 use crate::stats::Estimate;
-use crate::streams::Streams;
-use crate::table::Table;
-use crate::text::grouped;
 
 const PROGRAMME: &str = "dynamic programme";
 const LONG_LOCKS: u64 = 20;

@@ -1,7 +1,7 @@
 //! One case, two methods, and whether they agree.
 
+use crate::base::table::{Field, Table};
 use crate::stats::Estimate;
-use crate::table::{Field, Table};
 
 /// Sound methods differ by more than this in about one case of 16,000.
 const STANDARD_ERRORS: f64 = 4.0;

@@ -2,14 +2,14 @@
 
 use super::groups::{Groups, Property};
 use super::participants::Participants;
-use crate::error::{Error, Result};
-use crate::experiment::{PolicyId, SuiteId};
+use crate::base::error::{Error, Result};
+use crate::base::text::{counted, grouped, quoted};
 use crate::job::run::verify;
 use crate::maze::{Outcome, Played};
+use crate::plan::{PolicyId, SuiteId};
 use crate::progress;
 use crate::resume::RunView;
 use crate::tally::{Design, Tally};
-use crate::text::{counted, grouped, quoted};
 
 /// Some policies on a suite of one run, against the baseline on a suite of its own.
 pub(super) struct Pairing {

@@ -3,13 +3,13 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use crate::error::{Error, Result};
-use crate::experiment::{Plan, PolicyId, PolicySpec, Suite};
-use crate::fs::is_same_place;
+use crate::base::error::{Error, Result};
+use crate::base::fs::is_same_place;
+use crate::base::text::{quoted, suggest};
 use crate::job::report::Selection;
+use crate::plan::{Plan, PolicyId, PolicySpec, Suite};
 use crate::resume::RunView;
 use crate::store::Inventory;
-use crate::text::{quoted, suggest};
 
 pub(super) struct Participants {
     pub runs: Vec<Run>,

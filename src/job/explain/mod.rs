@@ -8,16 +8,17 @@ use std::sync::{Arc, Mutex};
 
 use super::rerun::{self, Recorder, Rerun, slot_of};
 use super::run::thread_pool;
-use crate::error::{Error, Result};
-use crate::experiment::{Plan, Slot, SuiteId, find_name};
-use crate::fs::file_word;
+use crate::base::error::{Error, Result};
+use crate::base::fs;
+use crate::base::fs::file_word;
+use crate::base::text::{grouped, quoted};
 use crate::maze::Deal;
+use crate::plan::{Plan, Slot, SuiteId, find_name};
 use crate::policy::{Limits, Player, Reference, Registry};
+use crate::progress;
 use crate::report::explain::{self, Explanation, SUITES_ON_PAGE, SuiteExplanation};
 use crate::resume::RunView;
 use crate::store::Manifest;
-use crate::text::{grouped, quoted};
-use crate::{fs, progress};
 use costliest::Costliest;
 use totals::{GameTotals, Totals};
 

@@ -5,12 +5,12 @@ use std::fmt::Display;
 use std::io::{Read, Write};
 
 use super::Listener;
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::streams::Rng;
 use crate::maze::protocol::{JudgeReader, SEED, parse_seed};
 use crate::maze::{Boards, Maze, Words};
 use crate::policy::{Policy, PolicyFactory};
 use crate::progress;
-use crate::streams::Rng;
 
 /// Plays one game, with the choices that the policy makes in a run where its seed is `seed`.
 pub(crate) fn contend(factory: &dyn PolicyFactory, seed: u64, judge: impl Words, answers: impl Write) -> Result<()> {

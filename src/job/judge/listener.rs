@@ -5,9 +5,9 @@ use std::io::{ErrorKind, Read};
 
 use encoding_rs::{Decoder, UTF_8};
 
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::text::quoted;
 use crate::maze::Words;
-use crate::text::quoted;
 
 /// Far more than any word of the protocol has.
 const LONGEST_WORD: usize = 4096;
@@ -80,8 +80,8 @@ impl<R: Read> Words for Listener<R> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::streams::Rng;
-    use crate::text::Text;
+    use crate::base::streams::Rng;
+    use crate::base::text::Text;
 
     /// Hands over one byte at a time, as a slow pipe may.
     struct Trickle<'a>(&'a [u8]);

@@ -8,12 +8,12 @@ use std::path::Path;
 pub(crate) use contestant::{contend, contend_persistently};
 pub(crate) use listener::Listener;
 
-use crate::error::Result;
+use crate::base::error::Result;
+use crate::base::text::{MEBIBYTE, Text};
 use crate::maze::{Boards, Dealer, Maze};
 use crate::policy::Limits;
 use crate::policy::external::{Bot, BotGame, Tap};
 use crate::signals;
-use crate::text::{MEBIBYTE, Text};
 
 /// Plays what would be game 0 of an experiment with this seed and this board file.
 pub(crate) fn judge(bot: &Bot, board: &Path, seed: u64, max_queries: u64, tap: &mut dyn Tap) -> Result<BotGame> {

@@ -3,16 +3,16 @@
 //! The lab cannot see inside a function. So unless the user vouches for it with a version, it has to play every one of
 //! its stored games again, and in the same way. Then the run is what this function alone would have made.
 
+use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::fs::shell_word;
+use crate::base::text::quoted;
 use crate::engine::{self, Control};
-use crate::error::{Error, ErrorKind, Result};
-use crate::experiment::{Plan, PolicyId, Slot, SuiteId};
-use crate::fs::shell_word;
 use crate::job::rerun::departs;
 use crate::maze::{Deal, Played};
+use crate::plan::{Plan, PolicyId, Slot, SuiteId};
 use crate::policy::{Limits, Player, Registry};
 use crate::resume::{Conflicts, FileRows, WorkPlan};
 use crate::store::Inventory;
-use crate::text::quoted;
 
 /// Another run's games of such a function would have to be played again too, so none is reused.
 pub(super) fn withhold(other: &mut Inventory) {

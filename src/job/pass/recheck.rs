@@ -5,14 +5,14 @@
 
 use super::RunPass;
 use super::sample::{self, Retried, Trial};
+use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::text::quoted;
 use crate::engine::Control;
-use crate::error::{Error, ErrorKind, Result};
-use crate::experiment::diff::PlanMapping;
-use crate::experiment::{Plan, PolicyId, PolicySpec};
 use crate::maze::Outcome;
+use crate::plan::diff::PlanMapping;
+use crate::plan::{Plan, PolicyId, PolicySpec};
 use crate::resume::{RunView, WorkPlan};
 use crate::store::{Inventory, Manifest, Sample, SampledGame};
-use crate::text::quoted;
 
 /// What the samples of one stored run show, of the bots that a plan shares with it.
 #[derive(Default)]
@@ -146,7 +146,7 @@ pub(super) fn settle(work: &mut WorkPlan, own: &Inventory, reused: Recheck, cont
             work.folder.display(),
             quoted(&spec.name),
             if work.plan().keep_games {
-                format!(" --reuse {}", crate::fs::shell_word(&work.folder))
+                format!(" --reuse {}", crate::base::fs::shell_word(&work.folder))
             } else {
                 String::new()
             },

@@ -4,15 +4,15 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::{Duration, Instant, SystemTime};
 
+use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::text::quoted;
 use crate::engine::{Control, Games};
-use crate::error::{Error, ErrorKind, Result};
-use crate::experiment::{Plan, PolicyId, SuiteId};
 use crate::maze::{Boards, Deal, Outcome, Played};
+use crate::plan::{Plan, PolicyId, SuiteId};
 use crate::policy::external::Bot;
 use crate::policy::{Limits, PolicyFactory};
 use crate::resume::RunView;
 use crate::store::SampledGame;
-use crate::text::quoted;
 
 /// For each bot. Each game costs a start-up.
 const GAMES: u64 = 4;

@@ -6,18 +6,18 @@ use std::path::{Path, PathBuf};
 
 use super::{Published, Request, play_into};
 use crate::analysis::{Comparisons, Findings};
+use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::text::{listed, quoted};
 use crate::engine::Control;
-use crate::error::{Error, ErrorKind, Result};
-use crate::experiment::diff::{self, PlanMapping};
-use crate::experiment::{Plan, PolicyId};
 use crate::job::pass::ResumeOptions;
 use crate::job::pass::recheck::{self, Recheck};
+use crate::plan::diff::{self, PlanMapping};
+use crate::plan::{Plan, PolicyId};
 use crate::policy::Registry;
 use crate::progress;
 use crate::report::history::{History, Version};
 use crate::resume::RunView;
 use crate::store::{self, FolderLock, Inventory, Manifest, kept, versions};
-use crate::text::{listed, quoted};
 
 /// The version that a `--next` plays into.
 pub(crate) struct Next {

@@ -12,9 +12,9 @@ use serde::{Deserialize, Serialize};
 
 use super::pass::{RunPass, admit_policies};
 use super::run::{Request, verify};
-use crate::error::{Error, Result};
-use crate::experiment::Shard;
-use crate::fs::{self, shell_word};
+use crate::base::error::{Error, Result};
+use crate::base::fs::{self, shell_word};
+use crate::plan::Shard;
 use crate::policy::Registry;
 use crate::progress;
 use crate::resume::{self, Donors, WorkPlan};
@@ -67,7 +67,7 @@ impl Submission {
         let record = read_record(&folder, shards)?;
         let mut submission = Self {
             root: std::path::absolute(&folder).map_err(|cause| Error::io("find", &folder, cause))?,
-            lab: crate::fs::own_program()?,
+            lab: crate::base::fs::own_program()?,
             live: slurm::live(&record.jobs)?,
             own,
             due: Vec::new(),

@@ -6,8 +6,8 @@ use std::process::{Command, Stdio};
 
 use serde::{Deserialize, Serialize};
 
-use crate::error::{Error, Result};
-use crate::text::quoted;
+use crate::base::error::{Error, Result};
+use crate::base::text::quoted;
 
 /// A job, or a whole job array.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

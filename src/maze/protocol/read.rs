@@ -3,9 +3,9 @@
 use std::fmt;
 
 use super::{SEED, WON};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::text::{Text, Token, quoted};
 use crate::maze::{Action, Cell, Direction, Maze, Words};
-use crate::text::{Text, Token, quoted};
 
 /// Keeps its own copy of the maze in step with what a judge says. Each query is `face`, `direction`, `outcome`.
 pub(crate) struct JudgeReader<W> {

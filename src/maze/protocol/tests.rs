@@ -1,7 +1,7 @@
 use super::*;
+use crate::base::streams::Rng;
+use crate::base::text::Text;
 use crate::maze::{Action, Boards, Coin, Dealer, Die, Direction, Ends, Game, Maze, Query};
-use crate::streams::Rng;
-use crate::text::Text;
 
 const JUDGE: &str = include_str!("../../../tests/fixtures/sample.judge.txt");
 const PLAYER: &str = include_str!("../../../tests/fixtures/sample.player.txt");

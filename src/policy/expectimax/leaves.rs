@@ -96,7 +96,7 @@ impl Leaf for HeuristicLeaf {
     }
 
     fn shortcut(&self, maze: &Maze, credit: f32, depth: u8) -> Option<Opinion> {
-        let unit = crate::vector::unit().filter(|_| depth <= 2)?;
+        let unit = crate::base::vector::unit().filter(|_| depth <= 2)?;
         Some(unit.vectorize(
             #[inline(always)]
             || lanes::opinion(unit, self, maze, credit, depth),

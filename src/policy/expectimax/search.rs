@@ -1,9 +1,9 @@
 //! Depth-limited search of the real game: coin, toss, die and roll in every query.
 
+use crate::base::streams::mix;
 use crate::maze::{Action, Cell, Direction, Effect, Maze};
 use crate::policy::Opinion;
 use crate::policy::advisor::Change;
-use crate::streams::mix;
 
 /// Guesses the queries still needed where the search stops.
 pub(super) trait Leaf {
@@ -73,7 +73,7 @@ impl Search {
 
     /// Prices the choices of a position with `depth` queries left to search, at least one.
     fn expand(&mut self, maze: &mut Maze, leaf: &mut impl Leaf, key: u64, credit: f32, depth: u8) -> Opinion {
-        crate::vector::vectorised!(_ => match depth {
+        crate::base::vector::vectorised!(_ => match depth {
             1 => outcomes(maze, #[inline(always)] |maze, effect| leaf.value_after(maze, credit, effect)),
             _ => outcomes(maze, #[inline(always)] |maze, effect| self.value_after(maze, leaf, key, credit, effect, depth - 1)),
         })

@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::clock::{Clock, SLICE};
 use super::link::Link;
 use super::{Bot, NativeLink, limits};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::policy::Limits;
 
 /// In bytes. That is a hundred times the longest answer of the contests.

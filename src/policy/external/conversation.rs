@@ -6,9 +6,9 @@ use std::time::Duration;
 use super::DEFAULT_TIMEOUT;
 use super::clock::{Clock, SLICE};
 use super::link::{Link, Remains};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::text::quoted;
 use crate::policy::Limits;
-use crate::text::quoted;
 
 /// The most bytes in one of a bot's lines.
 pub(super) const LONGEST_LINE: usize = 4 << 10;

@@ -32,9 +32,9 @@ pub(crate) use referee::BotGame;
 use unix::{PolledLink as NativeLink, limits};
 
 use super::{HashedFiles, Limits, Player, PolicyFactory, Watcher};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::text::quoted;
 use crate::maze::{Boards, Deal};
-use crate::text::quoted;
 use conversation::{Conversation, Form};
 use player::BotPlayer;
 use usage::Usage;

@@ -3,7 +3,7 @@
 use super::conversation::{Conversation, Form};
 use super::link::Link;
 use super::{Bot, BotGame, referee};
-use crate::error::Result;
+use crate::base::error::Result;
 use crate::maze::{Deal, Played};
 use crate::policy::{Failure, Limits, Player, Watcher};
 

@@ -113,7 +113,7 @@ pub(super) mod limits {
         None
     }
 
-    pub fn excuse(_: ExitStatus, _cpu: Option<Duration>) -> crate::error::Result<()> {
+    pub fn excuse(_: ExitStatus, _cpu: Option<Duration>) -> crate::base::error::Result<()> {
         Ok(())
     }
 

@@ -7,7 +7,7 @@ use std::time::Duration;
 use super::conversation::{Conversation, Form};
 use super::link::{Link, Remains, Tail};
 use super::{BotGame, DEFAULT_TIMEOUT, referee};
-use crate::error::Result;
+use crate::base::error::Result;
 use crate::maze::Deal;
 use crate::policy::Limits;
 

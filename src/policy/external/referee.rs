@@ -6,11 +6,11 @@ use std::time::Duration;
 use super::conversation::{Breakdown, Conversation, LONGEST_LINE};
 use super::limits;
 use super::link::Link;
-use crate::error::Result;
+use crate::base::error::Result;
+use crate::base::text::{grouped, quoted};
 use crate::maze::protocol::JudgeLines;
 use crate::maze::{Coin, Deal, Die, Game, Outcome, Played};
 use crate::policy::{Failure, Watcher};
-use crate::text::{grouped, quoted};
 
 /// How a bot's game went.
 #[derive(Debug)]

@@ -6,7 +6,7 @@ use std::time::Instant;
 use super::link::KEPT_STDERR;
 use super::portable::ThreadedLink;
 use super::*;
-use crate::error::ErrorKind;
+use crate::base::error::ErrorKind;
 use crate::maze::{Dealer, Maze, Outcome, Query};
 use crate::policy::{Failure, Opinion, Registry};
 

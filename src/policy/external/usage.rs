@@ -53,7 +53,7 @@ impl Usage {
             let &[user, system, childrens_user, childrens_system] = &times[..] else { continue };
             usage.cpu += TICK * user + TICK * system;
             usage.reaped_cpu += TICK * childrens_user + TICK * childrens_system;
-            for task in Vec::from_iter(crate::fs::entries(&process.join("task"))) {
+            for task in Vec::from_iter(crate::base::fs::entries(&process.join("task"))) {
                 let id = task.file_name().and_then(|name| name.to_str()?.parse().ok());
                 usage.threads.extend(id.zip(Thread::read(&task)));
                 let children = read(&task.join("children")).unwrap_or_default();

@@ -172,8 +172,8 @@ fn along_row(empty: u64, stops: u64) -> u64 {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::base::streams::Rng;
     use crate::maze::{Action, Direction, samples};
-    use crate::streams::Rng;
 
     /// Each level tries every slide from every cell.
     fn plain_closer(maze: &Maze) -> Option<Vec<Cell>> {

@@ -10,10 +10,10 @@ use fearless_simd::Simd;
 use super::advisor::ChangeDetector;
 use super::lanes::{FEWEST_GAMES, WordMaze};
 use super::{InProcess, Kind, Limits, Opinion, Parameter, Player, Policy, PolicyFactory, RandomPlay, Watcher};
-use crate::error::Result;
+use crate::base::error::Result;
+use crate::base::streams::Rng;
+use crate::base::vector::vectorised;
 use crate::maze::{Action, Cell, Coin, Deal, Die, Direction, Maze, Played};
-use crate::streams::Rng;
-use crate::vector::vectorised;
 use flood::Flood;
 
 pub(super) fn kind() -> Kind {
@@ -53,7 +53,7 @@ impl Player for GreedyPlayer {
 
     fn play_all(&mut self, deals: &[Deal], limits: Limits, played: &mut Vec<Played>) -> Result<()> {
         let fit_lanes = deals.len() >= FEWEST_GAMES && deals.iter().all(|deal| deal.maze.size() <= WordMaze::MAX_SIZE);
-        let Some(unit) = crate::vector::unit().filter(|_| fit_lanes) else {
+        let Some(unit) = crate::base::vector::unit().filter(|_| fit_lanes) else {
             return self.0.play_all(deals, limits, played);
         };
         played.extend(unit.vectorize(

@@ -6,11 +6,11 @@ use fearless_simd::prelude::*;
 use fearless_simd::{mask32x8, u32x8, u64x8};
 
 use super::Chances;
-use crate::error::Result;
+use crate::base::error::Result;
+use crate::base::streams::Rng;
 use crate::maze::{Action, Deal, Direction, Outcome, Played, set_bits};
 use crate::policy::Limits;
 use crate::policy::lanes::{LANES, LaneRng, WordMaze, narrow};
-use crate::streams::Rng;
 
 #[inline(always)]
 pub(super) fn play_all<S: Simd>(simd: S, chances: Chances, deals: &[Deal], limits: Limits) -> Result<Vec<Played>> {

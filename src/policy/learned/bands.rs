@@ -1,8 +1,8 @@
 //! The bands of boards that `lab train` fits a network for, and the boards that each one trains on.
 
 use super::weights::Scope;
+use crate::base::streams::Rng;
 use crate::maze::{Boards, Cell, Ends, MAX_SIZE, MIN_SIZE, Maze};
-use crate::streams::Rng;
 
 /// Training never sees these sizes, nor densities from 0.3 to 0.36 and from 0.7 to 0.8, so they test how it carries over.
 const HELD_OUT_SIZES: [usize; 2] = [12, 30];

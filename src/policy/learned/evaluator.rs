@@ -3,9 +3,9 @@
 use super::blend::Blend;
 use super::network::{Network, Pass};
 use super::position::Position;
+use crate::base::vector;
 use crate::maze::{Cell, Direction, set_bits};
 use crate::policy::planning::{Exits, Prices};
-use crate::vector;
 
 /// The network with the prices that it reads.
 #[derive(Clone, Copy)]

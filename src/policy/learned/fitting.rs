@@ -8,8 +8,8 @@ use fearless_simd::prelude::*;
 
 use super::features::{Features, ROWS};
 use super::network::{DenseLayers, GROUP, Group, LEAK, MOST_GROUPS, Network, PLAIN_UNIT, SECOND, UNIT, Units};
-use crate::streams::Rng;
-use crate::vector::{vectorised, widely_vectorised};
+use crate::base::streams::Rng;
+use crate::base::vector::{vectorised, widely_vectorised};
 
 /// A network in training has the full width.
 const GROUPS: usize = MOST_GROUPS;
@@ -148,7 +148,7 @@ impl FloatNetwork {
             }
         });
         for batch in samples.chunks(BATCH) {
-            widely_vectorised!(on crate::vector::unit(), simd => self.fit_batch(simd, batch, pace, dense_decay, &boosts));
+            widely_vectorised!(on crate::base::vector::unit(), simd => self.fit_batch(simd, batch, pace, dense_decay, &boosts));
         }
         self.export(network, |row| (counts[row] > 0).then_some(1));
     }

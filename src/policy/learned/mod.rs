@@ -31,7 +31,7 @@ use super::constants::Constants;
 use super::loop_breaker::{self, LoopBreaker};
 use super::planning::PlanCache;
 use super::{Domain, Kind, Opinion, Parameter, PolicyFactory, Revision, Settings, Value, factory};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::maze::Maze;
 use blend::BlendConstants;
 

@@ -7,7 +7,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, f32x16, i16x32};
 
 use super::features::{DENSE, Features, ROWS};
-use crate::vector::{Unit, widely_vectorised};
+use crate::base::vector::{Unit, widely_vectorised};
 
 /// The units in a group of the first layer, and in the second layer.
 pub(super) const GROUP: usize = 32;
@@ -343,7 +343,7 @@ mod tests {
                 passes
             };
             let values = |passes: &[Pass]| passes.iter().map(|pass| pass.value).collect::<Vec<_>>();
-            let (scalar, vector) = (evaluate(None, None), crate::vector::unit());
+            let (scalar, vector) = (evaluate(None, None), crate::base::vector::unit());
             for (unit, similar) in [(vector, None), (vector, scalar.first()), (None, scalar.last())] {
                 assert_eq!(values(&evaluate(unit, similar)), values(&scalar));
             }

@@ -91,8 +91,8 @@ impl Position {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::base::streams::Rng;
     use crate::maze::{Action, Direction, samples};
-    use crate::streams::Rng;
 
     #[test]
     fn running_counts_match_a_recount() {

@@ -14,9 +14,9 @@ use super::lookahead::{BlockWeighing, CellPlan};
 use super::network::Network;
 use super::tracker::{PricedPosition, default_refresh};
 use super::weights::{Scope, Weights};
+use crate::base::streams::{Rng, Streams};
 use crate::maze::{Coin, Die, Draw, Maze};
 use crate::policy::{Opinion, Revision};
-use crate::streams::{Rng, Streams};
 
 const ACTORS: usize = 128;
 const MOVES_PER_TURN: usize = 16;
@@ -91,7 +91,7 @@ impl Actor {
             priced.position.follow(&self.maze);
         }
         let mut features = Features::BLANK;
-        features.read(crate::vector::unit(), &priced.position, &priced.prices);
+        features.read(crate::base::vector::unit(), &priced.position, &priced.prices);
         if self.moves > 0 {
             priced.count_move(self.refresh);
         }

@@ -6,7 +6,7 @@ use std::sync::{Arc, LazyLock, OnceLock};
 
 use super::network::Network;
 use super::weights_file::{self, Stored};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::maze::Maze;
 use crate::policy::{LARGEST_FILE, Revision};
 

@@ -1,8 +1,8 @@
 //! The ways off a cell, under every pattern of blocks around it.
 
 use super::PricedExit;
+use crate::base::vector::vectorised;
 use crate::maze::{Action, Direction, Effect, Maze};
-use crate::vector::vectorised;
 
 /// A slide or a ram that moves the piece, provided that the first cell on its way is as `through_block` says.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

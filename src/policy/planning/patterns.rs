@@ -12,9 +12,9 @@ use std::sync::OnceLock;
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x4, f32x8};
 
+use crate::base::vector::{Backend, Unit, vectorised};
 use crate::maze::{Action, Direction, set_bits};
 use crate::policy::Opinion;
-use crate::vector::{Backend, Unit, vectorised};
 
 /// A way out of the model.
 #[derive(Clone, Copy, Debug)]
@@ -174,7 +174,7 @@ pub(crate) struct PatternMdp {
 impl PatternMdp {
     /// Solves for `exits`, until a sweep changes no value by more than `tolerance`.
     pub fn solve(&mut self, inside: u8, tolerance: f32) {
-        self.solve_on(crate::vector::unit(), inside, tolerance);
+        self.solve_on(crate::base::vector::unit(), inside, tolerance);
     }
 
     fn solve_on(&mut self, unit: Option<Unit>, inside: u8, tolerance: f32) {
@@ -340,9 +340,9 @@ impl PatternMdp {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::base::streams::Rng;
     use crate::maze::{Coin, Die, samples};
     use crate::policy::planning::Exits;
-    use crate::streams::Rng;
 
     /// Value iteration as the rules define it, with queries that change nothing left in.
     fn plain_values(exits: &[PricedExit], inside: usize) -> Vec<f64> {

@@ -48,10 +48,10 @@ impl<T: Clone> PlanCache<T> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::base::streams::Rng;
     use crate::maze::{Boards, Dealer, Ends, Maze, Query};
     use crate::policy::learned::Weights;
     use crate::policy::{Limits, Opinion, PolicyFactory, Registry, Revision, Watcher};
-    use crate::streams::Rng;
 
     /// Asks a new policy about every position that the piece arrives in.
     struct FreshPolicyCheck<'a> {

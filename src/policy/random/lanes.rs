@@ -10,11 +10,11 @@ use fearless_simd::prelude::*;
 use fearless_simd::{mask32x8, u32x8};
 
 use super::throws::Throws;
-use crate::error::Result;
+use crate::base::error::Result;
+use crate::base::streams::Rng;
 use crate::maze::{Deal, Maze, Outcome, Played};
 use crate::policy::Limits;
 use crate::policy::lanes::{LANES, LaneRng};
-use crate::streams::Rng;
 
 /// The queries that one draw of the policy's stream decides.
 const CHUNK: usize = 32;

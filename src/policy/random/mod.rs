@@ -9,10 +9,10 @@ use std::sync::Arc;
 
 use super::lanes::{FEWEST_GAMES, WordMaze};
 use super::{InProcess, Kind, Limits, Player, Policy, PolicyFactory, Watcher};
-use crate::error::Result;
+use crate::base::error::Result;
+use crate::base::streams::Rng;
+use crate::base::vector::on_widest;
 use crate::maze::{Action, Coin, Deal, Die, Maze, Played};
-use crate::streams::Rng;
-use crate::vector::on_widest;
 
 pub(super) fn kind() -> Kind {
     Kind::new("random", 1, "Picks each coin and each die with equal chance", vec![], |_| {
@@ -70,7 +70,7 @@ impl Player for Random {
     }
 
     fn play_all(&mut self, deals: &[Deal], limits: Limits, played: &mut Vec<Played>) -> Result<()> {
-        let Some(unit) = crate::vector::unit().filter(|_| deals.len() >= FEWEST_GAMES) else {
+        let Some(unit) = crate::base::vector::unit().filter(|_| deals.len() >= FEWEST_GAMES) else {
             return InProcess(Self::default()).play_all(deals, limits, played);
         };
         played.extend(match deals.iter().all(|deal| deal.maze.size() <= WordMaze::MAX_SIZE) {

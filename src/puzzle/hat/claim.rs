@@ -4,9 +4,9 @@ use std::fmt;
 
 use super::strategy::Counterexample;
 use super::{Rule, Strategy, fewest_symbols};
-use crate::error::Result;
+use crate::base::error::Result;
+use crate::base::text::{Text, Token, counted, grouped, quoted};
 use crate::puzzle::Verdict;
-use crate::text::{Text, Token, counted, grouped, quoted};
 
 /// The answer for a circle that has no strategy.
 pub(crate) fn denial(students: usize) -> String {

@@ -3,9 +3,9 @@
 use std::fmt;
 
 use super::{FEWEST_STUDENTS, MOST_STUDENTS, NoteCounts, Strategy};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::text::{MEBIBYTE, Text, Token, grouped, quoted};
 use crate::puzzle::{read_number, whole_number};
-use crate::text::{MEBIBYTE, Text, Token, grouped, quoted};
 
 /// In bytes. The longest list of rules fits, even as UTF-16.
 pub(crate) const LARGEST_ANSWER: u64 = 512 * MEBIBYTE;

@@ -60,7 +60,7 @@ impl NoteCounts {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::text::Text;
+    use crate::base::text::Text;
 
     #[test]
     fn tallies_are_ordered_by_zeros_then_ones_descending() {

@@ -1,7 +1,7 @@
 //! Locks to test a program on, and ways to make one that it fails simpler.
 
 use super::Lock;
-use crate::streams::{Rng, Streams};
+use crate::base::streams::{Rng, Streams};
 
 /// The contest's limits, outside which a right program need not work.
 const FEWEST_IN_CONTEST: usize = 3;

@@ -4,9 +4,9 @@ use std::fmt;
 use std::str::FromStr;
 
 use super::{Answer, Lock, MOST_SCREWS, Turn};
-use crate::error::Result;
+use crate::base::error::Result;
+use crate::base::text::{MEBIBYTE, Text, Token, grouped, quoted};
 use crate::puzzle::read_number;
-use crate::text::{MEBIBYTE, Text, Token, grouped, quoted};
 
 /// In bytes. The largest lock, and a plan that turns all its screws, fit even as UTF-16.
 pub(crate) const LARGEST_INPUT: u64 = 64 * MEBIBYTE;

@@ -46,7 +46,7 @@ pub(crate) struct Answer {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::text::Text;
+    use crate::base::text::Text;
 
     fn lock(file: &str) -> Lock {
         Lock::parse(&Text::new("lock", file)).unwrap()

@@ -4,8 +4,8 @@ use std::fmt;
 
 use super::file::read_total;
 use super::{Answer, Lock, least_total};
-use crate::error::Result;
-use crate::text::Text;
+use crate::base::error::Result;
+use crate::base::text::Text;
 
 pub(crate) struct PlanCheck {
     /// Each with what is wrong, if the answer is no.

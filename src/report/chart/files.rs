@@ -7,11 +7,11 @@ use rayon::prelude::*;
 
 use super::scene::Shape;
 use super::{Chart, Look, paint, pdf};
-use crate::error::{Error, Result};
-use crate::fs::{create_folder, remove_file, write_atomically};
+use crate::base::error::{Error, Result};
+use crate::base::fs::{create_folder, remove_file, write_atomically};
+use crate::base::table::{Format, Table};
+use crate::base::text::listed;
 use crate::progress;
-use crate::table::{Format, Table};
-use crate::text::listed;
 
 const INDEX: &str = "index.csv";
 const EXTENSIONS: [&str; 3] = ["svg", "png", "pdf"];
@@ -117,7 +117,7 @@ pub(crate) fn remove_all(folder: &Path) -> Result<()> {
         }
     }
     remove_file(&folder.join(INDEX))?;
-    crate::fs::remove_folder_if_empty(folder);
+    crate::base::fs::remove_folder_if_empty(folder);
     Ok(())
 }
 

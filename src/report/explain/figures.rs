@@ -2,11 +2,11 @@
 
 use super::prose::places_key;
 use super::{Loss, SuiteExplanation};
+use crate::base::text::counted;
 use crate::policy::situation::{Choice, Place};
 use crate::report::chart::{Axis, Chart, Figure, Ink, IntervalRow, Intervals, Plot, Scale, ShareRow, Shares};
 use crate::report::replay::source;
 use crate::report::words::{figure, percent};
-use crate::text::counted;
 
 impl SuiteExplanation {
     /// There are none without a mistake.

@@ -5,10 +5,10 @@ use std::io::Read;
 use std::path::Path;
 
 use super::{Explanation, page, tables};
-use crate::error::Result;
-use crate::fs::{create_folder, write_atomically};
+use crate::base::error::Result;
+use crate::base::fs::{create_folder, write_atomically};
+use crate::base::table::Format;
 use crate::report::chart::{self, Look};
-use crate::table::Format;
 
 const SITUATIONS: &str = "situations.csv";
 const MISTAKES: &str = "mistakes.csv";

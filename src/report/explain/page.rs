@@ -7,12 +7,12 @@ use maud::{Markup, PreEscaped, html};
 use super::diagram::{WIDEST, diagram};
 use super::prose::{ESTIMATES_RUN_HIGH, places_key};
 use super::{Explanation, Mistake, SUITES_ON_PAGE, SuiteExplanation};
-use crate::fs::{path_word, shell_word};
+use crate::base::fs::{path_word, shell_word};
+use crate::base::text::{counted, grouped};
 use crate::policy::situation::Choice;
 use crate::report::replay::viewer::{ROUTER, RULES, closing, glossary, opening};
 use crate::report::replay::{Page, Replay, source};
 use crate::report::words::figure;
-use crate::text::{counted, grouped};
 
 /// How the page is told from somebody's own file of its name.
 pub(super) const MARK: &str = r#"<div id="explanation">"#;

@@ -1,10 +1,10 @@
 //! The findings in sentences, worded once for the terminal and the page.
 
 use super::{Mistake, SuiteExplanation};
+use crate::base::text::{counted, grouped};
 use crate::maze::Coin;
 use crate::policy::situation::{Choice, NEAR, Place};
 use crate::report::words::figure;
-use crate::text::{counted, grouped};
 
 pub(super) const ESTIMATES_RUN_HIGH: &str =
     "Estimates do not add up to the mean as exact values do: the regret is usually too high.";

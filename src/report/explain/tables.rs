@@ -1,10 +1,10 @@
 //! The tables of an explanation.
 
 use super::{Explanation, LISTED_MISTAKES, Loss, SuiteExplanation};
+use crate::base::table::{Field, Table};
+use crate::base::text::grouped;
 use crate::policy::situation::{Choice, Place};
 use crate::report::words::figure;
-use crate::table::{Field, Table};
-use crate::text::grouped;
 
 pub(super) const SITUATIONS: [&str; 7] = ["suite", "policy", "situation", "decisions", "regret", "regret_se", "share"];
 pub(super) const MISTAKES: [&str; 9] =

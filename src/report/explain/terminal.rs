@@ -6,10 +6,10 @@ use console::{Alignment, pad_str, style};
 
 use super::prose::{ESTIMATES_RUN_HIGH, places_key};
 use super::{Explanation, Mistake, SuiteExplanation};
+use crate::base::table::{Field, Format, Table};
 use crate::report::replay::source;
 use crate::report::replay::terminal::{LEGEND, draw};
 use crate::report::words::figure;
-use crate::table::{Field, Format, Table};
 
 const DRAWN_MISTAKES: usize = 3;
 /// With more suites, their situations and boards are left to the files.

@@ -2,11 +2,11 @@
 
 use crate::analysis::Standings;
 use crate::analysis::Summary;
+use crate::base::text::counted;
 use crate::report::chart::{
     Axis, Bin, Figure, HistogramRow, Histograms, Ink, Lines, Plot, Point, Scale, Series, Trace,
 };
 use crate::stats::Histogram;
-use crate::text::counted;
 
 const NO_WINS: &str = "No game was won";
 
@@ -85,7 +85,7 @@ pub(super) fn histogram(suite: &Standings) -> Figure {
     let y_label = match binning.width {
         None => "Share of games per doubling".to_owned(),
         Some(1) => "Share of games".to_owned(),
-        Some(width) => format!("Share of games per {} queries", crate::text::grouped(width)),
+        Some(width) => format!("Share of games per {} queries", crate::base::text::grouped(width)),
     };
     let plot = Plot::Histograms(Histograms { x, y_label, rows: suite.charted().map(row).collect() });
     suite.figure("histogram", "Histogram of queries", &[], plot)

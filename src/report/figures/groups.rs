@@ -2,9 +2,9 @@
 
 use super::MOST_CHARTED;
 use crate::analysis::{Comparison, Comparisons};
+use crate::base::text::counted;
 use crate::report::chart::{Axis, Chart, Figure, Ink, IntervalRow, Intervals, Plot, Scale};
 use crate::report::words::{decimals_for, percent, signed};
-use crate::text::counted;
 
 impl Comparisons {
     /// One for each suite. `property` is what the groups of boards go by.

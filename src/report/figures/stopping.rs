@@ -2,7 +2,7 @@
 
 use super::means::mean_axis;
 use crate::analysis::Standings;
-use crate::experiment::Until;
+use crate::plan::Until;
 use crate::report::chart::{Axis, Figure, Ink, Lines, Plot, Point, Scale, Series, Trace};
 use crate::report::words::percent;
 

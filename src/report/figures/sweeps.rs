@@ -6,7 +6,7 @@ use super::MOST_CHARTED;
 use super::means::{dot, mean_axis, mean_point, mean_row, remarks};
 use crate::analysis::Standings;
 use crate::analysis::Summary;
-use crate::experiment::Suite;
+use crate::plan::Suite;
 use crate::policy::Value;
 use crate::report::chart::{Axis, Chart, Figure, Ink, Intervals, Lines, Plot, Scale, Series, Trace};
 

@@ -2,8 +2,8 @@
 
 use maud::{Markup, PreEscaped, html};
 
+use crate::base::text::counted;
 use crate::report::chart::Figure;
-use crate::text::counted;
 
 /// The charts that fit on the page.
 pub(super) struct Gallery<'a> {

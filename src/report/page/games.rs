@@ -5,9 +5,9 @@ use maud::{Markup, html};
 use super::repeating::folder_word;
 use super::tables::{MOST_ROWS, swatch};
 use crate::analysis::{Results, Standings};
-use crate::experiment::PolicyId;
-use crate::fs::shell_word;
+use crate::base::fs::shell_word;
 use crate::maze::Outcome;
+use crate::plan::PolicyId;
 use crate::policy::Reference;
 use crate::report::replay::{Page, Recording, Replay, Side, counted, result};
 

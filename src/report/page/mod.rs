@@ -21,7 +21,7 @@ use super::replay::viewer;
 use super::sheet::{best_where, differences, shares};
 use super::words::percent;
 use crate::analysis::{Findings, Standings};
-use crate::text::{counted, grouped};
+use crate::base::text::{counted, grouped};
 
 pub(super) const STYLE: &str = include_str!("report.css");
 const CONTENT_POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'; img-src data:";

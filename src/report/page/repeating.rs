@@ -7,11 +7,11 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use maud::{Markup, html};
 
 use crate::analysis::{Findings, Results};
-use crate::experiment::Plan;
-use crate::fs::{path_word, stays_inside};
+use crate::base::fs::{path_word, stays_inside};
+use crate::base::text::listed;
 use crate::maze::Boards;
+use crate::plan::Plan;
 use crate::report::output::{DISTRIBUTION, FILES};
-use crate::text::listed;
 
 const EXPERIMENT: &str = "experiment.toml";
 const MOST_BOARDS: usize = 30;

@@ -4,9 +4,9 @@ use console::measure_text_width;
 use maud::{Markup, html};
 
 use crate::analysis::Results;
+use crate::base::text::grouped;
 use crate::report::chart::Ink;
 use crate::report::sheet::{Column, Content, Sheet};
-use crate::text::grouped;
 
 /// The page stays small enough to mail.
 pub(super) const MOST_ROWS: usize = 100;

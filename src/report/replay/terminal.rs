@@ -7,12 +7,12 @@ use std::ops::Range;
 use console::style;
 
 use super::{Presenter, Recording, Replay, Side, Step, counted, result, source};
+use crate::base::table::{Field, Format};
+use crate::base::table_stream::TableStream;
+use crate::base::text::grouped;
 use crate::maze::{Cell, Coin, Die, Maze, Query};
 use crate::policy::{Costs, RandomPlay, Reference};
 use crate::report::words::{figure, signed};
-use crate::table::{Field, Format};
-use crate::table_stream::TableStream;
-use crate::text::grouped;
 
 /// How many queries are listed unless all are asked for.
 const LISTED: usize = 100;

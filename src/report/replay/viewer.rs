@@ -8,9 +8,9 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 use serde_json::json;
 
 use super::{Presenter, Recording, Replay, Side, result, source};
+use crate::base::text::grouped;
 use crate::maze::{Action, Cell, Coin, Die, Direction, Maze};
 use crate::policy::{Costs, RandomPlay, Reference};
-use crate::text::grouped;
 
 pub(in crate::report) const STYLE: &str = include_str!("viewer.css");
 /// The script of a page that holds its viewers in templates.

@@ -1,7 +1,7 @@
 //! The charts of a search.
 
 use super::Tuning;
-use crate::experiment::Values;
+use crate::plan::Values;
 use crate::report::chart::{
     Axis, Chart, Figure, Ink, IntervalRow, Intervals, Lines, Plot, Point, Scale, Series, Trace,
 };

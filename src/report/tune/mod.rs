@@ -10,11 +10,11 @@ pub(crate) use prose::progress_in_words;
 
 use super::chart::{self, Look};
 use super::tables::parameter;
-use crate::error::Result;
-use crate::experiment::Tunable;
-use crate::fs::{remove_file, write_atomically};
+use crate::base::error::Result;
+use crate::base::fs::{remove_file, write_atomically};
+use crate::base::table::{Field, Format, Table};
+use crate::plan::Tunable;
 use crate::policy::Value;
-use crate::table::{Field, Format, Table};
 use crate::tune::{Generation, State, Trial, importance};
 
 const BEST: &str = "best.toml";

@@ -3,11 +3,11 @@
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use super::{BEST, Tuning};
-use crate::experiment::Values;
+use crate::base::text::{counted, grouped};
+use crate::plan::Values;
 use crate::report::chart::Figure;
 use crate::report::page::{STYLE, table};
 use crate::report::sheet::{Column, Content, Sheet, differences};
-use crate::text::{counted, grouped};
 
 impl Tuning {
     pub(super) fn page(&self, figures: &[Figure]) -> String {

@@ -2,9 +2,9 @@
 
 use super::Tuning;
 use crate::analysis::Verdict;
-use crate::experiment::{Range, Tunable, Values};
+use crate::base::text::{counted, grouped, listed};
+use crate::plan::{Range, Tunable, Values};
 use crate::report::words::{percent, rough, span, to_fit};
-use crate::text::{counted, grouped, listed};
 use crate::tune::State;
 
 /// The centre so far, for the progress line.

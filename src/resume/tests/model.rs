@@ -5,12 +5,12 @@ use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 use std::time::Duration;
 
-use crate::error::Result;
-use crate::experiment::{Plan, PolicyId, Slot, SuiteId};
+use crate::base::error::Result;
+use crate::base::streams::Rng;
 use crate::maze::{Outcome, Played};
+use crate::plan::{Plan, PolicyId, Slot, SuiteId};
 use crate::resume::{Conflicts, Origin, Rows, RunView, WorkPlan};
 use crate::store::{Checkpoint, Inventory, Start, StoredRun};
-use crate::streams::Rng;
 
 /// A suite by its `repeats`, a policy by its `revision`, and a game's number. New names and order change none of them.
 type Key = (u64, u32, u64);

@@ -1,8 +1,8 @@
 //! Seeded random walks over a folder's life, against the rule alone.
 
 use super::model::{Ending, Folder, World, assert_is_plain_run, note_merged_tallies};
-use crate::error::Result;
-use crate::experiment::{BotSpec, Plan, PolicySpec, Shard, Suite, standard_suites};
+use crate::base::error::Result;
+use crate::plan::{BotSpec, Plan, PolicySpec, Shard, Suite, standard_suites};
 use crate::resume::{Donors, Shards, decide};
 use crate::store::Manifest;
 

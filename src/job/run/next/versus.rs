@@ -9,19 +9,19 @@ use std::path::PathBuf;
 
 use super::{Earlier, Next, has_games_for, play_and_keep};
 use crate::analysis::{Comparison, Comparisons, Criteria};
+use crate::base::error::{Error, Result};
+use crate::base::table::Format;
+use crate::base::text::quoted;
 use crate::engine::Control;
-use crate::error::{Error, Result};
-use crate::experiment::{Plan, PolicyId, PolicySpec, SuiteId};
 use crate::job::compare;
 use crate::job::pass::ResumeOptions;
 use crate::job::pass::recheck::Recheck;
 use crate::job::report::Selection;
 use crate::job::run::Request;
+use crate::plan::{Plan, PolicyId, PolicySpec, SuiteId};
 use crate::policy::Registry;
 use crate::progress;
 use crate::store::{Inventory, Manifest, versions};
-use crate::table::Format;
-use crate::text::quoted;
 
 /// Writes the verdicts to the `version`, which is complete, and returns them if there are any.
 pub(super) fn judge(

@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 
 /// Contest judges commonly let the stack take all of the memory limit.
 const STACK: u64 = 256 << 20;
@@ -40,7 +40,7 @@ pub(in super::super) fn threads_that_fit(threads: usize, bots_each: usize) -> us
     /// For the run folder and the watchdog.
     const SPARE: usize = 10;
     // A bot takes three pipes and a means to wait for them, and starting one takes their other ends and one pipe more.
-    let (taken, each) = (crate::fs::entries(Path::new("/dev/fd")).count() + SPARE, 4 * bots_each + 5);
+    let (taken, each) = (crate::base::fs::entries(Path::new("/dev/fd")).count() + SPARE, 4 * bots_each + 5);
     raise(Resource::Nofile, (taken + threads * each) as u64);
     limit(Resource::Nofile).map_or(threads, |files| ((files as usize).saturating_sub(taken) / each).clamp(1, threads))
 }

@@ -14,9 +14,9 @@ use fearless_simd::prelude::*;
 use fearless_simd::u16x32;
 
 use super::position::Position;
+use crate::base::vector::Unit;
 use crate::maze::Direction;
 use crate::policy::planning::Prices;
-use crate::vector::Unit;
 use symmetry::Symmetry;
 
 pub(super) const COUNT: usize = 8 * TABLES_PER_DIRECTION.len() + GLOBAL_TABLES.len() + WINDOW_TABLES.len();
@@ -161,9 +161,9 @@ impl Features {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::base::streams::Rng;
     use crate::maze::{Action, Board, Cell, Maze, samples};
     use crate::policy::planning::FeeTable;
-    use crate::streams::Rng;
 
     fn seen(unit: Option<Unit>, maze: &Maze, prices: &Prices) -> ([u16; COUNT], [f32; DENSE]) {
         let mut features = Features::BLANK;
@@ -185,7 +185,7 @@ mod tests {
         for mut maze in samples::positions(4) {
             prices.update(&maze);
             for _ in 0..60 {
-                assert_eq!(seen(crate::vector::unit(), &maze, &prices), seen(None, &maze, &prices), "{maze}");
+                assert_eq!(seen(crate::base::vector::unit(), &maze, &prices), seen(None, &maze, &prices), "{maze}");
                 maze.act(Action::ALL[rng.below(4)], Direction::ALL[rng.below(8)]);
             }
         }

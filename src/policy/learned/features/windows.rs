@@ -71,7 +71,7 @@ fn first_column(window: u64) -> u16 {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::streams::Rng;
+    use crate::base::streams::Rng;
 
     #[test]
     fn squares_share_a_hash_only_where_two_rows_are_all_empty_or_all_solid() {

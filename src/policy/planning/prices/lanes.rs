@@ -4,8 +4,8 @@ use fearless_simd::Simd;
 
 use super::layout::{Layout, MOST_PARTS, Rows, Solids};
 use super::{FeeTable, Grid};
+use crate::base::vector::{Unit, on_widest};
 use crate::maze::Maze;
-use crate::vector::{Unit, on_widest};
 
 /// Each pair is the board and its transpose, in which moves along rows become moves along columns.
 #[derive(Clone)]

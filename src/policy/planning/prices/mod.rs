@@ -7,9 +7,9 @@ mod lanes;
 mod layout;
 mod sweep;
 
+use crate::base::vector::Unit;
 use crate::maze::{Cell, MAX_SIZE, Maze};
 use crate::policy::constants::{Constant, Constants};
-use crate::vector::Unit;
 use lanes::Workspace;
 
 /// The fees, in queries.
@@ -120,7 +120,7 @@ impl Prices {
             differs |= std::mem::replace(priced, empty) != empty;
         }
         if differs {
-            self.update_on(crate::vector::unit(), maze);
+            self.update_on(crate::base::vector::unit(), maze);
         }
         differs
     }
@@ -138,8 +138,8 @@ mod tests {
     use std::collections::BTreeMap;
 
     use super::*;
+    use crate::base::streams::Rng;
     use crate::maze::{Action, Board, Direction, samples};
-    use crate::streams::Rng;
 
     const TARIFF: FeeTable = FeeTable {
         straight: Fees { firm: 7, loose: 19, ram: 13, dig: 5, place: 3, build: 47 },
@@ -195,7 +195,7 @@ mod tests {
             let expected = plain_prices(&maze);
             large_ones_by_fit_in_bytes[usize::from(expected.values().all(|&price| price < 255))] +=
                 usize::from(maze.size() > 8);
-            for unit in [crate::vector::unit(), None] {
+            for unit in [crate::base::vector::unit(), None] {
                 prices.update_on(unit, &maze);
                 let found: BTreeMap<Cell, u16> = maze.board().cells().map(|cell| (cell, prices.of(cell))).collect();
                 assert_eq!(found, expected, "{maze}");

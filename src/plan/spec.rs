@@ -8,9 +8,9 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::{RELEASE, Suite};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::text::quoted;
 use crate::policy::{HashedFiles, Kind, PolicyFactory, REVISION_KEY, Registry, Settings, Value, external};
-use crate::text::quoted;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct PolicySpec {

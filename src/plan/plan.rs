@@ -6,10 +6,10 @@ use serde::{Deserialize, Serialize};
 
 use super::names::{self, Names};
 use super::{MAX_GAMES, MAX_PAIRINGS, MAX_QUERIES, PolicyId, PolicySpec, Question, Slot, Suite, SuiteId};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::text::{grouped, quoted, suggest};
 use crate::maze::{Boards, Dealer};
 use crate::tally::{Design, Tally};
-use crate::text::{grouped, quoted, suggest};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Plan {

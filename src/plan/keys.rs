@@ -8,9 +8,9 @@ use console::measure_text_width;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::text::{Text, grouped, quoted, suggest};
 use crate::policy::{EXACT_FLOATS, Value};
-use crate::text::{Text, grouped, quoted, suggest};
 
 pub(super) const RANGE_KEYS: [&str; 6] = ["from", "to", "start", "log", "whole", "choices"];
 const PATHS: &str = "write paths with `/`, or put them in 'single quotes'";
@@ -234,7 +234,7 @@ impl<'a> Item<'a> {
             _ => Err(self.error(format!(
                 "{} is a range, and a run needs one value; write one, or search the range with `lab tune {} --games 1e5`",
                 quoted(self.key),
-                crate::fs::shell_word(&self.text.name)
+                crate::base::fs::shell_word(&self.text.name)
             ))),
         }
     }

@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, HashSet};
 use unicode_normalization::UnicodeNormalization;
 
 use super::keys::Keys;
-use crate::error::Result;
-use crate::text::quoted;
+use crate::base::error::Result;
+use crate::base::text::quoted;
 
 pub(super) struct Name {
     pub full: String,

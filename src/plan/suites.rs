@@ -9,9 +9,9 @@ use super::boards::{Place, Spelled};
 use super::keys::{self, Item, Keys};
 use super::names::Names;
 use super::{MAX_GAMES, Suite};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::text::{MEBIBYTE, Text, quoted, suggest};
 use crate::maze::{Boards, MAX_SIZE, MIN_SIZE, Maze};
-use crate::text::{MEBIBYTE, Text, quoted, suggest};
 
 const COMMON: [&str; 3] = ["name", "games", "repeats"];
 const GENERATED: [&str; 5] = ["generator", "size", "density", "start", "finish"];

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::text::grouped;
+use crate::base::text::grouped;
 
 /// Each is tallied like another run, so there cannot be many.
 const MOST_BUDGETS: usize = 16;

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::path::{Component, Path, PathBuf};
 
 use super::PolicySpec;
-use crate::fs::is_same_place;
+use crate::base::fs::is_same_place;
 use crate::policy::{HashedFiles, Value};
 
 /// One of the files that a policy plays from.

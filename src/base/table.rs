@@ -45,7 +45,7 @@ impl Field {
 
     fn for_people(&self) -> String {
         match self {
-            Self::Count(count) => crate::text::grouped(*count),
+            Self::Count(count) => crate::base::text::grouped(*count),
             Self::Number(number, decimals) if number.is_finite() => format!("{number:.decimals$}"),
             other => other.for_programs().replace(char::is_control, " "),
         }

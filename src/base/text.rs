@@ -7,7 +7,7 @@ use std::path::Path;
 
 use encoding_rs::{Encoding, UTF_8};
 
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 
 /// The most that an experiment or a board file may hold.
 pub(crate) const MEBIBYTE: u64 = 1 << 20;

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 
 use super::keys::{self, Item, Keys, StandIn, tables};
 use super::{EXTERNAL, Plan, PolicySpec, Range, names, policies, read};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::text::{Text, listed, quoted, suggest};
 use crate::policy::{CONSTANT_PREFIX, Parameter, REVISION_KEY, Registry, Value};
-use crate::text::{Text, listed, quoted, suggest};
 
 /// The model of the search grows with them, and is solved again for every generation.
 const MOST_RANGES: usize = 64;

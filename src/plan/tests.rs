@@ -5,9 +5,9 @@ use proptest::sample::{Index, select};
 use proptest::test_runner::RngSeed;
 
 use super::*;
-use crate::error::Result;
+use crate::base::error::Result;
+use crate::base::text::Text;
 use crate::policy::Registry;
-use crate::text::Text;
 
 fn players(plan: &Plan, suite: usize) -> Vec<usize> {
     plan.players(SuiteId(suite)).into_iter().map(|policy| policy.0).collect()

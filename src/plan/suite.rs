@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 use toml::{Table, Value};
 
 use super::MAX_GAMES;
+use crate::base::text::{grouped, quoted};
 use crate::maze::Boards;
-use crate::text::{grouped, quoted};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Suite {

@@ -3,9 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::keys::{Item, Keys, RANGE_KEYS};
-use crate::error::Result;
+use crate::base::error::Result;
+use crate::base::text::quoted;
 use crate::policy::{Domain, Parameter, Value};
-use crate::text::quoted;
 
 const MOST_CHOICES: usize = 32;
 /// Whole numbers are exact as floats up to here, and no difference of two ends overflows.

@@ -69,7 +69,7 @@ pub(crate) fn outlined_if_scalar<S: Backend, T>(body: impl FnOnce() -> T) -> T {
 macro_rules! vectorised {
     (on $unit:expr, $simd:pat => $body:expr) => {
         match $unit {
-            Some::<$crate::vector::Unit>(unit) => {
+            Some::<$crate::base::vector::Unit>(unit) => {
                 let $simd = unit;
                 fearless_simd::Simd::vectorize(
                     unit,
@@ -84,7 +84,7 @@ macro_rules! vectorised {
         }
     };
     ($simd:pat => $body:expr) => {
-        $crate::vector::vectorised!(on $crate::vector::unit(), $simd => $body)
+        $crate::base::vector::vectorised!(on $crate::base::vector::unit(), $simd => $body)
     };
 }
 pub(crate) use vectorised;
@@ -96,7 +96,7 @@ macro_rules! on_widest {
     ($unit:expr, $simd:ident => $body:expr) => {
         'widest: {
             #[cfg(target_arch = "x86_64")]
-            if let Some($simd) = *$crate::vector::AVX512 {
+            if let Some($simd) = *$crate::base::vector::AVX512 {
                 break 'widest fearless_simd::Simd::vectorize(
                     $simd,
                     #[inline(always)]
@@ -118,7 +118,7 @@ pub(crate) use on_widest;
 macro_rules! widely_vectorised {
     (on $unit:expr, $simd:ident => $body:expr) => {
         match $unit {
-            Some::<$crate::vector::Unit>(unit) => $crate::vector::on_widest!(unit, $simd => $body),
+            Some::<$crate::base::vector::Unit>(unit) => $crate::base::vector::on_widest!(unit, $simd => $body),
             None => {
                 let $simd = fearless_simd::Fallback::new();
                 $body

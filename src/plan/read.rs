@@ -7,9 +7,9 @@ use super::{
     MAX_GAMES, MAX_PAIRINGS, MAX_QUERIES, Plan, PolicySpec, Question, RELEASE, SETTINGS, Suite, Until, functions,
     names, policies, suites,
 };
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::text::{MEBIBYTE, Text, grouped, quoted, suggest};
 use crate::policy::Registry;
-use crate::text::{MEBIBYTE, Text, grouped, quoted, suggest};
 
 const FORMAT: u64 = 1;
 

@@ -6,11 +6,11 @@ use std::path::{Path, PathBuf};
 use super::keys::{Item, Keys, portable};
 use super::names::{self, Names};
 use super::{BotSpec, EXTERNAL, PolicySpec, RELEASE, Suite, functions};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::text::{quoted, suggest};
 use crate::policy::{
     CONSTANT_PREFIX, Domain, HashedFiles, Kind, LARGEST_FILE, Parameter, REVISION_KEY, Registry, Value, external,
 };
-use crate::text::{quoted, suggest};
 
 const COMMON: [&str; 3] = ["name", "kind", "suites"];
 const BOT_KEYS: [&str; 6] = ["command", "params", "timeout", "persistent", "files", "outputs"];

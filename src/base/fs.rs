@@ -8,7 +8,7 @@ use std::sync::OnceLock;
 use sha2::{Digest, Sha256};
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 
 /// Set where the lab is started by a script, and the process's own executable is only its interpreter.
 pub(crate) static LAUNCHER: OnceLock<PathBuf> = OnceLock::new();

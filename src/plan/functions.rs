@@ -3,9 +3,9 @@
 use super::keys::{Item, Keys};
 use super::names::Names;
 use super::{PolicySpec, RELEASE};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::text::quoted;
 use crate::policy::{Function, Registry, Value};
-use crate::text::quoted;
 
 pub(super) const KIND: &str = "function";
 const VERSION: &str = "version";

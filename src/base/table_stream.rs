@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use crate::table::{Field, Format, Table};
+use crate::base::table::{Field, Format, Table};
 
 const BLOCK_ROWS: usize = 2000;
 

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::fmt::Display;
 
 use super::{Plan, PolicyId, PolicySpec, Slot, Suite, SuiteId};
+use crate::base::text::quoted;
 use crate::policy::{HashedFiles, REVISION_KEY};
-use crate::text::quoted;
 
 /// For each suite and each policy of a plan, the one of an older plan that is the same but for its name.
 pub(crate) struct PlanMapping {

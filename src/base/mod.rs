@@ -1,0 +1,9 @@
+//! What every other part needs: errors, files, text, tables, random streams, vectors, and the handle on work under way.
+
+pub(crate) mod error;
+pub(crate) mod fs;
+pub(crate) mod streams;
+pub(crate) mod table;
+pub(crate) mod table_stream;
+pub(crate) mod text;
+pub(crate) mod vector;
