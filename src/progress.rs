@@ -78,3 +78,7 @@ pub(crate) fn error(message: impl Display) {
 fn say(line: impl Display) {
     let _ = if BARS.is_hidden() { writeln!(io::stderr(), "{line}") } else { BARS.println(line.to_string()) };
 }
+
+pub(crate) fn control() -> crate::base::control::Control<'static> {
+    crate::base::control::Control::unwatched(crate::base::control::default_threads())
+}

@@ -87,7 +87,8 @@ impl Teacher {
         let (size, finish) = (maze.size(), maze.finish());
         let solved = match self.tables.entry((size, finish)) {
             Entry::Occupied(known) => known.into_mut(),
-            Entry::Vacant(none) => none.insert(self.experiment.cancellable(|| Solved::new(play, size, finish))?),
+            Entry::Vacant(none) => none
+                .insert(self.experiment.cancellable(|| Solved::new(play, size, finish, crate::progress::control()))?),
         };
         Ok(solved.value(maze))
     }
@@ -98,8 +99,8 @@ impl Teacher {
             let (factory, boards) = (&self.factory, Boards::single(maze.clone()));
             factory.admit(&boards)?;
             match factory.is_slow_to_prepare(&boards) {
-                true => self.experiment.cancellable(|| factory.prepare(&boards))?,
-                false => factory.prepare(&boards)?,
+                true => self.experiment.cancellable(|| factory.prepare(&boards, crate::progress::control()))?,
+                false => factory.prepare(&boards, crate::progress::control())?,
             }
             self.prepared.insert(goal);
         }

@@ -1,5 +1,6 @@
 //! What every other part needs: errors, files, text, tables, random streams, vectors, and the handle on work under way.
 
+pub(crate) mod control;
 pub(crate) mod error;
 pub(crate) mod fs;
 pub(crate) mod streams;

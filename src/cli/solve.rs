@@ -91,14 +91,15 @@ pub(super) fn execute(args: Args, registry: &Registry) -> Result<Status> {
     };
     if !args.suite.is_empty() {
         let (names, suites): (Vec<String>, Vec<Boards>) = read_suites(&args, registry)?.into_iter().unzip();
-        let means = suites.iter().map(|boards| subject.mean_over(boards)).collect::<Result<_>>()?;
+        let means =
+            suites.iter().map(|boards| subject.mean_over(boards, crate::progress::control())).collect::<Result<_>>()?;
         return print_bounds("suite", names, means, args.format);
     }
     let (names, mazes): (Vec<String>, Vec<Maze>) =
         args.boards.iter().map(|path| read_board(path)).collect::<Result<_>>()?;
     match args.distribution {
         true => print_distributions(&args, subject, names, &mazes),
-        false => print_bounds("board", names, subject.solve(&mazes)?, args.format),
+        false => print_bounds("board", names, subject.solve(&mazes, crate::progress::control())?, args.format),
     }
 }
 
@@ -118,7 +119,8 @@ fn print_bounds(heading: &str, names: Vec<String>, all_bounds: Vec<Bounds>, form
 }
 
 fn print_distributions(args: &Args, subject: Subject, names: Vec<String>, mazes: &[Maze]) -> Result<Status> {
-    let found = subject.distributions(mazes, args.max_queries.map(|count| count as usize))?;
+    let found =
+        subject.distributions(mazes, args.max_queries.map(|count| count as usize), crate::progress::control())?;
     let boards = Vec::from_iter(names.into_iter().zip(found));
     // Minutes of work are printed whatever becomes of the charts, and a reader who leaves early still gets those.
     let printed = print(distribution::table(&boards).render(args.format));
@@ -131,7 +133,7 @@ fn print_distributions(args: &Args, subject: Subject, names: Vec<String>, mazes:
         // A board that was named twice has one file.
         figures.sort_by(|a, b| a.suite.cmp(&b.suite));
         figures.dedup_by(|a, b| a.suite == b.suite);
-        chart::replace_same_kind(&args.out, &figures)
+        chart::replace_same_kind(&args.out, &figures, crate::progress::control())
             .map_err(|error| error.followed_by("; name another folder with --out, or add --no-charts"))?;
         progress::note(format!("Charts are in {}", args.out.display()));
     }

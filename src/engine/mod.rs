@@ -86,12 +86,4 @@ impl Control<'_> {
     }
 }
 
-/// One for each core that the lab may use.
-pub(crate) fn default_threads() -> usize {
-    let cores = std::thread::available_parallelism().map_or(1, usize::from);
-    // Slurm does not always confine a job to the cores that it has granted.
-    let granted = ["SLURM_CPUS_PER_TASK", "SLURM_CPUS_ON_NODE"]
-        .into_iter()
-        .find_map(|name| std::env::var(name).ok()?.parse().ok());
-    granted.unwrap_or(cores).clamp(1, cores)
-}
+pub(crate) use crate::base::control::default_threads;

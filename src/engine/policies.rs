@@ -57,7 +57,9 @@ impl PreparedPolicies {
     /// Does the slow set-up of every policy for the suites that it was admitted to.
     pub fn prepare(&self, plan: &Plan) -> Result<()> {
         self.pairs.iter().try_for_each(|&(suite, policy)| {
-            self.factory(policy)?.prepare(&plan.suites[suite].boards).map_err(|error| plan.blame(suite, policy, error))
+            self.factory(policy)?
+                .prepare(&plan.suites[suite].boards, crate::progress::control())
+                .map_err(|error| plan.blame(suite, policy, error))
         })
     }
 

@@ -67,7 +67,7 @@ pub(crate) fn observe<T: Send + 'static>(
     play: impl Fn(&mut dyn Player, &Deal, Limits) -> Result<(Played, T)> + Send + Sync + 'static,
     take: &mut dyn FnMut(u64, T) -> Result<()>,
 ) -> Result<Tally> {
-    policy.prepare(&plan.suites[0].boards)?;
+    policy.prepare(&plan.suites[0].boards, crate::progress::control())?;
     let mut sink = Notes { tallies: Tallies::new(plan), waiting: Arc::default(), take };
     let waiting = Arc::clone(&sink.waiting);
     let play = Arc::new(move |player: &mut dyn Player, deal: &Deal, limits: Limits| {

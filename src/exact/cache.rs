@@ -10,29 +10,28 @@ use super::dispatch::CodePath;
 use super::problem::Problem;
 use super::resources;
 use super::table::{FORMAT, ReadError, ValueTable};
-use crate::base::error::{Error, Result};
-use crate::cancel;
-use crate::progress;
+use crate::base::control::{Control, POLL};
+use crate::base::error::Result;
 
 static IN_USE: Mutex<BTreeMap<Problem, Weak<ValueTable>>> = Mutex::new(BTreeMap::new());
 
 /// The table of each problem, from memory, from the cache folder, or solved now.
-pub(super) fn tables(problems: &[Problem]) -> Result<Vec<Arc<ValueTable>>> {
+pub(super) fn tables(problems: &[Problem], control: Control) -> Result<Vec<Arc<ValueTable>>> {
     let mut in_use = IN_USE.lock().unwrap_or_else(PoisonError::into_inner);
     let mut held: BTreeMap<Problem, Option<Arc<ValueTable>>> =
         problems.iter().map(|&problem| (problem, in_use.get(&problem).and_then(Weak::upgrade))).collect();
     let missing: Vec<Problem> = held.iter().filter(|(_, table)| table.is_none()).map(|(&problem, _)| problem).collect();
     resources::check_memory(&missing)?;
     for problem in missing {
-        let table = Arc::new(fetch(problem, folder())?);
+        let table = Arc::new(fetch(problem, folder(), control)?);
         in_use.insert(problem, Arc::downgrade(&table));
         held.insert(problem, Some(table));
     }
     Ok(problems.iter().filter_map(|problem| held[problem].clone()).collect())
 }
 
-pub(super) fn table(problem: Problem) -> Result<Arc<ValueTable>> {
-    Ok(tables(&[problem])?.remove(0))
+pub(super) fn table(problem: Problem, control: Control) -> Result<Arc<ValueTable>> {
+    Ok(tables(&[problem], control)?.remove(0))
 }
 
 pub(super) fn has(problem: Problem) -> bool {
@@ -57,7 +56,7 @@ fn file_name(Problem { play, size, finish }: Problem) -> String {
     format!("{}-{size}x{size}-finish-{}-{}.v{FORMAT}.table", play.name(), finish.row(), finish.column())
 }
 
-fn fetch(problem: Problem, folder: PathBuf) -> Result<ValueTable> {
+fn fetch(problem: Problem, folder: PathBuf, control: Control) -> Result<ValueTable> {
     let path = folder.join(file_name(problem));
     let mut table = ValueTable::blank(problem)?;
     let mut load = || File::open(&path).ok().map(|mut file| table.read(&mut file));
@@ -65,11 +64,11 @@ fn fetch(problem: Problem, folder: PathBuf) -> Result<ValueTable> {
     if load() == Some(Ok(())) {
         return Ok(table);
     }
-    let lock = lock(&folder, &path);
+    let lock = lock(&folder, &path, control);
     match load() {
         Some(Ok(())) => return Ok(table),
-        Some(Err(ReadError::Damaged)) => progress::warn(format!("{} is damaged; solving it again", path.display())),
-        Some(Err(ReadError::Format(format))) => progress::warn(format!(
+        Some(Err(ReadError::Damaged)) => control.warn(format!("{} is damaged; solving it again", path.display())),
+        Some(Err(ReadError::Format(format))) => control.warn(format!(
             "{} is in format {format}, and this release reads format {FORMAT}; solving it again",
             path.display()
         )),
@@ -79,10 +78,10 @@ fn fetch(problem: Problem, folder: PathBuf) -> Result<ValueTable> {
     resources::check_disk(&[problem], &folder)?;
     let unkept = |cause: &io::Error| {
         let advice = "set LAB_CACHE to a folder with room that you can write to";
-        progress::warn(format!("cannot keep the solved table in {}: {cause}; {advice}", folder.display()));
+        control.warn(format!("cannot keep the solved table in {}: {cause}; {advice}", folder.display()));
     };
     let lock = lock.inspect_err(unkept);
-    solve(problem, &mut table)?;
+    solve(problem, &mut table, control)?;
     if lock.is_ok() {
         store(&table, &path).unwrap_or_else(|cause| unkept(&cause));
     }
@@ -90,30 +89,26 @@ fn fetch(problem: Problem, folder: PathBuf) -> Result<ValueTable> {
 }
 
 /// Waits until no other process is solving this table. The system lifts the lock of a process that dies.
-fn lock(folder: &Path, table: &Path) -> io::Result<File> {
+fn lock(folder: &Path, table: &Path, control: Control) -> io::Result<File> {
     fs::create_dir_all(folder)?;
     // Windows cannot lock a file that is open for appending alone.
     let file = File::options().read(true).append(true).create(true).open(table.with_extension("lock"))?;
     // On a file system without locks, two processes may both solve the table. They write the same bytes.
     if let Err(TryLockError::WouldBlock) = file.try_lock() {
-        progress::note(format!("Waiting for another lab, which is solving {}", table.display()));
+        control.note(format!("Waiting for another lab, which is solving {}", table.display()));
         // A solve that has been cancelled ends before its first sweep, so it needs no lock.
-        while matches!(file.try_lock(), Err(TryLockError::WouldBlock)) && !cancel::is_requested() {
-            std::thread::sleep(cancel::POLL);
+        while matches!(file.try_lock(), Err(TryLockError::WouldBlock)) && !control.is_cancelled() {
+            std::thread::sleep(POLL);
         }
     }
     Ok(file)
 }
 
-fn solve(problem: Problem, table: &mut ValueTable) -> Result<()> {
-    let threads = rayon::current_num_threads();
-    progress::note(resources::forecast(problem));
-    let bar = progress::bar(100, "sweeps");
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).start_handler(cancel::inherited()).build();
-    let pool = pool.map_err(|cause| Error::failed(format!("cannot start {threads} threads: {cause}")))?;
+fn solve(problem: Problem, table: &mut ValueTable, control: Control) -> Result<()> {
+    control.note(resources::forecast(problem));
     // A worker that waited on the pool itself would take up other jobs meanwhile, and one might want `IN_USE`.
-    let solved =
-        std::thread::scope(|scope| scope.spawn(|| pool.install(|| table.solve(CodePath::fastest(), &bar))).join());
+    let solve = || control.in_pool(|| table.solve(CodePath::fastest(), control));
+    let solved = std::thread::scope(|scope| scope.spawn(solve).join());
     solved.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }
 

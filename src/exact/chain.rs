@@ -8,9 +8,9 @@ use super::curve::{Curve, Horizon};
 use super::problem::{LARGEST_SOLVED, admit};
 use super::proof::{Bounds, Descents};
 use super::resources;
+use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::maze::{Action, Board, Cell, Coin, Die, Direction, Maze};
-use crate::progress;
 
 const TOLERANCE: f64 = 1e-7;
 const FIRST_BATCH: usize = 1 << 4;
@@ -24,7 +24,7 @@ const WON: usize = 0;
 const START: usize = 1;
 
 /// The expected queries with the same coin and die in every query. They are infinite if the game may never end.
-pub(super) fn solve_fixed(maze: &Maze, coin: Coin, die: Die) -> Result<Bounds> {
+pub(super) fn solve_fixed(maze: &Maze, coin: Coin, die: Die, control: Control) -> Result<Bounds> {
     admit(maze.size())?;
     if maze.is_won() {
         return Ok(Bounds::exactly(0.0));
@@ -33,7 +33,7 @@ pub(super) fn solve_fixed(maze: &Maze, coin: Coin, die: Die) -> Result<Bounds> {
     // Most endless games can fall into a small trap, which shows long before all states are listed.
     let mut batch = FIRST_BATCH;
     while !chain.unexplored.is_empty() {
-        chain.explore(batch)?;
+        chain.explore(batch, control)?;
         if chain.can_win().contains(&false) {
             return Ok(Bounds::exactly(f64::INFINITY));
         }
@@ -43,11 +43,11 @@ pub(super) fn solve_fixed(maze: &Maze, coin: Coin, die: Die) -> Result<Bounds> {
 }
 
 /// The chance of having won by each query, with the same coin and die in every one.
-pub(super) fn fixed_curve(maze: &Maze, coin: Coin, die: Die, horizon: Horizon) -> Result<Vec<f64>> {
+pub(super) fn fixed_curve(maze: &Maze, coin: Coin, die: Die, horizon: Horizon, control: Control) -> Result<Vec<f64>> {
     admit(maze.size())?;
     let mut chain = Chain::new(maze, coin, die);
     while !chain.unexplored.is_empty() {
-        chain.explore(LARGE_BATCH)?;
+        chain.explore(LARGE_BATCH, control)?;
     }
     let (can_win, mut curve) = (chain.can_win(), Curve::new(horizon, f64::EPSILON));
     let (mut chances, mut next) = (vec![0.0; chain.len()], vec![0.0; chain.len()]);
@@ -120,9 +120,9 @@ impl Chain {
     }
 
     /// Explores at most so many states, depth first.
-    fn explore(&mut self, count: usize) -> Result<()> {
+    fn explore(&mut self, count: usize, control: Control) -> Result<()> {
         for _ in 0..count {
-            self.check_room()?;
+            self.check_room(control)?;
             let Some(state @ (blocks, piece)) = self.unexplored.pop() else { break };
             let maze = Maze::new(Board::from_fn(self.size, |cell| blocks & bit(cell) != 0), piece, self.finish);
             let first = self.numbers[&state] as usize * self.throws.len();
@@ -136,14 +136,12 @@ impl Chain {
     }
 
     /// Each time that a large chain has doubled, refuses it if it could not do so again.
-    fn check_room(&mut self) -> Result<()> {
+    fn check_room(&mut self, control: Control) -> Result<()> {
         if self.len() < self.next_check {
             return Ok(());
         }
         if self.next_check == LARGE_BATCH {
-            progress::note(
-                "Fixed play reaches over a million states on this board; this may take minutes and over 1 GB",
-            );
+            control.note("Fixed play reaches over a million states on this board; this may take minutes and over 1 GB");
         }
         self.next_check *= 2;
         resources::check_room(self.next_check as u64 * BYTES_A_STATE)

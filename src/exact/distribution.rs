@@ -13,9 +13,9 @@ use super::subject::Subject;
 use super::survival::{self, Chooser};
 use super::walk::Walker;
 use super::{cache, resources, solved};
+use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::maze::Maze;
-use crate::progress;
 
 /// By the number of queries, from 0.
 #[derive(Clone, Debug)]
@@ -30,24 +30,29 @@ pub(crate) struct Distribution {
 
 impl Subject {
     /// The chance of having won each maze, for 0 to `max_queries` queries.
-    pub fn cdfs(self, mazes: &[Maze], max_queries: usize) -> Result<Vec<Vec<f64>>> {
-        self.curves(mazes, &vec![Horizon::Exactly(max_queries); mazes.len()])
+    pub fn cdfs(self, mazes: &[Maze], max_queries: usize, control: Control) -> Result<Vec<Vec<f64>>> {
+        self.curves(mazes, &vec![Horizon::Exactly(max_queries); mazes.len()], control)
     }
 
     /// States the cost first. With no `max_queries`, each goes on until next to no wins are left.
-    pub fn distributions(self, mazes: &[Maze], max_queries: Option<usize>) -> Result<Vec<Distribution>> {
+    pub fn distributions(
+        self,
+        mazes: &[Maze],
+        max_queries: Option<usize>,
+        control: Control,
+    ) -> Result<Vec<Distribution>> {
         let problems = Vec::from_iter(solved::by_problem(Play::Optimal, mazes)?.into_keys());
         problems.iter().try_for_each(|&problem| resources::check_room_to_follow(problem))?;
         for problem in problems {
-            progress::note(resources::distribution_forecast(problem, self, max_queries));
+            control.note(resources::distribution_forecast(problem, self, max_queries));
         }
-        let mut cdfs = self.curves(mazes, &vec![Horizon::new(max_queries); mazes.len()])?;
+        let mut cdfs = self.curves(mazes, &vec![Horizon::new(max_queries); mazes.len()], control)?;
         let as_far = |cdf: &Vec<f64>| max_queries.map_or(Horizon::AtLeast(cdf.len() - 1), Horizon::Exactly);
-        let bests = of_tables(Aim::WinInTime, mazes, &Vec::from_iter(cdfs.iter().map(as_far)))?;
+        let bests = of_tables(Aim::WinInTime, mazes, &Vec::from_iter(cdfs.iter().map(as_far)), control)?;
         for ((cdf, best), maze) in cdfs.iter_mut().zip(&bests).zip(mazes.chunks(1)) {
             // Fixed play can get stuck long before the best play is done.
             if cdf.len() < best.len() {
-                *cdf = self.cdfs(maze, best.len() - 1)?.remove(0);
+                *cdf = self.cdfs(maze, best.len() - 1, control)?.remove(0);
             }
         }
         let distribution = |((cdf, best), maze): ((Vec<f64>, Vec<f64>), &Maze)| {
@@ -58,12 +63,14 @@ impl Subject {
         Ok(cdfs.into_iter().zip(bests).zip(mazes).map(distribution).collect())
     }
 
-    fn curves(self, mazes: &[Maze], horizons: &[Horizon]) -> Result<Vec<Vec<f64>>> {
+    fn curves(self, mazes: &[Maze], horizons: &[Horizon], control: Control) -> Result<Vec<Vec<f64>>> {
         match self {
-            Self::Tabled(play) => of_tables(Aim::PlayAs(play), mazes, horizons),
-            Self::Fixed(coin, die) => {
-                mazes.iter().zip(horizons).map(|(maze, &horizon)| fixed_curve(maze, coin, die, horizon)).collect()
-            }
+            Self::Tabled(play) => of_tables(Aim::PlayAs(play), mazes, horizons, control),
+            Self::Fixed(coin, die) => mazes
+                .iter()
+                .zip(horizons)
+                .map(|(maze, &horizon)| fixed_curve(maze, coin, die, horizon, control))
+                .collect(),
         }
     }
 }
@@ -75,15 +82,15 @@ enum Aim {
 }
 
 /// The mazes of one table share its sweeps.
-fn of_tables(aim: Aim, mazes: &[Maze], horizons: &[Horizon]) -> Result<Vec<Vec<f64>>> {
+fn of_tables(aim: Aim, mazes: &[Maze], horizons: &[Horizon], control: Control) -> Result<Vec<Vec<f64>>> {
     let already_won = |&(Horizon::Exactly(last) | Horizon::AtLeast(last)): &Horizon| vec![1.0; last + 1];
     let mut curves: Vec<Vec<f64>> = horizons.iter().map(already_won).collect();
     for (problem, indexes) in solved::by_problem(Play::Optimal, mazes)? {
         let starts = Vec::from_iter(indexes.iter().map(|&index| (&mazes[index], horizons[index])));
         let indexing = Indexing::new(problem);
         let found = match problem.is_single_precision() {
-            true => of_table::<f32>(aim, problem, &Walker::new(&indexing, CodePath::fastest()), &starts)?,
-            false => of_table::<f64>(aim, problem, &Walker::new(&indexing, CodePath::fastest()), &starts)?,
+            true => of_table::<f32>(aim, problem, &Walker::new(&indexing, CodePath::fastest()), &starts, control)?,
+            false => of_table::<f64>(aim, problem, &Walker::new(&indexing, CodePath::fastest()), &starts, control)?,
         };
         indexes.into_iter().zip(found).for_each(|(index, curve)| curves[index] = curve);
     }
@@ -95,6 +102,7 @@ fn of_table<R: Real>(
     problem: Problem,
     walker: &Walker<R>,
     starts: &[(&Maze, Horizon)],
+    control: Control,
 ) -> Result<Vec<Vec<f64>>> {
     let choices;
     let chooser = match aim {
@@ -102,12 +110,12 @@ fn of_table<R: Real>(
         Aim::PlayAs(Play::Random) => Chooser::Play(Play::Random),
         Aim::PlayAs(Play::Optimal) => {
             // The table is let go once its choices are known, which take a sixth of its memory.
-            choices = survival::choices(walker, cache::table(problem)?.entries.as_slice());
+            choices = survival::choices(walker, cache::table(problem, control)?.entries.as_slice());
             Chooser::Following(&choices)
         }
     };
     let (mut chances, mut next) = (Entries::zeroed(problem)?, Entries::zeroed(problem)?);
-    Ok(follow(walker, chooser, [chances.as_mut_slice(), next.as_mut_slice()], starts))
+    Ok(follow(walker, chooser, [chances.as_mut_slice(), next.as_mut_slice()], starts, control))
 }
 
 /// Sweeps between two tables until the curve of each start is complete.
@@ -116,11 +124,12 @@ pub(super) fn follow<R: Real>(
     chooser: Chooser,
     mut tables: [&mut [R]; 2],
     starts: &[(&Maze, Horizon)],
+    control: Control,
 ) -> Vec<Vec<f64>> {
     let positions = Vec::from_iter(starts.iter().map(|(maze, _)| position(walker.indexing, maze)));
     let mut curves = Vec::from_iter(starts.iter().map(|&(_, horizon)| Curve::new(horizon, R::PRECISION)));
     tables[0].par_chunks_mut(1 << 16).for_each(|chunk| chunk.fill(R::nearest(1.0)));
-    let bar = progress::bar(0, "queries");
+    let progress = control.progress(0, "queries");
     loop {
         let [chances, next] = &mut tables;
         for (curve, &position) in curves.iter_mut().zip(&positions) {
@@ -130,10 +139,12 @@ pub(super) fn follow<R: Real>(
         if curves.iter().all(|curve| curve.is_complete) {
             return curves.into_iter().map(|curve| curve.chances).collect();
         }
-        bar.set_length(curves.iter().map(Curve::likely_end).max().unwrap_or(0) as u64);
+        let likely_end = curves.iter().map(Curve::likely_end).max().unwrap_or(0);
+        let done = curves.iter().map(|curve| curve.chances.len()).max().unwrap_or(0);
+        progress.set_remaining(likely_end.saturating_sub(done) as u64);
         survival::step(walker, chooser, chances, next);
         tables.swap(0, 1);
-        bar.inc(1);
+        progress.advance(1);
     }
 }
 

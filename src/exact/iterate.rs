@@ -2,7 +2,6 @@
 //!
 //! Nothing here has to be right for the bounds to be: they come from `ValueIteration::descents` alone.
 
-use indicatif::ProgressBar;
 use rayon::prelude::*;
 
 use super::acceleration::{Acceleration, FIRST_GUESS};
@@ -14,9 +13,8 @@ use super::prefetch::{Addresses, Prefetcher};
 use super::problem::Problem;
 use super::proof::{Descents, Proof};
 use super::walk::Walker;
+use crate::base::control::Control;
 use crate::base::error::{Error, Result};
-use crate::cancel;
-use crate::progress;
 
 /// Few enough that no thread is left waiting long at the end of a colour.
 const TILES_A_JOB: usize = 32;
@@ -31,21 +29,20 @@ impl<'a, R: Real> ValueIteration<'a, R> {
         Self { problem, walker: Walker::new(indexing, path) }
     }
 
-    /// Fills `entries`, and keeps the values of the sweep before in `earlier`. The bar counts sweeps.
-    pub fn solve(&self, entries: &mut [R], earlier: &mut [R], bar: &ProgressBar) -> Result<Proof> {
+    /// Fills `entries`, and keeps the values of the sweep before in `earlier`.
+    pub fn solve(&self, entries: &mut [R], earlier: &mut [R], control: Control) -> Result<Proof> {
         for table in [&mut *entries, &mut *earlier] {
             table.par_chunks_mut(1 << 16).for_each(|chunk| chunk.fill(R::nearest(FIRST_GUESS)));
         }
         let (mut acceleration, tolerance) = (Acceleration::new(self.problem), self.problem.tolerance());
         // The estimated gap errs wide, so a proof is worth a try a little early.
         let mut worth_a_try = 1.5 * tolerance;
+        let progress = control.progress(100, "sweeps");
         while !acceleration.is_stuck() {
-            if cancel::is_requested() {
-                return Err(Error::interrupted());
-            }
+            control.check()?;
             let gap = acceleration.adjust(self.sweep(entries, earlier, acceleration.relaxation()), entries.len());
-            bar.inc(1);
-            bar.set_length(bar.position() + acceleration.sweeps_to(worth_a_try));
+            progress.advance(1);
+            progress.set_remaining(acceleration.sweeps_to(worth_a_try));
             if gap <= worth_a_try {
                 let descents = self.descents(entries);
                 match descents.proof() {
@@ -55,7 +52,7 @@ impl<'a, R: Real> ValueIteration<'a, R> {
             }
         }
         let proof = self.descents(entries).proof();
-        progress::warn(format!("{} stopped short of bounds within {tolerance}", self.problem));
+        control.warn(format!("{} stopped short of bounds within {tolerance}", self.problem));
         proof.ok_or_else(|| Error::failed("the values prove no bounds; please report this"))
     }
 

@@ -10,9 +10,9 @@ use super::lanes::LANES;
 use super::problem::{Play, Problem};
 use super::subject::Subject;
 use super::survival::Choices;
+use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::base::text::grouped;
-use crate::progress;
 
 /// Below this, asking the system costs more than it could save.
 const NEGLIGIBLE_BYTES: u64 = 64 << 20;
@@ -65,16 +65,14 @@ pub(super) fn forecast(problem: Problem) -> String {
 }
 
 /// Before several large tables are solved one after another: refuses if they cannot all be kept, and states their cost.
-pub(super) fn announce_in_turn(problems: &[Problem], folder: &Path) -> Result<()> {
+pub(super) fn announce_in_turn(problems: &[Problem], folder: &Path, control: Control) -> Result<()> {
     let size = problems.iter().copied().map(bytes).sum();
     if problems.len() > 1 && size >= NEGLIGIBLE_BYTES {
         problems.iter().try_for_each(|&problem| check_room_to_solve(problem))?;
         check_disk(problems, folder)?;
         let (count, time) = (problems.len(), roughly(problems.iter().copied().map(seconds_to_solve).sum()));
-        progress::note(format!(
-            "{count} tables are to be solved in turn: {time} and {} of disk in all",
-            DecimalBytes(size)
-        ));
+        control
+            .note(format!("{count} tables are to be solved in turn: {time} and {} of disk in all", DecimalBytes(size)));
     }
     Ok(())
 }

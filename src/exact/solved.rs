@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::problem::{LARGEST_SOLVED, Play, Problem, admit, mirrored};
 use super::table::ValueTable;
 use super::{Bounds, cache, resources};
+use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::maze::{Action, Board, Boards, Cell, Direction, Maze};
 
@@ -21,9 +22,9 @@ pub(crate) struct Solved {
 
 impl Solved {
     /// Solves the table, unless memory or the cache folder has it.
-    pub fn new(play: Play, size: usize, finish: Cell) -> Result<Self> {
+    pub fn new(play: Play, size: usize, finish: Cell, control: Control) -> Result<Self> {
         admit(size)?;
-        Ok(Self::seen_from(finish, cache::table(Problem::new(play, size, finish))?))
+        Ok(Self::seen_from(finish, cache::table(Problem::new(play, size, finish), control)?))
     }
 
     /// Reads a table of optimal play from its file's content, with the checksum made to fit.
@@ -100,12 +101,12 @@ pub(crate) struct Solutions(BTreeMap<(usize, Cell), Solved>);
 
 impl Solutions {
     /// Gets the tables for every finish that can come up on these boards.
-    pub fn cover(&mut self, boards: &Boards) -> Result<()> {
+    pub fn cover(&mut self, boards: &Boards, control: Control) -> Result<()> {
         let goals = goals(boards);
         goals.iter().try_for_each(|&(size, _)| admit(size))?;
         let problems: Vec<Problem> =
             goals.iter().map(|&(size, cell)| Problem::new(Play::Optimal, size, cell)).collect();
-        for ((size, finish), table) in goals.into_iter().zip(cache::tables(&problems)?) {
+        for ((size, finish), table) in goals.into_iter().zip(cache::tables(&problems, control)?) {
             self.0.entry((size, finish)).or_insert_with(|| Solved::seen_from(finish, table));
         }
         Ok(())
@@ -148,11 +149,11 @@ pub(super) fn by_problem(play: Play, mazes: &[Maze]) -> Result<BTreeMap<Problem,
 }
 
 /// The bounds of each maze, with one table in memory at a time.
-pub(super) fn solve_each(play: Play, mazes: &[Maze]) -> Result<Vec<Bounds>> {
+pub(super) fn solve_each(play: Play, mazes: &[Maze], control: Control) -> Result<Vec<Bounds>> {
     let (places, mut bounds) = (by_problem(play, mazes)?, vec![Bounds::exactly(0.0); mazes.len()]);
-    resources::announce_in_turn(&cache::missing(places.keys().copied()), &cache::folder())?;
+    resources::announce_in_turn(&cache::missing(places.keys().copied()), &cache::folder(), control)?;
     for (problem, places) in places {
-        let table = cache::table(problem)?;
+        let table = cache::table(problem, control)?;
         for place in places {
             bounds[place] = Solved::seen_from(mazes[place].finish(), table.clone()).bounds(&mazes[place]);
         }

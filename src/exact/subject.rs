@@ -4,6 +4,7 @@ use super::chain::solve_fixed;
 use super::problem::Play;
 use super::proof::Bounds;
 use super::solved::solve_each;
+use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::maze::{Coin, Die, Maze};
 
@@ -25,10 +26,10 @@ impl Subject {
     }
 
     /// The expected queries on each maze.
-    pub fn solve(self, mazes: &[Maze]) -> Result<Vec<Bounds>> {
+    pub fn solve(self, mazes: &[Maze], control: Control) -> Result<Vec<Bounds>> {
         match self {
-            Self::Tabled(play) => solve_each(play, mazes),
-            Self::Fixed(coin, die) => mazes.iter().map(|maze| solve_fixed(maze, coin, die)).collect(),
+            Self::Tabled(play) => solve_each(play, mazes, control),
+            Self::Fixed(coin, die) => mazes.iter().map(|maze| solve_fixed(maze, coin, die, control)).collect(),
         }
     }
 }

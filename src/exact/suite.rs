@@ -11,32 +11,36 @@ use super::solved::solve_each;
 use super::subject::Subject;
 use super::table::ValueTable;
 use super::{cache, resources};
+use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::maze::{Boards, Cell, Maze, chance_of_layout};
 
 impl Subject {
     /// Holds one table in memory at a time.
-    pub fn mean_over(self, boards: &Boards) -> Result<Bounds> {
+    pub fn mean_over(self, boards: &Boards, control: Control) -> Result<Bounds> {
         boards.sizes().into_iter().try_for_each(admit)?;
         match (self, boards) {
             (Self::Tabled(play), &Boards::Scatter { size, density, ends }) => {
-                over_scatter(play, size, density, &ends.pairs(size, 1))
+                over_scatter(play, size, density, &ends.pairs(size, 1), control)
             }
-            _ => self.board_by_board(boards),
+            _ => self.board_by_board(boards, control),
         }
     }
 
-    pub(super) fn board_by_board(self, boards: &Boards) -> Result<Bounds> {
+    pub(super) fn board_by_board(self, boards: &Boards, control: Control) -> Result<Bounds> {
         let mut mean = WeightedSum::default();
         match self {
             Self::Tabled(play) => {
                 let (mazes, chances): (Vec<Maze>, Vec<f64>) = boards.chances().unzip();
-                solve_each(play, &mazes)?.into_iter().zip(chances).for_each(|(it, chance)| mean.add(it, chance, 1));
+                solve_each(play, &mazes, control)?
+                    .into_iter()
+                    .zip(chances)
+                    .for_each(|(it, chance)| mean.add(it, chance, 1));
             }
             // Scattered boards are billions, but among the first few is one on which fixed play gets stuck.
             Self::Fixed(coin, die) => {
                 for (maze, chance) in boards.chances() {
-                    match solve_fixed(&maze, coin, die)? {
+                    match solve_fixed(&maze, coin, die, control)? {
                         endless if endless.value.is_infinite() => return Ok(endless),
                         bounds => mean.add(bounds, chance, 1),
                     }
@@ -48,17 +52,17 @@ impl Subject {
 }
 
 /// `pairs` are the starts and finishes, which are equally likely.
-fn over_scatter(play: Play, size: usize, density: f64, pairs: &[[Cell; 2]]) -> Result<Bounds> {
+fn over_scatter(play: Play, size: usize, density: f64, pairs: &[[Cell; 2]], control: Control) -> Result<Bounds> {
     // A mirror image of a scattered layout is as likely as the layout itself.
     let mut starts: BTreeMap<Problem, BTreeMap<Cell, usize>> = BTreeMap::new();
     for &[start, finish] in pairs.iter().filter(|[start, finish]| start != finish) {
         let of_problem = starts.entry(Problem::new(play, size, finish)).or_default();
         *of_problem.entry(mirrored(size, finish, start)).or_default() += 1;
     }
-    resources::announce_in_turn(&cache::missing(starts.keys().copied()), &cache::folder())?;
+    resources::announce_in_turn(&cache::missing(starts.keys().copied()), &cache::folder(), control)?;
     let mut mean = WeightedSum::default();
     for (problem, starts) in starts {
-        let table = cache::table(problem)?;
+        let table = cache::table(problem, control)?;
         for (start, count) in starts {
             let entry = mean_entry(&table, table.indexing.bit_of(start), density);
             let terms = table.indexing.tiles() + (1 << table.indexing.inner_bits);

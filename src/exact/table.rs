@@ -5,7 +5,6 @@
 
 use std::io::{self, Read, Write};
 
-use indicatif::ProgressBar;
 use xxhash_rust::xxh3::Xxh3;
 
 use super::dispatch::CodePath;
@@ -14,6 +13,7 @@ use super::iterate::ValueIteration;
 use super::memory::Entries;
 use super::problem::{Play, Problem, admit};
 use super::proof::Proof;
+use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::maze::Cell;
 
@@ -50,19 +50,19 @@ impl ValueTable {
         Ok(Self { problem, indexing: Indexing::new(problem), proof, entries: Entries::zeroed(problem)? })
     }
 
-    pub fn solve(&mut self, path: CodePath, bar: &ProgressBar) -> Result<()> {
+    pub fn solve(&mut self, path: CodePath, control: Control) -> Result<()> {
         let (problem, indexing, entries) = (self.problem, &self.indexing, &mut self.entries);
         let mut spare = Entries::zeroed(problem)?;
         self.proof = match problem.is_single_precision() {
             true => ValueIteration::<f32>::new(problem, indexing, path).solve(
                 entries.as_mut_slice(),
                 spare.as_mut_slice(),
-                bar,
+                control,
             )?,
             false => ValueIteration::<f64>::new(problem, indexing, path).solve(
                 entries.as_mut_slice(),
                 spare.as_mut_slice(),
-                bar,
+                control,
             )?,
         };
         Ok(())
@@ -132,6 +132,6 @@ impl ValueTable {
 pub(crate) fn solve_uncached(play: Play, size: usize, finish: Cell) -> Result<u64> {
     admit(size)?;
     let mut table = ValueTable::blank(Problem::new(play, size, finish))?;
-    table.solve(CodePath::fastest(), &ProgressBar::hidden())?;
+    table.solve(CodePath::fastest(), Control::unwatched(1))?;
     Ok(u64::from_le_bytes(table.checksum()))
 }

@@ -90,7 +90,7 @@ fn seconds_a_game(plan: &Plan, policies: &PreparedPolicies, cost: &Cost, patienc
     if factory.is_slow_to_prepare(&boards) {
         return Ok(None);
     }
-    factory.prepare(&boards).map_err(|error| plan.blame(cost.suite, cost.policy, error))?;
+    factory.prepare(&boards, crate::progress::control()).map_err(|error| plan.blame(cost.suite, cost.policy, error))?;
     let games = Games { boards, seed: plan.seed, count: cost.games, max_queries: plan.max_queries };
     let start = Instant::now();
     let control = Control { is_cancelled: &|| start.elapsed() > patience, ..Control::unwatched(1) };

@@ -229,7 +229,10 @@ impl Contender {
             }
             None => {
                 let (factory, boards) = (self.spec.factory(registry)?, Boards::single(deal.maze.clone()));
-                factory.admit(&boards).and_then(|()| factory.prepare(&boards)).map_err(|it| self.spec.blame(it))?;
+                factory
+                    .admit(&boards)
+                    .and_then(|()| factory.prepare(&boards, crate::progress::control()))
+                    .map_err(|it| self.spec.blame(it))?;
                 factory
             }
         };

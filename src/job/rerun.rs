@@ -62,7 +62,7 @@ impl<'a> Rerun<'a> {
     ) -> Result<Replayed> {
         let [policy, suite] = [&self.plan.policies[0].name, &self.plan.suites[0].name].map(|name| quoted(name));
         // Before signals are put off, since it may take minutes.
-        self.factory.prepare(&self.plan.suites[0].boards)?;
+        self.factory.prepare(&self.plan.suites[0].boards, crate::progress::control())?;
         let (bar, has_failed) = (progress::bar(self.plan.suites[0].games, "games"), Cell::new(false));
         let notify = |event: Event| match event {
             Event::Played { games, .. } => bar.inc(games),
@@ -182,7 +182,7 @@ pub(super) fn values_for(boards: &Boards, asked: Option<Reference>) -> Result<(R
     if reference == Reference::Optimal && boards.sizes().iter().any(|&size| crate::exact::admit(size).is_err()) {
         return Err(Error::input("`--against optimal` needs boards up to 5 × 5; use `--against champion`"));
     }
-    match ValueFunction::of(reference, boards) {
+    match ValueFunction::of(reference, boards, crate::progress::control()) {
         Ok(values) => Ok((reference, values)),
         Err(error) if asked.is_some() => Err(error.followed_by(". `--against champion` needs no table")),
         Err(error) => {

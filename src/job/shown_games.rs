@@ -145,14 +145,17 @@ impl Candidate {
         let factory = (!spec.is_function && spec.files().changed().is_none()).then(|| spec.factory(registry))?.ok()?;
         let boards = Boards::single(plan.dealer(self.suite).deal(self.game).maze);
         let needs_long_solve = factory.is_slow_to_prepare(&boards) && Reference::default_for(&boards).is_estimate();
-        (!needs_long_solve).then(|| factory.admit(&boards).and_then(|()| factory.prepare(&boards)))?.ok()?;
+        (!needs_long_solve)
+            .then(|| factory.admit(&boards).and_then(|()| factory.prepare(&boards, crate::progress::control())))?
+            .ok()?;
         Some(factory.player())
     }
 
     fn record(&self, plan: &Plan, mut player: Box<dyn Player>) -> Option<ShownGame> {
         // Estimates need no table, so the page is the same whatever the cache holds.
         let (deal, reference) = (plan.dealer(self.suite).deal(self.game), Reference::Champion);
-        let values = ValueFunction::of(reference, &Boards::single(deal.maze.clone())).ok()?;
+        let values =
+            ValueFunction::of(reference, &Boards::single(deal.maze.clone()), crate::progress::control()).ok()?;
         let (recorder, mut recording) = (Recorder { values, length: usize::MAX, most_queries: MOST_QUERIES }, None);
         let limits = Limits::capped_at(self.most_queries(plan));
         let mut side = recorder.play(&mut *player, &deal, limits, |it| recording = Some(it)).ok()?;

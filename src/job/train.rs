@@ -69,7 +69,12 @@ pub(crate) fn train(request: &Request) -> Result<Table> {
         write_atomically(&request.out.join("learning.csv"), tabulate(&evaluations).render(Format::Csv))?;
     }
     drop(bar);
-    chart::write_all(&request.out.join("charts"), &[learning_curve(&evaluations)], Look::default())?;
+    chart::write_all(
+        &request.out.join("charts"),
+        &[learning_curve(&evaluations)],
+        Look::default(),
+        crate::progress::control(),
+    )?;
     Ok(tabulate(&evaluations))
 }
 

@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use super::values::Values;
 use super::{Failure, Limits, Meter, Player, PolicyFactory, Revision, ValueFunction, Watcher};
+use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::maze::{Boards, Deal, Played};
 
@@ -46,8 +47,8 @@ impl PolicyFactory for WithLuck {
         self.policy.admit(boards)
     }
 
-    fn prepare(&self, boards: &Boards) -> Result<()> {
-        self.values.prepare(boards).and_then(|()| self.policy.prepare(boards))
+    fn prepare(&self, boards: &Boards, control: Control) -> Result<()> {
+        self.values.prepare(boards, control).and_then(|()| self.policy.prepare(boards, control))
     }
 
     fn is_slow_to_prepare(&self, boards: &Boards) -> bool {

@@ -4,6 +4,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::advisor::ChangeDetector;
 use super::{InProcess, Kind, Opinion, Player, Policy, PolicyFactory};
+use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::base::streams::Rng;
 use crate::exact::{self, Solutions};
@@ -38,8 +39,8 @@ impl PolicyFactory for Library {
         boards.sizes().into_iter().try_for_each(exact::admit)
     }
 
-    fn prepare(&self, boards: &Boards) -> Result<()> {
-        self.open().cover(boards)
+    fn prepare(&self, boards: &Boards, control: Control) -> Result<()> {
+        self.open().cover(boards, control)
     }
 
     fn is_slow_to_prepare(&self, boards: &Boards) -> bool {

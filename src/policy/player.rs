@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use super::{Failure, Opinion, Policy};
+use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::base::streams::Rng;
 use crate::maze::{Boards, Deal, Game, Maze, Played, Query};
@@ -75,7 +76,7 @@ pub(crate) trait PolicyFactory: Send + Sync {
     }
 
     /// Does the slow set-up for these boards. It is called before any player meets one of them.
-    fn prepare(&self, _boards: &Boards) -> Result<()> {
+    fn prepare(&self, _boards: &Boards, _control: Control) -> Result<()> {
         Ok(())
     }
 

@@ -7,6 +7,7 @@ use super::advisor::Change;
 use super::champion::Champion;
 use super::learned::{Learned, Weights};
 use super::opinion::Outcomes;
+use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::exact::{self, Solutions};
 use crate::maze::{Boards, MAX_SIZE, Maze};
@@ -58,20 +59,20 @@ impl ValueFunction {
     }
 
     /// Ready for these boards. `optimal` refuses those that are too large to solve.
-    pub fn of(reference: Reference, boards: &Boards) -> Result<Self> {
+    pub fn of(reference: Reference, boards: &Boards, control: Control) -> Result<Self> {
         let largest_exact = if reference == Reference::Optimal { MAX_SIZE } else { 0 };
         let function =
             Self { largest_exact, largest_searched: MAX_SIZE, revision: Revision::LATEST, exact: Arc::default() };
-        function.prepare(boards).map(|()| function)
+        function.prepare(boards, control).map(|()| function)
     }
 
-    pub(super) fn prepare(&self, boards: &Boards) -> Result<()> {
+    pub(super) fn prepare(&self, boards: &Boards, control: Control) -> Result<()> {
         match boards {
             Boards::Given(mazes) => {
                 let solvable = mazes.iter().filter(|maze| maze.size() <= self.largest_exact);
-                self.exact().cover(&Boards::Given(solvable.cloned().collect()))
+                self.exact().cover(&Boards::Given(solvable.cloned().collect()), control)
             }
-            generated if generated.sizes()[0] <= self.largest_exact => self.exact().cover(generated),
+            generated if generated.sizes()[0] <= self.largest_exact => self.exact().cover(generated, control),
             _ => Ok(()),
         }
     }

@@ -87,7 +87,11 @@ impl History {
     pub fn write(&self, folder: &Path, charts: bool) -> Result<()> {
         write_atomically(&folder.join(TABLE), self.table(usize::MAX).render(Format::Csv))?;
         match charts && !self.0.is_empty() {
-            true => chart::replace_same_kind(&folder.join(CHARTS), &Vec::from_iter(self.0.iter().map(Series::figure))),
+            true => chart::replace_same_kind(
+                &folder.join(CHARTS),
+                &Vec::from_iter(self.0.iter().map(Series::figure)),
+                crate::progress::control(),
+            ),
             false => chart::remove_all(&folder.join(CHARTS)),
         }
     }

@@ -37,7 +37,7 @@ impl Findings {
         let Some((look, games)) = page else { return Ok(()) };
         let figures = self.figures();
         write(PAGE, self.page(&figures, games).into())?;
-        chart::write_all(&folder()?.join(CHARTS), &figures, look)
+        chart::write_all(&folder()?.join(CHARTS), &figures, look, crate::progress::control())
     }
 
     /// The table that goes into the file of this name, if the report has one.

@@ -4,6 +4,7 @@ use rayon::prelude::*;
 
 use super::games::{judge, tally_of};
 use crate::analysis::Verdict;
+use crate::base::control::Control;
 use crate::base::streams::mix;
 use crate::exact::{Play, Solved};
 use crate::maze::{Board, Boards, Cell, Deal, Dealer, Ends, Maze};
@@ -55,7 +56,7 @@ fn every_start() -> (Vec<Maze>, f64) {
     let (board, finish) = (Board::from_fn(3, |_| false), Cell::new(3, 3));
     let mazes: Vec<Maze> =
         board.cells().filter(|&start| start != finish).map(|start| Maze::new(board.clone(), start, finish)).collect();
-    let solved = Solved::new(Play::Random, 3, finish).unwrap();
+    let solved = Solved::new(Play::Random, 3, finish, Control::unwatched(2)).unwrap();
     assert!((solved.value(&mazes[0]) - CORNER_TO_CORNER).abs() < 1e-3);
     let mean = mazes.iter().map(|maze| solved.value(maze)).sum::<f64>() / mazes.len() as f64;
     (mazes, mean)
@@ -64,7 +65,7 @@ fn every_start() -> (Vec<Maze>, f64) {
 /// Scattered boards with the finish in a corner, and `random`'s exact mean over all layouts and starts.
 fn scattered() -> (Boards, f64) {
     let (finish, density) = (Cell::new(3, 3), 0.5);
-    let solved = Solved::new(Play::Random, 3, finish).unwrap();
+    let solved = Solved::new(Play::Random, 3, finish, Control::unwatched(2)).unwrap();
     let mut values = Vec::new();
     for layout in 0..1u32 << 8 {
         let board = Board::from_fn(3, |cell| layout >> (3 * cell.row() + cell.column() - 4) & 1 == 1);
@@ -96,7 +97,7 @@ fn intervals_cover_with_repeats() {
 #[test]
 fn five_boards_played_ten_thousand_times_give_the_interval_of_five_boards() {
     let (boards, _) = scattered();
-    let solved = Solved::new(Play::Random, 3, Cell::new(3, 3)).unwrap();
+    let solved = Solved::new(Play::Random, 3, Cell::new(3, 3), Control::unwatched(2)).unwrap();
     let dealer = Dealer::new(0, boards.clone(), 10_000);
     let values = [0, 1, 2, 3, 4].map(|board| solved.value(&dealer.deal(board * 10_000).maze));
     let centre = values.iter().sum::<f64>() / 5.0;

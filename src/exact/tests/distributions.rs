@@ -6,6 +6,7 @@ use super::super::lanes::Real;
 use super::super::survival::{self, Chooser as Follower};
 use super::super::walk::Walker;
 use super::*;
+use crate::base::control::Control;
 use crate::maze::Boards;
 use crate::policy::Registry;
 
@@ -30,7 +31,7 @@ fn plain_cdf(subject: Subject, start: &Maze, max_queries: usize) -> Vec<f64> {
     };
     let registry = Registry::built_in();
     let factory = registry.find(subject.name()).and_then(|kind| kind.build(&kind.settings(&settings)?)).unwrap();
-    factory.prepare(&Boards::single(start.clone())).unwrap();
+    factory.prepare(&Boards::single(start.clone()), Control::unwatched(2)).unwrap();
     let (mut policy, mut rng) = (factory.policy().unwrap(), Rng::from_seed(0));
     let mut throws = |maze: &Maze| -> Vec<(Action, Die, f64)> {
         if subject == Subject::Tabled(Play::Random) {
@@ -74,7 +75,7 @@ fn widest_gap(one: &[f64], other: &[f64]) -> f64 {
 #[test]
 fn every_distribution_is_that_of_the_policys_own_games() {
     for subject in SUBJECTS {
-        for (maze, cdf) in mazes().iter().zip(subject.cdfs(&mazes(), 60).unwrap()) {
+        for (maze, cdf) in mazes().iter().zip(subject.cdfs(&mazes(), 60, Control::unwatched(2)).unwrap()) {
             let gap = widest_gap(&cdf, &plain_cdf(subject, maze, 60));
             assert!(gap < 1e-12, "{subject:?}: {gap}\n{maze}");
         }
@@ -87,7 +88,12 @@ fn the_mean_of_each_distribution_is_the_solved_value() {
     let mut finite = 0;
     for subject in SUBJECTS {
         let mazes = [&mazes()[..], if subject == Subject::Tabled(Play::Random) { &[] } else { &four }].concat();
-        for (bounds, cdf) in subject.solve(&mazes).unwrap().into_iter().zip(subject.cdfs(&mazes, 5000).unwrap()) {
+        for (bounds, cdf) in subject
+            .solve(&mazes, Control::unwatched(2))
+            .unwrap()
+            .into_iter()
+            .zip(subject.cdfs(&mazes, 5000, Control::unwatched(2)).unwrap())
+        {
             let mean: f64 = cdf.iter().map(|won| 1.0 - won).sum();
             if bounds.value.is_finite() {
                 assert!(bounds.lower - 1e-9 <= mean && mean <= bounds.upper + 1e-9, "{subject:?}: {mean}, {bounds:?}");
@@ -103,8 +109,10 @@ fn the_mean_of_each_distribution_is_the_solved_value() {
 #[test]
 fn a_curve_with_no_given_end_goes_on_until_next_to_no_wins_are_left() {
     for subject in SUBJECTS {
-        let in_the_end = subject.cdfs(&mazes(), 5000).unwrap();
-        for (found, whole) in subject.distributions(&mazes(), None).unwrap().into_iter().zip(in_the_end) {
+        let in_the_end = subject.cdfs(&mazes(), 5000, Control::unwatched(2)).unwrap();
+        for (found, whole) in
+            subject.distributions(&mazes(), None, Control::unwatched(2)).unwrap().into_iter().zip(in_the_end)
+        {
             let is_done = |count: usize| whole[5000] - found.cdf[count] < 1e-4 && found.best_cdf[count] > 0.9999;
             assert_eq!((0..found.cdf.len()).position(is_done), Some(found.cdf.len() - 1), "{subject:?}");
             assert_eq!((&found.cdf[..], found.best_cdf.len()), (&whole[..found.cdf.len()], found.cdf.len()));
@@ -119,7 +127,8 @@ fn curves<R: Real>(path: CodePath, maze: &Maze) -> [Vec<f64>; 3] {
     let choices = survival::choices(&walker, &values);
     [Follower::Play(Play::Optimal), Follower::Play(Play::Random), Follower::Following(&choices)].map(|chooser| {
         let [mut one, mut other] = [0, 1].map(|_| vec![R::zeroed(); indexing.len()]);
-        follow(&walker, chooser, [&mut one, &mut other], &[(maze, Horizon::Exactly(300))]).remove(0)
+        follow(&walker, chooser, [&mut one, &mut other], &[(maze, Horizon::Exactly(300))], Control::unwatched(2))
+            .remove(0)
     })
 }
 

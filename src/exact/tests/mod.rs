@@ -6,8 +6,6 @@ mod suites;
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
-use indicatif::ProgressBar;
-
 use super::chain::solve_fixed;
 use super::dispatch::{CodePath, dispatch};
 use super::indexing::{CORNERS, Indexing};
@@ -19,6 +17,7 @@ use super::rays::CellRays;
 use super::row::{TileRow, Tiles};
 use super::table::{ReadError, ValueTable};
 use super::*;
+use crate::base::control::Control;
 use crate::base::streams::Rng;
 use crate::maze::{Action, Board, Cell, Coin, Die, Direction, Maze};
 
@@ -84,7 +83,7 @@ fn plain_values(chooser: Chooser, finish: Cell, sweeps: usize) -> Vec<(Maze, f64
 
 fn solve(problem: Problem, path: CodePath) -> ValueTable {
     let mut table = ValueTable::blank(problem).unwrap();
-    table.solve(path, &ProgressBar::hidden()).unwrap();
+    table.solve(path, Control::unwatched(1)).unwrap();
     table
 }
 
@@ -129,7 +128,7 @@ fn single_precision_bounds_hold_and_are_the_same_on_all_paths() {
         let (mut entries, mut spare) = (vec![0f32; indexing.len()], vec![0f32; indexing.len()]);
         (
             ValueIteration::new(centre(), &indexing, path)
-                .solve(&mut entries, &mut spare, &ProgressBar::hidden())
+                .solve(&mut entries, &mut spare, Control::unwatched(1))
                 .unwrap(),
             entries,
         )
@@ -164,7 +163,8 @@ fn one_spoiled_entry_widens_the_bounds_or_voids_them() {
 #[test]
 fn four_by_four_values_meet_the_bellman_equation_for_every_finish() {
     let (mut rng, cells) = (Rng::from_seed(1), Board::full(4).cells().collect::<Vec<_>>());
-    let tables: Vec<Solved> = cells.iter().map(|&finish| Solved::new(Play::Optimal, 4, finish).unwrap()).collect();
+    let tables: Vec<Solved> =
+        cells.iter().map(|&finish| Solved::new(Play::Optimal, 4, finish, Control::unwatched(2)).unwrap()).collect();
     for (&finish, solved) in cells.iter().zip(&tables) {
         let mazes = (0..300).map(|_| maze_of(4, rng.bits() as usize, cells[rng.below(16)], finish));
         for maze in mazes.filter(|maze| !maze.is_won()) {
@@ -256,7 +256,7 @@ fn fixed_play_is_infinite_just_where_plain_iteration_keeps_rising() {
     let mut seen = [0, 0];
     for (coin, die) in [(Coin::Move, Die::Four), (Coin::Move, Die::Eight), (Coin::Edit, Die::Four)] {
         for (maze, value, last_rise) in plain_values(Chooser::Fixed(coin, die), Cell::new(1, 2), 2000) {
-            let (bounds, rises) = (solve_fixed(&maze, coin, die).unwrap(), last_rise > 1e-4);
+            let (bounds, rises) = (solve_fixed(&maze, coin, die, Control::unwatched(2)).unwrap(), last_rise > 1e-4);
             assert_eq!(bounds.lower.is_infinite(), rises, "{maze}");
             if !rises {
                 // The plain values are still creeping up from below, by about 1% less in each sweep.

@@ -27,7 +27,9 @@ pub(super) struct Optimum(BTreeMap<Cell, Solved>);
 
 impl Optimum {
     pub fn solve(play: Play, size: usize) -> Result<Self> {
-        let tables = Board::full(size).cells().map(|finish| Ok((finish, Solved::new(play, size, finish)?)));
+        let tables = Board::full(size)
+            .cells()
+            .map(|finish| Ok((finish, Solved::new(play, size, finish, crate::progress::control())?)));
         tables.collect::<Result<_>>().map(Self)
     }
 }

@@ -33,7 +33,7 @@ const SUBJECTS: [Subject; 4] = [
     Subject::Fixed(Coin::Move, Die::Eight),
 ];
 
-type Solver = fn(Subject, &[Maze]) -> Result<Vec<Bounds>>;
+type Solver = fn(Subject, &[Maze], crate::base::control::Control) -> Result<Vec<Bounds>>;
 
 /// A policy that can be solved, on boards of one size.
 struct Players {
@@ -140,7 +140,7 @@ fn simulate(players: &Players, games: u64, solve: Solver) -> Result<Vec<Case>> {
         [("empty, to (2, 2)", empty(2)), ("empty, to the far corner", empty(size)), ("scattered", scattered(size))];
     let mut cases = Vec::new();
     for (suite, mazes) in suites {
-        let values = solve(players.subject, &mazes)?.into_iter().map(|bounds| bounds.value);
+        let values = solve(players.subject, &mazes, crate::progress::control())?.into_iter().map(|bounds| bounds.value);
         let (finite, infinite): (Vec<_>, Vec<_>) = mazes.into_iter().zip(values).partition(|(_, it)| it.is_finite());
         for (part, games, remark) in
             [(finite, games, ""), (infinite, games / GAMES_PER_ENDLESS_GAME, ", may never end")]
@@ -160,7 +160,11 @@ fn fit(players: &Players, cases: &[Case], games: u64) -> Result<Vec<Fit>> {
     let means = cases.iter().map(|case| Comparison::new(players, case).exact).filter(|mean| mean.is_finite());
     let last = means.map(|mean| MEANS_FOLLOWED * mean).fold(FEWEST_FOLLOWED, f64::max) as usize;
     // All at once, since boards with one finish share their sweeps.
-    let cdfs = players.subject.cdfs(&Vec::from_iter(cases.iter().flat_map(|case| case.mazes.clone())), last)?;
+    let cdfs = players.subject.cdfs(
+        &Vec::from_iter(cases.iter().flat_map(|case| case.mazes.clone())),
+        last,
+        crate::progress::control(),
+    )?;
     let mut unused = &cdfs[..];
     let fit = |case: &Case| {
         let (suite, cdfs) = (case.suite.clone(), unused.split_off(..case.mazes.len()).expect("each maze has a curve"));
@@ -211,7 +215,11 @@ mod tests {
     }
 
     fn spoiled(subject: Subject, mazes: &[Maze], spoil: fn(f64) -> f64) -> Result<Vec<Bounds>> {
-        Ok(subject.solve(mazes)?.into_iter().map(|bounds| Bounds::exactly(spoil(bounds.value))).collect())
+        Ok(subject
+            .solve(mazes, crate::progress::control())?
+            .into_iter()
+            .map(|bounds| Bounds::exactly(spoil(bounds.value)))
+            .collect())
     }
 
     #[test]
@@ -221,13 +229,13 @@ mod tests {
 
     #[test]
     fn a_solver_that_is_out_by_ten_percent_fails_every_finite_case() {
-        let checks = checks(&SUBJECTS, |subject, mazes| spoiled(subject, mazes, |value| value * 1.1));
+        let checks = checks(&SUBJECTS, |subject, mazes, _| spoiled(subject, mazes, |value| value * 1.1));
         assert!(checks.len() >= 12 && checks.iter().all(|check| check.agrees == check.case.ends_with("may never end")));
     }
 
     #[test]
     fn a_solver_that_calls_a_finite_value_infinite_is_caught() {
-        let checks = checks(&SUBJECTS[..3], |subject, mazes| spoiled(subject, mazes, |_| f64::INFINITY));
+        let checks = checks(&SUBJECTS[..3], |subject, mazes, _| spoiled(subject, mazes, |_| f64::INFINITY));
         assert_caught(&checks, &["optimal", "random", "fixed die=DICE1, 3 × 3 empty, to the far corner"]);
     }
 
@@ -251,7 +259,7 @@ mod tests {
     /// Whether the mean agrees, and the distribution, when so many in 1,000 of the rolls of each face become another.
     fn verdicts_with(loads: &[(Direction, Direction, usize)]) -> [bool; 2] {
         let (players, start) = (players(SUBJECTS[0]), "3 ... ... ... 3 3 1 1".parse::<Maze>().unwrap());
-        players.factory.prepare(&Boards::single(start.clone())).unwrap();
+        players.factory.prepare(&Boards::single(start.clone()), crate::progress::control()).unwrap();
         let (mut policy, mut rng) = (players.factory.policy().unwrap(), Rng::from_seed(1));
         let play = |_| {
             let (mut maze, mut queries) = (start.clone(), 0.0);
@@ -267,7 +275,7 @@ mod tests {
             queries
         };
         let (queries, mazes) = ((0..GAMES).map(play).collect(), vec![start.clone()]);
-        let values = vec![players.subject.solve(&mazes).unwrap()[0].value];
+        let values = vec![players.subject.solve(&mazes, crate::progress::control()).unwrap()[0].value];
         let cases = [Case { suite: String::new(), mazes, values, queries }];
         let checks = [Comparison::new(&players, &cases[0]).check(), fit(&players, &cases, GAMES).unwrap()[0].check("")];
         checks.map(|check| check.agrees)

@@ -59,6 +59,6 @@ pub(crate) fn check(topic: Topic, out: &Path, registry: &Registry) -> Result<Vec
     for (name, table) in tables {
         write_atomically(&folder.join(name), table.render(Format::Csv))?;
     }
-    chart::write_all(&folder.join("charts"), &figures, Look::default())?;
+    chart::write_all(&folder.join("charts"), &figures, Look::default(), crate::progress::control())?;
     Ok(checks)
 }

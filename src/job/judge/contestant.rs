@@ -40,7 +40,7 @@ pub(crate) fn contend_persistently(
 
 fn prepare(factory: &dyn PolicyFactory, maze: &Maze) -> Result<()> {
     let boards = Boards::single(maze.clone());
-    factory.admit(&boards).and_then(|()| factory.prepare(&boards))
+    factory.admit(&boards).and_then(|()| factory.prepare(&boards, crate::progress::control()))
 }
 
 fn policy_of(factory: &dyn PolicyFactory) -> Box<dyn Policy> {

@@ -7,11 +7,11 @@ use rayon::prelude::*;
 
 use super::scene::Shape;
 use super::{Chart, Look, paint, pdf};
+use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::base::fs::{create_folder, remove_file, write_atomically};
 use crate::base::table::{Format, Table};
 use crate::base::text::listed;
-use crate::progress;
 
 const INDEX: &str = "index.csv";
 const EXTENSIONS: [&str; 3] = ["svg", "png", "pdf"];
@@ -64,7 +64,7 @@ impl Figure {
 }
 
 /// Writes each figure in each format, and `index.csv`, in place of the charts that the folder's index lists.
-pub(crate) fn write_all(folder: &Path, figures: &[Figure], look: Look) -> Result<()> {
+pub(crate) fn write_all(folder: &Path, figures: &[Figure], look: Look, control: Control) -> Result<()> {
     remove_all(folder)?;
     create_folder(folder)?;
     // The index goes first, so that it lists whatever an interruption leaves behind.
@@ -76,18 +76,18 @@ pub(crate) fn write_all(folder: &Path, figures: &[Figure], look: Look) -> Result
     }
     write_atomically(&folder.join(INDEX), index.render(Format::Csv))?;
 
-    let bar = progress::bar(figures.len() as u64, "charts");
+    let progress = control.progress(figures.len() as u64, "charts");
     let mut lacking = BTreeSet::new();
     // A PNG in the making takes some 15 bytes a pixel, so only a few are drawn at once.
     let is_large = look.size.is_some_and(|[width, height]| width * height > 2_000_000);
     for batch in figures.chunks(if is_large { 1 } else { 4 }) {
         let written: Result<Vec<_>> = batch.par_iter().map(|figure| figure.write(folder, look)).collect();
         lacking.extend(written?.into_iter().flatten());
-        bar.inc(batch.len() as u64);
+        progress.advance(batch.len() as u64);
     }
     if !lacking.is_empty() {
         let characters: Vec<String> = lacking.iter().map(|&c| format!("{c} (U+{:04X})", u32::from(c))).collect();
-        progress::warn(format!(
+        control.warn(format!(
             "no font on this machine has {}, so the PNG and PDF charts show the code; the SVG charts keep the text. \
              Install a font that has it, such as one of Noto's, and run `lab report`",
             listed(&characters)
@@ -97,13 +97,13 @@ pub(crate) fn write_all(folder: &Path, figures: &[Figure], look: Look) -> Result
 }
 
 /// Like `write_all`, for a folder that the user names: it refuses one whose index lists anything of another kind.
-pub(crate) fn replace_same_kind(folder: &Path, figures: &[Figure]) -> Result<()> {
+pub(crate) fn replace_same_kind(folder: &Path, figures: &[Figure], control: Control) -> Result<()> {
     let is_ours = |record: csv::Result<csv::StringRecord>| {
         record.is_ok_and(|it| figures.iter().any(|figure| it.get(1) == Some(figure.kind)))
     };
     match csv::Reader::from_path(folder.join(INDEX)).map(|index| index.into_records().all(is_ours)) {
         Ok(false) => Err(Error::input(format!("{} lists other files", folder.join(INDEX).display()))),
-        _ => write_all(folder, figures, Look::default()),
+        _ => write_all(folder, figures, Look::default(), control),
     }
 }
 

@@ -23,7 +23,7 @@ impl Explanation {
         write_atomically(&folder.join(MISTAKES), self.mistakes_table().render(Format::Csv))?;
         write_atomically(&folder.join(PAGE), self.page())?;
         let figures = Vec::from_iter(self.suites.iter().flat_map(|suite| suite.figures(&self.policy)));
-        chart::write_all(&folder.join(CHARTS), &figures, Look::default())?;
+        chart::write_all(&folder.join(CHARTS), &figures, Look::default(), crate::progress::control())?;
         Ok(folder.join(PAGE))
     }
 }

@@ -70,7 +70,7 @@ impl Tuning {
         }
         let figures = self.figures();
         write_atomically(&folder.join(PAGE), self.page(&figures))?;
-        chart::write_all(&folder.join(CHARTS), &figures, Look::default())
+        chart::write_all(&folder.join(CHARTS), &figures, Look::default(), crate::progress::control())
     }
 
     /// Each generation's settings, and then the centre that followed from them.
