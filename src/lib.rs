@@ -44,7 +44,6 @@
 //! # Ok::<(), maze_lab::Error>(())
 //! ```
 
-mod analysis;
 mod api;
 mod base;
 mod cancel;
@@ -56,6 +55,7 @@ mod exact;
 pub mod fuzz;
 mod job;
 mod maze;
+mod maze_task;
 mod plan;
 mod policy;
 mod progress;
@@ -65,10 +65,9 @@ mod resume;
 mod signals;
 mod stats;
 mod store;
-mod tally;
+
 mod tune;
 
-pub use analysis::Verdict;
 pub use api::{
     BatchPolicy, Comparison, Environments, Experiment, ExperimentBuilder, ExplainOptions, Explanation, Game, Lab,
     Parameters, PolicyKind, Results, Summary, Teacher,
@@ -77,3 +76,4 @@ pub use base::error::{Error, ErrorKind};
 pub use base::streams::Rng;
 pub use maze::{Action, Cell, Coin, Decision, Die, Direction, EpisodeStatus, Maze};
 pub use policy::{Opinion, Policy};
+pub use stats::Verdict;

@@ -8,7 +8,6 @@ use std::sync::atomic::AtomicBool;
 use std::{fmt, num::NonZeroUsize};
 
 use super::{Environments, Game, Results, Teacher};
-use crate::analysis::{self, Findings};
 use crate::base::error::{Error, Result};
 use crate::base::text::Text;
 use crate::cancel;
@@ -19,6 +18,7 @@ use crate::job::shown_games;
 use crate::plan::{Plan, Shard};
 use crate::policy::Registry;
 use crate::report;
+use crate::report::Findings;
 use crate::store::{Inventory, Manifest};
 
 type OnProgress = dyn Fn(u64, u64) -> ControlFlow<()> + Send + Sync;
@@ -88,7 +88,7 @@ impl Experiment {
             Engine { plan, shard: Shard::WHOLE, policies: &policies, control }.play(&mut tallies)?;
             recheck::check_persistent_bots(plan, control)
         })?;
-        Ok(Results::new(Findings::new(analysis::Results::of_tallies(plan.clone(), tallies.0)), warnings))
+        Ok(Results::new(Findings::new(crate::report::Results::of_tallies(plan.clone(), tallies.0)), warnings))
     }
 
     /// Plays into a run folder, as `lab run --no-charts` does: only the games that it lacks, and then the tables.

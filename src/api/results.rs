@@ -5,14 +5,14 @@ use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::analysis::{self, Findings, Standings, Verdict};
 use crate::base::error::Result;
 use crate::base::table::Format;
 use crate::job::recount::complete_tallies;
 use crate::job::shown_games;
 use crate::policy::Registry;
+use crate::report::{Findings, Standings};
 use crate::resume::RunView;
-use crate::stats::Interval;
+use crate::stats::{Interval, Verdict};
 
 /// The summaries, comparisons and distributions of a run. It displays as `lab run` prints them.
 #[derive(Clone)]
@@ -173,7 +173,7 @@ impl fmt::Debug for Results {
 }
 
 impl Summary {
-    fn new(suite: &Standings, summary: &analysis::Summary) -> Self {
+    fn new(suite: &Standings, summary: &crate::stats::Summary) -> Self {
         let tally = &suite.results.tally;
         Self {
             suite: suite.name().to_owned(),
@@ -193,7 +193,7 @@ impl Summary {
 }
 
 impl Comparison {
-    fn new(row: &analysis::Comparison, confidence: f64) -> Self {
+    fn new(row: &crate::stats::Comparison, confidence: f64) -> Self {
         let (plain, adjusted) = (&row.plain, row.adjusted.as_ref());
         Self {
             suite: row.suite.clone(),

@@ -3,6 +3,8 @@
 pub(crate) mod control;
 pub(crate) mod error;
 pub(crate) mod fs;
+pub(crate) mod ids;
+pub(crate) mod outcome;
 pub(crate) mod streams;
 pub(crate) mod table;
 pub(crate) mod table_stream;

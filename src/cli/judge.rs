@@ -6,9 +6,10 @@ use std::time::Duration;
 
 use super::{Status, print};
 use crate::base::error::Result;
+use crate::base::outcome::Outcome;
 use crate::base::text::{MEBIBYTE, Text, quoted};
 use crate::job::judge::judge;
-use crate::maze::{Outcome, protocol};
+use crate::maze::protocol;
 use crate::plan;
 use crate::policy::Registry;
 use crate::policy::external::{Bot, BotGame, DEFAULT_TIMEOUT, Speaker, Tap};

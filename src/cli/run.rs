@@ -16,9 +16,10 @@ use crate::engine::default_threads;
 use crate::job::dry_run::{Forecast, forecast};
 use crate::job::pass::ResumeOptions;
 use crate::job::run::{self as job, Published, Request};
-use crate::plan::{MAX_GAMES, Overrides, Question, Shard, Until};
+use crate::plan::{MAX_GAMES, Overrides, Question, Shard};
 use crate::policy::Registry;
 use crate::progress;
+use crate::stats::Until;
 use crate::store::failures;
 
 /// Play an experiment, and write its tables, charts and report

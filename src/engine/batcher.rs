@@ -5,7 +5,6 @@ use std::sync::Arc;
 
 use super::worker::{Effort, PolicyGames, Task};
 use super::{Engine, Known, Sink, SuiteContext};
-use crate::analysis::StoppingRule;
 use crate::base::error::Result;
 use crate::plan::{PolicyId, Slot, SuiteId};
 
@@ -77,8 +76,7 @@ impl<'a> Batcher<'a> {
     /// Takes games until their gaps make a task's worth of work, and a whole batch for any policy that wants one.
     fn gather(&mut self, costs: &[f64], known: Known) -> Result<Vec<PolicyGames>> {
         let plan = self.engine.plan;
-        let look =
-            plan.question.until.map_or(u64::MAX, |_| StoppingRule::next_look(&plan.suites[self.suite.id], self.next));
+        let look = plan.next_look(self.suite.id, self.next);
         let end = self.suite.games.min(self.next + self.suite.most_games_in_a_batch()).min(look);
         let mut parts =
             Vec::from_iter((0..costs.len()).map(|slot| PolicyGames { slot: Slot(slot), ..Default::default() }));

@@ -18,10 +18,10 @@ pub(crate) use single::{Games, observe};
 pub(crate) use sink::{Batch, RowFormat, Sink, Tallies, Timed};
 pub(crate) use suite::SuiteContext;
 
-use crate::analysis::Look;
 use crate::base::error::Result;
+use crate::base::outcome::Failure;
 use crate::plan::{Plan, PolicyId, Shard, SuiteId};
-use crate::policy::Failure;
+use crate::stats::Look;
 
 pub(crate) struct Engine<'a> {
     pub plan: &'a Plan,

@@ -11,11 +11,10 @@ use super::batcher::Batcher;
 use super::suite::BATCH_RESULTS;
 use super::worker::{Effort, Task, Worker};
 use super::{Batch, Control, Engine, Event, Known, Sink, SuiteContext};
-use crate::analysis::StoppingRule;
 use crate::base::error::{Error, Result};
+use crate::maze_task::MOST_PAIRED;
 use crate::plan::SuiteId;
 use crate::policy::Limits;
-use crate::tally::MOST_PAIRED;
 
 /// Tasks handed out for each thread, so that none runs dry while this one writes.
 const TASKS_A_THREAD: usize = 4;
@@ -54,7 +53,7 @@ struct Scheduler<'a> {
     /// By suite and first game.
     pending: BTreeMap<(SuiteId, u64), Pending>,
     pending_size: usize,
-    rule: Option<StoppingRule<'a>>,
+    plan: &'a crate::plan::Plan,
     stopped: BTreeSet<SuiteId>,
 }
 
@@ -62,8 +61,8 @@ pub(super) fn run(engine: &Engine, known: Known, sink: &mut dyn Sink) -> Result<
     let &Engine { plan, policies, control, .. } = engine;
     let control = Control { threads: policies.most_threads(plan, control.threads), ..control };
     let batcher = Batcher::starting_at(SuiteId(0), engine, sink);
-    let (rule, stopped) = (StoppingRule::of(plan), BTreeSet::new());
-    let mut scheduler = Scheduler { control, batcher, sink, pending: BTreeMap::new(), pending_size: 0, rule, stopped };
+    let stopped = BTreeSet::new();
+    let mut scheduler = Scheduler { control, batcher, sink, pending: BTreeMap::new(), pending_size: 0, plan, stopped };
     // An earlier pass may have ended at the very look that settles a suite.
     plan.suite_ids().for_each(|suite| scheduler.look_at(suite));
     let ((to_workers, tasks), (to_scheduler, results)) = (mpsc::channel::<Task>(), mpsc::channel());
@@ -180,7 +179,7 @@ impl Scheduler<'_> {
 
     /// Ends the suite if the sink's games settle it. Later ones never count, however soon they were finished.
     fn look_at(&mut self, suite: SuiteId) {
-        let Some(look) = self.rule.as_ref().and_then(|rule| rule.look(suite, self.sink.tally(suite))) else { return };
+        let Some(look) = self.plan.look(suite, self.sink.tally(suite)) else { return };
         (self.control.notify)(Event::Looked { suite, look: &look });
         if self.sink.stops_at(suite, &look) {
             self.stopped.insert(suite);

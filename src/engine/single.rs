@@ -6,11 +6,12 @@ use std::time::Duration;
 
 use super::{Batch, Control, Engine, PreparedPolicies, Sink, Tallies};
 use crate::base::error::{ErrorKind, Result};
+use crate::base::outcome::Failure;
 use crate::maze::{Boards, Deal, Played};
+use crate::maze_task::Tally;
 use crate::plan::{Plan, PolicyId, Shard, SuiteId};
 use crate::policy::luck::LuckValues;
-use crate::policy::{Failure, Limits, Player, PolicyFactory, Watcher};
-use crate::tally::Tally;
+use crate::policy::{Limits, Player, PolicyFactory, Watcher};
 
 /// The first games that a seed deals.
 #[derive(Clone)]

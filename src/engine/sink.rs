@@ -2,12 +2,12 @@
 
 use std::time::Duration;
 
-use crate::analysis::Look;
 use crate::base::error::Result;
+use crate::base::outcome::Failure;
 use crate::maze::Played;
+use crate::maze_task::Tally;
 use crate::plan::{Plan, PolicyId, Slot, SuiteId};
-use crate::policy::Failure;
-use crate::tally::Tally;
+use crate::stats::Look;
 
 /// One policy's result in one game, and the time that it took.
 pub(crate) type Timed = (Played, Duration);

@@ -4,8 +4,8 @@ use std::sync::atomic::AtomicBool;
 
 use super::{Batch, RowFormat};
 use crate::maze::{Dealer, Played};
+use crate::maze_task::Tally;
 use crate::plan::{Plan, PolicyId, Shard, SuiteId};
-use crate::tally::Tally;
 
 /// The most results in a batch of several games, and the most bytes of rows.
 pub(super) const BATCH_RESULTS: usize = 4096;

@@ -8,9 +8,10 @@ use std::time::{Duration, Instant};
 use super::policies::MOST_PLAYERS;
 use super::{Batch, PreparedPolicies, SuiteContext};
 use crate::base::error::{Error, Result};
+use crate::base::outcome::Failure;
 use crate::maze::{Deal, Played};
 use crate::plan::{Plan, PolicyId, Slot};
-use crate::policy::{Failure, Limits, Player};
+use crate::policy::{Limits, Player};
 
 /// Boards are dealt this many at a time: enough for a player's vector lanes, few enough for the cache.
 const DEALT_AT_ONCE: usize = 256;

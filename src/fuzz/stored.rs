@@ -7,7 +7,6 @@ use tempfile::TempDir;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::Target;
-use crate::analysis::Findings;
 use crate::base::error::{Error, Result};
 use crate::base::table::Format;
 use crate::exact::Solved;
@@ -15,6 +14,7 @@ use crate::job::shown_games::scripted_player;
 use crate::maze::{Boards, Cell, Dealer, Maze};
 use crate::plan::SuiteId;
 use crate::policy::{Limits, Opinion, Registry};
+use crate::report::Findings;
 use crate::report::chart::Look;
 use crate::resume::{self, Donors, RunView};
 use crate::store::bot_games;

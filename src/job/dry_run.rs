@@ -6,12 +6,12 @@ use std::time::{Duration, Instant};
 use super::pass::{admit_policies, plan_work};
 use super::run::next::Next;
 use super::run::{Request, announce, verify};
-use crate::analysis::{Findings, Results};
 use crate::base::error::Result;
 use crate::base::text::Text;
 use crate::engine::{Control, Engine, Games, PreparedPolicies, Tallies};
 use crate::plan::{Plan, PolicyId, Shard, SuiteId};
 use crate::policy::Registry;
+use crate::report::{Findings, Results};
 use crate::store::RowWriter;
 
 /// The time for a round of trials, and the most for each. The second round is for those in which no game ended.

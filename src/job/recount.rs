@@ -1,9 +1,9 @@
 //! Getting from a run's rows the sums that its stored tallies lack.
 
 use crate::base::error::Result;
+use crate::maze_task::Tally;
 use crate::plan::PolicyId;
 use crate::resume::RunView;
-use crate::tally::Tally;
 
 /// Tallies anew each suite that lacks one of these `budgets`, the pairs of this `baseline`, or sums that the release
 /// which played it did not keep. A run without rows stays as it is.

@@ -4,18 +4,18 @@ use std::path::{Path, PathBuf};
 
 use super::recount::complete_tallies;
 use super::shown_games;
-use crate::analysis::{Findings, Results, SuiteResults};
 use crate::base::error::{Error, Result};
 use crate::base::fs::{create_folder, is_same_place, path_word, stays_inside};
 use crate::base::text::quoted;
+use crate::maze_task::MOST_PAIRED;
 use crate::plan::{Overrides, Plan, PolicyId, PolicySpec, Question, RELEASE, find_name};
 use crate::policy::Registry;
 use crate::progress;
 use crate::report;
 use crate::report::chart::Look;
+use crate::report::{Findings, Results, SuiteResults};
 use crate::resume::RunView;
 use crate::store::{FolderLock, Manifest};
-use crate::tally::MOST_PAIRED;
 
 /// The part of a run that the user wants to see. An empty list means all.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

@@ -8,13 +8,13 @@ use crate::base::text::{counted, grouped, quoted};
 use crate::cancel;
 use crate::engine::{self, Control, Event};
 use crate::maze::{Boards, Deal, Maze, Played, Query};
+use crate::maze_task::Tally;
 use crate::plan::{Plan, PolicySpec, Slot, SuiteId};
 use crate::policy::{Limits, Meter, Opinion, Player, PolicyFactory, Reference, Registry, ValueFunction, Watcher};
 use crate::progress;
 use crate::report::replay::{Recording, Side, Step, TurningPoints};
 use crate::resume::RunView;
 use crate::signals;
-use crate::tally::Tally;
 
 pub(super) const WHY_BOTS_DEPART: &str =
     "A bot repeats only if it is unchanged and takes all its randomness from LAB_SEED.";

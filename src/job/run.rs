@@ -9,7 +9,6 @@ use std::sync::atomic::AtomicBool;
 
 use super::pass::{ResumeOptions, RunPass};
 use super::shown_games;
-use crate::analysis::Findings;
 use crate::base::error::{Error, Result};
 use crate::base::fs::shell_word;
 use crate::base::text::{counted, first_few, grouped, listed, quoted};
@@ -18,7 +17,7 @@ use crate::engine::{Control, Event, PreparedPolicies};
 use crate::plan::{Overrides, Plan, Shard};
 use crate::policy::Registry;
 use crate::progress;
-use crate::report::{self, chart::Look};
+use crate::report::{self, Findings, chart::Look};
 use crate::resume::{Origin, RunView, WorkPlan};
 use crate::signals;
 use crate::store::{FolderLock, Inventory, Manifest, SHARDS};

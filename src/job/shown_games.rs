@@ -5,17 +5,18 @@
 use std::sync::atomic::AtomicBool;
 
 use super::rerun::{Recorder, departs, has_rows};
-use crate::analysis::{Findings, Standings, Summary};
 use crate::base::error::Result;
+use crate::base::outcome::Outcome;
 use crate::base::streams::Rng;
-use crate::maze::{Action, Boards, Coin, Die, Maze, Outcome, Played, Query};
+use crate::maze::{Action, Boards, Coin, Die, Maze, Played, Query};
 use crate::plan::{Plan, PolicyId, SuiteId};
 use crate::policy::{
     Limits, Opinion, Player, Policy, PolicyFactory, Reference, Registry, ValueFunction, Watcher, factory,
 };
 use crate::progress;
-use crate::report::ShownGame;
+use crate::report::{Findings, ShownGame, Standings};
 use crate::resume::RunView;
+use crate::stats::Summary;
 use crate::store::FolderLock;
 use crate::store::bot_games::{self, BotGame};
 
@@ -96,7 +97,7 @@ fn wanted(findings: &Findings, run: Option<&RunView>) -> Vec<Wanted> {
 
 fn typical(blank: Candidate, standings: &Standings, summary: &Summary, rows: Option<&RunView>) -> Wanted {
     let cap = standings.run.plan.max_queries;
-    let median = summary.quantiles[1].unwrap_or(cap);
+    let median = summary.quantiles[1].map_or(cap, |queries| queries as u64);
     let nearest = |run: &RunView| {
         let (slot, mut rows) = (run.slot(blank.suite, blank.policy)?, run.rows().ok()?);
         let games = run.games(blank.suite);

@@ -8,9 +8,10 @@ use tempfile::TempDir;
 
 use super::pass::{ResumeOptions, RunPass, plan_work};
 use crate::base::error::{ErrorKind, Result};
+use crate::base::outcome::Outcome;
 use crate::base::text::Text;
 use crate::engine::{Control, RowFormat};
-use crate::maze::{Outcome, Played};
+use crate::maze::Played;
 use crate::plan::{Plan, SuiteId};
 use crate::policy::{Limits, Registry};
 use crate::resume::RunView;

@@ -3,30 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Action, Coin, Deal, Die, Direction, Draw, Maze};
+use crate::base::outcome::Outcome;
 use crate::base::streams::Rng;
-
-/// How a game ended. Only an outside bot can fail in the last three ways.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum Outcome {
-    Won,
-    Capped,
-    Timeout,
-    Crashed,
-    Illegal,
-}
-
-impl Outcome {
-    pub const ALL: [Self; 5] = [Self::Won, Self::Capped, Self::Timeout, Self::Crashed, Self::Illegal];
-
-    pub const fn name(self) -> &'static str {
-        ["won", "capped", "timeout", "crashed", "illegal"][self as usize]
-    }
-
-    pub const fn is_failure(self) -> bool {
-        !matches!(self, Self::Won | Self::Capped)
-    }
-}
 
 /// A finished game.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -26,7 +26,7 @@ pub use decision::Decision;
 pub use episodes::EpisodeStatus;
 pub(crate) use episodes::Episodes;
 pub(crate) use file::Words;
-pub(crate) use game::{Game, Outcome, Played, Query};
+pub(crate) use game::{Game, Played, Query};
 pub(crate) use generate::{Boards, Ends};
 pub(crate) use observation::PLANES;
 pub(crate) use rules::Effect;

@@ -3,7 +3,7 @@
 mod boards;
 pub(crate) mod diff;
 mod functions;
-mod ids;
+
 mod kept;
 mod keys;
 mod names;
@@ -21,11 +21,11 @@ mod suites;
 mod tests;
 mod tunable;
 
-pub(crate) use ids::{PolicyId, Slot, SuiteId};
+pub(crate) use crate::base::ids::{PolicyId, Slot, SuiteId};
 pub(crate) use keys::whole_number;
 pub(crate) use names::find as find_name;
 pub(crate) use plan::Plan;
-pub(crate) use question::{Question, Until};
+pub(crate) use question::Question;
 pub(crate) use ranges::{Range, Values};
 pub(crate) use read::Overrides;
 pub(crate) use shard::{GameSet, Shard};

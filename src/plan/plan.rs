@@ -9,7 +9,8 @@ use super::{MAX_GAMES, MAX_PAIRINGS, MAX_QUERIES, PolicyId, PolicySpec, Question
 use crate::base::error::{Error, Result};
 use crate::base::text::{grouped, quoted, suggest};
 use crate::maze::{Boards, Dealer};
-use crate::tally::{Design, Tally};
+use crate::maze_task::{Design, Tally};
+use crate::stats::{self, Criteria, Look, Scores, StoppingRule};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Plan {
@@ -85,6 +86,34 @@ impl Plan {
             .filter(|&suite| self.baseline_in(suite).is_some())
             .map(|suite| self.players(suite).len() - 1)
             .sum()
+    }
+
+    pub fn criteria(&self) -> Criteria {
+        let is_sequential = self.question.until.is_some();
+        Criteria { confidence: self.confidence, margin: self.question.margin, is_sequential, has_luck: self.luck }
+    }
+
+    /// The games at which `until` next looks at a suite that has `games`. Without `until` it never does.
+    pub fn next_look(&self, suite: SuiteId, games: u64) -> u64 {
+        let suite = &self.suites[suite];
+        let unit = if suite.population().is_none() { suite.repeats } else { 1 };
+        if self.question.until.is_some() { stats::next_look(games, unit, suite.round()) } else { u64::MAX }
+    }
+
+    /// What `until` sees in a suite's games, if a look is due at their number.
+    pub fn look(&self, suite: SuiteId, tally: &impl Scores) -> Option<Look> {
+        let until = self.question.until?;
+        if self.next_look(suite, tally.games().checked_sub(1)?) != tally.games() {
+            return None;
+        }
+        let names = Vec::from_iter(self.players(suite).into_iter().map(|policy| self.policies[policy].name.as_str()));
+        let rule = StoppingRule::new(until, self.criteria(), self.comparisons());
+        rule.look(tally, &names, self.baseline_in(suite).map(|slot| slot.0))
+    }
+
+    /// Whether no two suites have the same random draws.
+    pub fn has_independent_suites(&self) -> bool {
+        HashSet::<String>::from_iter(self.suites.iter().map(|suite| suite.boards.settings())).len() == self.suites.len()
     }
 
     pub fn has_bot(&self) -> bool {

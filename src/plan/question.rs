@@ -3,27 +3,10 @@
 use serde::{Deserialize, Serialize};
 
 use crate::base::text::grouped;
+use crate::stats::Until;
 
 /// Each is tallied like another run, so there cannot be many.
 const MOST_BUDGETS: usize = 16;
-
-/// When a suite stops short of its `games`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum Until {
-    /// Each comparison has a verdict
-    Decided,
-    /// Each mean is known to within the margin
-    Precise,
-}
-
-impl Until {
-    pub const ALL: [Self; 2] = [Self::Decided, Self::Precise];
-
-    pub fn name(self) -> &'static str {
-        ["decided", "precise"][self as usize]
-    }
-}
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Question {

@@ -4,12 +4,13 @@ use std::path::{Path, PathBuf};
 
 use super::keys::{self, Item, Keys, tables};
 use super::{
-    MAX_GAMES, MAX_PAIRINGS, MAX_QUERIES, Plan, PolicySpec, Question, RELEASE, SETTINGS, Suite, Until, functions,
-    names, policies, suites,
+    MAX_GAMES, MAX_PAIRINGS, MAX_QUERIES, Plan, PolicySpec, Question, RELEASE, SETTINGS, Suite, functions, names,
+    policies, suites,
 };
 use crate::base::error::{Error, Result};
 use crate::base::text::{MEBIBYTE, Text, grouped, quoted, suggest};
 use crate::policy::Registry;
+use crate::stats::Until;
 
 const FORMAT: u64 = 1;
 

@@ -34,6 +34,11 @@ impl Suite {
         self.stopped_at.unwrap_or(self.games)
     }
 
+    /// How many different boards it has, where they are given. Generated ones never run out.
+    pub fn population(&self) -> Option<u64> {
+        self.boards.population()
+    }
+
     /// The games after which every board has been played equally often.
     pub fn round(&self) -> u64 {
         self.repeats.saturating_mul(self.boards.population().unwrap_or(1))

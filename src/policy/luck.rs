@@ -7,9 +7,10 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::values::Values;
-use super::{Failure, Limits, Meter, Player, PolicyFactory, Revision, ValueFunction, Watcher};
+use super::{Limits, Meter, Player, PolicyFactory, Revision, ValueFunction, Watcher};
 use crate::base::control::Control;
 use crate::base::error::Result;
+use crate::base::outcome::Failure;
 use crate::maze::{Boards, Deal, Played};
 
 /// Goes up whenever the same game would be given a different luck.
@@ -102,14 +103,16 @@ mod tests {
     use rayon::prelude::*;
 
     use super::*;
+    use crate::base::outcome::Outcome;
     use crate::base::streams::Rng;
-    use crate::maze::{Cell, Coin, Dealer, Die, Direction, Draw, Maze, Outcome, Query};
+    use crate::maze::{Cell, Coin, Dealer, Die, Direction, Draw, Maze, Query};
+    use crate::maze_task::{Design, Tally};
     use crate::policy::Registry;
     use crate::policy::advisor::Change;
     use crate::policy::learned::{Learned, Weights};
     use crate::policy::opinion::Outcomes;
     use crate::stats::Estimate;
-    use crate::tally::{Design, Tally};
+    use crate::stats::Scores;
 
     /// Random play from corner to corner of an empty 3 × 3 board, by the Storm model checker.
     const EXACT: f64 = 40.724_389_59;

@@ -5,7 +5,6 @@ mod champion;
 mod constants;
 mod expectimax;
 pub(crate) mod external;
-mod failure;
 mod fixed;
 mod function;
 mod greedy;
@@ -29,7 +28,6 @@ pub(crate) mod situation;
 mod values;
 
 pub(crate) use constants::PREFIX as CONSTANT_PREFIX;
-pub(crate) use failure::{Failure, last_lines};
 pub(crate) use function::Function;
 pub(crate) use hashed_files::HashedFiles;
 pub(crate) use kind::{Kind, REVISION_KEY};

@@ -4,9 +4,10 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use super::{Failure, Opinion, Policy};
+use super::{Opinion, Policy};
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
+use crate::base::outcome::Failure;
 use crate::base::streams::Rng;
 use crate::maze::{Boards, Deal, Game, Maze, Played, Query};
 

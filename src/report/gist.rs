@@ -1,8 +1,8 @@
 //! The main comparison for a reader who knows no statistics.
 
 use super::words::{percent, span, to_fit};
-use crate::analysis::{Comparison, Findings, Verdict};
-use crate::stats::Interval;
+use crate::report::Findings;
+use crate::stats::{Comparison, Interval, Verdict};
 
 /// A share within this factor of one of them is called by its name.
 const NEAR: f64 = 1.06;

@@ -4,11 +4,11 @@ use std::path::Path;
 
 use super::chart::{self, Axis, Chart, Figure, Ink, IntervalRow, Intervals, Plot, Scale};
 use super::words::{decimals_for, figure, percent};
-use crate::analysis::{Findings, Summary};
 use crate::base::error::Result;
 use crate::base::fs::write_atomically;
 use crate::base::table::{Field, Format, Table};
-use crate::stats::Estimate;
+use crate::report::Findings;
+use crate::stats::{Estimate, Summary};
 
 const TABLE: &str = "versions.csv";
 const CHARTS: &str = "versions";

@@ -4,10 +4,10 @@ use std::path::Path;
 
 use super::chart::{self, Look};
 use super::{ShownGame, tables};
-use crate::analysis::Findings;
 use crate::base::error::Result;
 use crate::base::fs::{remove_file, write_atomically};
 use crate::base::table::Format;
+use crate::report::Findings;
 use crate::store::bot_games;
 
 const SUMMARY: &str = "summary.csv";

@@ -5,10 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::remarks::laggards_remark;
 use super::words::{decimals_for, figure, percent, rough, span, to_fit};
-use crate::analysis::{Comparison, Findings, Overall, Standings, Summary, Verdict};
 use crate::base::text::{counted, grouped, listed};
 use crate::plan::PolicyId;
-use crate::stats::{Estimate, Interval};
+use crate::report::{Findings, Standings};
+use crate::stats::{Comparison, Estimate, Interval, Overall, Summary, Verdict};
 
 const COUNTING_THE_CAP: &str = ", counting unwon games as the cap";
 

@@ -3,9 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::words::{percent, rough_percent};
-use crate::analysis::{Comparison, Comparisons, Findings, Side, Standings, Summary, Verdict, Within};
 use crate::base::text::{counted, grouped, listed, quoted};
+use crate::maze_task::{Tally, Within};
 use crate::plan::{MAX_GAMES, PolicyId};
+use crate::report::{Findings, Standings};
+use crate::stats::{Comparison, Comparisons, Side, Summary, Verdict};
 
 /// Why these policies are missing from tables.
 pub(crate) fn laggards_remark(names: &[&str]) -> String {
@@ -89,7 +91,7 @@ fn small_samples(mut policies: Vec<(&str, &Summary)>, is_clustered: bool, names_
 
 /// Why intervals that rest on these sides of one suite may not hold. Those with as many games share a warning.
 /// Each side comes with the units that its comparison wants.
-pub(crate) fn sample_warnings(sides: &[(Side, u64)], names_a_count: bool) -> Vec<String> {
+pub(crate) fn sample_warnings(sides: &[(Side<Tally>, u64)], names_a_count: bool) -> Vec<String> {
     let summaries: Vec<Summary> =
         sides.iter().map(|&(side, wanted)| Summary::of(side, PolicyId::default()).compared_in(wanted)).collect();
     let mut groups: BTreeMap<(u64, bool), Vec<(&str, &Summary)>> = BTreeMap::new();

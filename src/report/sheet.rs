@@ -1,9 +1,10 @@
 //! The tables that people read, worded once for the terminal and the page.
 
 use super::words::{decimals_for, figure, p_value, percent, rough_percent, signed, span, to_fit};
-use crate::analysis::{Comparison, Criteria, League, Quantile, Standings, Summary, Verdict, Within};
 use crate::base::text::grouped;
-use crate::stats::{Estimate, Interval, Ratio};
+use crate::maze_task::{Quantile, Within};
+use crate::report::Standings;
+use crate::stats::{Comparison, Criteria, Estimate, Interval, League, Ratio, Summary, Verdict};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Content {
@@ -100,7 +101,9 @@ impl Standings<'_> {
         }
         sheet.column("variance saved", Content::Figure, |it| it.variance_saved().map(saving));
         for (heading, index) in [("median", 1), ("p99", 3), ("max", 4)] {
-            sheet.column(heading, Content::Figure, |it| Some(self.quantile_in_words(it, it.quantiles[index])));
+            sheet.column(heading, Content::Figure, |it| {
+                Some(self.quantile_in_words(it, it.quantiles[index].map(|queries| queries as u64)))
+            });
         }
         sheet.column("ratio", Content::Figure, |it| {
             Some(ratio_in_words(self.comparison(it)?.main().ratio?, confidence).0)

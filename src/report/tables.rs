@@ -2,11 +2,11 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use crate::analysis::Summary;
-use crate::analysis::{Comparison, Comparisons, Findings, SuiteResults, Within};
 use crate::base::table::{Field, Table};
+use crate::maze_task::Within;
 use crate::policy::Value;
-use crate::stats::Interval;
+use crate::report::{Findings, SuiteResults};
+use crate::stats::{Comparison, Comparisons, Interval, Summary};
 
 const SUMMARY: &str = "suite,policy,kind,size,density,games,won,capped,failed,mean,sd,se,ci_low,ci_high,\
                        min,median,p90,p99,max,mean_won,adjusted_mean,adjusted_se,variance_saved";
@@ -205,7 +205,7 @@ fn figures(summary: &Summary, confidence: f64) -> Vec<Field> {
     let Summary { mean, adjusted, .. } = summary;
     let mut fields: Vec<Field> = [Some(mean.value), summary.sd, mean.se()].map(number).into();
     fields.extend(ends(mean.interval(confidence)));
-    fields.extend(summary.quantiles.map(Field::from));
+    fields.extend(summary.quantiles.map(|queries| queries.map(|queries| queries as u64).into()));
     let [adjusted_mean, adjusted_se] = [adjusted.map(|it| it.value), adjusted.and_then(|it| it.se())];
     fields.extend([summary.mean_won, adjusted_mean, adjusted_se, summary.variance_saved()].map(number));
     fields

@@ -6,11 +6,12 @@ use super::remarks::failures;
 use super::sheet::{Column, Content, Sheet, differences, shares};
 use super::tables::within_table;
 use super::words::{span, to_fit};
-use crate::analysis::{Comparison, Comparisons, Findings, Look, Standings, Within};
 use crate::base::table::Format;
 use crate::base::text::counted;
-use crate::plan::{Plan, Until};
-use crate::stats::Interval;
+use crate::maze_task::Within;
+use crate::plan::Plan;
+use crate::report::{Findings, Standings};
+use crate::stats::{Comparison, Comparisons, Interval, Look, Until};
 
 const PARTIAL: &str = "Partial results: a run still lacks games.\n";
 

@@ -6,10 +6,10 @@ use super::RunView;
 use crate::base::error::{Error, Result};
 use crate::base::fs::shell_word;
 use crate::base::text::{first_few, grouped, quoted};
+use crate::maze_task::MOST_PAIRED;
 use crate::plan::diff::{self, PlanMapping};
 use crate::plan::{GameSet, Plan, PolicySpec, Shard, Suite, SuiteId};
 use crate::store::{Inventory, Manifest, Sample, SampledGame, StoredRun};
-use crate::tally::MOST_PAIRED;
 
 pub(crate) struct Shards {
     /// In the order of their numbers. There is at least one.

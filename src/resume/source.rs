@@ -2,12 +2,13 @@
 
 use std::time::Duration;
 
+use crate::base::outcome::Outcome;
 use crate::engine::Timed;
-use crate::maze::{Outcome, Played};
+use crate::maze::Played;
+use crate::maze_task::{Tally, UNKNOWN_TIME};
 use crate::plan::diff::PlanMapping;
 use crate::plan::{GameSet, PolicyId, Slot, SuiteId};
 use crate::store::{Manifest, StoredRun};
-use crate::tally::{Tally, UNKNOWN_TIME};
 
 /// In order of precedence.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

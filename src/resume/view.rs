@@ -3,12 +3,12 @@
 use std::path::Path;
 
 use super::{FileRows, Rows};
-use crate::analysis::{Results, SuiteResults};
 use crate::base::error::{Error, Result};
+use crate::maze_task::Tally;
 use crate::plan::diff::PlanMapping;
 use crate::plan::{GameSet, Plan, PolicyId, PolicySpec, Slot, SuiteId};
+use crate::report::{Results, SuiteResults};
 use crate::store::{GameRow, Inventory, Manifest, RowReader};
-use crate::tally::Tally;
 
 pub(crate) struct RunView {
     inventory: Inventory,

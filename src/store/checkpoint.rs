@@ -7,11 +7,11 @@ use serde::{Deserialize, Serialize};
 
 use super::Manifest;
 use super::files::{self, CHECKPOINT};
-use crate::analysis::Look;
 use crate::base::error::Result;
 use crate::engine::Timed;
+use crate::maze_task::Tally;
 use crate::plan::{MAX_GAMES, Plan, Shard, Slot, SuiteId};
-use crate::tally::Tally;
+use crate::stats::Look;
 
 const FORMAT: u64 = 1;
 

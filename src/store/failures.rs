@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use super::FolderLock;
 use crate::base::error::{Error, Result};
 use crate::base::fs::{self, file_word};
+use crate::base::outcome::Failure;
 use crate::plan::{Plan, PolicyId, SuiteId};
-use crate::policy::Failure;
 
 pub(crate) const FOLDER: &str = "failures";
 const KEPT_FOR_EACH_BOT: usize = 5;

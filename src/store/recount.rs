@@ -10,8 +10,8 @@ use super::{Checkpoint, RowReader, RowWriter, RowsFile, StoredRun, rows};
 use crate::base::error::{Error, Result};
 use crate::base::text::quoted;
 use crate::engine::RowFormat;
+use crate::maze_task::{Tally, UNKNOWN_TIME};
 use crate::plan::{GameSet, SuiteId};
-use crate::tally::{Tally, UNKNOWN_TIME};
 
 /// Hears now and then how many more games have been read, and may stop the work with an error.
 pub(crate) type OnGames<'a> = &'a dyn Fn(u64) -> Result<()>;

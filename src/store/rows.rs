@@ -12,8 +12,9 @@ use super::files::{self, GAMES, OPEN_GAMES, RESTORE};
 use super::row_writer::HEADER;
 use super::{RowsFile, StoredRun};
 use crate::base::error::{Error, Result};
+use crate::base::outcome::Outcome;
 use crate::base::text::{grouped, quoted};
-use crate::maze::{Outcome, Played};
+use crate::maze::Played;
 use crate::plan::{GameSet, MAX_GAMES, Plan, PolicyId, SuiteId};
 
 /// The rows of one game.

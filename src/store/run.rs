@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use super::files::{GAMES, OPEN_GAMES};
 use super::{Checkpoint, Manifest};
 use crate::base::error::{Error, Result};
+use crate::maze_task::Tally;
 use crate::plan::{GameSet, Plan, Shard, SuiteId};
-use crate::tally::Tally;
 
 #[derive(Clone, Debug)]
 pub(crate) struct StoredRun {

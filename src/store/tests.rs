@@ -5,9 +5,10 @@ use tempfile::TempDir;
 use super::files::CHECKPOINT;
 use super::{Checkpoint, FolderLock, Inventory, Manifest, Writer};
 use crate::base::fs;
+use crate::base::outcome::Outcome;
 use crate::base::text::Text;
 use crate::engine::{Sink, SuiteContext};
-use crate::maze::{Outcome, Played};
+use crate::maze::Played;
 use crate::plan::{Plan, Shard, SuiteId};
 use crate::policy::Registry;
 

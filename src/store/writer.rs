@@ -13,13 +13,13 @@ use super::failures::FailureLog;
 use super::files::{GAMES, OPEN_GAMES};
 use super::row_writer::HEADER;
 use super::{Checkpoint, FolderLock, Manifest, RowWriter, RowsFile, StoredRun};
-use crate::analysis::Look;
 use crate::base::error::{Error, Result};
 use crate::base::fs;
+use crate::base::outcome::Failure;
 use crate::engine::{Batch, RowFormat, Sink, Timed};
+use crate::maze_task::Tally;
 use crate::plan::{PolicyId, Slot, SuiteId};
-use crate::policy::Failure;
-use crate::tally::Tally;
+use crate::stats::Look;
 
 /// The pause between checkpoints doubles from the first to the last, so that a run that is soon killed still gains.
 const FIRST_PAUSE: Duration = Duration::from_millis(10);

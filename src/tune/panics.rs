@@ -4,8 +4,9 @@ use std::panic::{self, AssertUnwindSafe};
 use std::sync::Arc;
 
 use crate::base::error::Result;
-use crate::maze::{Deal, Outcome, Played};
-use crate::policy::{Failure, Limits, Player, PolicyFactory, Watcher};
+use crate::base::outcome::{Failure, Outcome};
+use crate::maze::{Deal, Played};
+use crate::policy::{Limits, Player, PolicyFactory, Watcher};
 
 /// In a run a panic is a fault to mend. Here it may only mean that a setting is bad, so it counts as a crashed game.
 pub(super) fn surviving_panics(factory: &Arc<dyn PolicyFactory>) -> Arc<dyn PolicyFactory> {

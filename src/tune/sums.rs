@@ -1,10 +1,11 @@
 //! What is kept of a generation's games.
 
 use crate::base::error::Result;
+use crate::base::outcome::Outcome;
 use crate::engine::{Batch, RowFormat, Sink};
-use crate::maze::{Outcome, Played};
+use crate::maze::Played;
+use crate::maze_task::Tally;
 use crate::plan::SuiteId;
-use crate::tally::Tally;
 
 /// Of one suite, by setting. Games are added in order, so the sums are the same on any number of threads.
 #[derive(Clone)]

@@ -5,14 +5,15 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::*;
-use crate::analysis::Verdict;
 use crate::base::error::Result;
+use crate::base::outcome::Outcome;
 use crate::base::streams::{Rng, mix};
 use crate::base::text::Text;
 use crate::engine::Control;
-use crate::maze::{Deal, Outcome, Played};
+use crate::maze::{Deal, Played};
 use crate::plan::Tunable;
 use crate::policy::{Kind, Limits, Parameter, Player, PolicyFactory, Registry, Settings, Watcher};
+use crate::stats::Verdict;
 
 /// The mean queries of a setting on a board of some size. Infinity loops, and NaN panics.
 type Mean = fn(&Settings, usize) -> f64;

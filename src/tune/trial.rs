@@ -2,12 +2,12 @@
 
 use super::panics::surviving_panics;
 use super::{Search, State};
-use crate::analysis::{Comparison, Findings, Results, SuiteResults, Verdict};
 use crate::base::error::Result;
 use crate::base::streams::Streams;
 use crate::engine::{Control, Engine, Tallies};
 use crate::plan::{Plan, Shard, Suite};
-use crate::stats::Interval;
+use crate::report::{Findings, Results, SuiteResults};
+use crate::stats::{Comparison, Interval, Verdict};
 
 /// A side that loses half of this many games plays no more of them, as each may cost a timeout.
 const FIRST_GAMES: u64 = 32;

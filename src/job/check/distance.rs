@@ -8,10 +8,11 @@ use std::sync::Arc;
 
 use super::{Check, Findings, SEED};
 use crate::base::error::Result;
+use crate::base::outcome::Outcome;
 use crate::base::table::{Field, Table};
 use crate::engine::{Control, Games, default_threads};
 use crate::exact::{Play, Solved};
-use crate::maze::{Board, Boards, Cell, Maze, Outcome};
+use crate::maze::{Board, Boards, Cell, Maze};
 use crate::policy::{Account, Kind, Meter};
 use crate::report::chart::{Axis, Chart, Figure, Ink, IntervalRow, Intervals, Plot, Scale};
 use crate::stats::Estimate;

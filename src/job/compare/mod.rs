@@ -9,12 +9,13 @@ use std::path::PathBuf;
 
 use super::recount::complete_tallies;
 use super::report::Selection;
-use crate::analysis::{Comparison, Comparisons, Criteria, Side, Within};
 use crate::base::error::{Error, Result};
 use crate::base::text::quoted;
+use crate::maze_task::Within;
 use crate::plan::{Question, SuiteId};
 use crate::progress;
 use crate::report::{laggards_remark, missing_sums_warnings, sample_warnings};
+use crate::stats::{Comparison, Comparisons, Criteria, Side};
 pub(crate) use groups::Property;
 use pairing::{Evidence, Pairing};
 use participants::Participants;
@@ -83,7 +84,7 @@ pub(crate) fn compare(request: &Request) -> Result<Compared> {
     let criteria = Criteria {
         margin: question.margin.or(plan.question.margin),
         is_sequential: runs().any(|plan| plan.question.until.is_some()),
-        ..Criteria::of(plan)
+        ..plan.criteria()
     };
     let mut rows = Rows::default();
     for on_one_suite in pairings.chunk_by(|a, b| a.base_suite == b.base_suite) {

@@ -3,13 +3,14 @@
 use super::groups::{Groups, Property};
 use super::participants::Participants;
 use crate::base::error::{Error, Result};
+use crate::base::outcome::Outcome;
 use crate::base::text::{counted, grouped, quoted};
 use crate::job::run::verify;
-use crate::maze::{Outcome, Played};
+use crate::maze::Played;
+use crate::maze_task::{Design, Tally};
 use crate::plan::{PolicyId, SuiteId};
 use crate::progress;
 use crate::resume::RunView;
-use crate::tally::{Design, Tally};
 
 /// Some policies on a suite of one run, against the baseline on a suite of its own.
 pub(super) struct Pairing {

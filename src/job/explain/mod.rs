@@ -18,6 +18,7 @@ use crate::policy::{Limits, Player, Reference, Registry};
 use crate::progress;
 use crate::report::explain::{self, Explanation, SUITES_ON_PAGE, SuiteExplanation};
 use crate::resume::RunView;
+use crate::stats::Scores;
 use crate::store::Manifest;
 use costliest::Costliest;
 use totals::{GameTotals, Totals};
@@ -157,7 +158,7 @@ fn explain_suite(
         games,
         capped: tally.policy(0).capped(),
         failed: tally.policy(0).failed(),
-        mean: tally.mean(tally.scores(0)).value,
+        mean: tally.mean_score(0).value,
         means: totals.means(),
         mistakes: std::mem::take(&mut *costliest.lock().expect("ranking does not panic")).into_mistakes(),
         departure: replayed.departure,

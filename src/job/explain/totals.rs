@@ -1,10 +1,10 @@
 //! Regret by situation, added up over games.
 
+use crate::maze_task::Design;
 use crate::policy::Account;
 use crate::policy::situation::{Choice, Place, Situation};
 use crate::report::explain::{Loss, Means};
 use crate::stats::{Estimate, Group, Sums, Wide};
-use crate::tally::Design;
 
 /// Regret is added up in whole parts of a query, this many to one, so that variances lose nothing to cancellation.
 const SCALE: f64 = (1u64 << 32) as f64;

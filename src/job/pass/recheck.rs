@@ -6,9 +6,9 @@
 use super::RunPass;
 use super::sample::{self, Retried, Trial};
 use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::outcome::Outcome;
 use crate::base::text::quoted;
 use crate::engine::Control;
-use crate::maze::Outcome;
 use crate::plan::diff::PlanMapping;
 use crate::plan::{Plan, PolicyId, PolicySpec};
 use crate::resume::{RunView, WorkPlan};

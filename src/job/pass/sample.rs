@@ -5,9 +5,10 @@ use std::sync::Arc;
 use std::time::{Duration, Instant, SystemTime};
 
 use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::outcome::Outcome;
 use crate::base::text::quoted;
 use crate::engine::{Control, Games};
-use crate::maze::{Boards, Deal, Outcome, Played};
+use crate::maze::{Boards, Deal, Played};
 use crate::plan::{Plan, PolicyId, SuiteId};
 use crate::policy::external::Bot;
 use crate::policy::{Limits, PolicyFactory};

@@ -5,7 +5,6 @@ mod versus;
 use std::path::{Path, PathBuf};
 
 use super::{Published, Request, play_into};
-use crate::analysis::{Comparisons, Findings};
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::text::{listed, quoted};
 use crate::engine::Control;
@@ -15,8 +14,10 @@ use crate::plan::diff::{self, PlanMapping};
 use crate::plan::{Plan, PolicyId};
 use crate::policy::Registry;
 use crate::progress;
+use crate::report::Findings;
 use crate::report::history::{History, Version};
 use crate::resume::RunView;
+use crate::stats::Comparisons;
 use crate::store::{self, FolderLock, Inventory, Manifest, kept, versions};
 
 /// The version that a `--next` plays into.

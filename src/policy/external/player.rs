@@ -4,8 +4,9 @@ use super::conversation::{Conversation, Form};
 use super::link::Link;
 use super::{Bot, BotGame, referee};
 use crate::base::error::Result;
+use crate::base::outcome::Failure;
 use crate::maze::{Deal, Played};
-use crate::policy::{Failure, Limits, Player, Watcher};
+use crate::policy::{Limits, Player, Watcher};
 
 pub(super) struct BotPlayer<L: Link> {
     bot: Bot,

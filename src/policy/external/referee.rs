@@ -7,10 +7,11 @@ use super::conversation::{Breakdown, Conversation, LONGEST_LINE};
 use super::limits;
 use super::link::Link;
 use crate::base::error::Result;
+use crate::base::outcome::{Failure, Outcome};
 use crate::base::text::{grouped, quoted};
 use crate::maze::protocol::JudgeLines;
-use crate::maze::{Coin, Deal, Die, Game, Outcome, Played};
-use crate::policy::{Failure, Watcher};
+use crate::maze::{Coin, Deal, Die, Game, Played};
+use crate::policy::Watcher;
 
 /// How a bot's game went.
 #[derive(Debug)]

@@ -7,8 +7,9 @@ use super::link::KEPT_STDERR;
 use super::portable::ThreadedLink;
 use super::*;
 use crate::base::error::ErrorKind;
-use crate::maze::{Dealer, Maze, Outcome, Query};
-use crate::policy::{Failure, Opinion, Registry};
+use crate::base::outcome::{Failure, Outcome};
+use crate::maze::{Dealer, Maze, Query};
+use crate::policy::{Opinion, Registry};
 
 /// Sliding and ramming along straight lines wins on the first board, and never on the second.
 const EASY: &str = "3 ... ... ... 3 3 1 1";

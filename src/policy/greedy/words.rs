@@ -7,8 +7,9 @@ use fearless_simd::{mask32x8, u32x8, u64x8};
 
 use super::Chances;
 use crate::base::error::Result;
+use crate::base::outcome::Outcome;
 use crate::base::streams::Rng;
-use crate::maze::{Action, Deal, Direction, Outcome, Played, set_bits};
+use crate::maze::{Action, Deal, Direction, Played, set_bits};
 use crate::policy::Limits;
 use crate::policy::lanes::{LANES, LaneRng, WordMaze, narrow};
 

@@ -11,8 +11,9 @@ use fearless_simd::{mask32x8, u32x8};
 
 use super::throws::Throws;
 use crate::base::error::Result;
+use crate::base::outcome::Outcome;
 use crate::base::streams::Rng;
-use crate::maze::{Deal, Maze, Outcome, Played};
+use crate::maze::{Deal, Maze, Played};
 use crate::policy::Limits;
 use crate::policy::lanes::{LANES, LaneRng};
 

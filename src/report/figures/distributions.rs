@@ -1,12 +1,11 @@
 //! Charts of how the queries of won games are spread. Shares are of all games, so unwon ones show as what is missing.
 
-use crate::analysis::Standings;
-use crate::analysis::Summary;
 use crate::base::text::counted;
+use crate::report::Standings;
 use crate::report::chart::{
     Axis, Bin, Figure, HistogramRow, Histograms, Ink, Lines, Plot, Point, Scale, Series, Trace,
 };
-use crate::stats::Histogram;
+use crate::stats::{Histogram, Summary};
 
 const NO_WINS: &str = "No game was won";
 

@@ -1,10 +1,10 @@
 //! The chart of `lab compare --by`: where a policy gains on the baseline, and where it loses.
 
 use super::MOST_CHARTED;
-use crate::analysis::{Comparison, Comparisons};
 use crate::base::text::counted;
 use crate::report::chart::{Axis, Chart, Figure, Ink, IntervalRow, Intervals, Plot, Scale};
 use crate::report::words::{decimals_for, percent, signed};
+use crate::stats::{Comparison, Comparisons};
 
 impl Comparisons {
     /// One for each suite. `property` is what the groups of boards go by.

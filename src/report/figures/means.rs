@@ -1,15 +1,13 @@
 //! Charts with one figure for each policy: its mean, ratio, time and actions.
 
 use super::{MOST_CHARTED, unwon_remark};
-use crate::analysis::Findings;
-use crate::analysis::League;
-use crate::analysis::Standings;
-use crate::analysis::Summary;
-use crate::report::chart::{Axis, Chart, Figure, Ink, IntervalRow, Intervals, Lines, Plot, Point, Scale, Series};
-use crate::report::chart::{ShareRow, Shares, Trace};
+use crate::report::chart::{
+    Axis, Chart, Figure, Ink, IntervalRow, Intervals, Lines, Plot, Point, Scale, Series, ShareRow, Shares, Trace,
+};
 use crate::report::sheet::ratio_in_words;
 use crate::report::words::{figure, percent, to_fit};
-use crate::stats::Estimate;
+use crate::report::{Findings, Standings};
+use crate::stats::{Estimate, League, Summary};
 
 pub(super) fn mean_axis() -> Axis {
     Axis::new("Mean queries per game", Scale::Auto)

@@ -7,9 +7,8 @@ mod stopping;
 mod sweeps;
 
 use super::chart::{Chart, Figure, Plot};
-use crate::analysis::Findings;
-use crate::analysis::Standings;
-use crate::analysis::Summary;
+use crate::report::{Findings, Standings};
+use crate::stats::Summary;
 
 /// A chart of more policies than this could not be read.
 const MOST_CHARTED: usize = 30;

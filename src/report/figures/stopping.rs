@@ -1,10 +1,10 @@
 //! The chart of a run with `until`: its intervals closing, look by look.
 
 use super::means::mean_axis;
-use crate::analysis::Standings;
-use crate::plan::Until;
+use crate::report::Standings;
 use crate::report::chart::{Axis, Figure, Ink, Lines, Plot, Point, Scale, Series, Trace};
 use crate::report::words::percent;
+use crate::stats::Until;
 
 pub(super) fn stopping(suite: &Standings) -> Option<Figure> {
     let (plan, looks) = (&suite.run.plan, &suite.results.looks);

@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 
 use super::MOST_CHARTED;
 use super::means::{dot, mean_axis, mean_point, mean_row, remarks};
-use crate::analysis::Standings;
-use crate::analysis::Summary;
 use crate::plan::Suite;
 use crate::policy::Value;
+use crate::report::Standings;
 use crate::report::chart::{Axis, Chart, Figure, Ink, Intervals, Lines, Plot, Scale, Series, Trace};
+use crate::stats::Summary;
 
 /// Of a chart over words.
 const MOST_ROWS: usize = 2 * MOST_CHARTED;

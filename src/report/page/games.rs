@@ -4,12 +4,12 @@ use maud::{Markup, html};
 
 use super::repeating::folder_word;
 use super::tables::{MOST_ROWS, swatch};
-use crate::analysis::{Results, Standings};
 use crate::base::fs::shell_word;
-use crate::maze::Outcome;
+use crate::base::outcome::Outcome;
 use crate::plan::PolicyId;
 use crate::policy::Reference;
 use crate::report::replay::{Page, Recording, Replay, Side, counted, result};
+use crate::report::{Results, Standings};
 
 /// A stored game that has been played again.
 pub(crate) struct ShownGame {

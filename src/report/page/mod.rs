@@ -20,8 +20,8 @@ use super::remarks::remarks;
 use super::replay::viewer;
 use super::sheet::{best_where, differences, shares};
 use super::words::percent;
-use crate::analysis::{Findings, Standings};
 use crate::base::text::{counted, grouped};
+use crate::report::{Findings, Standings};
 
 pub(super) const STYLE: &str = include_str!("report.css");
 const CONTENT_POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'; img-src data:";

@@ -4,7 +4,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use maud::{Markup, PreEscaped, html};
 
 use super::tables::{left_out, table};
-use crate::analysis::Findings;
+use crate::report::Findings;
 use crate::report::chart::Figure;
 
 const MOST_SUITES: usize = 8;

@@ -6,12 +6,12 @@ use std::path::Path;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use maud::{Markup, html};
 
-use crate::analysis::{Findings, Results};
 use crate::base::fs::{path_word, stays_inside};
 use crate::base::text::listed;
 use crate::maze::Boards;
 use crate::plan::Plan;
 use crate::report::output::{DISTRIBUTION, FILES};
+use crate::report::{Findings, Results};
 
 const EXPERIMENT: &str = "experiment.toml";
 const MOST_BOARDS: usize = 30;

@@ -3,8 +3,8 @@
 use console::measure_text_width;
 use maud::{Markup, html};
 
-use crate::analysis::Results;
 use crate::base::text::grouped;
+use crate::report::Results;
 use crate::report::chart::Ink;
 use crate::report::sheet::{Column, Content, Sheet};
 

@@ -13,8 +13,9 @@ pub(crate) use turning_points::TurningPoints;
 pub(crate) use viewer::Page;
 
 use super::words::figure;
+use crate::base::outcome::Outcome;
 use crate::base::text::grouped;
-use crate::maze::{Maze, Outcome, Played};
+use crate::maze::{Maze, Played};
 use crate::policy::{Account, Reference};
 
 /// One game of a suite, for one policy to play or for two.

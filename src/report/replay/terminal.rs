@@ -304,7 +304,8 @@ fn symbol(maze: &Maze, cell: Cell) -> console::StyledObject<char> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::maze::{Action, Direction, Outcome, Played};
+    use crate::base::outcome::Outcome;
+    use crate::maze::{Action, Direction, Played};
     use crate::policy::{Account, Assessment, Opinion};
 
     type Game<'a> = &'a [(Action, Die, Direction)];

@@ -1,10 +1,10 @@
 //! The search and its verdict in words.
 
 use super::Tuning;
-use crate::analysis::Verdict;
 use crate::base::text::{counted, grouped, listed};
 use crate::plan::{Range, Tunable, Values};
 use crate::report::words::{percent, rough, span, to_fit};
+use crate::stats::Verdict;
 use crate::tune::State;
 
 /// The centre so far, for the progress line.

@@ -6,8 +6,9 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use crate::base::error::Result;
+use crate::base::outcome::Outcome;
 use crate::base::streams::Rng;
-use crate::maze::{Outcome, Played};
+use crate::maze::Played;
 use crate::plan::{Plan, PolicyId, Slot, SuiteId};
 use crate::resume::{Conflicts, Origin, Rows, RunView, WorkPlan};
 use crate::store::{Checkpoint, Inventory, Start, StoredRun};

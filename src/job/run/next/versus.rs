@@ -8,7 +8,6 @@ use std::collections::HashSet;
 use std::path::PathBuf;
 
 use super::{Earlier, Next, has_games_for, play_and_keep};
-use crate::analysis::{Comparison, Comparisons, Criteria};
 use crate::base::error::{Error, Result};
 use crate::base::table::Format;
 use crate::base::text::quoted;
@@ -21,6 +20,7 @@ use crate::job::run::Request;
 use crate::plan::{Plan, PolicyId, PolicySpec, SuiteId};
 use crate::policy::Registry;
 use crate::progress;
+use crate::stats::{Comparison, Comparisons, Criteria};
 use crate::store::{Inventory, Manifest, versions};
 
 /// Writes the verdicts to the `version`, which is complete, and returns them if there are any.
@@ -76,11 +76,8 @@ pub(super) fn judge(
     }
     rows.sort_by_key(|row| plan.find_suite(&row.suite).ok());
     let settings = HashSet::<String>::from_iter(plan.suites.iter().map(|suite| suite.boards.settings()));
-    let verdicts = Comparisons::decide(
-        rows,
-        Criteria { is_sequential, ..Criteria::of(plan) },
-        settings.len() == plan.suites.len(),
-    );
+    let verdicts =
+        Comparisons::decide(rows, Criteria { is_sequential, ..plan.criteria() }, settings.len() == plan.suites.len());
     versions::write_verdicts(&next.folder, &verdicts.render(Format::Csv, false, false)).map(|()| Some(verdicts))
 }
 

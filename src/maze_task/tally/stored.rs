@@ -5,7 +5,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::amounts::Amounts;
 use super::{Design, PolicyTally, Tally};
-use crate::maze::Outcome;
+use crate::base::outcome::Outcome;
 
 impl Serialize for Tally {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {

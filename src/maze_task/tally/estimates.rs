@@ -1,32 +1,26 @@
 //! Means, differences and shares from a tally, each with the variance that the suite's design calls for.
 
 use super::amounts::{Amounts, LUCK_SCALE};
-use super::{BoardTotals, Record, Tally};
-use crate::stats::{Estimate, Group, Powers, Share, Sums, Wide};
+use super::{BoardTotals, Tally};
+use crate::stats::{Estimate, Goal, Group, Measure, Powers, Record, Scores, Share, Spread, Sums, Wide};
 
-/// Something that each game of a policy scores: a weighted sum of its won queries, its being unwon, and its luck.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Scores {
+/// A `Measure` of one policy, as a weighted sum of a game's won queries, its being unwon, and its luck.
+#[derive(Clone, Copy)]
+struct Weighted {
     policy: usize,
     weights: [i128; 3],
     /// What the weighted sum is divided by.
     scale: i128,
 }
 
-impl Scores {
-    /// The queries of a won game, and `unwon_as` for any other.
-    pub fn new(policy: usize, unwon_as: u64) -> Self {
-        Self { policy, weights: [1, unwon_as.into(), 0], scale: 1 }
-    }
-
-    /// The same, with the luck of the throws taken out. Only for a tally that `can_adjust`.
-    pub fn adjusted(policy: usize, unwon_as: u64) -> Self {
-        Self { policy, weights: [LUCK_SCALE, LUCK_SCALE * i128::from(unwon_as), 1], scale: LUCK_SCALE }
-    }
-
-    /// 1 for an unwon game, and 0 for a won one.
-    pub fn unwon(policy: usize) -> Self {
-        Self { policy, weights: [0, 1, 0], scale: 1 }
+impl Weighted {
+    fn new(policy: usize, measure: Measure) -> Self {
+        let (weights, scale) = match measure {
+            Measure::Score { unwon_as } => ([1, unwon_as as i128, 0], 1),
+            Measure::Adjusted { unwon_as } => ([LUCK_SCALE, LUCK_SCALE * unwon_as as i128, 1], LUCK_SCALE),
+            Measure::Unwon => ([0, 1, 0], 1),
+        };
+        Self { policy, weights, scale }
     }
 
     fn total(&self, amounts: Lookup) -> i128 {
@@ -35,98 +29,63 @@ impl Scores {
     }
 }
 
-/// None of these is defined for a tally without games.
-impl Tally {
-    /// A policy's scores by the rules: an unwon game counts as the cap.
-    pub fn scores(&self, policy: usize) -> Scores {
-        Scores::new(policy, self.design.max_queries)
+impl Scores for Tally {
+    fn goal(&self) -> Goal {
+        Goal::Min
     }
 
-    pub fn mean(&self, scores: Scores) -> Estimate {
+    fn games(&self) -> u64 {
+        self.games
+    }
+
+    fn unwon_score(&self) -> f64 {
+        self.design.max_queries as f64
+    }
+
+    fn capped(&self, policy: usize) -> u64 {
+        self.policies[policy].capped()
+    }
+
+    fn failed(&self, policy: usize) -> u64 {
+        self.policies[policy].failed()
+    }
+
+    fn spread(&self, policy: usize) -> Spread {
+        let wins = self.policies[policy].wins();
+        Spread {
+            sd: self.powers(policy).sd(),
+            mean_won: wins.powers().mean(),
+            worst_won: wins.max().map(|queries| queries as f64),
+            quantiles: [0, 50, 90, 99, 100].map(|percent| Some(wins.quantile(percent, self.games)? as f64)),
+        }
+    }
+
+    fn mean(&self, policy: usize, measure: Measure) -> Estimate {
+        let scores = Weighted::new(policy, measure);
         self.estimate(self.squares(scores), |amounts| scores.total(amounts)).scaled(1.0 / scores.scale as f64)
     }
 
-    /// The mean score with the luck of the throws taken out, where that was measured.
-    pub fn adjusted_mean(&self, policy: usize) -> Option<Estimate> {
+    fn difference(&self, policies: [usize; 2], measures: [Measure; 2]) -> Option<Estimate> {
+        let [a, b] = [0, 1].map(|side| Weighted::new(policies[side], measures[side]));
+        let estimate = self.estimate(self.squared_differences(a, b)?, |amounts| a.total(amounts) - b.total(amounts));
+        Some(estimate.scaled(1.0 / a.scale as f64))
+    }
+
+    fn record(&self, [a, b]: [usize; 2]) -> Option<Record> {
+        self.pair(a, b).map(|pair| pair.record)
+    }
+
+    fn adjusted_mean(&self, policy: usize) -> Option<Estimate> {
         let adjusted = |amounts: Lookup| amounts(policy).adjusted(self.design.max_queries);
         let kept = &self.policies[policy];
         kept.has_luck.then(|| self.estimate(kept.adjusted_squares, adjusted).scaled(1.0 / LUCK_SCALE as f64))
     }
 
-    /// Whether the policy's luck was measured, and is tallied fully enough for comparisons.
-    pub fn can_adjust(&self, policy: usize) -> bool {
+    fn can_adjust(&self, policy: usize) -> bool {
         self.policies[policy].has_luck && self.is_detailed()
     }
 
-    /// The mean of `a` minus `b`, which are of one sort, paired by game, if the tally has that pair.
-    pub fn difference(&self, a: Scores, b: Scores) -> Option<Estimate> {
-        let estimate = self.estimate(self.squared_differences(a, b)?, |amounts| a.total(amounts) - b.total(amounts));
-        Some(estimate.scaled(1.0 / a.scale as f64))
-    }
-
-    fn squared_differences(&self, a: Scores, b: Scores) -> Option<Wide> {
-        let products = self.pair(a.policy, b.policy)?.products.of_scores(a.weights, b.weights);
-        Some(self.squares(a) + self.squares(b) - products - products)
-    }
-
-    /// The skewness of one policy's scores minus another's, over the units. There is none while one is short.
-    pub fn skewness_of_differences(&self, policies: [usize; 2], is_adjusted: bool) -> Option<f64> {
-        let scores = if is_adjusted { Scores::adjusted } else { Scores::new };
-        let ([a, b], all) =
-            (policies.map(|it| scores(it, self.design.max_queries)), &|it: usize| self.policies[it].amounts);
-        let pair = self
-            .pair(a.policy, b.policy)
-            .filter(|_| self.is_detailed() && (!self.design.is_clustered() || self.boards.is_empty()))?;
-        Powers::skewness(&[Powers {
-            count: if self.design.is_clustered() { self.games / self.design.repeats } else { self.games },
-            total: (a.total(all) - b.total(all)).into(),
-            squares: self.squared_differences(a, b)?,
-            cubes: if is_adjusted { pair.adjusted_cubes } else { pair.cubes },
-        }])
-    }
-
-    /// The share of its games that a policy won within so many queries.
-    ///
-    /// Unless that is one of the tally's budgets, given boards are taken as one sample, which errs wide.
-    pub fn share_within(&self, policy: usize, queries: u64) -> Share {
-        let up_to = |counts: &mut dyn Iterator<Item = (u64, u64)>| -> u64 {
-            counts.take_while(|&(count, _)| count <= queries).map(|(_, times)| times).sum()
-        };
-        let (kept, count) = (&self.policies[policy], self.games);
-        let total = up_to(&mut kept.wins.iter()).into();
-        let plain = Sums { count, total, squares: total }.independent();
-        let mean = if let Some(budget) = self.within(queries) {
-            Estimate { value: plain.value, ..budget.mean(Scores::unwon(policy)) }
-        } else if !self.design.is_clustered() {
-            plain
-        } else if self.is_detailed() && self.design.keeps_wins_by_board() {
-            let wins =
-                |board: &BoardTotals| up_to(&mut board.wins[policy].iter().map(|(&count, &times)| (count, times)));
-            let short = Vec::from_iter(
-                self.boards.values().map(|board| Group { count: board.games, total: wins(board).into() }),
-            );
-            Sums { count, total, squares: up_to(&mut kept.squared_wins.iter()).into() }
-                .clustered(self.design.repeats, &short)
-        } else {
-            Estimate { value: plain.value, variance: None, ..self.mean(self.scores(policy)) }
-        };
-        Share { mean, observations: count }
-    }
-
-    /// How `a` fared against `b`, if the tally has that pair.
-    pub fn record(&self, a: usize, b: usize) -> Option<Record> {
-        self.pair(a, b).map(|pair| pair.record)
-    }
-
-    /// The powers of the scores of single games.
-    pub fn powers(&self, policy: usize) -> Powers {
-        let mut powers = self.policies[policy].wins.powers();
-        powers.add(self.design.max_queries.into(), self.policies[policy].unwon());
-        powers
-    }
-
-    /// The skewness of the independent units.
-    pub fn skewness(&self, policy: usize) -> Option<f64> {
+    fn skewness(&self, policy: usize) -> Option<f64> {
         if self.design.is_clustered() {
             return Powers::skewness(&[self.policies[policy].clusters]);
         }
@@ -148,13 +107,71 @@ impl Tally {
         Powers::skewness(&strata)
     }
 
+    fn skewness_of_differences(&self, policies: [usize; 2], is_adjusted: bool) -> Option<f64> {
+        let measure = Measure::score(is_adjusted, self.unwon_score());
+        let [a, b] = policies.map(|policy| Weighted::new(policy, measure));
+        let all = &|policy: usize| self.policies[policy].amounts;
+        // A board whose games are not all in is no whole unit yet.
+        let pair = self
+            .pair(a.policy, b.policy)
+            .filter(|_| self.is_detailed() && (!self.design.is_clustered() || self.boards.is_empty()))?;
+        Powers::skewness(&[Powers {
+            count: if self.design.is_clustered() { self.games / self.design.repeats } else { self.games },
+            total: (a.total(all) - b.total(all)).into(),
+            squares: self.squared_differences(a, b)?,
+            cubes: if is_adjusted { pair.adjusted_cubes } else { pair.cubes },
+        }])
+    }
+}
+
+impl Tally {
+    fn squared_differences(&self, a: Weighted, b: Weighted) -> Option<Wide> {
+        let products = self.pair(a.policy, b.policy)?.products.of_scores(a.weights, b.weights);
+        Some(self.squares(a) + self.squares(b) - products - products)
+    }
+
+    /// The share of its games that a policy won within so many queries.
+    ///
+    /// Unless that is one of the tally's budgets, given boards are taken as one sample, which errs wide.
+    pub fn share_within(&self, policy: usize, queries: u64) -> Share {
+        let up_to = |counts: &mut dyn Iterator<Item = (u64, u64)>| -> u64 {
+            counts.take_while(|&(count, _)| count <= queries).map(|(_, times)| times).sum()
+        };
+        let (kept, count) = (&self.policies[policy], self.games);
+        let total = up_to(&mut kept.wins.iter()).into();
+        let plain = Sums { count, total, squares: total }.independent();
+        let mean = if let Some(budget) = self.within(queries) {
+            Estimate { value: plain.value, ..budget.mean(policy, Measure::Unwon) }
+        } else if !self.design.is_clustered() {
+            plain
+        } else if self.is_detailed() && self.design.keeps_wins_by_board() {
+            let wins =
+                |board: &BoardTotals| up_to(&mut board.wins[policy].iter().map(|(&count, &times)| (count, times)));
+            let short = Vec::from_iter(
+                self.boards.values().map(|board| Group { count: board.games, total: wins(board).into() }),
+            );
+            Sums { count, total, squares: up_to(&mut kept.squared_wins.iter()).into() }
+                .clustered(self.design.repeats, &short)
+        } else {
+            Estimate { value: plain.value, variance: None, ..self.mean_score(policy) }
+        };
+        Share { mean, observations: count }
+    }
+
+    /// The powers of the scores of single games.
+    pub fn powers(&self, policy: usize) -> Powers {
+        let mut powers = self.policies[policy].wins.powers();
+        powers.add(self.design.max_queries.into(), self.policies[policy].unwon());
+        powers
+    }
+
     /// Whether every given board has had as many games as any other. Only a partial run can fail this.
     pub fn is_balanced(&self) -> bool {
         let level = |boards: u64| self.boards.values().all(|board| board.games.checked_mul(boards) == Some(self.games));
         self.design.population.is_none_or(level)
     }
 
-    fn squares(&self, scores: Scores) -> Wide {
+    fn squares(&self, scores: Weighted) -> Wide {
         self.policies[scores.policy].products.of_scores(scores.weights, scores.weights)
     }
 

@@ -1,26 +1,23 @@
 //! A policy against the baseline, and the table over whose rows verdicts are corrected.
 
 use super::summary::units_wanted;
-use super::{MeanTest, ShareTest, Side, Verdict};
-use crate::plan::Plan;
-use crate::stats::holm;
-use crate::tally::Record;
+use super::{MeanTest, Record, Scores, ShareTest, Side, Verdict, holm};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Comparison {
     pub suite: String,
-    /// The part of the suite's boards that the row is about, if not all.
+    /// The part of the suite's games that the row is about, if not all.
     pub group: Option<String>,
     pub policy: String,
     pub baseline: String,
-    /// Of the side that has fewer.
+    /// The games of the side that has fewer.
     pub games: u64,
-    /// Unpaired games have none.
+    /// How the policy fared game by game. Unpaired games have no record.
     pub record: Option<Record>,
     pub plain: MeanTest,
-    /// With the luck taken out, where both sides have it.
+    /// The same test with the luck taken out, where both sides have it.
     pub adjusted: Option<MeanTest>,
-    /// Of the shares of games won, where either side left any unwon.
+    /// The test of the shares of games won, where either side left any unwon.
     pub won: Option<ShareTest>,
     /// The units below which the interval of the main difference may be too narrow. Without pairs it is 0.
     pub units_wanted: u64,
@@ -30,23 +27,27 @@ pub(crate) struct Comparison {
 }
 
 impl Comparison {
-    /// For two slots of one tally, if it has that pair.
-    pub fn paired(suite: &str, policy: Side, baseline: Side) -> Option<Self> {
-        Some(Self::new(suite, [policy, baseline], Some(policy.tally.record(policy.slot, baseline.slot)?)))
+    /// Compares two slots of one tally game by game. It is `None` if the tally lacks that pair.
+    pub fn paired<S: Scores>(suite: &str, policy: Side<S>, baseline: Side<S>) -> Option<Self> {
+        let record = policy.tally.record([policy.slot, baseline.slot])?;
+        Some(Self::new(suite, [policy, baseline], Some(record)))
     }
 
-    /// For games on different boards or dice, by Welch's test.
-    pub fn unpaired(suite: &str, policy: Side, baseline: Side) -> Self {
+    /// Compares games that are not the same for both sides, by Welch's test.
+    pub fn unpaired<S: Scores>(suite: &str, policy: Side<S>, baseline: Side<S>) -> Self {
         Self::new(suite, [policy, baseline], None)
     }
 
-    fn new(suite: &str, sides: [Side; 2], record: Option<Record>) -> Self {
-        let has_unwon = sides.map(|side| side.games().unwon() > 0);
+    fn new<S: Scores>(suite: &str, sides: [Side<S>; 2], record: Option<Record>) -> Self {
+        let has_unwon = sides.map(|side| side.unwon() > 0);
+        let all_won = !has_unwon.contains(&true);
         let is_adjusted = sides.iter().all(|side| side.tally.can_adjust(side.slot));
         // Taking the luck out leaves the rare mistakes, which can be far more skewed than either side's scores.
-        let skewness = record
-            .filter(|_| !has_unwon.contains(&true))
-            .and_then(|_| sides[0].tally.skewness_of_differences(sides.map(|side| side.slot), is_adjusted));
+        let skewness = if record.is_some() && all_won {
+            sides[0].tally.skewness_of_differences(sides.map(|side| side.slot), is_adjusted)
+        } else {
+            None
+        };
         Self {
             suite: suite.to_owned(),
             group: None,
@@ -56,10 +57,10 @@ impl Comparison {
             record,
             plain: MeanTest::new(sides, record, false),
             adjusted: is_adjusted.then(|| MeanTest::new(sides, record, true)),
-            won: has_unwon.contains(&true).then(|| ShareTest::of_wins(sides, record.is_some())),
+            won: (!all_won).then(|| ShareTest::of_wins(sides, record.is_some())),
             units_wanted: skewness.map_or(0, units_wanted),
             has_unwon,
-            always_failed: sides.map(|side| side.games().failed() == side.tally.games()),
+            always_failed: sides.map(|side| side.tally.failed(side.slot) == side.tally.games()),
         }
     }
 
@@ -67,23 +68,23 @@ impl Comparison {
         Self { group, ..self }
     }
 
-    /// The test that people are shown. Luck decides which that is, and never the results.
+    /// The test that people are shown: the adjusted one where luck was measured, whatever either test says.
     pub fn main(&self) -> &MeanTest {
         self.adjusted.as_ref().unwrap_or(&self.plain)
     }
 
-    /// Those of the two whose unwon games put the cap into the difference and the ratio.
+    /// The names of the sides whose unwon games put the cap into the difference and the ratio.
     pub fn with_unwon_games(&self) -> impl Iterator<Item = &str> {
         self.names_where(self.has_unwon)
     }
 
-    /// Those of the two that failed every game.
+    /// The names of the sides that failed every game.
     pub fn always_failing(&self) -> impl Iterator<Item = &str> {
         self.names_where(self.always_failed)
     }
 
     fn names_where(&self, holds: [bool; 2]) -> impl Iterator<Item = &str> {
-        [&self.policy, &self.baseline].into_iter().zip(holds).filter(|it| it.1).map(|it| it.0.as_str())
+        [&self.policy, &self.baseline].into_iter().zip(holds).filter(|(_, holds)| *holds).map(|(name, _)| name.as_str())
     }
 }
 
@@ -98,11 +99,6 @@ pub(crate) struct Criteria {
 }
 
 impl Criteria {
-    pub fn of(plan: &Plan) -> Self {
-        let (margin, is_sequential) = (plan.question.margin, plan.question.until.is_some());
-        Self { confidence: plan.confidence, margin, is_sequential, has_luck: plan.luck }
-    }
-
     pub fn alpha(&self) -> f64 {
         1.0 - self.confidence
     }
@@ -115,26 +111,33 @@ pub(crate) struct Comparisons {
     pub criteria: Criteria,
     /// The baseline is not the one that the run was played against.
     pub has_other_baseline: bool,
-    /// Suites with the same board settings meet the same dice, which makes an interval over them too narrow.
+    /// No two suites have the same random draws. If two had, an interval over all suites would be too narrow.
     pub(super) independent_suites: bool,
 }
 
 impl Comparisons {
     pub fn decide(mut rows: Vec<Comparison>, criteria: Criteria, independent_suites: bool) -> Self {
-        let (alpha, count) = (criteria.alpha(), rows.len() as f64);
+        let alpha = criteria.alpha();
+        let alpha_of_each = alpha / rows.len() as f64;
         let decide = |test: &mut MeanTest, p_holm: Option<f64>| {
             test.p_holm = p_holm;
-            test.verdict = match test.is_equivalent(criteria.margin, alpha / count) {
-                true => Verdict::Equivalent,
-                false => Verdict::of(test.difference.value, p_holm.filter(|_| test.obstacle.is_none()), alpha),
+            test.verdict = if test.is_equivalent(criteria.margin, alpha_of_each) {
+                Verdict::Equivalent
+            } else if test.obstacle.is_some() {
+                Verdict::Undecided
+            } else {
+                Verdict::of(test.goal.loss(test.difference.value), p_holm, alpha)
             };
         };
         let corrected =
             |test: fn(&Comparison) -> &MeanTest| holm(&Vec::from_iter(rows.iter().map(|row| test(row).p_value)));
-        let (plain, main) = (corrected(|row| &row.plain), corrected(Comparison::main));
+        let plain = corrected(|row| &row.plain);
+        let main = corrected(Comparison::main);
         for ((row, plain), main) in rows.iter_mut().zip(plain).zip(main) {
             decide(&mut row.plain, plain);
-            row.adjusted.iter_mut().for_each(|adjusted| decide(adjusted, main));
+            if let Some(adjusted) = &mut row.adjusted {
+                decide(adjusted, main);
+            }
         }
         ShareTest::decide(rows.iter_mut().filter_map(|row| row.won.as_mut()).collect(), alpha);
         Self { rows, criteria, has_other_baseline: false, independent_suites }
@@ -155,10 +158,11 @@ impl Comparisons {
 
     /// For each row that more games could decide, about how many in all. `test` picks the plain or the main test.
     pub fn games_to_decide(&self, test: fn(&Comparison) -> &MeanTest, is_sequential: bool) -> Vec<Option<u64>> {
-        let (alpha, tests) = (self.criteria.alpha(), || self.rows.iter().map(test));
+        let alpha = self.criteria.alpha();
+        let tests = || self.rows.iter().map(test);
         // A stopping rule holds each row to Bonferroni's level. Holm's is that of the rows that are still open.
         let open = tests().filter(|test| is_sequential || test.p_holm.is_none_or(|p| p >= alpha)).count().max(1);
         let games = |test: &MeanTest| test.games_to_decide(self.criteria.margin, alpha / open as f64, is_sequential);
-        tests().map(|test| games(test).filter(|_| test.verdict == Verdict::Undecided)).collect()
+        tests().map(|test| if test.verdict == Verdict::Undecided { games(test) } else { None }).collect()
     }
 }

@@ -1,8 +1,10 @@
 //! Tallies are the same however their games were split up. src/report/tests holds their figures to scipy's.
 
 use super::*;
+use crate::base::outcome::Outcome;
 use crate::base::streams::Rng;
-use crate::maze::Outcome;
+use crate::stats::Measure;
+use crate::stats::Scores;
 use crate::stats::Wide;
 
 const CAP: u64 = 3000;
@@ -85,10 +87,11 @@ fn figures_stay_exact_at_the_limits() {
         (0..39).for_each(|_| part.merge(&part.clone()));
         all.merge(&part);
     }
-    let (mean, difference) = (all.mean(all.scores(0)), all.difference(all.scores(0), all.scores(1)).unwrap());
+    let (mean, difference) =
+        (all.mean_score(0), all.difference([0, 1], [Measure::score(false, all.unwon_score()); 2]).unwrap());
     assert_eq!((mean.value, mean.se(), all.skewness(0)), (999_999_999.5, Some(0.5), Some(0.0)));
     assert_eq!((difference.value, difference.se()), (-0.5, Some(0.5)));
-    assert_eq!(all.mean(all.scores(1)).se(), Some(0.0));
+    assert_eq!(all.mean_score(1).se(), Some(0.0));
     assert_eq!(all.adjusted_mean(0).map(|adjusted| (adjusted.value, adjusted.se())), Some((0.0, Some(0.0))));
 }
 
@@ -120,7 +123,9 @@ fn a_stored_tally_reads_back_and_a_damaged_one_never_panics() {
             let mut damaged = json.clone();
             damaged[digits[rng.below(digits.len())]] = b'0' + rng.below(10) as u8;
             match serde_json::from_slice::<Tally>(&damaged) {
-                Ok(tally) => _ = (tally.difference(tally.scores(0), tally.scores(1)), tally.skewness(0)),
+                Ok(tally) => {
+                    _ = (tally.difference([0, 1], [Measure::score(false, tally.unwon_score()); 2]), tally.skewness(0))
+                }
                 Err(_) => refused += 1,
             }
         }

@@ -5,11 +5,11 @@ use std::sync::LazyLock;
 use rayon::prelude::*;
 
 use super::pool::{NEAR_TOLLS, Pool, TWINS, plan};
-use crate::analysis::{Comparison, Findings, Quantile, Results, Side, StoppingRule, Verdict, Within};
 use crate::maze::Played;
+use crate::maze_task::{Quantile, Tally, Within};
 use crate::plan::{Plan, SuiteId};
-use crate::stats::Interval;
-use crate::tally::Tally;
+use crate::report::{Findings, Results};
+use crate::stats::{Comparison, Interval, Side, Verdict};
 
 const SEEDS: u64 = 1000;
 /// A hundred times the first look.
@@ -26,12 +26,12 @@ fn without_luck(mut pool: Pool) -> Pool {
 /// Plays every suite of the plan from the pool until the rule stops it. Also returns whether the fixed test, made at
 /// each look, `is_fooled` at any.
 fn play(plan: &Plan, pool: &Pool, seed: u64, is_fooled: impl Fn(&Comparison) -> bool) -> (Findings, bool) {
-    let (rule, mut was_fooled) = (StoppingRule::of(plan).unwrap(), false);
+    let mut was_fooled = false;
     let mut play_suite = |suite: SuiteId| {
         let (mut tally, most) = (plan.empty_tally(suite), plan.suites[suite].games);
         let mut games = pool.sample(seed << 8 | suite.0 as u64);
-        while tally.games() < most && rule.look(suite, &tally).is_none_or(|look| look.open > 0) {
-            let look = StoppingRule::next_look(&plan.suites[suite], tally.games()).min(most);
+        while tally.games() < most && plan.look(suite, &tally).is_none_or(|look| look.open > 0) {
+            let look = plan.next_look(suite, tally.games()).min(most);
             (tally.games()..look).zip(&mut games).for_each(|(game, played)| tally.add(game, &played));
             was_fooled = was_fooled || is_fooled(&fixed_comparison(&tally));
         }
@@ -121,7 +121,7 @@ fn a_ratio_just_outside_the_margin_is_rarely_called_equivalent() {
         let trial = |seed: u64| {
             let (mut tally, mut games, mut called) = (plan.empty_tally(SuiteId(0)), pool.sample(seed), [false; 2]);
             while tally.games() < MOST_UNITS {
-                let look = StoppingRule::next_look(&plan.suites[0], tally.games());
+                let look = plan.next_look(SuiteId(0), tally.games());
                 (tally.games()..look).zip(&mut games).for_each(|(game, played)| tally.add(game, &played));
                 let side = |slot| Side { name: "", tally: &tally, slot, is_sequential: true };
                 called[0] |= Comparison::paired("", side(0), side(1)).unwrap().main().is_equivalent(Some(margin), 0.05);

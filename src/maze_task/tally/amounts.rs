@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::maze::{Outcome, Played};
+use crate::base::outcome::Outcome;
+use crate::maze::Played;
 
 /// Luck is counted in thousandths of a query.
 pub(super) const LUCK_SCALE: i128 = 1000;

@@ -1,6 +1,29 @@
-//! Why a player failed a game.
+//! How a game of any task can end, and why a player failed one.
 
-use crate::maze::Outcome;
+use serde::{Deserialize, Serialize};
+
+/// How a game ended. Only a won game has a score of its own. The last three outcomes are failures of the player.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Outcome {
+    Won,
+    Capped,
+    Timeout,
+    Crashed,
+    Illegal,
+}
+
+impl Outcome {
+    pub const ALL: [Self; 5] = [Self::Won, Self::Capped, Self::Timeout, Self::Crashed, Self::Illegal];
+
+    pub const fn name(self) -> &'static str {
+        ["won", "capped", "timeout", "crashed", "illegal"][self as usize]
+    }
+
+    pub const fn is_failure(self) -> bool {
+        !matches!(self, Self::Won | Self::Capped)
+    }
+}
 
 /// The account of a game that ended in `timeout`, `crashed` or `illegal`.
 #[derive(Clone, Debug)]

@@ -1,9 +1,7 @@
 //! The test of one policy's mean against another's, plain or with the luck taken out.
 
-use super::{Side, Verdict};
+use super::{Estimate, Goal, Measure, Ratio, Record, Scores, Side, Verdict};
 use crate::base::text::counted;
-use crate::stats::{Estimate, Ratio};
-use crate::tally::Record;
 
 /// The chance of a verdict that the advice on more games aims for.
 const POWER: f64 = 0.8;
@@ -13,18 +11,21 @@ const UNSEEN_UNITS: f64 = 3.0;
 
 #[derive(Clone, Debug)]
 pub(crate) struct MeanTest {
+    pub(super) goal: Goal,
+    /// The policy's mean less the baseline's.
     pub difference: Estimate,
     pub ratio: Option<Ratio>,
     pub p_value: Option<f64>,
     pub obstacle: Option<Obstacle>,
-    /// These two are set once all the rows of the table are known.
+    /// The corrected p-value and the verdict are set once all the rows of the table are known.
     pub p_holm: Option<f64>,
     pub verdict: Verdict,
-    /// The difference that is tested, in which the apparent loser's unwon games count as the longest win.
+    /// The difference that is tested, in which the apparent loser's unwon games count as the worst won one.
     /// With any unwon game, it is of the plain scores.
     pub(super) tested: Estimate,
-    /// The policy's and the baseline's, where every game was won.
+    /// The policy's and the baseline's mean, where every game was won.
     whole_means: Option<[Estimate; 2]>,
+    /// The variance that `UNSEEN_UNITS` would add to the difference.
     unseen_variance: f64,
     games: u64,
 }
@@ -32,42 +33,45 @@ pub(crate) struct MeanTest {
 /// What rules out `better` and `worse`, whatever the p-value.
 #[derive(Clone, Debug)]
 pub(crate) struct Obstacle {
-    /// Names no policy, so that it fits several.
+    /// The reason without names, so that it can stand for several policies.
     pub in_general: &'static str,
     pub in_detail: String,
 }
 
 impl MeanTest {
-    /// Paired games have a `record`.
-    pub(super) fn new(sides: [Side; 2], record: Option<Record>, is_adjusted: bool) -> Self {
+    /// Tests the first side against the second. Paired games have a `record`.
+    pub(super) fn new<S: Scores>(sides: [Side<S>; 2], record: Option<Record>, is_adjusted: bool) -> Self {
         let [policy, baseline] = sides;
-        let subtract = |is_adjusted: bool, [ours, theirs]: [u64; 2]| {
-            policy.minus(
-                &baseline,
-                [policy.scores(is_adjusted, ours), baseline.scores(is_adjusted, theirs)],
-                record.is_some(),
-            )
+        let goal = policy.tally.goal();
+        let subtract = |is_adjusted: bool, unwon_as: [f64; 2]| {
+            policy.minus(baseline, unwon_as.map(|score| Measure::score(is_adjusted, score)), record.is_some())
         };
-        let mut unwon_as = sides.map(|side| side.cap());
+        let means =
+            |is_adjusted: bool| sides.map(|side| side.mean(Measure::score(is_adjusted, side.tally.unwon_score())));
+        let mut unwon_as = sides.map(|side| side.tally.unwon_score());
         let difference = subtract(is_adjusted, unwon_as);
-        let means = |is_adjusted: bool| sides.map(|side| side.mean(side.scores(is_adjusted, side.cap())));
         let [over, under] = means(is_adjusted);
 
-        let (winner, loser) = if difference.value < 0.0 { (0, 1) } else { (1, 0) };
-        let longest_win = sides.iter().filter_map(|side| side.games().wins().max()).max();
-        if let Some(longest) = longest_win.filter(|_| difference.value != 0.0) {
-            unwon_as[loser] = longest.min(unwon_as[loser]);
+        // A lead must not rest on the score given to unwon games, so the loser's count as the worst won game.
+        let (winner, loser) = if goal.loss(difference.value) < 0.0 { (0, 1) } else { (1, 0) };
+        let worst_wins = sides.iter().filter_map(|side| side.tally.spread(side.slot).worst_won);
+        let worst_win = worst_wins.reduce(|a, b| goal.worse_of(a, b));
+        if let Some(worst) = worst_win
+            && difference.value != 0.0
+            && goal.loss(worst) < goal.loss(unwon_as[loser])
+        {
+            unwon_as[loser] = worst;
         }
-        // The luck of a game that ran to the cap would drown the result, just as its score would.
-        let all_won = sides.iter().all(|side| side.games().unwon() == 0);
+        // A capped game is so long that its luck would outweigh all the rest, so then the plain scores are tested.
+        let all_won = sides.iter().all(|side| side.unwon() == 0);
         let tested = subtract(is_adjusted && all_won, unwon_as);
         // A lead that the recount reverses is no evidence for it, however significant the reversal.
         let lead_holds = tested.value * difference.value > 0.0;
         let games = policy.tally.games().min(baseline.tally.games());
 
-        let unwon = |side: usize| counted(sides[side].games().unwon(), "unwon game");
+        let unwon = |side: usize| counted(sides[side].unwon(), "unwon game");
         let plainly = |words: &'static str| Some(Obstacle { in_general: words, in_detail: words.to_owned() });
-        let obstacle = if longest_win.is_none() {
+        let obstacle = if worst_win.is_none() {
             plainly("neither won a game")
         } else if tested.variance.is_none() {
             plainly(if games == 1 { "one game has no interval" } else { "one board has no interval" })
@@ -75,7 +79,7 @@ impl MeanTest {
             plainly("every game was tied")
         } else if difference.value == 0.0 {
             plainly("the means are equal")
-        } else if sides[winner].games().unwon() > 0 {
+        } else if sides[winner].unwon() > 0 {
             let in_detail = format!("{} leads, but its {} could reverse that", sides[winner].name, unwon(winner));
             Some(Obstacle { in_general: "the leader's unwon games could reverse its lead", in_detail })
         } else if !lead_holds {
@@ -88,6 +92,7 @@ impl MeanTest {
         let spread = |mean: &Estimate| mean.variance.unwrap_or(0.0).max(mean.value.powi(2) / mean.units as f64 / 4.0);
         let unrelated: f64 = means(false).iter().map(spread).sum();
         Self {
+            goal,
             difference,
             ratio: if record.is_some() { Ratio::paired(over, under, difference) } else { Ratio::unpaired(over, under) },
             p_value: tested.p_value().map(|p| if lead_holds { p } else { 1.0 }),
@@ -104,7 +109,7 @@ impl MeanTest {
     /// The means of (1 − margin) × baseline − policy and of policy − (1 + margin) × baseline, if both are below 0.
     fn gaps_to_margin(&self, margin: f64) -> Option<[Estimate; 2]> {
         let [a, b] = self.whole_means?;
-        let (va, vb, vd) = (a.variance?, b.variance?, self.difference.variance?);
+        let [va, vb, vd] = [a.variance?, b.variance?, self.difference.variance?];
         let gap = |sign: f64| {
             let factor = 1.0 + sign * margin;
             let variance = (factor * vd + (1.0 - factor) * (va - factor * vb)).max(0.0) + self.unseen_variance;
@@ -114,7 +119,7 @@ impl MeanTest {
     }
 
     /// Whether the ratio's interval at level `alpha`, by Fieller's method, lies within 1 ± margin.
-    pub(super) fn is_equivalent(&self, margin: Option<f64>, alpha: f64) -> bool {
+    pub fn is_equivalent(&self, margin: Option<f64>, alpha: f64) -> bool {
         let gaps = margin.and_then(|margin| self.gaps_to_margin(margin));
         gaps.is_some_and(|gaps| gaps.iter().all(|gap| gap.p_value().is_some_and(|p| p < alpha)))
     }
@@ -127,7 +132,7 @@ impl MeanTest {
     /// About how many games in all would give a verdict at level `alpha`, if the difference seen is the true one.
     pub(super) fn games_to_decide(&self, margin: Option<f64>, alpha: f64, is_sequential: bool) -> Option<u64> {
         let growth = |estimate: Estimate| estimate.sequential(is_sequential).growth_to_decide(alpha, POWER);
-        let apart = growth(self.tested).filter(|_| self.obstacle.is_none());
+        let apart = if self.obstacle.is_none() { growth(self.tested) } else { None };
         let gaps = margin.and_then(|margin| self.gaps_to_margin(margin));
         let together = gaps.and_then(|[below, above]| Some(growth(below)?.max(growth(above)?)));
         let games =
@@ -136,7 +141,7 @@ impl MeanTest {
         Some(((games / two_digits).ceil() * two_digits) as u64)
     }
 
-    /// Why there is no verdict.
+    /// Why the verdict is `undecided`, if it is.
     pub fn reason(&self) -> Option<&str> {
         let obstacle = self.obstacle.as_ref().map(|obstacle| obstacle.in_detail.as_str());
         (self.verdict == Verdict::Undecided).then(|| obstacle.unwrap_or("the difference could be chance"))

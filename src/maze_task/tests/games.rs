@@ -1,9 +1,10 @@
 //! Made-up games, and the verdicts on them.
 
-use crate::analysis::{Comparison, Comparisons, Criteria, Side};
+use crate::base::outcome::Outcome;
 use crate::base::streams::mix;
-use crate::maze::{Outcome, Played};
-use crate::tally::{Design, Tally};
+use crate::maze::Played;
+use crate::maze_task::{Design, Tally};
+use crate::stats::{Comparison, Comparisons, Criteria, Side};
 
 pub(super) const FIXED: Criteria = Criteria { confidence: 0.95, margin: None, is_sequential: false, has_luck: false };
 
@@ -32,7 +33,7 @@ pub(super) fn tally_of(design: Design, games: u64, mut play: impl FnMut(u64) -> 
     tally
 }
 
-pub(super) fn sides(tally: &Tally) -> [Side<'_>; 2] {
+pub(super) fn sides(tally: &Tally) -> [Side<'_, Tally>; 2] {
     [
         Side { name: "ours", tally, slot: 0, is_sequential: false },
         Side { name: "theirs", tally, slot: 1, is_sequential: false },

@@ -3,10 +3,11 @@
 use serde::Deserialize;
 
 use super::games::{by_formula, judge, sides, tally_of};
-use crate::analysis::{Comparison, Quantile, Summary, Within};
-use crate::maze::{Outcome, Played};
-use crate::stats::{Estimate, holm};
-use crate::tally::{Design, Tally};
+use crate::base::outcome::Outcome;
+use crate::maze::Played;
+use crate::maze_task::{Design, Quantile, Tally, Within};
+use crate::stats::Scores;
+use crate::stats::{Comparison, Estimate, Summary, holm};
 
 #[derive(Deserialize)]
 struct Values {
@@ -89,7 +90,12 @@ impl Case {
                 &self.name,
             );
             assert!((tally.skewness(slot).unwrap() - expected.skewness).abs() < 1e-7, "{}", self.name);
-            assert_eq!(summary.quantiles, expected.quantiles, "{}", self.name);
+            assert_eq!(
+                summary.quantiles.map(|queries| queries.map(|queries| queries as u64)),
+                expected.quantiles,
+                "{}",
+                self.name
+            );
         }
     }
 

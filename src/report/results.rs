@@ -1,10 +1,10 @@
 //! What a report is made from: a run's plan and tallies.
 
-use super::{Look, Side};
 use crate::base::text::{counted, grouped};
 use crate::maze::Boards;
+use crate::maze_task::Tally;
 use crate::plan::{Plan, PolicyId, RELEASE, Shard, Suite, SuiteId};
-use crate::tally::Tally;
+use crate::stats::{Look, Side};
 
 pub(crate) struct Results {
     /// The whole plan, whatever is shown of it: a policy's place there decides its colour.
@@ -69,7 +69,7 @@ impl Results {
         &self.plan.policies[policy].name
     }
 
-    pub fn side<'a>(&'a self, suite: &'a SuiteResults, slot: usize) -> Side<'a> {
+    pub fn side<'a>(&'a self, suite: &'a SuiteResults, slot: usize) -> Side<'a, Tally> {
         let is_sequential = self.plan.question.until.is_some();
         Side { name: self.name_of(suite.policies[slot]), tally: &suite.tally, slot, is_sequential }
     }

@@ -16,12 +16,13 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::maze::{Outcome, Played};
+use crate::base::outcome::Outcome;
+use crate::maze::Played;
 use amounts::Amounts;
 pub(crate) use design::Design;
-pub(crate) use estimates::Scores;
+
 use pair::Pair;
-pub(crate) use pair::Record;
+
 pub(crate) use policy::{PolicyTally, UNKNOWN_TIME};
 
 /// Up to this many policies a tally keeps every pair. Beyond, their number would outgrow time and memory.

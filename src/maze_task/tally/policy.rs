@@ -9,7 +9,8 @@ use serde::{Deserialize, Serialize};
 use super::Design;
 use super::amounts::Amounts;
 use super::pair::{Products, is_default, product};
-use crate::maze::{Outcome, Played};
+use crate::base::outcome::Outcome;
+use crate::maze::Played;
 use crate::stats::{Histogram, Powers, Wide};
 
 /// Sums of times saturate, so whatever is added to this leaves it unknown.

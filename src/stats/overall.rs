@@ -3,9 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use super::{Comparison, Comparisons, MeanTest, Verdict};
+use super::{Comparison, Comparisons, Goal, Interval, MeanTest, Ratio, Verdict, holm};
 use crate::base::text::listed;
-use crate::stats::{Interval, Ratio, holm};
 
 pub(crate) struct Overall<'a> {
     pub policy: &'a str,
@@ -13,18 +12,18 @@ pub(crate) struct Overall<'a> {
     /// The geometric mean of its ratios.
     pub ratio: Option<f64>,
     pub interval: Option<Interval>,
-    /// Corrected over all the policies.
+    /// The p-value, corrected over all the policies.
     pub p_holm: Option<f64>,
     pub verdict: Verdict,
     /// What rules out a verdict, whatever the p-value.
     pub reason: Option<&'static str>,
-    /// Its suites, by their own `Verdict`.
+    /// How many of its suites have each `Verdict`.
     pub verdicts: [u64; Verdict::ALL.len()],
 }
 
 /// Policies that met the baseline on the same suites. Only such geometric means can be ranked.
 pub(crate) struct League<'a> {
-    /// The lowest ratio first.
+    /// The best ratio comes first.
     pub ranked: Vec<Overall<'a>>,
     /// Its suites are all that have comparisons.
     pub has_all_suites: bool,
@@ -42,7 +41,7 @@ impl<'a> League<'a> {
 }
 
 impl Comparisons {
-    /// Each policy over its suites, the lowest ratio first. `test` picks the plain or the main test of each row.
+    /// Each policy over its suites, the best ratio first. `test` picks the plain or the main test of each row.
     pub fn overall(&self, test: fn(&Comparison) -> &MeanTest) -> Vec<Overall<'_>> {
         let mut rows: Vec<&Comparison> = self.rows.iter().collect();
         rows.sort_by_key(|row| &row.policy);
@@ -50,24 +49,27 @@ impl Comparisons {
         let joined = |rows: &[&Comparison]| {
             Ratio::geometric_mean(&Vec::from_iter(rows.iter().filter_map(|row| test(row).ratio)))
         };
-        let testable = |rows: &[&Comparison]| joined(rows).filter(|_| self.independent_suites);
+        let testable = |rows: &[&Comparison]| if self.independent_suites { joined(rows) } else { None };
         let corrected = holm(&Vec::from_iter(by_policy.iter().map(|rows| testable(rows)?.p_value())));
-        let (alpha, each_alpha) = (self.criteria.alpha(), self.criteria.alpha() / by_policy.len() as f64);
+        let alpha = self.criteria.alpha();
+        let each_alpha = alpha / by_policy.len() as f64;
+        let goal = rows.first().map_or(Goal::Min, |row| row.plain.goal);
 
         let mut overall = Vec::from_iter(by_policy.iter().zip(corrected).map(|(rows, p_holm)| {
             let has_unwon = |side: usize| rows.iter().any(|row| row.has_unwon[side]);
             let reason = match testable(rows) {
                 _ if rows.iter().any(|row| test(row).ratio.is_none()) => Some("a suite has no ratio, and is left out"),
                 None => Some("two suites have the same dice"),
-                // As on one suite.
-                Some(ratio) => has_unwon(usize::from(ratio.value >= 1.0))
+                // As on one suite, the leader must have won every game.
+                Some(ratio) => has_unwon(usize::from(goal.loss(ratio.value - 1.0) >= 0.0))
                     .then_some("the leader's unwon games could reverse its lead"),
             };
-            let verdict = match testable(rows).filter(|_| reason.is_none()) {
+            let verdict = match testable(rows) {
+                _ if reason.is_some() => Verdict::Undecided,
                 Some(ratio) if !has_unwon(0) && !has_unwon(1) && self.is_equivalent(rows, test, ratio, each_alpha) => {
                     Verdict::Equivalent
                 }
-                Some(ratio) => Verdict::of(ratio.value - 1.0, p_holm, alpha),
+                Some(ratio) => Verdict::of(goal.loss(ratio.value - 1.0), p_holm, alpha),
                 None => Verdict::Undecided,
             };
             Overall {
@@ -82,11 +84,12 @@ impl Comparisons {
                     .map(|verdict| rows.iter().filter(|row| test(row).verdict == verdict).count() as u64),
             }
         }));
-        overall.sort_by(|a, b| a.ratio.unwrap_or(f64::INFINITY).total_cmp(&b.ratio.unwrap_or(f64::INFINITY)));
+        let loss = |overall: &Overall| overall.ratio.map_or(f64::INFINITY, |ratio| goal.loss(ratio));
+        overall.sort_by(|a, b| loss(a).total_cmp(&loss(b)));
         overall
     }
 
-    /// Either every suite shows it, or the joint interval does, with the same allowance for games not yet seen.
+    /// Whether every suite is `equivalent`, or the joint interval lies within the margin.
     fn is_equivalent(
         &self,
         rows: &[&Comparison],
@@ -98,15 +101,17 @@ impl Comparisons {
         let unseen: f64 = rows.iter().map(|row| test(row).unseen_relative_variance()).sum();
         let interval = joint.widened(unseen / (rows.len() as f64).powi(2)).interval(1.0 - alpha);
         rows.iter().all(|row| test(row).verdict == Verdict::Equivalent)
-            || interval.is_some_and(|it| 1.0 - margin < it.low && it.high < 1.0 + margin)
+            || interval.is_some_and(|interval| 1.0 - margin < interval.low && interval.high < 1.0 + margin)
     }
 
-    /// The widest first. There is none for a single suite, whose own table says it all, or for groups of boards.
+    /// The league with the most suites comes first. There is none for a single suite, or for groups of games.
     pub fn leagues(&self) -> Vec<League<'_>> {
         let all = self.rows.chunk_by(|a, b| a.suite == b.suite).count();
         let mut leagues: BTreeMap<_, Vec<Overall>> = BTreeMap::new();
         let is_grouped = self.rows.iter().any(|row| row.group.is_some());
-        for overall in self.overall(Comparison::main).into_iter().filter(|it| it.suites.len() > 1 && !is_grouped) {
+        for overall in
+            self.overall(Comparison::main).into_iter().filter(|overall| overall.suites.len() > 1 && !is_grouped)
+        {
             leagues.entry((Reverse(overall.suites.len()), overall.suites.clone())).or_default().push(overall);
         }
         leagues

@@ -2,7 +2,9 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::{Comparison, Comparisons, Criteria, Quantile, Results, Side, SuiteResults, Summary, Within};
+use super::{Results, SuiteResults};
+use crate::maze_task::{Quantile, Tally, Within};
+use crate::stats::{Comparison, Comparisons, Side, Summary};
 
 pub(crate) struct Findings {
     pub results: Results,
@@ -28,7 +30,7 @@ pub(crate) struct Standings<'a> {
 impl Findings {
     /// Each tally has the baseline's pairs.
     pub fn new(results: Results) -> Self {
-        let criteria = Criteria::of(&results.plan);
+        let criteria = results.plan.criteria();
         let (mut summaries, mut rows, mut within) = (Vec::new(), Vec::new(), Vec::new());
         for suite in &results.suites {
             let slots = 0..if suite.tally.games() > 0 { suite.policies.len() } else { 0 };
@@ -76,7 +78,7 @@ impl<'a> Standings<'a> {
         self.run.name_of(summary.policy)
     }
 
-    pub fn side(&self, summary: &Summary) -> Side<'a> {
+    pub fn side(&self, summary: &Summary) -> Side<'a, Tally> {
         self.run.side(self.results, summary.slot)
     }
 

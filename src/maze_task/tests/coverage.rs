@@ -3,13 +3,14 @@
 use rayon::prelude::*;
 
 use super::games::{judge, tally_of};
-use crate::analysis::Verdict;
 use crate::base::control::Control;
 use crate::base::streams::mix;
 use crate::exact::{Play, Solved};
 use crate::maze::{Board, Boards, Cell, Deal, Dealer, Ends, Maze};
+use crate::maze_task::{Design, Tally};
 use crate::policy::{Limits, Registry};
-use crate::tally::{Design, Tally};
+use crate::stats::Scores;
+use crate::stats::Verdict;
 
 const SEEDS: u64 = 2000;
 const UNITS: u64 = 1000;
@@ -39,7 +40,7 @@ fn assert_covers(boards: Boards, repeats: u64, truth: f64) {
     let games = if boards.population().is_some() { UNITS } else { UNITS * repeats };
     let trial = |seed: u64| {
         let tally = play(seed, &boards, repeats, games);
-        let (mean, comparison) = (tally.mean(tally.scores(0)).interval(0.95).unwrap(), judge(&tally));
+        let (mean, comparison) = (tally.mean_score(0).interval(0.95).unwrap(), judge(&tally));
         let ratio = comparison.plain.ratio.unwrap().interval(0.95).unwrap();
         let holds = [(mean.low..=mean.high).contains(&truth), (ratio.low..=ratio.high).contains(&1.0)];
         [holds[0], holds[1], comparison.plain.verdict != Verdict::Undecided]
@@ -104,7 +105,7 @@ fn five_boards_played_ten_thousand_times_give_the_interval_of_five_boards() {
     let se = (values.iter().map(|value| (value - centre).powi(2)).sum::<f64>() / 4.0 / 5.0).sqrt();
 
     let tally = play(0, &boards, 10_000, 50_000);
-    let mean = tally.mean(tally.scores(0));
+    let mean = tally.mean_score(0);
     let reach = mean.interval(0.95).unwrap().high - mean.value;
     // 2.776 is Student's t for four degrees of freedom.
     assert!((reach / (2.776 * se) - 1.0).abs() < 0.2, "{reach} against exact values {values:?}");

@@ -1,10 +1,9 @@
 //! How one policy did on one suite.
 
-use super::Side;
-use crate::plan::PolicyId;
-use crate::stats::Estimate;
+use super::{Estimate, Scores, Side, Spread};
+use crate::base::ids::PolicyId;
 
-/// Fewer units than this never earn a t interval any trust.
+/// With fewer independent units than this, a t interval is never trusted.
 pub(super) const FEWEST_UNITS: u64 = 30;
 
 /// The units at the stopping rule's first look.
@@ -25,7 +24,7 @@ pub(crate) struct Summary {
     pub sd: Option<f64>,
     pub mean_won: Option<f64>,
     /// The minimum, median, p90, p99 and maximum, where they fall among won games.
-    pub quantiles: [Option<u64>; 5],
+    pub quantiles: [Option<f64>; 5],
     /// The units below which the interval may be too narrow.
     pub units_wanted: u64,
     pub capped: u64,
@@ -33,23 +32,24 @@ pub(crate) struct Summary {
 }
 
 impl Summary {
-    pub fn of(side: Side, policy: PolicyId) -> Self {
-        let (Side { tally, slot, .. }, kept) = (side, side.games());
+    pub fn of<S: Scores>(side: Side<S>, policy: PolicyId) -> Self {
+        let Side { tally, slot, is_sequential, .. } = side;
+        let Spread { sd, mean_won, quantiles, .. } = tally.spread(slot);
         Self {
             slot,
             policy,
-            mean: side.mean(tally.scores(slot)),
-            adjusted: tally.adjusted_mean(slot).map(|mean| mean.sequential(side.is_sequential)),
-            sd: tally.powers(slot).sd(),
-            mean_won: kept.wins().powers().mean(),
-            quantiles: [0, 50, 90, 99, 100].map(|percent| kept.wins().quantile(percent, tally.games())),
+            mean: tally.mean_score(slot).sequential(is_sequential),
+            adjusted: tally.adjusted_mean(slot).map(|mean| mean.sequential(is_sequential)),
+            sd,
+            mean_won,
+            quantiles,
             units_wanted: units_wanted(tally.skewness(slot).unwrap_or(0.0)),
-            capped: kept.capped(),
-            failed: kept.failed(),
+            capped: tally.capped(slot),
+            failed: tally.failed(slot),
         }
     }
 
-    /// For a policy whose comparison with the baseline wants so many units.
+    /// Raises `units_wanted` to what the comparison with the baseline wants.
     pub fn compared_in(self, units_wanted: u64) -> Self {
         Self { units_wanted: self.units_wanted.max(units_wanted), ..self }
     }
@@ -63,7 +63,7 @@ impl Summary {
         self.mean.units < self.units_wanted
     }
 
-    /// A sequential interval is so much wider that it covers from the first look on.
+    /// Whether to warn that the interval may be too narrow. A sequential one is wide enough from the first look on.
     pub fn needs_caution(&self) -> bool {
         self.is_small_sample() && (self.mean.sequence.is_none() || self.mean.units < FIRST_LOOK)
     }
@@ -74,7 +74,7 @@ impl Summary {
         Some(1.0 - self.adjusted?.variance? / plain)
     }
 
-    /// What unwon games make of the mean.
+    /// The words that mark a mean which counts unwon games.
     pub fn caveat(&self) -> Option<&'static str> {
         match (self.capped > 0, self.failed > 0) {
             (true, true) => Some("lower bound, penalised"),

@@ -6,9 +6,9 @@ use std::fmt;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Verdict {
-    /// It needs measurably fewer queries.
+    /// It scores measurably better: in the maze, it needs fewer queries.
     Better,
-    /// It needs measurably more.
+    /// It scores measurably worse.
     Worse,
     /// The games do not tell.
     Undecided,
@@ -23,7 +23,7 @@ impl Verdict {
         ["better", "worse", "undecided", "equivalent"][self as usize]
     }
 
-    /// For a difference in something of which less is better.
+    /// The verdict on a difference in something of which less is better.
     pub(super) fn of(difference: f64, p_holm: Option<f64>, alpha: f64) -> Self {
         match p_holm {
             Some(p) if p < alpha && difference < 0.0 => Self::Better,

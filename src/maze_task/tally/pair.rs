@@ -3,15 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::amounts::Amounts;
-use crate::stats::Wide;
-
-/// The games in which one policy scored fewer queries than another, as many, and more.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Record {
-    pub fewer: u64,
-    pub tied: u64,
-    pub more: u64,
-}
+use crate::stats::{Record, Wide};
 
 /// Sums over units of each product of one policy's won queries, unwon games or luck with another's.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

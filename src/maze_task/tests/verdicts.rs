@@ -1,10 +1,11 @@
 //! The rules of a verdict, at their edges.
 
 use super::games::{FIXED, by_formula, judge, sides, tally_of, unwon, won};
-use crate::analysis::{Comparison, Comparisons, Summary, Verdict};
+use crate::base::outcome::Outcome;
 use crate::base::streams::mix;
-use crate::maze::{Outcome, Played};
-use crate::tally::Design;
+use crate::maze::Played;
+use crate::maze_task::Design;
+use crate::stats::{Comparison, Comparisons, Summary, Verdict};
 
 const PLAIN: Design = Design { repeats: 1, population: None, max_queries: 1_000_000 };
 

@@ -1,0 +1,109 @@
+//! What the statistics need to know of a task's games.
+
+use serde::{Deserialize, Serialize};
+
+use super::Estimate;
+
+/// Which scores are the better ones.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Goal {
+    Min,
+    #[cfg_attr(not(test), expect(dead_code, reason = "the maze, the only built-in task, minimises"))]
+    Max,
+}
+
+impl Goal {
+    /// Turns a score, or a difference of scores, into a figure of which less is better.
+    pub fn loss(self, score: f64) -> f64 {
+        match self {
+            Self::Min => score,
+            Self::Max => -score,
+        }
+    }
+
+    pub fn worse_of(self, a: f64, b: f64) -> f64 {
+        if self.loss(a) >= self.loss(b) { a } else { b }
+    }
+}
+
+/// A figure that each game has, and whose mean can be estimated.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Measure {
+    /// The score of a won game, and `unwon_as` for any other.
+    Score { unwon_as: f64 },
+    /// The same, with the game's luck taken out.
+    Adjusted { unwon_as: f64 },
+    /// 1 for an unwon game, and 0 for a won one.
+    Unwon,
+}
+
+impl Measure {
+    pub fn score(is_adjusted: bool, unwon_as: f64) -> Self {
+        if is_adjusted { Self::Adjusted { unwon_as } } else { Self::Score { unwon_as } }
+    }
+}
+
+/// The games in which one policy scored less than another, the same, and more.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Record {
+    pub fewer: u64,
+    pub tied: u64,
+    pub more: u64,
+}
+
+/// How the scores of one policy's single games are spread.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Spread {
+    pub sd: Option<f64>,
+    /// The mean and the worst score of the games that it won.
+    pub mean_won: Option<f64>,
+    pub worst_won: Option<f64>,
+    /// The minimum, median, p90, p99 and maximum, where they fall among won games.
+    pub quantiles: [Option<f64>; 5],
+}
+
+/// The scores of some policies in the same games of one suite. A policy is named by its slot.
+///
+/// No estimate is defined without a game.
+pub(crate) trait Scores {
+    fn goal(&self) -> Goal;
+
+    fn games(&self) -> u64;
+
+    /// The score that a capped or failed game counts as. No won game scores worse.
+    fn unwon_score(&self) -> f64;
+
+    fn capped(&self, slot: usize) -> u64;
+
+    fn failed(&self, slot: usize) -> u64;
+
+    fn spread(&self, slot: usize) -> Spread;
+
+    fn mean(&self, slot: usize, measure: Measure) -> Estimate;
+
+    /// A policy's mean score, with each unwon game counted as `unwon_score`.
+    fn mean_score(&self, slot: usize) -> Estimate {
+        self.mean(slot, Measure::Score { unwon_as: self.unwon_score() })
+    }
+
+    /// The first policy's mean less the second's, paired by game. It is `None` if that pair was not kept.
+    fn difference(&self, slots: [usize; 2], measures: [Measure; 2]) -> Option<Estimate>;
+
+    /// How the first policy fared against the second. It is `None` if that pair was not kept.
+    fn record(&self, slots: [usize; 2]) -> Option<Record>;
+
+    /// The skewness of a policy's scores over the independent units, which says how many an interval needs.
+    fn skewness(&self, slot: usize) -> Option<f64>;
+
+    fn skewness_of_differences(&self, slots: [usize; 2], is_adjusted: bool) -> Option<f64>;
+
+    /// A policy's mean score with luck taken out, where luck was measured.
+    fn adjusted_mean(&self, _slot: usize) -> Option<Estimate> {
+        None
+    }
+
+    /// Whether `Measure::Adjusted` can be used for this policy.
+    fn can_adjust(&self, _slot: usize) -> bool {
+        false
+    }
+}

@@ -1,0 +1,41 @@
+//! One policy's games on one suite, as one side of a comparison.
+
+use super::{Estimate, Measure, Scores};
+
+pub(crate) struct Side<'a, S> {
+    pub name: &'a str,
+    /// The suite's games, of which there is at least one.
+    pub tally: &'a S,
+    pub slot: usize,
+    /// The games stopped on their own results, so only sequential intervals hold.
+    pub is_sequential: bool,
+}
+
+// Deriving these would ask the tally to be `Copy` too.
+impl<S> Copy for Side<'_, S> {}
+
+impl<S> Clone for Side<'_, S> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<S: Scores> Side<'_, S> {
+    pub fn unwon(self) -> u64 {
+        self.tally.capped(self.slot) + self.tally.failed(self.slot)
+    }
+
+    pub fn mean(self, measure: Measure) -> Estimate {
+        self.tally.mean(self.slot, measure).sequential(self.is_sequential)
+    }
+
+    /// Our mean less the other's. Two slots of one tally can be paired by game; otherwise Welch's method is used.
+    pub fn minus(self, other: Self, measures: [Measure; 2], is_paired: bool) -> Estimate {
+        if is_paired {
+            let difference = self.tally.difference([self.slot, other.slot], measures);
+            difference.expect("the tally has the pair").sequential(self.is_sequential)
+        } else {
+            Estimate::sum(&[self.mean(measures[0]), other.mean(measures[1]).scaled(-1.0)])
+        }
+    }
+}

@@ -1,0 +1,130 @@
+//! `until`: when a suite has played enough.
+//!
+//! The rule looks at fixed game numbers, and sees only the tally of all the games before each. So where a suite stops
+//! depends on its games alone: not on threads, interruptions, `games`, or the other suites' results.
+
+use serde::{Deserialize, Serialize};
+
+use super::summary::{FEWEST_UNITS, FIRST_LOOK, units_wanted};
+use super::{Comparison, Criteria, Interval, Scores, Side, Summary};
+use crate::base::ids::PolicyId;
+
+/// When a suite stops short of its `games`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Until {
+    /// Each comparison has a verdict
+    Decided,
+    /// Each mean is known to within the margin
+    Precise,
+}
+
+impl Until {
+    pub const ALL: [Self; 2] = [Self::Decided, Self::Precise];
+
+    pub fn name(self) -> &'static str {
+        ["decided", "precise"][self as usize]
+    }
+}
+
+/// A look records no more intervals than a chart can show.
+const MOST_RECORDED: usize = 12;
+
+/// What the rule saw at one look.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Look {
+    pub games: u64,
+    /// How many comparisons are not yet decided, or means not yet precise.
+    pub open: usize,
+    /// The interval of each policy's ratio to the baseline or, when playing until `precise`, of its mean.
+    pub intervals: Vec<Seen>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Seen {
+    pub policy: String,
+    pub value: f64,
+    pub interval: Interval,
+    pub is_open: bool,
+}
+
+/// The games at the first look after `games`, for units of `unit` games. Looks come only after whole `round`s.
+pub(crate) fn next_look(games: u64, unit: u64, round: u64) -> u64 {
+    let games_at = |units: u64| units.saturating_mul(unit).div_ceil(round).saturating_mul(round);
+    let mut units = FIRST_LOOK;
+    while games_at(units) <= games {
+        // Each look has a tenth more units than the last.
+        units += units.div_ceil(10);
+    }
+    games_at(units)
+}
+
+pub(crate) struct StoppingRule {
+    until: Until,
+    criteria: Criteria,
+    /// The level of one comparison. Suites stop one by one, so Bonferroni's correction stands in for Holm's.
+    alpha: f64,
+}
+
+impl StoppingRule {
+    /// For an experiment that makes so many `comparisons` over all its suites.
+    pub fn new(until: Until, criteria: Criteria, comparisons: usize) -> Self {
+        Self { until, criteria, alpha: criteria.alpha() / comparisons.max(1) as f64 }
+    }
+
+    /// What the rule sees in a suite's games, whose policies have these `names`. It is `None` if it has nothing to ask.
+    pub fn look<S: Scores>(&self, tally: &S, names: &[&str], baseline: Option<usize>) -> Option<Look> {
+        let baseline = match self.until {
+            Until::Decided if names.len() < 2 => return None,
+            Until::Decided => Some(baseline?),
+            Until::Precise => None,
+        };
+        let side = |slot: usize| Side { name: names[slot], tally, slot, is_sequential: true };
+        let confidence = self.criteria.confidence;
+        let mut look = Look { games: tally.games(), open: 0, intervals: Vec::new() };
+        for slot in (0..names.len()).filter(|&slot| Some(slot) != baseline) {
+            let (is_open, figure) = if let Some(baseline) = baseline {
+                let row = Comparison::paired("", side(slot), side(baseline))?;
+                let ratio = row.main().ratio.and_then(|ratio| Some((ratio.value, ratio.interval(confidence)?)));
+                (!self.is_settled(&row, tally, [slot, baseline]), ratio)
+            } else {
+                let summary = Summary::of(side(slot), PolicyId::default());
+                let mean = summary.main();
+                (!self.is_precise(&summary), mean.interval(confidence).map(|interval| (mean.value, interval)))
+            };
+            look.open += usize::from(is_open);
+            if let Some((value, interval)) = figure
+                && look.intervals.len() < MOST_RECORDED
+            {
+                look.intervals.push(Seen { policy: names[slot].to_owned(), value, interval, is_open });
+            }
+        }
+        Some(look)
+    }
+
+    /// Whether more games could not change the row: it has a verdict, or a clear lead that unwon games keep from being one.
+    fn is_settled(&self, row: &Comparison, tally: &impl Scores, slots: [usize; 2]) -> bool {
+        let test = row.main();
+        let untied = row.record.map_or(0, |record| record.fewer + record.more);
+        // A sample that has yet to meet the long tail errs towards the short one, so only a lead on that side must wait.
+        let skewness = tally.skewness_of_differences(slots, row.adjusted.is_some() && row.won.is_none());
+        let wanted = match skewness {
+            Some(skewness) if skewness * test.difference.value < 0.0 => units_wanted(skewness),
+            Some(_) => FEWEST_UNITS,
+            None => slots.map(|slot| units_wanted(tally.skewness(slot).unwrap_or(0.0))).into_iter().max().unwrap_or(0),
+        };
+        let is_clear = test.p_value.is_some_and(|p| p < self.alpha) && test.tested.variance > Some(0.0);
+        test.is_equivalent(self.criteria.margin, self.alpha)
+            || (is_clear && untied >= FEWEST_UNITS && test.difference.units >= wanted)
+    }
+
+    fn is_precise(&self, summary: &Summary) -> bool {
+        let mean = summary.main();
+        let margin = self.criteria.margin.unwrap_or(0.0);
+        // Scores that have not varied yet count as constant only once a rare game, of chance `margin`, would have come up.
+        let has_varied =
+            summary.mean.variance > Some(0.0) || mean.units as f64 * margin > -(1.0 - self.criteria.confidence).ln();
+        let reach = mean.interval(self.criteria.confidence).map(|interval| interval.high - mean.value);
+        has_varied && !summary.is_small_sample() && reach.is_some_and(|reach| reach <= margin * mean.value.abs())
+    }
+}
