@@ -19,7 +19,7 @@ pub(super) struct Args {
     #[arg(long, value_name = "KIND", default_value = "champion")]
     policy: String,
 
-    /// Set one of the policy's parameters, or its revision
+    /// Set one of the policy's parameters
     #[arg(long, value_name = "KEY=VALUE")]
     set: Vec<String>,
 

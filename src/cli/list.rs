@@ -41,7 +41,9 @@ fn policies(registry: &Registry) -> Vec<Listed> {
     let built_in = registry.kinds().iter().map(|kind| Listed {
         name: kind.name.clone(),
         about: kind.about.clone(),
-        parameters: (kind.parameters.iter().chain(&kind.revision_parameter().filter(|_| kind.is_revised())))
+        parameters: kind
+            .parameters
+            .iter()
             .map(|known| [known.key.clone(), known.default.to_string(), known.domain.to_string(), known.about.clone()])
             .collect(),
     });

@@ -44,7 +44,7 @@ fn ranges(input: &[u8]) -> Result<()> {
 
 /// A search that is accepted has to go on, and to give one that is accepted again.
 fn search(input: &[u8]) -> Result<()> {
-    let registry = Registry::built_in().with_revision("expectimax", 1).unwrap();
+    let registry = Registry::built_in();
     let tunable = Tunable::parse(Text::new("x.toml", EXPERIMENT), &folder(), None, &registry).unwrap();
     let mut state = State::parse(&Text::decode("tuning.json", input)?, &tunable)?;
     let budget = state.spent().saturating_add(28);

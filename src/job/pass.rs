@@ -40,7 +40,7 @@ pub(crate) type Verify<'a> = &'a dyn Fn(&mut Inventory) -> Result<()>;
 /// Reads and verifies the folder and any reused run, and plans the work. It changes nothing, but bots play a few
 /// of their stored games again.
 pub(crate) fn plan_work(
-    mut manifest: Manifest,
+    manifest: Manifest,
     folder: &Path,
     options: &ResumeOptions,
     verify: Verify,
@@ -63,15 +63,6 @@ pub(crate) fn plan_work(
         Ok(inventory)
     };
     let mut other = options.reuse.as_ref().map(reuse).transpose().map_err(|error| error.within("--reuse"))?;
-    let donor =
-        other.as_ref().map(|other| &other.runs[0].manifest).filter(|it| it.experiment.seed == manifest.experiment.seed);
-    if let Some(donor) = donor.filter(|_| !own.has_games() && !manifest.is_reopened) {
-        manifest.keep_revisions_of(donor);
-        // A shard that matches the reused run, and not the other shards, could never be merged.
-        if manifest.shard.is_some() && !options.fresh {
-            resume::match_other_parts(&mut manifest, folder);
-        }
-    }
     let screen = |other| recheck::screen_reused(&manifest.experiment, other, !options.retry_failed, control);
     let screened = other.as_mut().map(screen).transpose()?.unwrap_or_default();
     for version in &options.versions {
@@ -87,19 +78,19 @@ pub(crate) fn plan_work(
 
 /// Refuses, at once, whatever could not play its games.
 pub(crate) fn admit_policies(work: &WorkPlan, registry: &Registry) -> Result<PreparedPolicies> {
-    let luck = match work.manifest.luck.as_ref().filter(|_| work.games_to_play() > 0) {
-        None => LuckValues::default(),
-        Some(stored) => LuckValues::of_revision(stored.revision).ok_or_else(|| {
-            Error::input(format!(
-                "the run measures luck by revision {}, but lab {RELEASE} by revision {}; \
-                 use lab {}, or start another run with `--out`",
-                stored.revision,
-                luck::REVISION,
-                stored.release
-            ))
-        })?,
-    };
-    let mut policies = PreparedPolicies::none(work.plan(), luck);
+    if let Some(stored) = &work.manifest.luck
+        && stored.revision != luck::REVISION
+        && work.games_to_play() > 0
+    {
+        return Err(Error::input(format!(
+            "the run measures luck by revision {}, but lab {RELEASE} by revision {}; \
+             use lab {}, or start another run with `--out`",
+            stored.revision,
+            luck::REVISION,
+            stored.release
+        )));
+    }
+    let mut policies = PreparedPolicies::none(work.plan(), LuckValues::default());
     for (suite, policy) in work.pending() {
         policies.admit(work.plan(), suite, policy, registry).map_err(|error| match work.replays.contains(&policy) {
             true => error.within(work.needs_rows("pairing a new policy or baseline with one that cannot play again")),

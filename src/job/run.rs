@@ -11,7 +11,7 @@ use super::pass::{ResumeOptions, RunPass};
 use super::shown_games;
 use crate::base::error::{Error, Result};
 use crate::base::fs::shell_word;
-use crate::base::text::{counted, first_few, grouped, listed, quoted};
+use crate::base::text::{counted, grouped, quoted};
 use crate::cancel;
 use crate::engine::{Control, Event, PreparedPolicies};
 use crate::plan::{Overrides, Plan, Shard};
@@ -226,14 +226,6 @@ fn note_second_look(work: &WorkPlan) {
 pub(super) fn announce(work: &WorkPlan) {
     progress::warn_briefly(&work.warnings);
     work.notes.iter().for_each(progress::note);
-    let kept = work.plan().policies.iter().filter(|policy| !policy.is_pinned && policy.is_outdated());
-    let names = Vec::from_iter(kept.map(|policy| quoted(&policy.name)));
-    if !names.is_empty() && work.games_to_play() > 0 {
-        progress::note(format!(
-            "The run keeps the earlier revision of the stored games, for {}. A run without them gets the latest.",
-            listed(&first_few(names, 4))
-        ));
-    }
 }
 
 /// Writes the tables, and after them the manifest that vouches for them.

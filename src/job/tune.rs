@@ -35,11 +35,8 @@ pub(crate) struct Request {
 pub(crate) fn tune(request: &Request, registry: &Registry) -> Result<Tuning> {
     let text = Text::read(&request.experiment, MEBIBYTE)?;
     let home = request.experiment.parent().unwrap_or(Path::new(""));
-    let parse = |registry: &Registry| Tunable::parse(text.clone(), home, request.policy.as_deref(), registry);
     let folder = request.out.clone().unwrap_or_else(|| default_folder(&request.experiment));
-    let latest = parse(registry)?;
-    let earlier = State::earlier_registry(&folder, &latest, registry);
-    let (mut tunable, registry) = (earlier.as_ref().map_or(Ok(latest), parse)?, earlier.as_ref().unwrap_or(registry));
+    let mut tunable = Tunable::parse(text, home, request.policy.as_deref(), registry)?;
     tunable.plan.seed = request.seed.unwrap_or(tunable.plan.seed);
     let least = Search::least_budget(&tunable);
     if request.budget < least {

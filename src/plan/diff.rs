@@ -5,7 +5,7 @@ use std::fmt::Display;
 
 use super::{Plan, PolicyId, PolicySpec, Slot, Suite, SuiteId};
 use crate::base::text::quoted;
-use crate::policy::{HashedFiles, REVISION_KEY};
+use crate::policy::HashedFiles;
 
 /// For each suite and each policy of a plan, the one of an older plan that is the same but for its name.
 pub(crate) struct PlanMapping {
@@ -24,7 +24,7 @@ impl PlanMapping {
 
     /// Maps the policies that the user wrote alike, though defaults and revisions may have moved on since.
     fn as_written(new: &Plan, old: &Plan) -> Self {
-        Self::by(new, old, &|a, b| changed_keys(a, b).next().is_none() && changed_revision(a, b).is_none())
+        Self::by(new, old, &|a, b| changed_keys(a, b).next().is_none())
     }
 
     fn by(new: &Plan, old: &Plan, same_settings: Likeness<PolicySpec>) -> Self {
@@ -70,26 +70,9 @@ fn changed_keys<'a>(a: &'a PolicySpec, b: &'a PolicySpec) -> impl Iterator<Item 
     set(a).chain(set(b)).filter(|key| a.parameters.get(*key) != b.parameters.get(*key))
 }
 
-/// A revision that neither asks for is no change.
-fn changed_revision(now: &PolicySpec, was: &PolicySpec) -> Option<String> {
-    let change = change(REVISION_KEY, was.revision, now.revision).filter(|_| now.is_pinned || was.is_pinned)?;
-    Some(format!("{change} (`{REVISION_KEY} = {}` keeps it)", was.revision))
-}
-
-/// Gives the built-in policies of `new` the revision that their kind has in `old`, unless either names one. So a step
-/// that is added to a sweep differs from the others in nothing else.
-pub(crate) fn keep_revisions(new: &mut Plan, old: &Plan) {
-    for policy in new.policies.iter_mut().filter(|policy| !policy.is_pinned) {
-        if let Some(older) = old.policies.iter().find(|older| older.kind == policy.kind && !older.is_pinned) {
-            policy.revise(older.revision);
-        }
-    }
-}
-
 /// Lets the policies of `new` that `old` has games of keep their stored defaults and revisions.
 pub(crate) fn inherit(new: &mut Plan, old: &Plan) {
     let mapping = PlanMapping::as_written(new, old);
-    keep_revisions(new, old);
     for (policy, older) in new.policies.iter_mut().zip(mapping.policies) {
         let Some(older) = older.map(|older| &old.policies[older]) else { continue };
         policy.parameters.clone_from(&older.parameters);
@@ -167,7 +150,6 @@ fn policy_changes(now: &PolicySpec, was: &PolicySpec) -> Vec<String> {
     let changed = |key: &String| change(key, or_unset(was.parameters.get(key)), or_unset(now.parameters.get(key)));
     let mut changes: Vec<String> =
         BTreeSet::from_iter(changed_keys(now, was)).into_iter().filter_map(changed).collect();
-    changes.extend(changed_revision(now, was));
     if let Some((now, was)) = now.bot.as_ref().zip(was.bot.as_ref()) {
         changes.extend(change("command", format!("{:?}", was.command), format!("{:?}", now.command)));
         changes.extend(change("timeout", was.timeout, now.timeout));

@@ -8,9 +8,7 @@ use super::names::{self, Names};
 use super::{BotSpec, EXTERNAL, PolicySpec, RELEASE, Suite, functions};
 use crate::base::error::{Error, Result};
 use crate::base::text::{quoted, suggest};
-use crate::policy::{
-    CONSTANT_PREFIX, Domain, HashedFiles, Kind, LARGEST_FILE, Parameter, REVISION_KEY, Registry, Value, external,
-};
+use crate::policy::{CONSTANT_PREFIX, Domain, HashedFiles, Kind, LARGEST_FILE, Parameter, Registry, Value, external};
 
 const COMMON: [&str; 3] = ["name", "kind", "suites"];
 const BOT_KEYS: [&str; 6] = ["command", "params", "timeout", "persistent", "files", "outputs"];
@@ -143,13 +141,8 @@ impl<'a> PolicyReader<'a> {
     fn built_in(&mut self, keys: &Keys, kind: &Kind) -> Result<PolicySpec> {
         let mut known = Vec::from_iter(kind.parameters.iter().map(|parameter| parameter.key.as_str()).chain(COMMON));
         known.extend((!kind.constants.is_empty()).then_some("constants"));
-        known.push(REVISION_KEY);
         keys.allow_only(&known, &format!("`{}`", kind.name))?;
-        let asked = keys.get(REVISION_KEY).zip(kind.revision_parameter());
-        let revision = asked.map(|(item, parameter)| accept(item, &parameter)).transpose()?;
-        let kind = revision.as_ref().map_or(kind, |revision| kind.at_accepted(revision));
         let mut entry = unnamed(&kind.name, kind.revision, kind.defaults().values);
-        entry.is_pinned = revision.is_some();
         for parameter in &kind.parameters {
             let Some(item) = keys.get(&parameter.key) else {
                 entry.defaulted.insert(parameter.key.clone());

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::{RELEASE, Suite};
 use crate::base::error::{Error, Result};
 use crate::base::text::quoted;
-use crate::policy::{HashedFiles, Kind, PolicyFactory, REVISION_KEY, Registry, Settings, Value, external};
+use crate::policy::{HashedFiles, PolicyFactory, Registry, Settings, Value, external};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct PolicySpec {
@@ -21,9 +21,6 @@ pub(crate) struct PolicySpec {
     pub swept: Vec<String>,
     pub kind: String,
     pub revision: u32,
-    /// The experiment names the revision.
-    #[serde(default, rename = "pinned", skip_serializing_if = "std::ops::Not::not")]
-    pub is_pinned: bool,
     /// A release of the lab that plays this revision.
     pub release: String,
     /// Every parameter of the kind, or a bot's `params`.
@@ -120,24 +117,11 @@ impl PolicySpec {
             _ => None,
         });
         let is_own = |value: &Value| is_in_name(value) || self.swept.contains(&format!("params.{key}"));
-        let revision = (self.is_pinned && key == REVISION_KEY).then_some(Value::Integer(self.revision.into()));
+        // A stored run may have swept the revision.
+        let revision = (key == "revision").then_some(Value::Integer(self.revision.into()));
         own.filter(is_own)
-            .or(revision)
             .or_else(|| self.parameters.get(key.strip_prefix("params.").unwrap_or(key)).cloned())
-    }
-
-    /// Whether its kind is built in, and has a later revision.
-    pub fn is_outdated(&self) -> bool {
-        Registry::built_in_kind(&self.kind).is_some_and(|kind| self.revision < kind.revision)
-    }
-
-    /// Moves to another revision of a built-in kind, with the defaults of that. Does nothing if there is none.
-    pub(super) fn revise(&mut self, revision: u32) {
-        let Some(kind) = Registry::built_in_kind(&self.kind).and_then(|kind| kind.at_revision(revision)) else {
-            return;
-        };
-        self.revision = revision;
-        self.parameters.extend(kind.defaults().values.into_iter().filter(|(key, _)| self.defaulted.contains(key)));
+            .or(revision)
     }
 
     pub fn blame(&self, error: Error) -> Error {
@@ -152,13 +136,13 @@ impl PolicySpec {
                 self.release
             ))
         })?;
-        let Some(kind) = kind.at_revision(self.revision) else {
+        if kind.revision != self.revision {
             return Err(Error::input(format!(
                 "its games are of revision {} of `{}`, but lab {RELEASE} plays revision {}; \
                  use lab {}, or start another run with `--out`",
                 self.revision, kind.name, kind.revision, self.release
             )));
-        };
+        }
         let mut settings = Settings { folder: PathBuf::from(&self.folder), ..kind.defaults() };
         for (key, value) in &self.parameters {
             let accepted = kind.parameter(key).and_then(|parameter| parameter.accept(value));
@@ -211,9 +195,6 @@ impl PolicySpec {
         match &self.bot {
             Some(bot) => table.extend(toml::Table::try_from(bot).expect("a bot's keys are plain values")),
             None => table.extend(toml::Table::try_from(&self.parameters).expect("parameters are plain values")),
-        }
-        if self.is_pinned || Registry::built_in_kind(&self.kind).is_some_and(Kind::is_revised) {
-            table.insert(REVISION_KEY.to_owned(), i64::from(self.revision).into());
         }
         if let Some(bot) = &self.bot {
             let files = self.hashes.keys().filter(|file| !bot.command.contains(file)).cloned().collect();

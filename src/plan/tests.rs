@@ -113,11 +113,7 @@ fn sweeps_are_spelled_as_sweeps() {
     let again = parse(&text).unwrap();
     assert_eq!(again.suites, plan.suites);
     let written = |plan: &Plan| {
-        Vec::from_iter(plan.policies.iter().map(|it| PolicySpec {
-            defaulted: Default::default(),
-            is_pinned: false,
-            ..it.clone()
-        }))
+        Vec::from_iter(plan.policies.iter().map(|it| PolicySpec { defaulted: Default::default(), ..it.clone() }))
     };
     assert_eq!(written(&again), written(&plan));
 }

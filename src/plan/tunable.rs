@@ -7,7 +7,7 @@ use super::keys::{self, Item, Keys, StandIn, tables};
 use super::{EXTERNAL, Plan, PolicySpec, Range, names, policies, read};
 use crate::base::error::{Error, Result};
 use crate::base::text::{Text, listed, quoted, suggest};
-use crate::policy::{CONSTANT_PREFIX, Parameter, REVISION_KEY, Registry, Value};
+use crate::policy::{CONSTANT_PREFIX, Parameter, Registry, Value};
 
 /// The model of the search grows with them, and is solved again for every generation.
 const MOST_RANGES: usize = 64;
@@ -120,10 +120,6 @@ impl Tunable {
         self.with_tables(&[self.start(), tuned.to_vec()], |tables| {
             for (name, table) in ["start", "tuned"].into_iter().zip(tables) {
                 text += &format!("\n[[policy]]\nname = \"{name}\"\n");
-                let policy = &self.plan.policies[0];
-                if policy.is_outdated() && !policy.is_pinned {
-                    text += &format!("{REVISION_KEY} = {}\n", policy.revision);
-                }
                 for item in table.items.iter().filter(|item| item.key != "name") {
                     text += &match item.to_toml()? {
                         toml::Value::Table(group) if item.key == "constants" => {
@@ -159,9 +155,6 @@ fn ranges_of(table: &Keys, registry: &Registry) -> Result<Vec<(usize, Range)>> {
     } else if kind.text().is_ok_and(|name| name.eq_ignore_ascii_case(EXTERNAL)) {
         items.extend(group("params").into_iter().map(|item| (item, None)));
     } else if let Ok(kind) = kind.text().and_then(|name| registry.find(name)) {
-        // A range starts at the default of the revision that is asked for.
-        let revision = table.get(REVISION_KEY).and_then(|item| item.whole(0..=u32::MAX.into()).ok());
-        let kind = revision.and_then(|revision| kind.at_revision(revision as u32)).unwrap_or(kind);
         for (prefix, item) in (table.items.iter().map(|item| ("", item.clone())))
             .chain(group("constants").into_iter().map(|item| (CONSTANT_PREFIX, item)))
         {

@@ -11,19 +11,19 @@ use super::learned::{self, Batch, BlockWeighing, CellPlan, Evaluator, GameTracke
 use super::loop_breaker::{self, LoopBreaker};
 use super::opinion::Outcomes;
 use super::planning::{FeeTable, PlanCache, Prices};
-use super::{Kind, Opinion, Parameter, Revision, factory};
+use super::{Kind, Opinion, Parameter, factory};
 use crate::maze::{Cell, Maze};
 
-pub(super) fn kind(revision: Revision) -> Kind {
+pub(super) fn kind() -> Kind {
     let about = "The strongest player: the network of `learned` under a deeper search";
     let depth = Parameter::integer("depth", 2, [1, 3], "Moves to plan ahead, each with the edits before it");
     Kind::new(
         "champion",
-        revision.number(),
+        2,
         about,
         vec![depth, learned::weights_parameter(), loop_breaker::patience()],
         move |settings| {
-            let champion = Champion::new(learned::weights(revision, settings)?, settings.integer("depth") as usize);
+            let champion = Champion::new(learned::weights(settings)?, settings.integer("depth") as usize);
             let loop_breaker = LoopBreaker::from_settings(settings);
             Ok(factory(move || Advised::new(champion.clone(), loop_breaker.clone())))
         },
@@ -35,11 +35,10 @@ const TOLERANCE: f32 = 0.03;
 const LARGEST_REPRICED: usize = 16;
 const MOST_TRANSPOSITIONS: usize = 1024;
 
-/// By revision, the share of a value that comes from the deeper search and not from the network. Both err, in different ways.
-const TRUST_IN_SEARCH: [f32; 2] = [1.0, 0.6];
-/// By revision, the directions whose blocks are weighed in the deeper plies, up to `LARGEST_REPRICED`. On larger boards
-/// one is enough.
-const DEEPER_DIRECTIONS: [usize; 2] = [1, 2];
+/// The share of a value that comes from the deeper search and not from the network. The two err in different ways.
+const TRUST_IN_SEARCH: f32 = 0.6;
+/// The deeper plies weigh the blocks in this many directions, up to `LARGEST_REPRICED`. On larger boards one is enough.
+const DEEPER_DIRECTIONS: usize = 2;
 
 #[derive(Clone)]
 pub(super) struct Champion {
@@ -53,10 +52,8 @@ pub(super) struct Champion {
 }
 
 /// What all plies share.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 struct Search {
-    trust: f32,
-    deeper_directions: usize,
     batch: Batch,
     transpositions: Transpositions,
 }
@@ -78,17 +75,11 @@ impl Champion {
     pub fn new(weights: Arc<Weights>, depth: usize) -> Self {
         let ply =
             Ply { plan: CellPlan::default(), prices: Prices::new(FeeTable::STANDARD), corrections: Default::default() };
-        let search = Search {
-            trust: weights.revision.pick(TRUST_IN_SEARCH),
-            deeper_directions: weights.revision.pick(DEEPER_DIRECTIONS),
-            batch: Batch::default(),
-            transpositions: Transpositions::new(),
-        };
         Self {
             tracker: GameTracker::repricing_every_move(weights),
             deeper: vec![ply.clone(); depth - 1],
             first: PlanCache::new(ply),
-            search,
+            search: Search::default(),
             on_this_cell: Vec::new(),
         }
     }
@@ -151,7 +142,7 @@ impl Search {
                         let searched = after_exit(position, &exit, |position, _| {
                             self.searched_value(deeper, evaluator, &mut ply.prices, position)
                         });
-                        last = self.trust * (searched - ply.plan.value_after(index));
+                        last = TRUST_IN_SEARCH * (searched - ply.plan.value_after(index));
                     }
                     *correction = last;
                 }
@@ -172,12 +163,9 @@ impl Search {
     ) -> f32 {
         let (maze, mut key, mut directions) = (position.maze(), None, 1);
         if maze.size() <= LARGEST_REPRICED {
-            directions = self.deeper_directions;
-            // A blended value depends on where the search began.
-            if evaluator.blend.is_none() {
-                let rows = std::array::from_fn(|row| (maze.board().empty_in_row(row + 1) >> 1) as u16);
-                key = Some((rows, maze.piece(), plies.len()));
-            }
+            directions = DEEPER_DIRECTIONS;
+            let rows = std::array::from_fn(|row| (maze.board().empty_in_row(row + 1) >> 1) as u16);
+            key = Some((rows, maze.piece(), plies.len()));
             if let Some(&value) = key.and_then(|key| self.transpositions.get(&key)) {
                 return value;
             }
@@ -204,8 +192,7 @@ mod tests {
     fn what_is_remembered_is_what_would_be_found_again() {
         let mut rng = Rng::from_seed(4);
         for (mut maze, depth) in samples::positions(1).step_by(3).zip([2, 2, 2, 3].into_iter().cycle()) {
-            let [mut remembering, mut forgetting] =
-                [(); 2].map(|()| Champion::new(Weights::built_in(Revision::LATEST), depth));
+            let [mut remembering, mut forgetting] = [(); 2].map(|()| Champion::new(Weights::built_in(), depth));
             let mut changes = ChangeDetector::default();
             for _ in 0..if depth == 2 { 120 } else { 12 } {
                 if let Some(change) = changes.notice(&maze).filter(|_| !maze.is_won()) {

@@ -7,14 +7,14 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::values::Values;
-use super::{Limits, Meter, Player, PolicyFactory, Revision, ValueFunction, Watcher};
+use super::{Limits, Meter, Player, PolicyFactory, ValueFunction, Watcher};
 use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::base::outcome::Failure;
 use crate::maze::{Boards, Deal, Played};
 
 /// Goes up whenever the same game would be given a different luck.
-pub(crate) const REVISION: u32 = Revision::LATEST.number();
+pub(crate) const REVISION: u32 = 2;
 
 /// The value function that judges the throws. Its clones share their solved tables.
 #[derive(Clone)]
@@ -22,16 +22,11 @@ pub(crate) struct LuckValues(ValueFunction);
 
 impl Default for LuckValues {
     fn default() -> Self {
-        Self(ValueFunction::for_luck(Revision::LATEST))
+        Self(ValueFunction::for_luck())
     }
 }
 
 impl LuckValues {
-    /// `None` for the revision of a later release.
-    pub fn of_revision(number: u32) -> Option<Self> {
-        Revision::numbered(number).map(|revision| Self(ValueFunction::for_luck(revision)))
-    }
-
     /// The same policy, with `Played::luck` filled in.
     pub fn measure(&self, policy: Arc<dyn PolicyFactory>) -> Arc<dyn PolicyFactory> {
         Arc::new(WithLuck { policy, values: self.0.clone() })
@@ -131,7 +126,7 @@ mod tests {
     }
 
     fn learned_values() -> impl Values {
-        let mut learned = Learned::new(Weights::built_in(Revision::LATEST));
+        let mut learned = Learned::new(Weights::built_in());
         move |maze: &Maze, change| learned.outcomes(maze, change)
     }
 

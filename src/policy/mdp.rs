@@ -4,54 +4,49 @@ use super::advisor::{Advised, Advisor, Change};
 use super::constants::Constants;
 use super::loop_breaker::{self, LoopBreaker};
 use super::planning::{Exits, FeeTable, Fees, Heuristic, HeuristicFit, PatternMdp, PlanCache, Worths};
-use super::{Kind, Opinion, Parameter, Revision, factory};
+use super::{Kind, Opinion, Parameter, factory};
 use crate::base::vector::vectorised;
 use crate::maze::{Direction, Maze};
 
-/// By revision.
-const FITS: [HeuristicFit; 2] = [
-    HeuristicFit::first(24.0),
-    HeuristicFit {
-        toll: 22.0,
-        toll_per_open_cell: 0.04,
-        fees: FeeTable {
-            straight: Fees { firm: 10, loose: 22, ram: 17, dig: 8, place: 9, build: 42 },
-            diagonal: Fees { firm: 19, loose: 29, ram: 42, dig: 21, place: 20, build: 46 },
-        },
-        worths: Worths {
-            on_finish: -7.72,
-            beside_finish: 8.61,
-            two_from_finish: 7.73,
-            per_stopper: 0.601,
-            at_front: 10.9,
-            per_cell_of_gap: 0.177,
-            per_ring_behind: 0.411,
-            scale_steep: 0.11,
-            scale_base: 0.512,
-            scale_shallow: 0.0587,
-            scale_at_front: 1.57,
-        },
+const FIT: HeuristicFit = HeuristicFit {
+    toll: 22.0,
+    toll_per_open_cell: 0.04,
+    fees: FeeTable {
+        straight: Fees { firm: 10, loose: 22, ram: 17, dig: 8, place: 9, build: 42 },
+        diagonal: Fees { firm: 19, loose: 29, ram: 42, dig: 21, place: 20, build: 46 },
     },
-];
+    worths: Worths {
+        on_finish: -7.72,
+        beside_finish: 8.61,
+        two_from_finish: 7.73,
+        per_stopper: 0.601,
+        at_front: 10.9,
+        per_cell_of_gap: 0.177,
+        per_ring_behind: 0.411,
+        scale_steep: 0.11,
+        scale_base: 0.512,
+        scale_shallow: 0.0587,
+        scale_at_front: 1.57,
+    },
+};
 
-pub(super) fn kind(revision: Revision) -> Kind {
-    let fit = revision.pick(FITS);
+pub(super) fn kind() -> Kind {
     let about = "Value iteration over the 256 block patterns around the piece, with priced exits";
     let tolerance = "Sweeps stop once none changes a value by more queries than this";
-    let mut parameters = vec![Parameter::number("tolerance", revision.pick([0.1, 0.3]), [0.001, 10.0], tolerance)];
-    parameters.extend(Heuristic::parameters(fit.toll));
+    let mut parameters = vec![Parameter::number("tolerance", 0.3, [0.001, 10.0], tolerance)];
+    parameters.extend(Heuristic::parameters(FIT.toll));
     parameters.push(loop_breaker::patience());
-    Kind::new("mdp", revision.number(), about, parameters, move |settings| {
+    Kind::new("mdp", 2, about, parameters, move |settings| {
         let planner = Planner {
             tolerance: settings.number("tolerance") as f32,
-            heuristic: Heuristic::new(fit, settings),
+            heuristic: Heuristic::new(FIT, settings),
             exits: Exits::default(),
             models: PlanCache::new(PatternMdp::default()),
         };
         let loop_breaker = LoopBreaker::from_settings(settings);
         Ok(factory(move || Advised::new(planner.clone(), loop_breaker.clone())))
     })
-    .with_constants(fit.parameters())
+    .with_constants(FIT.parameters())
 }
 
 #[derive(Clone)]

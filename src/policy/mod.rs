@@ -23,21 +23,19 @@ mod planning;
 mod player;
 mod random;
 mod registry;
-mod revision;
 pub(crate) mod situation;
 mod values;
 
 pub(crate) use constants::PREFIX as CONSTANT_PREFIX;
 pub(crate) use function::Function;
 pub(crate) use hashed_files::HashedFiles;
-pub(crate) use kind::{Kind, REVISION_KEY};
+pub(crate) use kind::Kind;
 pub(crate) use meter::{Account, Assessment, Meter};
 pub use opinion::Opinion;
 pub(crate) use opinion::{Costs, RandomPlay};
 pub(crate) use parameter::{Domain, EXACT_FLOATS, LARGEST_FILE, Parameter, Settings, Value};
 pub(crate) use player::{InProcess, Limits, Player, PolicyFactory, Watcher, factory};
 pub(crate) use registry::Registry;
-pub(crate) use revision::Revision;
 pub(crate) use values::{Reference, ValueFunction};
 
 use crate::base::streams::Rng;

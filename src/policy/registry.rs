@@ -1,7 +1,5 @@
 //! The kinds of policy that an experiment can name.
 
-use std::sync::LazyLock;
-
 use super::{Function, Kind};
 use crate::base::error::{Error, Result};
 use crate::base::text::{quoted, suggest};
@@ -19,32 +17,18 @@ impl Registry {
             super::random::kind(),
             super::fixed::kind(),
             super::greedy::kind(),
-            Kind::revised(super::expectimax::kind),
-            Kind::revised(super::mdp::kind),
-            Kind::revised(super::learned::kind),
-            Kind::revised(super::champion::kind),
+            super::expectimax::kind(),
+            super::mdp::kind(),
+            super::learned::kind(),
+            super::champion::kind(),
             super::optimal::kind(),
         ];
         Self { kinds, functions: Vec::new() }
     }
 
-    /// The latest revision of a built-in kind, to read its revisions and defaults from.
-    pub fn built_in_kind(name: &str) -> Option<&'static Kind> {
-        static BUILT_IN: LazyLock<Registry> = LazyLock::new(Registry::built_in);
-        BUILT_IN.find(name).ok()
-    }
-
     /// Adds a user's kind, whose name is not taken.
     pub fn add(&mut self, kind: Kind) {
         self.kinds.push(kind);
-    }
-
-    /// With an earlier revision of one kind as its latest.
-    pub fn with_revision(&self, name: &str, revision: u32) -> Option<Self> {
-        let mut registry = self.clone();
-        let kind = registry.kinds.iter_mut().find(|kind| kind.name == name)?;
-        *kind = kind.at_revision(revision)?.clone();
-        Some(registry)
     }
 
     pub fn add_function(&mut self, function: Function) {

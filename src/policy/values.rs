@@ -2,7 +2,6 @@
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use super::Revision;
 use super::advisor::Change;
 use super::champion::Champion;
 use super::learned::{Learned, Weights};
@@ -48,21 +47,19 @@ impl Reference {
 pub(crate) struct ValueFunction {
     largest_exact: usize,
     largest_searched: usize,
-    revision: Revision,
     exact: Arc<Mutex<Solutions>>,
 }
 
 impl ValueFunction {
     /// What a run's stored luck is measured by. It has to be cheap, and the same on every machine.
-    pub fn for_luck(revision: Revision) -> Self {
-        Self { largest_exact: LARGEST_SOLVED_QUICKLY, largest_searched: 6, revision, exact: Arc::default() }
+    pub fn for_luck() -> Self {
+        Self { largest_exact: LARGEST_SOLVED_QUICKLY, largest_searched: 6, exact: Arc::default() }
     }
 
     /// Ready for these boards. `optimal` refuses those that are too large to solve.
     pub fn of(reference: Reference, boards: &Boards, control: Control) -> Result<Self> {
         let largest_exact = if reference == Reference::Optimal { MAX_SIZE } else { 0 };
-        let function =
-            Self { largest_exact, largest_searched: MAX_SIZE, revision: Revision::LATEST, exact: Arc::default() };
+        let function = Self { largest_exact, largest_searched: MAX_SIZE, exact: Arc::default() };
         function.prepare(boards, control).map(|()| function)
     }
 
@@ -78,14 +75,14 @@ impl ValueFunction {
     }
 
     pub fn for_one_thread(&self) -> impl Values + use<> {
-        let (exact, largest_searched, revision) = (self.exact().clone(), self.largest_searched, self.revision);
+        let (exact, largest_searched) = (self.exact().clone(), self.largest_searched);
         let (mut searched, mut learned) = (None, None);
         move |maze: &Maze, change: Change| match exact.get(maze) {
             Some(solved) => solved.outcomes(maze),
             None if maze.size() <= largest_searched => {
-                searched.get_or_insert_with(|| Champion::new(Weights::built_in(revision), 2)).outcomes(maze, change)
+                searched.get_or_insert_with(|| Champion::new(Weights::built_in(), 2)).outcomes(maze, change)
             }
-            None => learned.get_or_insert_with(|| Learned::new(Weights::built_in(revision))).outcomes(maze, change),
+            None => learned.get_or_insert_with(|| Learned::new(Weights::built_in())).outcomes(maze, change),
         }
     }
 

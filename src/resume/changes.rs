@@ -83,7 +83,7 @@ pub(crate) fn match_other_parts(manifest: &mut Manifest, folder: &Path) {
     let whole = home.parent().filter(|_| home.ends_with(SHARDS)).and_then(|run| Manifest::read(run).ok());
     let is_alike = |other: &Manifest| diff::changes(&manifest.experiment, &other.experiment).is_empty();
     if let Some(other) = whole.into_iter().chain(shards).find(is_alike) {
-        manifest.keep_revisions_of(&other);
+        manifest.keep_luck_of(&other);
     }
 }
 

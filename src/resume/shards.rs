@@ -249,7 +249,6 @@ fn shared_part(plan: &Plan) -> (Vec<Suite>, Vec<PolicySpec>) {
         release: String::new(),
         folder: String::new(),
         defaulted: Default::default(),
-        is_pinned: false,
         // `diff::changes` has compared the files, and knows which of them count.
         hashes: Default::default(),
         executable: None,

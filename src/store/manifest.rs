@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::files::{self, MANIFEST};
 use crate::base::error::{Error, Result};
 use crate::maze::Played;
-use crate::plan::{Plan, RELEASE, Shard, SuiteId, diff};
+use crate::plan::{Plan, RELEASE, Shard, SuiteId};
 use crate::policy::luck;
 
 /// Format 2 has `until`, without which an earlier release would take a stopped run for one of fixed size.
@@ -138,12 +138,6 @@ impl Manifest {
         if self.luck.is_some() && stored.luck.is_some() {
             self.luck.clone_from(&stored.luck);
         }
-    }
-
-    /// Plays and measures as the stored run did, wherever the experiment names no revision.
-    pub fn keep_revisions_of(&mut self, stored: &Self) {
-        self.keep_luck_of(stored);
-        diff::keep_revisions(&mut self.experiment, &stored.experiment);
     }
 
     pub fn luck_revision(&self) -> Option<u32> {

@@ -10,7 +10,6 @@ use crate::base::error::{Error, Result};
 use crate::base::fs::write_atomically;
 use crate::base::text::{Text, first_few, quoted};
 use crate::plan::{MAX_GAMES, Plan, RELEASE, Range, Tunable, diff};
-use crate::policy::Registry;
 use crate::store::TUNING;
 
 const FORMAT: u64 = 1;
@@ -93,14 +92,6 @@ impl State {
             hashes: tunable.hashes.clone(),
             generations: Vec::new(),
         }
-    }
-
-    /// The kinds as they were for the search in a folder, if that began with a revision that is no longer the latest.
-    pub fn earlier_registry(folder: &Path, tunable: &Tunable, registry: &Registry) -> Option<Registry> {
-        let stored: Self = serde_json::from_slice(&std::fs::read(folder.join(TUNING)).ok()?).ok()?;
-        let (was, now) = (stored.experiment.policies.first()?, &tunable.plan.policies[0]);
-        let has_moved_on = was.kind == now.kind && was.is_outdated() && !was.is_pinned && !now.is_pinned;
-        registry.with_revision(&was.kind, was.revision).filter(|_| has_moved_on)
     }
 
     /// Refuses the search of any other experiment.

@@ -35,20 +35,13 @@ kind = "mdp"
 kind = "expectimax"
 leaf = ["prices", "learned"]
 END
-{ cat suites; echo 'weights = "pruned.v1.weights"'; } > weights.toml
-cp "$fixtures/pruned.v1.weights" .
 
 play() {
     "$lab" run "$@" --no-charts --quiet > /dev/null 2>&1
 }
 play planners.toml --out run
 play planners.toml --out sharded/shards/2-of-2 --shard 2/2
-play planners.toml --out grown --games 3
-play weights.toml --out weights
-mv grown/games.csv grown.csv
-mv weights/games.csv weights.csv
 
-rm -rf "$fixtures/first-revision"
-mkdir "$fixtures/first-revision"
+rm -rf "$fixtures/first-revision/run" "$fixtures/first-revision/sharded"
 find run sharded \( -name '*.json' -o -name games.csv \) -exec cp --parents -t "$fixtures/first-revision" {} +
-cp ./*.toml ./*.csv "$fixtures/first-revision"
+cp ./*.toml "$fixtures/first-revision"

@@ -140,7 +140,6 @@ impl Next {
 /// Carries the revisions on from the last version, and raises those of the bots that have changed unseen by any
 /// hash. Returns whether the last version can go on.
 fn follow(manifest: &mut Manifest, last: &Earlier, request: &Request) -> Result<bool> {
-    manifest.keep_revisions_of(&last.run.runs[0].manifest);
     let (plan, old) = (&mut manifest.experiment, last.plan());
     for bot in plan.policies.iter_mut().filter(|policy| policy.bot.is_some()) {
         let namesake = old.policies.iter().find(|older| older.name == bot.name && older.bot.is_some());

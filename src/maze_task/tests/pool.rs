@@ -12,8 +12,7 @@ use crate::policy::{Limits, Registry};
 /// Two `random` policies with coin flips of their own, and exact luck.
 pub(super) const TWINS: &str = "luck = true\n[[suite]]\nname = 'a'\ngenerator = 'scatter'\nsize = 3\ndensity = 0.3\n[[policy]]\nkind = 'random'\n[[policy]]\nkind = 'random'\nname = 'twin'";
 /// Two policies that play most games alike, and a few very differently.
-pub(super) const NEAR_TOLLS: &str =
-    "[[suite]]\nname = 'small'\n[[policy]]\nkind = 'mdp'\nrevision = 1\ntoll = [24, 32]";
+pub(super) const NEAR_TOLLS: &str = "[[suite]]\nname = 'small'\n[[policy]]\nkind = 'mdp'\ntoll = [24, 32]";
 
 pub(super) fn plan(experiment: &str) -> Plan {
     Plan::parse(&Text::new("x.toml", experiment), Path::new(""), &Registry::built_in()).unwrap()

@@ -2,7 +2,7 @@
 
 use fearless_simd::Simd;
 
-use super::fits::Fit;
+use super::fit::Fit;
 use super::lanes;
 use super::search::Leaf;
 use crate::maze::{Cell, Effect, Maze};

@@ -1,6 +1,6 @@
 //! `expectimax`: depth-limited search of the real game.
 
-mod fits;
+mod fit;
 mod lanes;
 mod leaves;
 mod search;
@@ -12,12 +12,12 @@ use super::constants::Constants;
 use super::learned::{GameTracker, Weights};
 use super::loop_breaker::{self, LoopBreaker};
 use super::planning::Heuristic;
-use super::{Kind, Opinion, Parameter, PolicyFactory, Revision, Settings, factory};
+use super::{Kind, Opinion, Parameter, PolicyFactory, Settings, factory};
 use crate::maze::Maze;
+use fit::FIT;
 use search::{Leaf, Search};
 
-pub(super) fn kind(revision: Revision) -> Kind {
-    let fit = revision.pick(fits::FITS);
+pub(super) fn kind() -> Kind {
     let about = "Depth-limited search of the real game, with a transposition table";
     let leaf = "What values a position at the horizon: prices and worths, or the network of `learned`";
     let impatience = "Queries by which each edit makes staying put look worse; more on large, open boards";
@@ -26,15 +26,15 @@ pub(super) fn kind(revision: Revision) -> Kind {
         Parameter::choice("leaf", &["prices", "learned"], leaf),
         Parameter::number("impatience", 1.0, [0.0, 100.0], impatience),
     ];
-    parameters.extend(Heuristic::parameters(fit.heuristic.toll));
+    parameters.extend(Heuristic::parameters(FIT.heuristic.toll));
     parameters.push(loop_breaker::patience());
-    Kind::new("expectimax", revision.number(), about, parameters, move |settings| {
+    Kind::new("expectimax", 2, about, parameters, move |settings| {
         Ok(match settings.text("leaf") {
-            "learned" => searching(settings, GameTracker::new(Weights::built_in(revision))),
-            _ => searching(settings, leaves::HeuristicLeaf::new(fit, settings)),
+            "learned" => searching(settings, GameTracker::new(Weights::built_in())),
+            _ => searching(settings, leaves::HeuristicLeaf::new(FIT, settings)),
         })
     })
-    .with_constants([fit.heuristic.parameters(), fit.penalty.parameters()].concat())
+    .with_constants([FIT.heuristic.parameters(), FIT.penalty.parameters()].concat())
 }
 
 fn searching(settings: &Settings, leaf: impl Leaf + Clone + Send + Sync + 'static) -> Arc<dyn PolicyFactory> {

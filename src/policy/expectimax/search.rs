@@ -141,8 +141,7 @@ mod tests {
     use super::super::leaves::HeuristicLeaf;
     use super::*;
     use crate::maze::{Coin, Die, samples};
-    use crate::policy::Revision;
-    use crate::policy::expectimax::fits::FITS;
+    use crate::policy::expectimax::fit::FIT;
 
     /// An arbitrary value, so that no two positions tie and every block matters.
     struct Scrambled;
@@ -206,8 +205,7 @@ mod tests {
 
     #[test]
     fn the_heuristic_shortcut_finds_what_the_search_does() {
-        let mut leaf =
-            HeuristicLeaf::new(Revision::LATEST.pick(FITS), &super::super::kind(Revision::LATEST).defaults());
+        let mut leaf = HeuristicLeaf::new(FIT, &super::super::kind().defaults());
         for (maze, depth) in samples::positions(24).zip([1, 2, 2, 2, 2, 2, 3].into_iter().cycle()) {
             leaf.prepare(&maze, Change::NewGame);
             let plain = Search::new(depth).opinion(&maze, &mut Plain(leaf.clone()));

@@ -1,6 +1,5 @@
-//! The value of a position: the network's, blended with the heuristic.
+//! Asks the network for the values of positions, one at a time or in batches.
 
-use super::blend::Blend;
 use super::network::{Network, Pass};
 use super::position::Position;
 use crate::base::vector;
@@ -12,7 +11,6 @@ use crate::policy::planning::{Exits, Prices};
 pub(crate) struct Evaluator<'a> {
     pub network: &'a Network,
     pub prices: &'a Prices,
-    pub blend: &'a Blend,
 }
 
 impl Evaluator<'_> {
@@ -21,7 +19,7 @@ impl Evaluator<'_> {
         let mut passes = [Pass::BLANK];
         passes[0].features.read(vector::unit(), position, self.prices);
         self.network.evaluate(vector::unit(), &mut passes, None);
-        self.blend.mix(passes[0].value, self.blend.heuristic(self.prices, position))
+        passes[0].value
     }
 }
 
@@ -30,7 +28,6 @@ impl Evaluator<'_> {
 pub(crate) struct Batch {
     /// Those after the exits of a cell.
     exits: Vec<Pass>,
-    heuristics: [f32; Exits::MOST],
     count: usize,
     /// Those that differ from one of them by a block.
     variants: Vec<Pass>,
@@ -38,7 +35,7 @@ pub(crate) struct Batch {
 
 impl Default for Batch {
     fn default() -> Self {
-        Self { exits: vec![Pass::BLANK; Exits::MOST], heuristics: [0.0; _], count: 0, variants: vec![Pass::BLANK; 8] }
+        Self { exits: vec![Pass::BLANK; Exits::MOST], count: 0, variants: vec![Pass::BLANK; 8] }
     }
 }
 
@@ -51,7 +48,6 @@ impl Batch {
     #[inline(always)]
     pub(super) fn add(&mut self, evaluator: Evaluator, position: &Position) -> usize {
         self.exits[self.count].features.read(vector::unit(), position, evaluator.prices);
-        self.heuristics[self.count] = evaluator.blend.heuristic(evaluator.prices, position);
         self.count += 1;
         self.count - 1
     }
@@ -61,8 +57,8 @@ impl Batch {
     }
 
     #[inline(always)]
-    pub(super) fn value(&self, evaluator: Evaluator, index: usize) -> f32 {
-        evaluator.blend.mix(self.exits[index].value, self.heuristics[index])
+    pub(super) fn value(&self, index: usize) -> f32 {
+        self.exits[index].value
     }
 
     /// For each of the `ways` from a cell, the value of `position` with that neighbour toggled.
@@ -75,12 +71,12 @@ impl Batch {
         (cell, ways): (Cell, u8),
     ) -> [f32; 8] {
         let (original, piece) = (&self.exits[index], position.maze().piece());
-        let (mut heuristics, mut slots, mut count) = ([0.0; 8], [None; 8], 0);
+        let mut slots = [None; 8];
+        let mut count = 0;
         for way in set_bits(ways.into()) {
             let features = &mut self.variants[count].features;
-            heuristics[way] = position.with_changes(&[cell.step(Direction::ALL[way])], piece, |position| {
+            position.with_changes(&[cell.step(Direction::ALL[way])], piece, |position| {
                 features.read(vector::unit(), position, evaluator.prices);
-                evaluator.blend.heuristic(evaluator.prices, position)
             });
             // On a large board, the network is blind to most cells.
             let is_seen = *features != original.features;
@@ -88,7 +84,6 @@ impl Batch {
             count += usize::from(is_seen);
         }
         evaluator.network.evaluate(vector::unit(), &mut self.variants[..count], Some(original));
-        let value = |way: usize| slots[way].map_or(original.value, |slot| self.variants[slot].value);
-        std::array::from_fn(|way| evaluator.blend.mix(value(way), heuristics[way]))
+        slots.map(|slot| slot.map_or(original.value, |slot| self.variants[slot].value))
     }
 }

@@ -294,7 +294,6 @@ fn add_to_half<S: Simd>(units: &mut Units, half: usize, change: f32x16<S>) {
 mod tests {
     use super::*;
     use crate::maze::samples;
-    use crate::policy::Revision;
     use crate::policy::learned::network::Pass;
     use crate::policy::learned::{Position, Weights};
     use crate::policy::planning::{FeeTable, Prices};
@@ -313,7 +312,7 @@ mod tests {
             network.evaluate(None, &mut passes, None);
             passes.iter().map(|pass| pass.value).collect::<Vec<_>>()
         };
-        let old = Weights::built_in(Revision::First);
+        let old = Weights::of_format_1();
         let mut float_network = FloatNetwork::resuming(old.network(0), &mut Rng::from_seed(1));
         let mut network = float_network.exact();
         assert_eq!(values(&network), values(old.network(0)));

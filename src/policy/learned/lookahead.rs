@@ -72,7 +72,7 @@ impl CellPlan {
         }
         batch.evaluate(evaluator);
         for (value, place) in self.values.iter_mut().zip(&places[..exits.len()]) {
-            *value = place.map_or(0.0, |place| batch.value(evaluator, place));
+            *value = place.map_or(0.0, |place| batch.value(place));
         }
 
         let (priced, values) = (&mut self.model.exits, &self.values);
@@ -174,7 +174,7 @@ fn weigh_blocks(
         let board = position.maze().board();
         let (weighed, blocks) = (board.inside_around(from) & !(1 << exit.direction as u8), board.blocks_around(from));
         let toggled = batch.values_with_toggles(evaluator, (place, position), (from, weighed));
-        let (value, mut worths) = (batch.value(evaluator, place), [0.0; 8]);
+        let (value, mut worths) = (batch.value(place), [0.0; 8]);
         for way in set_bits(weighed.into()) {
             let change = toggled[way] - value;
             worths[way] = std::hint::select_unpredictable(blocks >> way & 1 == 1, -change, change);

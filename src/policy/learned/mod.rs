@@ -2,7 +2,6 @@
 #![allow(clippy::needless_range_loop, reason = "one index runs through several tables of a vector kernel")]
 
 mod bands;
-mod blend;
 mod evaluator;
 mod features;
 mod fitting;
@@ -27,41 +26,26 @@ pub(crate) use weights::Weights;
 pub(crate) use weights_file::write as weights_file;
 
 use super::advisor::{Advised, Advisor, Change};
-use super::constants::Constants;
 use super::loop_breaker::{self, LoopBreaker};
 use super::planning::PlanCache;
-use super::{Domain, Kind, Opinion, Parameter, PolicyFactory, Revision, Settings, Value, factory};
-use crate::base::error::{Error, Result};
+use super::{Domain, Kind, Opinion, Parameter, PolicyFactory, Settings, Value, factory};
+use crate::base::error::Result;
 use crate::maze::Maze;
-use blend::BlendConstants;
 
-pub(super) fn kind(revision: Revision) -> Kind {
+pub(super) fn kind() -> Kind {
     let about = "The model of `mdp`, with exits priced by a value network trained by self-play";
-    Kind::new(
-        "learned",
-        revision.number(),
-        about,
-        vec![weights_parameter(), loop_breaker::patience()],
-        move |settings| {
-            let weights = weights(revision, settings)?;
-            let blend = BlendConstants::of(weights.revision).replaced_by(settings);
-            Ok(playing(weights, blend, LoopBreaker::from_settings(settings)))
-        },
-    )
-    .with_constants(BlendConstants::of(revision).parameters())
+    Kind::new("learned", 2, about, vec![weights_parameter(), loop_breaker::patience()], |settings| {
+        Ok(playing(weights(settings)?, LoopBreaker::from_settings(settings)))
+    })
 }
 
 /// The policy with these weights and its other parameters at their defaults.
 pub(crate) fn with_weights(weights: Arc<Weights>) -> Arc<dyn PolicyFactory> {
-    let blend = BlendConstants::of(weights.revision);
-    playing(weights, blend, LoopBreaker::new(loop_breaker::PATIENCE))
+    playing(weights, LoopBreaker::new(loop_breaker::PATIENCE))
 }
 
-fn playing(weights: Arc<Weights>, blend: BlendConstants, loop_breaker: LoopBreaker) -> Arc<dyn PolicyFactory> {
-    factory(move || {
-        let learned = Learned::new(Arc::clone(&weights));
-        Advised::new(Learned { tracker: learned.tracker.blending(blend), ..learned }, loop_breaker.clone())
-    })
+fn playing(weights: Arc<Weights>, loop_breaker: LoopBreaker) -> Arc<dyn PolicyFactory> {
+    factory(move || Advised::new(Learned::new(Arc::clone(&weights)), loop_breaker.clone()))
 }
 
 pub(super) fn weights_parameter() -> Parameter {
@@ -69,16 +53,12 @@ pub(super) fn weights_parameter() -> Parameter {
     Parameter::new("weights", Value::Text(String::new()), Domain::File, about)
 }
 
-/// A file of an earlier format is played by its own revision, so that it keeps its games.
-pub(super) fn weights(revision: Revision, settings: &Settings) -> Result<Arc<Weights>> {
-    let Some(path) = settings.file("weights") else { return Ok(Weights::built_in(revision)) };
-    let weights = Weights::read(&path)?;
-    if weights.revision > revision {
-        let [needed, asked] = [weights.revision, revision].map(Revision::number);
-        let problem = format!("these weights are for revision {needed}, not {asked}; write `revision = {needed}`");
-        return Err(Error::input(problem).within(path.display()));
+/// The weights that the parameter `weights` names, or else the built-in ones.
+pub(super) fn weights(settings: &Settings) -> Result<Arc<Weights>> {
+    match settings.file("weights") {
+        Some(path) => Weights::read(&path).map(Arc::new),
+        None => Ok(Weights::built_in()),
     }
-    Ok(Arc::new(weights))
 }
 
 pub(super) struct Learned {
@@ -100,19 +80,20 @@ impl Learned {
     }
 
     /// Weighing costs least on a large board, where the network is blind to most of the blocks left behind.
-    fn weighing_for(revision: Revision, start: &Maze) -> BlockWeighing {
-        match revision {
-            Revision::First => BlockWeighing::Directions(1),
-            _ if start.size() <= 10 => BlockWeighing::Directions(2),
-            _ if Self::USUAL_OPENNESS.contains(&start.board().openness()) => BlockWeighing::Directions(3),
-            _ => BlockWeighing::EveryExit,
+    fn weighing_for(start: &Maze) -> BlockWeighing {
+        if start.size() <= 10 {
+            BlockWeighing::Directions(2)
+        } else if Self::USUAL_OPENNESS.contains(&start.board().openness()) {
+            BlockWeighing::Directions(3)
+        } else {
+            BlockWeighing::EveryExit
         }
     }
 
     /// The value after each action in each direction.
     pub fn outcomes(&mut self, maze: &Maze, change: Change) -> [[f32; 8]; 4] {
         if change == Change::NewGame {
-            self.weighing = Self::weighing_for(self.tracker.revision(), maze);
+            self.weighing = Self::weighing_for(maze);
         }
         if change != Change::Edited || self.weighing == BlockWeighing::EveryExit {
             if self.tracker.follow(maze, change) {

@@ -115,7 +115,7 @@ impl Network {
         for pass in &mut *passes {
             let mut sums = [i16x32::splat(simd, 0); GROUPS];
             match similar {
-                // This equals the full sum unless one saturates. Those of format 1 do, and its games depend on where.
+                // This equals the full sum unless one saturates. Those of format 1 do.
                 Some(similar) if GROUPS > 1 => {
                     for group in 0..GROUPS {
                         sums[group] = load(simd, &similar.sums_of_rows[group]);
@@ -295,7 +295,6 @@ fn power_of_two(exponent: f32) -> f32 {
 mod tests {
     use super::*;
     use crate::maze::{Maze, samples};
-    use crate::policy::Revision;
     use crate::policy::learned::{Position, Weights};
     use crate::policy::planning::{FeeTable, Prices};
 
@@ -335,8 +334,7 @@ mod tests {
             pass
         };
         let passes: Vec<Pass> = samples::positions(4).map(read).collect();
-        for weights in Revision::ALL.map(Weights::built_in) {
-            let network = weights.network(1);
+        for network in [Weights::of_format_1().network(0), Weights::built_in().network(1)] {
             let evaluate = |unit, similar| {
                 let mut passes = passes.clone();
                 network.evaluate(unit, &mut passes, similar);

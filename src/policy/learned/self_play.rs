@@ -6,7 +6,6 @@
 use rayon::prelude::*;
 
 use super::bands::{Band, BoardKind};
-use super::blend::Blend;
 use super::evaluator::{Batch, Evaluator};
 use super::features::Features;
 use super::fitting::{FloatNetwork, TrainingSample};
@@ -16,7 +15,7 @@ use super::tracker::{PricedPosition, default_refresh};
 use super::weights::{Scope, Weights};
 use crate::base::streams::{Rng, Streams};
 use crate::maze::{Coin, Die, Draw, Maze};
-use crate::policy::{Opinion, Revision};
+use crate::policy::Opinion;
 
 const ACTORS: usize = 128;
 const MOVES_PER_TURN: usize = 16;
@@ -85,7 +84,7 @@ impl Actor {
         if self.moves == 0 {
             priced.begin(&self.maze);
             let is_fresh = round.is_careful && self.rng.below(2) == 0;
-            let usual = if is_fresh { 1 } else { default_refresh(Revision::LATEST, &self.maze) };
+            let usual = if is_fresh { 1 } else { default_refresh(&self.maze) };
             self.refresh = 1 + self.rng.below(2 * usual - 1);
         } else {
             priced.position.follow(&self.maze);
@@ -102,7 +101,7 @@ impl Actor {
     fn plan(&mut self, round: &Round, batch: &mut Batch) -> f32 {
         let PricedPosition { position, prices, .. } = &mut self.priced;
         let weighing = if round.is_careful { BlockWeighing::EveryExit } else { BlockWeighing::Directions(2) };
-        let evaluator = Evaluator { network: round.network, prices, blend: &Blend::none() };
+        let evaluator = Evaluator { network: round.network, prices };
         self.plan.solve(evaluator, batch, position, weighing, TOLERANCE);
         self.plan.value(position)
     }

@@ -2,20 +2,18 @@
 
 use std::sync::Arc;
 
-use super::blend::{Blend, BlendConstants};
 use super::evaluator::Evaluator;
 use super::position::Position;
 use super::weights::Weights;
 use crate::maze::{Effect, Maze};
-use crate::policy::Revision;
 use crate::policy::advisor::Change;
 use crate::policy::planning::{FeeTable, Prices};
 
 /// Moves between fresh prices, in a game from this start. On a large board they cost more than the network, and one move
 /// changes little. Where blocks are few, prices are quick to find and every block matters.
-pub(super) fn default_refresh(revision: Revision, start: &Maze) -> usize {
+pub(super) fn default_refresh(start: &Maze) -> usize {
     let cells = start.size().pow(2);
-    1 + revision.pick([cells, cells.min(5 * start.board().blocks())]) / 320
+    1 + cells.min(5 * start.board().blocks()) / 320
 }
 
 /// A position with prices that may be a few moves old.
@@ -57,7 +55,7 @@ impl PricedPosition {
     }
 }
 
-/// Keeps the position, prices and blend of one game up to date, and evaluates with trained weights.
+/// Keeps the position and the prices of one game up to date, and evaluates with trained weights.
 #[derive(Clone)]
 pub(crate) struct GameTracker {
     weights: Arc<Weights>,
@@ -66,17 +64,11 @@ pub(crate) struct GameTracker {
     /// For this game: the index of its network, and the moves between fresh prices.
     network: usize,
     refresh: usize,
-    blend: Blend,
 }
 
 impl GameTracker {
     pub fn new(weights: Arc<Weights>) -> Self {
-        let blend = Blend::new(BlendConstants::of(weights.revision));
-        Self { weights, priced: PricedPosition::new(), reprices_every_move: false, network: 0, refresh: 1, blend }
-    }
-
-    pub fn blending(self, constants: BlendConstants) -> Self {
-        Self { blend: Blend::new(constants), ..self }
+        Self { weights, priced: PricedPosition::new(), reprices_every_move: false, network: 0, refresh: 1 }
     }
 
     /// Finds fresh prices after every move, whatever they cost.
@@ -84,31 +76,25 @@ impl GameTracker {
         Self { reprices_every_move: true, ..Self::new(weights) }
     }
 
-    pub fn revision(&self) -> Revision {
-        self.weights.revision
-    }
-
     /// Returns whether anything that a value depends on may have changed, other than the piece's cell.
     pub fn follow(&mut self, maze: &Maze, change: Change) -> bool {
         let priced = &mut self.priced;
-        let has_changed = match change {
+        match change {
             Change::NewGame => {
                 priced.begin(maze);
                 self.network = self.weights.index_for_game(maze);
-                self.refresh = if self.reprices_every_move { 1 } else { default_refresh(self.weights.revision, maze) };
+                self.refresh = if self.reprices_every_move { 1 } else { default_refresh(maze) };
                 true
             }
             Change::Edited => priced.position.follow(maze),
             Change::Moved => priced.position.follow(maze) | priced.count_move(self.refresh),
-        };
-        self.blend.update(&priced.prices, &priced.position);
-        has_changed
+        }
     }
 
     /// The position last followed, and the evaluator for its successors.
     pub fn view(&mut self) -> (Evaluator<'_>, &mut Position) {
         let PricedPosition { position, prices, .. } = &mut self.priced;
-        (Evaluator { network: self.weights.network(self.network), prices, blend: &self.blend }, position)
+        (Evaluator { network: self.weights.network(self.network), prices }, position)
     }
 
     /// The value of what `effect` makes of any position of this game. It must not be a win.
@@ -134,7 +120,7 @@ mod tests {
     #[test]
     fn a_value_does_not_depend_on_those_asked_for_before() {
         for maze in samples::positions(1) {
-            let mut tracker = GameTracker::new(Weights::built_in(Revision::LATEST));
+            let mut tracker = GameTracker::new(Weights::built_in());
             tracker.follow(&maze, Change::NewGame);
             let mut effects = Direction::ALL.map(|direction| maze.effect(Action::Ram, direction)).to_vec();
             effects.retain(|effect| effect.piece != maze.finish());

@@ -8,7 +8,7 @@ use super::network::Network;
 use super::weights_file::{self, Stored};
 use crate::base::error::{Error, Result};
 use crate::maze::Maze;
-use crate::policy::{LARGEST_FILE, Revision};
+use crate::policy::LARGEST_FILE;
 
 /// The boards that a network serves, unless an earlier one does.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -19,20 +19,18 @@ pub(crate) struct Scope {
 }
 
 pub(crate) struct Weights {
-    /// The revision of `learned` and `champion` that they were trained for, and are played by.
-    pub revision: Revision,
     /// The last serves every board. Unpacking takes a while, so a built-in network waits until it is needed.
     networks: Vec<(Stored, OnceLock<Network>)>,
 }
 
 impl Weights {
-    pub fn built_in(revision: Revision) -> Arc<Self> {
-        fn listed(bytes: &[u8]) -> Arc<Weights> {
-            Arc::new(Weights::still_packed(bytes).expect("the built-in weights are whole"))
-        }
-        static FIRST: LazyLock<Arc<Weights>> = LazyLock::new(|| listed(include_bytes!("revision-1.weights")));
-        static SECOND: LazyLock<Arc<Weights>> = LazyLock::new(|| listed(include_bytes!("revision-2.weights")));
-        Arc::clone(revision.pick([&FIRST, &SECOND]))
+    pub fn built_in() -> Arc<Self> {
+        static BUILT_IN: LazyLock<Arc<Weights>> = LazyLock::new(|| {
+            Arc::new(
+                Weights::still_packed(include_bytes!("revision-2.weights")).expect("the built-in weights are whole"),
+            )
+        });
+        Arc::clone(&BUILT_IN)
     }
 
     pub fn read(path: &Path) -> Result<Self> {
@@ -53,8 +51,8 @@ impl Weights {
     }
 
     fn still_packed(bytes: &[u8]) -> Result<Self> {
-        let (revision, networks) = weights_file::read(bytes)?;
-        Ok(Self { revision, networks: networks.into_iter().map(|stored| (stored, OnceLock::new())).collect() })
+        let networks = weights_file::read(bytes)?;
+        Ok(Self { networks: networks.into_iter().map(|stored| (stored, OnceLock::new())).collect() })
     }
 
     /// Of the network that plays a game from this start.
@@ -76,6 +74,14 @@ impl Weights {
 }
 
 #[cfg(test)]
+impl Weights {
+    /// A small file that the first release wrote.
+    pub(super) fn of_format_1() -> Self {
+        Self::from_bytes(include_bytes!("../../../tests/fixtures/pruned.v1.weights")).unwrap()
+    }
+}
+
+#[cfg(test)]
 mod tests {
     use super::*;
     use crate::maze::{Board, Cell};
@@ -88,9 +94,7 @@ mod tests {
             Maze::new(board, Cell::new(1, 1), Cell::new(2, 2))
         };
         let starts = [(5, 24), (6, 0), (14, 195), (20, 16), (20, 17), (20, 132), (20, 133), (40, 1200), (40, 1599)];
-        let indices =
-            |revision| starts.map(|(size, blocks)| Weights::built_in(revision).index_for_game(&start(size, blocks)));
-        assert_eq!(indices(Revision::First), [0, 1, 1, 2, 2, 2, 2, 2, 2]);
-        assert_eq!(indices(Revision::Second), [0, 1, 2, 3, 4, 4, 5, 5, 6]);
+        let indices = starts.map(|(size, blocks)| Weights::built_in().index_for_game(&start(size, blocks)));
+        assert_eq!(indices, [0, 1, 2, 3, 4, 4, 5, 5, 6]);
     }
 }

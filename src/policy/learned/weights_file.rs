@@ -1,7 +1,7 @@
 //! The bytes of a weights file.
 //!
 //! All numbers are little-endian. After `MAGIC` come the format (u32), the number of networks (u32) and the networks,
-//! and last the XXH3-64 of all that. Weights of each format are played by the revision with the same number.
+//! and last the XXH3-64 of all that.
 //!
 //! In format 1, a network is its largest size (u32), its dense layers (f32s) and its rows. A row is the byte 0 if all
 //! its weights are 0, and otherwise the byte 1 and an i16 for each of 32 units.
@@ -18,10 +18,10 @@ use super::network::{GROUP, Group, MOST_GROUPS, Network, SECOND};
 use super::weights::Scope;
 use crate::base::error::{Error, Result};
 use crate::maze::MAX_SIZE;
-use crate::policy::{LARGEST_FILE, Revision};
+use crate::policy::LARGEST_FILE;
 
 const MAGIC: &[u8] = b"maze-lab weights\n";
-const FORMAT: u32 = Revision::LATEST.number();
+const FORMAT: u32 = 2;
 /// One group, the second layer's bias and outputs, and the logarithm's bias.
 const DENSE_BYTES_OF_FORMAT_1: usize = size_of::<Group>() + (3 * SECOND + 1) * size_of::<f32>();
 /// Each takes megabytes once it is unpacked.
@@ -33,15 +33,15 @@ const EVERY_BOARD: Scope = Scope { largest_size: MAX_SIZE, densest: 100 };
 /// A network as the file has it.
 pub(super) struct Stored {
     pub scope: Scope,
-    format: Revision,
+    format: usize,
     bytes: Vec<u8>,
 }
 
 impl Stored {
     pub fn unpack(&self) -> Result<Network> {
         let network = match self.format {
-            Revision::First => Bytes(&self.bytes).network_of_format_1(),
-            Revision::Second => inflate::decompress_to_vec_with_limit(&self.bytes, LARGEST_FILE as usize)
+            1 => Bytes(&self.bytes).network_of_format_1(),
+            _ => inflate::decompress_to_vec_with_limit(&self.bytes, LARGEST_FILE as usize)
                 .ok()
                 .and_then(|bytes| Bytes(&bytes).network()),
         };
@@ -53,7 +53,7 @@ fn damaged() -> Error {
     Error::input("these weights are damaged or cut off; copy the file again, or train anew")
 }
 
-pub(super) fn read(bytes: &[u8]) -> Result<(Revision, Vec<Stored>)> {
+pub(super) fn read(bytes: &[u8]) -> Result<Vec<Stored>> {
     let Some(after_magic) = bytes.strip_prefix(MAGIC) else {
         return Err(Error::input("this is not a weights file; `lab train` writes one"));
     };
@@ -117,18 +117,18 @@ impl Bytes<'_> {
         Some(())
     }
 
-    fn networks(&mut self) -> Option<(Revision, Vec<Stored>)> {
-        let format = Revision::numbered(self.whole_number()? as u32)?;
+    fn networks(&mut self) -> Option<Vec<Stored>> {
+        let format = self.whole_number().filter(|&format| format >= 1)?;
         let count = self.whole_number().filter(|&count| count <= MOST_NETWORKS)?;
         let networks: Vec<Stored> = (0..count).map(|_| self.stored(format)).collect::<Option<_>>()?;
-        (self.0.is_empty() && networks.last()?.scope == EVERY_BOARD).then_some((format, networks))
+        (self.0.is_empty() && networks.last()?.scope == EVERY_BOARD).then_some(networks)
     }
 
-    fn stored(&mut self, format: Revision) -> Option<Stored> {
+    fn stored(&mut self, format: usize) -> Option<Stored> {
         let largest_size = self.whole_number()?;
         let (densest, length) = match format {
-            Revision::First => (100, Bytes(self.0).length_in_format_1()?),
-            Revision::Second => (self.whole_number()?, self.whole_number()?),
+            1 => (100, Bytes(self.0).length_in_format_1()?),
+            _ => (self.whole_number()?, self.whole_number()?),
         };
         Some(Stored { scope: Scope { largest_size, densest }, format, bytes: self.0.split_off(..length)?.to_vec() })
     }
@@ -175,12 +175,12 @@ mod tests {
     use super::*;
     use crate::policy::learned::Weights;
 
-    const BUILT_IN: [&[u8]; 2] = [include_bytes!("revision-1.weights"), include_bytes!("revision-2.weights")];
+    const BUILT_IN: &[u8] = include_bytes!("revision-2.weights");
 
     #[test]
     fn the_built_in_weights_are_whole_and_small() {
-        assert_eq!(BUILT_IN.map(|file| Weights::from_bytes(file).unwrap().revision), Revision::ALL);
-        assert!(BUILT_IN.concat().len() < 6_000_000);
+        assert!(Weights::from_bytes(BUILT_IN).is_ok());
+        assert!(BUILT_IN.len() < 6_000_000);
     }
 
     #[test]
@@ -188,10 +188,10 @@ mod tests {
         let mut extreme = Network::blank(MOST_GROUPS);
         let weights = [[i16::MIN, 0], [i16::MAX, -1], [-128, 127], [-256, 256], [-129, 128]];
         extreme.rows_mut().zip(weights).for_each(|(row, weights)| row[1].0[..2].copy_from_slice(&weights));
-        let [old, new] = BUILT_IN.map(|file| read(file).unwrap().1[0].unpack().unwrap());
+        let [old, new] = [&Weights::of_format_1(), &*Weights::built_in()].map(|weights| weights.network(0).clone());
         for network in [old, new, extreme] {
             let networks = [(EVERY_BOARD, network)];
-            assert!(read(&write(&networks)).unwrap().1[0].unpack().unwrap() == networks[0].1);
+            assert!(read(&write(&networks)).unwrap()[0].unpack().unwrap() == networks[0].1);
         }
     }
 

@@ -2,12 +2,10 @@
 //!
 //! The piece stops only against something, so a finish in open space needs blocks built out to it, and kept there.
 
-use crate::maze::{Cell, Effect, MAX_SIZE, Maze};
+use crate::maze::{Cell, Effect, Maze};
 use crate::policy::constants::{Constant, Constants};
 
 const RINGS_BEHIND: usize = 6;
-/// No finish is farther than half a board from an edge.
-const FARTHEST_WORTH: usize = MAX_SIZE / 2 + RINGS_BEHIND;
 
 /// In queries saved.
 #[derive(Clone, Copy)]
@@ -29,23 +27,6 @@ pub(crate) struct Worths {
     pub scale_shallow: f32,
     /// One cell of progress saves about as much on any large board, so its scale has a limit.
     pub scale_at_front: f32,
-}
-
-impl Worths {
-    /// Those of revision 1.
-    pub const STANDARD: Self = Self {
-        on_finish: -7.0,
-        beside_finish: 7.0,
-        two_from_finish: 5.5,
-        per_stopper: 0.67,
-        at_front: 7.5,
-        per_cell_of_gap: 0.2,
-        per_ring_behind: 0.63,
-        scale_steep: 0.13,
-        scale_base: 0.785,
-        scale_shallow: 0.043,
-        scale_at_front: 1.6,
-    };
 }
 
 impl Constants for Worths {
@@ -115,16 +96,6 @@ impl BlockWorth {
     #[inline(always)]
     pub fn at(&self, distance: usize) -> f32 {
         self.by_distance[distance % 64]
-    }
-
-    /// The worth of all the blocks, given how many lie at each distance from the finish.
-    #[inline(always)]
-    pub fn of_rings(&self, blocks: impl Fn(usize) -> usize) -> f32 {
-        let mut sums = [0.0; 8];
-        for (ring, worth) in self.by_distance[..FARTHEST_WORTH.next_multiple_of(8)].iter().enumerate() {
-            sums[ring % 8] += worth * blocks(ring) as u8 as f32;
-        }
-        sums.iter().sum()
     }
 
     #[inline(always)]

@@ -8,7 +8,7 @@ use crate::policy::{Parameter, Settings};
 /// Smaller boards forgive a missed win more easily, and pay their share of the toll.
 const SIZE_OF_FULL_TOLL: usize = 10;
 
-/// The fitted numbers of the heuristic, which suit one revision of one policy.
+/// The fitted numbers of the heuristic, which suit one policy.
 #[derive(Clone, Copy)]
 pub(crate) struct HeuristicFit {
     /// The default of that parameter.
@@ -17,13 +17,6 @@ pub(crate) struct HeuristicFit {
     pub toll_per_open_cell: f32,
     pub fees: FeeTable,
     pub worths: Worths,
-}
-
-impl HeuristicFit {
-    /// In revision 1, the policies differed only in their toll.
-    pub const fn first(toll: f64) -> Self {
-        Self { toll, toll_per_open_cell: 0.0, fees: FeeTable::STANDARD, worths: Worths::STANDARD }
-    }
 }
 
 impl Constants for HeuristicFit {

@@ -51,7 +51,7 @@ mod tests {
     use crate::base::streams::Rng;
     use crate::maze::{Boards, Dealer, Ends, Maze, Query};
     use crate::policy::learned::Weights;
-    use crate::policy::{Limits, Opinion, PolicyFactory, Registry, Revision, Watcher};
+    use crate::policy::{Limits, Opinion, PolicyFactory, Registry, Watcher};
 
     /// Asks a new policy about every position that the piece arrives in.
     struct FreshPolicyCheck<'a> {
@@ -81,7 +81,7 @@ mod tests {
     fn a_player_that_remembers_thinks_what_a_new_one_does() {
         let registry = Registry::built_in();
         let dealer = Dealer::new(3, Boards::Scatter { size: 6, density: 0.2, ends: Ends::default() }, 3);
-        let built_in = Weights::built_in(Revision::LATEST);
+        let built_in = Weights::built_in();
         for (name, weights) in [("mdp", None), ("learned", Some(&*built_in)), ("champion", Some(&*built_in))] {
             let kind = registry.find(name).unwrap();
             let factory = kind.build(&kind.defaults()).unwrap();

@@ -32,7 +32,7 @@ fn training_is_seeded_and_leaves_weights_that_play_well() {
 #[test]
 fn training_goes_on_from_weights_of_format_1() {
     let sandbox = Sandbox::new();
-    let released = in_checkout("src/policy/learned/revision-1.weights");
+    let released = in_checkout("tests/fixtures/pruned.v1.weights");
     sandbox.lab(&["train", "--moves", "1", "--from", released.to_str().unwrap(), "--out", "a"]).exits(0);
     let mean = number(&table(&sandbox, &experiment("a/trained.weights"), "summary.csv")[0], "mean");
     assert!(mean < 32.0, "{mean}");

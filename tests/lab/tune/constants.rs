@@ -1,4 +1,4 @@
-//! The fees, worths and blends.
+//! The fees and worths.
 
 use super::*;
 use crate::support::in_checkout;
@@ -18,23 +18,14 @@ fn every_constant_changes_some_game_and_none_does_at_its_built_in_value() {
     let sandbox = Sandbox::new();
     let suites =
         "max_queries = 150\ngames = 8\n[[suite]]\ngenerator = 'scatter'\nsize = [6, 14, 40]\ndensity = [0.01, 0.3]\n";
-    for kind in ["mdp", "expectimax", "learned"] {
+    for kind in ["mdp", "expectimax"] {
         let ranges = documented(kind);
-
-        let revision = if kind == "learned" { 1 } else { 2 };
-        let policy = |name: &str, lines: String| {
-            format!("[[policy]]\nkind = '{kind}'\nrevision = {revision}\nname = '{name}'\n{lines}")
-        };
+        let policy = |name: &str, lines: String| format!("[[policy]]\nkind = '{kind}'\nname = '{name}'\n{lines}");
         let spelled = ranges.iter().map(|(name, range)| format!("constants.{name} = {}\n", range["start"])).collect();
         let mut experiment = format!("{suites}{}{}", policy("default", String::new()), policy("spelled", spelled));
-        // By default, `learned` heeds the worths only far from the finish, where some of them never count.
-        let heed = if kind == "learned" { "constants.blend_from_price = 0\nconstants.blend_span = 10\n" } else { "" };
-        experiment += &policy("worth", heed.to_owned());
-        let is_worth = |name: &str| name.starts_with("worth");
         for (name, range) in &ranges {
             let end = if name.contains("scale") { "from" } else { "to" };
-            experiment +=
-                &policy(name, format!("constants.{name} = {}\n{}", range[end], if is_worth(name) { heed } else { "" }));
+            experiment += &policy(name, format!("constants.{name} = {}\n", range[end]));
         }
         sandbox.write("x.toml", experiment);
         sandbox.lab(&["run", "x.toml", "--out", kind, "--no-charts"]).exits(0);
@@ -44,9 +35,7 @@ fn every_constant_changes_some_game_and_none_does_at_its_built_in_value() {
             Vec::from_iter(own.map(|row| Vec::from_iter(row.into_iter().filter(|(column, _)| column != "policy"))))
         };
         assert_eq!(games("default"), games("spelled"));
-        let idle = Vec::from_iter(
-            ranges.keys().filter(|name| games(name) == games(if is_worth(name) { "worth" } else { "default" })),
-        );
+        let idle = Vec::from_iter(ranges.keys().filter(|name| games(name) == games("default")));
         assert!(idle.is_empty(), "{kind}: {idle:?}");
     }
 }

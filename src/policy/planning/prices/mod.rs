@@ -37,7 +37,7 @@ pub(crate) struct Fees {
 }
 
 impl FeeTable {
-    /// The fees of revision 1. Every network is trained on these prices.
+    /// Every network is trained on the prices that these fees give.
     pub const STANDARD: Self = Self {
         straight: Fees { firm: 12, loose: 20, ram: 20, dig: 7, place: 7, build: 80 },
         diagonal: Fees { firm: 20, loose: 28, ram: 36, dig: 13, place: 7, build: 45 },
