@@ -46,27 +46,29 @@
 
 mod api;
 mod base;
-mod cancel;
+mod bench;
+mod check;
 mod cli;
+mod compare;
 mod engine;
 mod exact;
 #[cfg(any(test, fuzzing))]
 #[doc(hidden)]
 pub mod fuzz;
-mod job;
+mod inspect;
+mod judge;
 mod maze;
 mod maze_task;
 mod plan;
 mod policy;
-mod progress;
+mod publish;
 mod puzzle;
 mod report;
-mod resume;
-mod signals;
+mod run;
 mod stats;
-mod store;
-
+mod train;
 mod tune;
+mod versions;
 
 pub use api::{
     BatchPolicy, Comparison, Environments, Experiment, ExperimentBuilder, ExplainOptions, Explanation, Game, Lab,

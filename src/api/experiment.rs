@@ -1,27 +1,25 @@
 //! A checked experiment, and ways to play it.
 
-use std::cell::Cell;
 use std::ops::ControlFlow;
 use std::path::Path;
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
+
 use std::{fmt, num::NonZeroUsize};
 
+use super::follower::{OnProgress, follow};
 use super::{Environments, Game, Results, Teacher};
+use crate::base::control::default_threads;
 use crate::base::error::{Error, Result};
 use crate::base::text::Text;
-use crate::cancel;
-use crate::engine::{Control, Engine, Event, PreparedPolicies, Tallies, default_threads};
-use crate::job::pass::{ResumeOptions, RunPass, recheck};
-use crate::job::run::{publish, thread_pool};
-use crate::job::shown_games;
-use crate::plan::{Plan, Shard};
+use crate::engine::Engine;
+use crate::maze_task::MazeTask;
+use crate::plan::Plan;
 use crate::policy::Registry;
+use crate::publish::Reporter;
 use crate::report;
 use crate::report::Findings;
-use crate::store::{Inventory, Manifest};
-
-type OnProgress = dyn Fn(u64, u64) -> ControlFlow<()> + Send + Sync;
+use crate::run::folder::Manifest;
+use crate::run::{self, Destination, ResumeOptions, Task, play_in_memory, warn_of_unrepeated_games};
 
 /// An experiment that has been checked, from [`Lab::parse`](crate::Lab::parse), [`Lab::read`](crate::Lab::read) or an
 /// [`ExperimentBuilder`](crate::ExperimentBuilder).
@@ -29,8 +27,8 @@ type OnProgress = dyn Fn(u64, u64) -> ControlFlow<()> + Send + Sync;
 /// Playing it prints nothing, handles no signal, and gives the same results on any number of threads.
 #[derive(Clone)]
 pub struct Experiment {
-    pub(super) plan: Plan,
-    pub(super) registry: Registry,
+    plan: Plan,
+    registry: Registry,
     threads: usize,
     options: ResumeOptions,
     charts: bool,
@@ -81,41 +79,38 @@ impl Experiment {
 
     /// Plays every game in memory.
     pub fn play(&self) -> Result<Results> {
-        let (plan, policies) = (&self.plan, PreparedPolicies::all(&self.plan, &self.registry)?);
-        self.cancellable(|| policies.prepare(plan))?;
-        let (mut tallies, games) = (Tallies::new(plan), Manifest::new(plan.clone(), None).games_of_all_policies());
-        let warnings = self.under_control(games, |control| {
-            Engine { plan, shard: Shard::WHOLE, policies: &policies, control }.play(&mut tallies)?;
-            recheck::check_persistent_bots(plan, control)
+        let plan = &self.plan;
+        let task = MazeTask::new(&self.registry);
+        let (tallies, warnings) = follow(self.threads, &*self.on_progress, |control| {
+            let players = task.players(plan, &plan.pairings())?;
+            control.in_pool(|| players.prepare(control))?;
+            let progress = control.progress(Manifest::new(plan.clone(), None).games_of_all_policies(), "games");
+            let run =
+                play_in_memory::<MazeTask>(&Engine { progress: &*progress, ..Engine::new(plan, &*players, control) })?;
+            let persistent = Vec::from_iter(plan.policy_ids().filter(|&policy| plan.policies[policy].is_persistent()));
+            warn_of_unrepeated_games(&task, &run, &persistent, control);
+            Ok(run.into_tallies())
         })?;
-        Ok(Results::new(Findings::new(crate::report::Results::of_tallies(plan.clone(), tallies.0)), warnings))
+        Ok(Results::new(Findings::new(report::Results::of_tallies(plan.clone(), tallies)), warnings))
     }
 
     /// Plays into a run folder, as `lab run --no-charts` does: only the games that it lacks, and then the tables.
     ///
     /// Whatever stops it, the stored games are safe, and playing again goes on from them.
     pub fn play_into(&self, folder: impl AsRef<Path>) -> Result<Results> {
-        let go_on = |_| (self.on_progress)(0, 0).continue_value().ok_or_else(Error::interrupted);
-        let verify = |inventory: &mut Inventory| inventory.verify(&go_on);
-        let manifest = Manifest::new(self.plan.clone(), None);
-        let (mut pass, policies) = self.under_control(0, |control| {
-            RunPass::open(manifest, folder.as_ref(), &self.options, &self.registry, &verify, control)
+        let folder = folder.as_ref();
+        let reporter = Reporter { registry: &self.registry, charts: self.charts, plays_bots: true };
+        let (finished, warnings) = follow(self.threads, &*self.on_progress, |control| {
+            let destination = Destination {
+                options: self.options.clone(),
+                ..Destination::new(Manifest::starting(self.plan.clone()), folder)
+            };
+            run::play(&MazeTask::new(&self.registry), destination, &reporter, control)
         })?;
-        self.cancellable(|| policies.prepare(pass.work.plan()))?;
-        if self.options.fresh {
-            report::remove(folder.as_ref())?;
+        if !finished.run.manifest().complete {
+            return Err(Error::interrupted());
         }
-        let (warnings, run) = self.under_control(pass.work.games_to_play(), |control| {
-            let mut run = pass.play(&policies, control)?;
-            pass.sample_bots(&mut run, false, control).map(|warnings| (warnings, run))
-        })?;
-        let charts = self.charts && run.manifest().complete;
-        if charts {
-            shown_games::store_those_of_bots(&run, &pass.lock, &AtomicBool::new(false))?;
-        }
-        let findings = thread_pool(self.threads)?.install(|| publish(&run, &pass.lock, charts, &self.registry))?;
-        let warnings = [pass.work.warnings, warnings, pass.work.notes].concat();
-        if run.manifest().complete { Ok(Results::new(findings, warnings)) } else { Err(Error::interrupted()) }
+        Ok(Results::new(finished.report, [warnings, finished.notes].concat()))
     }
 
     /// Deals a game of a suite, to be played query by query. It has the board and dice that every policy meets in it.
@@ -132,23 +127,8 @@ impl Experiment {
 
     /// One of its policies, to be asked about positions.
     pub fn teacher(&self, policy: &str) -> Result<Teacher> {
-        Teacher::new(self, &self.plan.policies[self.plan.find_policy(policy)?])
-    }
-
-    /// Does set-up that may take minutes.
-    pub(super) fn cancellable<T: Send>(&self, work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
-        cancel::watched(&|| (self.on_progress)(0, 0).is_break(), || thread_pool(self.threads)?.install(work))
-    }
-
-    fn under_control<T>(&self, games: u64, work: impl FnOnce(Control) -> T) -> T {
-        let played = Cell::new(0);
-        let notify = |event: Event| match event {
-            Event::Played { games, .. } => played.set(played.get() + games),
-            Event::Discarded { games } => played.set(played.get() - games),
-            _ => {}
-        };
-        let is_cancelled = || (self.on_progress)(played.get(), games).is_break();
-        work(Control { threads: self.threads, is_cancelled: &is_cancelled, notify: &notify })
+        let spec = &self.plan.policies[self.plan.find_policy(policy)?];
+        Teacher::new(spec, &self.registry, self.plan.seed, self.threads, Arc::clone(&self.on_progress))
     }
 }
 

@@ -8,8 +8,7 @@ use clap::ValueEnum;
 use crate::base::error::{Error, Result};
 use crate::base::table::Format;
 use crate::base::text::quoted;
-use crate::engine::default_threads;
-use crate::job::explain::{Explained, Request};
+use crate::inspect::explain::{Explained, Request};
 use crate::policy::Reference;
 
 /// Which choices of a stored run to judge, for [`Lab::explain`](crate::Lab::explain). The fields are the flags of
@@ -31,7 +30,7 @@ pub struct ExplainOptions {
 
 impl ExplainOptions {
     pub(super) fn into_request(self, run: &Path, policy: &str) -> Result<Request> {
-        let Self { suites, against, games, out, threads } = self;
+        let Self { suites, against, games, out, .. } = self;
         if games == Some(0) {
             return Err(Error::input("`games` cannot be 0; judge at least one"));
         }
@@ -39,9 +38,8 @@ impl ExplainOptions {
             let unknown = |_| Error::input(format!("`against` cannot be {}; write optimal or champion", quoted(&name)));
             Reference::from_str(&name, true).map_err(unknown)
         };
-        let (against, threads) =
-            (against.map(reference).transpose()?, if threads == 0 { default_threads() } else { threads });
-        Ok(Request { run: run.to_owned(), policy: policy.to_owned(), suites, against, games, out, threads })
+        let against = against.map(reference).transpose()?;
+        Ok(Request { run: run.to_owned(), policy: policy.to_owned(), suites, against, games, out })
     }
 }
 

@@ -36,7 +36,7 @@ impl BatchPolicy {
         Self(Function::new(name, Box::new(decide)))
     }
 
-    /// Vouches that every function of this name and version is the same policy.
+    /// Promises that every function of this name and version is the same policy.
     ///
     /// Without a version, a run folder is built on only after the function has repeated all its stored games.
     pub fn version(mut self, version: &str) -> Self {

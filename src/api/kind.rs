@@ -23,8 +23,8 @@ pub struct PolicyKind {
 impl PolicyKind {
     /// A kind whose policies come from `make`, which is called at least once on every thread.
     ///
-    /// Raise `revision` whenever the same parameters would play a different game. The lab cannot see your code,
-    /// and goes by this number when it resumes a run or reuses its games.
+    /// Raise `revision` whenever the same parameters would play a different game. Runs record it.
+    /// Whether stored games still apply is decided by the program's executable: once that has changed, they are played again.
     pub fn new<P: Policy + 'static>(
         name: &str,
         revision: u32,

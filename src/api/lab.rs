@@ -5,14 +5,13 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use super::{BatchPolicy, Experiment, ExperimentBuilder, ExplainOptions, Explanation, PolicyKind};
+use crate::base::control::{Control, default_threads};
 use crate::base::error::Result;
 use crate::base::fs;
 use crate::base::text::{MEBIBYTE, Text};
-use crate::cancel;
 use crate::cli;
-use crate::job::explain::explain;
-use crate::policy::{Registry, external};
-use crate::signals;
+use crate::inspect::explain::explain;
+use crate::policy::Registry;
 
 /// The kinds of policy that experiments can name, and the `lab` command over them.
 ///
@@ -74,7 +73,7 @@ impl Lab {
     /// leave behind.
     pub fn main(&self) -> ExitCode {
         // The shells of Windows leave `*` for the program to expand.
-        self.take_over(wild::args_os()).into()
+        cli::take_over(&self.registry, wild::args_os()).into()
     }
 
     /// Like [`main`](Self::main), in an interpreter that runs the executable `script` with these words after it.
@@ -82,13 +81,7 @@ impl Lab {
     /// It returns the exit status. Commands that start the lab again, such as `submit`, start the script.
     pub fn main_of_script(&self, script: impl AsRef<Path>, words: impl IntoIterator<Item = impl Into<OsString>>) -> u8 {
         fs::LAUNCHER.get_or_init(|| script.as_ref().to_owned());
-        self.take_over(after_lab(words))
-    }
-
-    fn take_over(&self, args: impl Iterator<Item = OsString>) -> u8 {
-        let _signals = signals::install();
-        external::own_process();
-        cli::main_with(&self.registry, args)
+        cli::take_over(&self.registry, after_lab(words))
     }
 
     /// Runs a command as if its words had been typed after `lab`, and returns its exit status.
@@ -114,8 +107,9 @@ impl Lab {
         options: ExplainOptions,
         is_cancelled: impl Fn() -> bool,
     ) -> Result<Explanation> {
+        let control = Control::unwatched(if options.threads == 0 { default_threads() } else { options.threads });
         let request = options.into_request(run.as_ref(), policy)?;
-        cancel::watched(&is_cancelled, || explain(&request, &self.registry)).map(Explanation)
+        control.cancelling_when(&is_cancelled, |control| explain(&request, &self.registry, control)).map(Explanation)
     }
 }
 

@@ -4,6 +4,7 @@ mod builder;
 mod environments;
 mod experiment;
 mod explanation;
+mod follower;
 mod function;
 mod game;
 mod kind;

@@ -5,13 +5,13 @@ use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
 
+use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::base::table::Format;
-use crate::job::recount::complete_tallies;
-use crate::job::shown_games;
+use crate::maze_task::{MazeRun, complete_tallies};
 use crate::policy::Registry;
+use crate::publish::shown_games;
 use crate::report::{Findings, Standings};
-use crate::resume::RunView;
 use crate::stats::{Interval, Verdict};
 
 /// The summaries, comparisons and distributions of a run. It displays as `lab run` prints them.
@@ -109,10 +109,10 @@ impl Results {
 
     /// Reads a run folder, finished or not. It needs neither the experiment file nor the policies.
     pub fn load(folder: impl AsRef<Path>) -> Result<Self> {
-        let mut run = RunView::open(folder.as_ref(), |_| false)?;
+        let mut run = MazeRun::open(folder.as_ref(), |_| false)?;
         let budgets = run.plan().question.within.clone();
         complete_tallies(&mut run, &budgets, None)?;
-        Ok(Self::new(Findings::new(run.results()), run.inventory().warnings.clone()))
+        Ok(Self::new(Findings::new(crate::report::Results::of_run(&run)), run.inventory().warnings.clone()))
     }
 
     /// By suite and then by policy, in the experiment's order. A suite without games has none.
@@ -149,7 +149,10 @@ impl Results {
 
     /// The content of `report.html`.
     pub fn report_html(&self) -> String {
-        self.findings.page(&self.findings.figures(), &shown_games::record(&self.findings, None, &Registry::built_in()))
+        self.findings.page(
+            &self.findings.figures(),
+            &shown_games::record(&self.findings, None, &Registry::built_in(), Control::unwatched(1)),
+        )
     }
 
     /// Each suite's ranking and main charts, as HTML to put inside another page.

@@ -4,18 +4,19 @@ use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use super::Experiment;
+use super::follower::{OnProgress, follow};
+use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::base::streams::Rng;
 use crate::base::text::quoted;
 use crate::exact::{Play, Solved};
 use crate::maze::{Boards, Cell, Decision, Maze};
 use crate::plan::PolicySpec;
-use crate::policy::{Policy, PolicyFactory};
+use crate::policy::{Policy, PolicyFactory, Registry};
 
-/// A policy to learn from, from [`Experiment::teacher`]. It takes each position for the start of a game.
+/// A policy to learn from, from [`Experiment::teacher`](crate::Experiment::teacher). It takes each position for the start of a game.
 ///
-/// Whatever needs an exact table solves it or reads it from the cache, which [`Experiment::on_progress`] can cancel.
+/// Whatever needs an exact table solves it or reads it from the cache, which [`Experiment::on_progress`](crate::Experiment::on_progress) can cancel.
 ///
 /// ```
 /// let experiment = maze_lab::Lab::new().experiment().suite("small").policy("mdp").build()?;
@@ -25,7 +26,8 @@ use crate::policy::{Policy, PolicyFactory};
 /// # Ok::<(), maze_lab::Error>(())
 /// ```
 pub struct Teacher {
-    experiment: Experiment,
+    threads: usize,
+    on_progress: Arc<OnProgress>,
     kind: String,
     factory: Arc<dyn PolicyFactory>,
     policy: Box<dyn Policy>,
@@ -36,14 +38,20 @@ pub struct Teacher {
 }
 
 impl Teacher {
-    pub(super) fn new(experiment: &Experiment, spec: &PolicySpec) -> Result<Self> {
-        let factory = spec.factory(&experiment.registry)?;
+    pub(super) fn new(
+        spec: &PolicySpec,
+        registry: &Registry,
+        seed: u64,
+        threads: usize,
+        on_progress: Arc<OnProgress>,
+    ) -> Result<Self> {
+        let factory = spec.factory(registry)?;
         let policy = factory.policy().ok_or_else(|| {
             Error::input(format!("the kind {} plays whole games only; name a built-in one", quoted(&spec.kind)))
         })?;
-        let (kind, rng) = (spec.kind.clone(), Rng::from_seed(experiment.plan.seed));
+        let (kind, rng) = (spec.kind.clone(), Rng::from_seed(seed));
         let (prepared, tables) = Default::default();
-        Ok(Self { experiment: experiment.clone(), kind, factory, policy, rng, prepared, tables })
+        Ok(Self { threads, on_progress, kind, factory, policy, rng, prepared, tables })
     }
 
     /// What it would choose. Its random choices come from the experiment's seed. A won position gets decision 0.
@@ -87,8 +95,9 @@ impl Teacher {
         let (size, finish) = (maze.size(), maze.finish());
         let solved = match self.tables.entry((size, finish)) {
             Entry::Occupied(known) => known.into_mut(),
-            Entry::Vacant(none) => none
-                .insert(self.experiment.cancellable(|| Solved::new(play, size, finish, crate::progress::control()))?),
+            Entry::Vacant(none) => none.insert(
+                follow(self.threads, &*self.on_progress, |control| Solved::new(play, size, finish, control))?.0,
+            ),
         };
         Ok(solved.value(maze))
     }
@@ -98,9 +107,10 @@ impl Teacher {
         if !self.prepared.contains(&goal) {
             let (factory, boards) = (&self.factory, Boards::single(maze.clone()));
             factory.admit(&boards)?;
-            match factory.is_slow_to_prepare(&boards) {
-                true => self.experiment.cancellable(|| factory.prepare(&boards, crate::progress::control()))?,
-                false => factory.prepare(&boards, crate::progress::control())?,
+            if factory.is_slow_to_prepare(&boards) {
+                follow(self.threads, &*self.on_progress, |control| factory.prepare(&boards, control))?;
+            } else {
+                factory.prepare(&boards, Control::unwatched(self.threads))?;
             }
             self.prepared.insert(goal);
         }

@@ -3,6 +3,7 @@
 pub(crate) mod control;
 pub(crate) mod error;
 pub(crate) mod fs;
+pub(crate) mod hashed_files;
 pub(crate) mod ids;
 pub(crate) mod outcome;
 pub(crate) mod streams;

@@ -1,10 +1,11 @@
 //! `lab bench`.
 
+use super::output::{Status, print};
 use super::threads::Threads;
-use super::{Status, print};
+use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::base::table::Format;
-use crate::job::bench::{Request, bench};
+use crate::bench::{Request, bench};
 use crate::policy::Registry;
 
 /// Measure speed on fixed, seeded workloads
@@ -39,8 +40,10 @@ fn scale(typed: &str) -> std::result::Result<f64, &'static str> {
     typed.parse().ok().filter(|scale| (1e-6..=1e4).contains(scale)).ok_or("write a number from 0.000001 to 10000")
 }
 
-pub(super) fn execute(args: Args, registry: &Registry) -> Result<Status> {
-    let threads = args.threads.count();
-    print(bench(&Request { names: args.workloads, scale: args.scale, threads }, registry)?.render(args.format))?;
+pub(super) fn execute(args: Args, registry: &Registry, control: Control) -> Result<Status> {
+    print(
+        bench(&Request { names: args.workloads, scale: args.scale }, registry, args.threads.apply(control))?
+            .render(args.format),
+    )?;
     Ok(Status::Done)
 }

@@ -2,12 +2,12 @@
 
 use std::io::{self, IsTerminal};
 
-use super::Status;
+use super::output::Status;
+use crate::base::control::Control;
 use crate::base::error::Result;
-use crate::job::judge::{Listener, contend, contend_persistently};
+use crate::judge::{Listener, contend, contend_persistently};
 use crate::policy::Registry;
 use crate::policy::external::SEED_VARIABLE;
-use crate::progress;
 
 /// Play as the contest's player, on stdin and stdout
 #[derive(clap::Args)]
@@ -24,7 +24,7 @@ pub(super) struct Args {
     set: Vec<String>,
 
     /// The seed of the policy's own randomness
-    #[arg(long, value_name = "S", env = SEED_VARIABLE, default_value_t = 0, value_parser = super::seed)]
+    #[arg(long, value_name = "S", env = SEED_VARIABLE, default_value_t = 0, value_parser = super::numbers::seed)]
     seed: u64,
 
     /// Play games until the input ends, each after a line with its seed
@@ -32,16 +32,16 @@ pub(super) struct Args {
     persistent: bool,
 }
 
-pub(super) fn execute(args: Args, registry: &Registry) -> Result<Status> {
+pub(super) fn execute(args: Args, registry: &Registry, control: Control) -> Result<Status> {
     let factory = registry.find(&args.policy)?.build_with(&args.set)?;
     if io::stdin().is_terminal() {
         let seed = if args.persistent { "the seed, " } else { "" };
-        progress::note(format!("You are the judge. Type {seed}the size, the rows, the finish and the piece."));
+        control.note(format!("You are the judge. Type {seed}the size, the rows, the finish and the piece."));
     }
     let (judge, answers) = (Listener::new(io::stdin().lock()), io::stdout().lock());
     match args.persistent {
-        true => contend_persistently(&*factory, judge, answers)?,
-        false => contend(&*factory, args.seed, judge, answers)?,
+        true => contend_persistently(&*factory, judge, answers, control)?,
+        false => contend(&*factory, args.seed, judge, answers, control)?,
     }
     Ok(Status::Done)
 }

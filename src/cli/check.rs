@@ -2,12 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Status, print};
+use super::output::{Status, print};
+use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::base::table::Format;
-use crate::job::check::{Check, Topic, check, table_of};
+use crate::check::{Check, Topic, check, table_of};
 use crate::policy::Registry;
-use crate::progress;
 
 /// Cross-check the exact solutions against independent methods; exit with 1 on any disagreement
 #[derive(clap::Args)]
@@ -28,25 +28,29 @@ pub(super) struct Args {
     format: Format,
 }
 
-pub(super) fn execute(args: Args, registry: &Registry) -> Result<Status> {
+pub(super) fn execute(args: Args, registry: &Registry, control: Control) -> Result<Status> {
     let mut checks = Vec::new();
     for topic in Topic::ALL.into_iter().filter(|&topic| args.topic.is_none_or(|asked| asked == topic)) {
-        checks.extend(check(topic, &args.out, registry)?);
+        checks.extend(check(topic, &args.out, registry, control)?);
     }
     let printed = print(table_of(&checks).render(args.format));
-    let status = judge(&checks, &args.out);
+    let status = judge(&checks, &args.out, control);
     // A reader who leaves early must not turn a disagreement into a success.
     if status == Status::Done { printed.map(|()| status) } else { Ok(status) }
 }
 
-fn judge(checks: &[Check], out: &Path) -> Status {
+fn judge(checks: &[Check], out: &Path, control: Control) -> Status {
     let (count, out) = (checks.len(), out.display());
     let failed: Vec<&str> = checks.iter().filter(|check| !check.agrees).map(|check| check.case.as_str()).collect();
     if failed.is_empty() {
-        progress::note(format!("All {count} checks agree. Tables and charts are in {out}"));
+        control.note(format!("All {count} checks agree. Tables and charts are in {out}"));
         return Status::Done;
     }
-    progress::error(format!("{} of {count} checks disagree; see {out}\n  {}", failed.len(), failed.join("\n  ")));
+    super::terminal::error(format!(
+        "{} of {count} checks disagree; see {out}\n  {}",
+        failed.len(),
+        failed.join("\n  ")
+    ));
     Status::CheckFailed
 }
 
@@ -57,7 +61,7 @@ mod tests {
     #[test]
     fn one_disagreement_fails_the_command() {
         let checks = [1, 1, 2].map(|other: u64| Check::equal("a case".to_owned(), ["one", "other"], [1, other]));
-        assert_eq!(judge(&checks[..2], Path::new("out")), Status::Done);
-        assert_eq!(judge(&checks, Path::new("out")), Status::CheckFailed);
+        assert_eq!(judge(&checks[..2], Path::new("out"), Control::unwatched(1)), Status::Done);
+        assert_eq!(judge(&checks, Path::new("out"), Control::unwatched(1)), Status::CheckFailed);
     }
 }

@@ -2,16 +2,15 @@
 
 use std::path::PathBuf;
 
+use super::output::{Status, print};
 use super::question::QuestionFlags;
-use super::{Status, print};
+use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::base::table::Format;
-use crate::job::compare::{Compared, Property, Request, compare};
-use crate::job::report::Selection;
+use crate::compare::{Compared, Property, Request, compare};
 use crate::plan::Question;
 use crate::policy::Registry;
-use crate::progress;
-use crate::report::{chart, render_within};
+use crate::report::{Selection, chart, render_within};
 
 /// Give paired verdicts against any baseline, within a run or across runs
 #[derive(clap::Args)]
@@ -58,21 +57,20 @@ pub(super) struct Args {
     format: Format,
 }
 
-pub(super) fn execute(args: Args, _registry: &Registry) -> Result<Status> {
+pub(super) fn execute(args: Args, _registry: &Registry, control: Control) -> Result<Status> {
     let selection = Selection { baseline: args.baseline, suites: args.suite, policies: args.policy };
     let Question { margin, within, .. } = args.question.into();
     let request = Request { runs: args.runs, baseline_run: args.baseline_run, selection, margin, within, by: args.by };
-    let Compared { comparisons, within, partial, spans_runs } = compare(&request)?;
+    let Compared { comparisons, within, partial, spans_runs } = compare(&request, control)?;
     print(match request.within.is_empty() {
         true => comparisons.render(args.format, partial, spans_runs),
         false => render_within(&within, comparisons.confidence(), args.format, partial),
     })?;
     if let Some(by) = args.by {
         let out = args.out.unwrap_or_else(|| request.runs[0].join(format!("by-{}", by.name())));
-        let written =
-            chart::replace_same_kind(&out, &comparisons.figures_by_group(by.name()), crate::progress::control());
+        let written = chart::replace_same_kind(&out, &comparisons.figures_by_group(by.name()), control);
         written.map_err(|error| error.followed_by("; give `--out` another folder for the charts"))?;
-        progress::note(format!("The charts are in {}", out.display()));
+        control.note(format!("The charts are in {}", out.display()));
     }
     Ok(Status::Done)
 }

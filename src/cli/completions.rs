@@ -3,7 +3,8 @@
 use clap::CommandFactory;
 use clap_complete::Shell;
 
-use super::{Cli, Status, print};
+use super::Cli;
+use super::output::{Status, print};
 use crate::base::error::Result;
 
 /// Print a script that completes lab's commands and flags in your shell

@@ -2,14 +2,14 @@
 
 use std::path::PathBuf;
 
+use super::output::{Status, print};
 use super::threads::Threads;
-use super::{Status, print};
+use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::base::table::Format;
-use crate::job::explain::{Explained, Request, explain};
+use crate::inspect::explain::{Explained, Request, explain};
 use crate::plan::MAX_GAMES;
 use crate::policy::{Reference, Registry};
-use crate::progress;
 
 /// Find which of a policy's choices lose its queries
 #[derive(clap::Args)]
@@ -33,7 +33,7 @@ pub(super) struct Args {
     against: Option<Reference>,
 
     /// Judge the first N games of each suite [default: 1,000]
-    #[arg(long, value_name = "N", value_parser = super::whole(1..=MAX_GAMES))]
+    #[arg(long, value_name = "N", value_parser = super::numbers::whole(1..=MAX_GAMES))]
     games: Option<u64>,
 
     /// Where to write the tables, the charts and explain.html [default: explain-P in the run folder]
@@ -48,18 +48,18 @@ pub(super) struct Args {
     format: Format,
 }
 
-pub(super) fn execute(args: Args, registry: &Registry) -> Result<Status> {
+pub(super) fn execute(args: Args, registry: &Registry, control: Control) -> Result<Status> {
     let Args { run, policy, suite, against, games, out, threads, format } = args;
-    let request = Request { run, policy, suites: suite, against, games, out, threads: threads.count() };
-    let Explained { explanation, page, is_contradicted } = explain(&request, registry)?;
+    let request = Request { run, policy, suites: suite, against, games, out };
+    let Explained { explanation, page, is_contradicted } = explain(&request, registry, threads.apply(control))?;
     if format == Format::Table {
         print(&explanation)?;
     } else {
-        explanation.headlines().iter().for_each(progress::note);
+        explanation.headlines().iter().for_each(|message| control.note(message));
         print(explanation.summary_table().render(format))?;
     }
-    progress::warn_briefly(&explanation.cautions());
-    progress::note(format!("The page is {}, with its tables and charts beside it.", page.display()));
+    control.warn_briefly(&explanation.cautions());
+    control.note(format!("The page is {}, with its tables and charts beside it.", page.display()));
     Ok(match explanation.suites.iter().any(|suite| suite.failed > 0) {
         _ if is_contradicted => Status::CheckFailed,
         true => Status::BotFailed,

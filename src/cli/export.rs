@@ -5,10 +5,11 @@ use std::path::PathBuf;
 
 use clap::ArgGroup;
 
-use super::Status;
+use super::output::Status;
+use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::base::table::Format;
-use crate::job::export::Export;
+use crate::inspect::export::Export;
 use crate::plan::MAX_GAMES;
 use crate::policy::{Reference, Registry};
 
@@ -45,7 +46,7 @@ pub(super) struct Args {
     against: Option<Reference>,
 
     /// Export the first N games [default: all that the run has played]
-    #[arg(long, value_name = "N", value_parser = super::whole(1..=MAX_GAMES))]
+    #[arg(long, value_name = "N", value_parser = super::numbers::whole(1..=MAX_GAMES))]
     games: Option<u64>,
 
     /// How to print the rows
@@ -53,10 +54,10 @@ pub(super) struct Args {
     format: Format,
 }
 
-pub(super) fn execute(args: Args, registry: &Registry) -> Result<Status> {
+pub(super) fn execute(args: Args, registry: &Registry, control: Control) -> Result<Status> {
     let export = Export { run: args.run, suite: args.suite, games: args.games, format: args.format };
-    let Some(policy) = &args.policy else { return export.boards(io::stdout()).map(|()| Status::Done) };
-    let replayed = export.queries(policy, args.against, registry, io::stdout())?;
+    let Some(policy) = &args.policy else { return export.boards(io::stdout(), control).map(|()| Status::Done) };
+    let replayed = export.queries(policy, args.against, registry, io::stdout(), control)?;
     Ok(match replayed.tally.policy(0).failed() {
         _ if replayed.is_contradicted => Status::CheckFailed,
         0 => Status::Done,

@@ -3,11 +3,12 @@
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
+use super::output::{Status, print};
 use super::program::{ProgramArgs, announce};
-use super::{Status, print};
+use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::base::text::{MEBIBYTE, Text};
-use crate::job::tester;
+use crate::check::tester::test_hats;
 use crate::puzzle::hat::{self, Rule, RuleCount};
 
 /// Solve the hat puzzle, verify an answer, search for rules, or test a program
@@ -58,7 +59,7 @@ enum Command {
         #[arg(long, value_name = "K", default_value_t = 3, value_parser = clap::value_parser!(u8).range(2..=3))]
         symbols: u8,
         /// List at most this many rules; all are counted
-        #[arg(long, value_name = "RULES", default_value_t = 1000, value_parser = super::whole(0..=u64::MAX))]
+        #[arg(long, value_name = "RULES", default_value_t = 1000, value_parser = super::numbers::whole(0..=u64::MAX))]
         limit: u64,
     },
     /// Run a program on every N of the contest; if it fails, show the smallest and exit with 1
@@ -68,7 +69,7 @@ enum Command {
     Test(ProgramArgs),
 }
 
-pub(super) fn execute(args: Args) -> Result<Status> {
+pub(super) fn execute(args: Args, control: Control) -> Result<Status> {
     match args.command {
         Command::Solve { students } => solve(read_students(&students)?),
         Command::Verify { students, answer } if students == "-" && answer == Path::new("-") => {
@@ -76,7 +77,7 @@ pub(super) fn execute(args: Args) -> Result<Status> {
         }
         Command::Verify { students, answer } => verify(read_students(&students)?, &answer),
         Command::Search { students, symbols, limit } => search(read_students(&students)?, symbols.into(), limit),
-        Command::Test(program) => announce(tester::test_hats(&program.program())?),
+        Command::Test(program) => announce(test_hats(&program.program(), control)?),
     }
 }
 

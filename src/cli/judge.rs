@@ -4,16 +4,16 @@ use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::{Status, print};
+use super::output::{Status, print};
+use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::base::outcome::Outcome;
 use crate::base::text::{MEBIBYTE, Text, quoted};
-use crate::job::judge::judge;
+use crate::judge::judge;
 use crate::maze::protocol;
 use crate::plan;
 use crate::policy::Registry;
 use crate::policy::external::{Bot, BotGame, DEFAULT_TIMEOUT, Speaker, Tap};
-use crate::progress;
 use crate::report::replay::{counted, result};
 
 /// Room for over ten million queries.
@@ -41,7 +41,7 @@ pub(super) struct Args {
     command: Vec<String>,
 
     /// Decides the dice and the bot's LAB_SEED
-    #[arg(long, value_name = "S", default_value_t = 0, value_parser = super::seed)]
+    #[arg(long, value_name = "S", default_value_t = 0, value_parser = super::numbers::seed)]
     seed: u64,
 
     /// Print the judge's stream, and the verdict on stderr
@@ -61,7 +61,7 @@ pub(super) struct Args {
     timeout: Option<Duration>,
 
     /// Cap the game at this many queries
-    #[arg(long, value_name = "N", default_value_t = 1_000_000, value_parser = super::whole(1..=plan::MAX_QUERIES))]
+    #[arg(long, value_name = "N", default_value_t = 1_000_000, value_parser = super::numbers::whole(1..=plan::MAX_QUERIES))]
     max_queries: u64,
 
     /// Check a recorded judge's stream against the rules (`-` is stdin)
@@ -76,21 +76,21 @@ pub(super) fn seconds(typed: &str) -> std::result::Result<Duration, String> {
     seconds.map(Duration::from_secs_f64).ok_or_else(|| format!("write a number of seconds from {least} to {most}"))
 }
 
-pub(super) fn execute(args: Args, _: &Registry) -> Result<Status> {
+pub(super) fn execute(args: Args, _: &Registry, control: Control) -> Result<Status> {
     let Some(board) = &args.board else {
         return verify(&args.verify.expect("clap asks for a board or a recording"), args.persistent);
     };
     let bot = Bot::new(args.command, Path::new("."), args.timeout.unwrap_or(DEFAULT_TIMEOUT)).showing_stderr();
     let bot = bot.persistent(args.persistent);
     let mut record = Record { transcript: args.transcript, dialogue: args.dialogue, last: VecDeque::new() };
-    let game = judge(&bot, board, args.seed, args.max_queries, &mut record)?;
+    let game = judge(&bot, board, args.seed, args.max_queries, &mut record, control)?;
     let account = record.account(&game);
     if args.transcript {
-        progress::note(account)
+        control.note(account)
     } else {
         print(account + "\n")?
     }
-    game.blemish.iter().for_each(progress::warn);
+    game.blemish.iter().for_each(|message| control.warn(message));
     Ok(match game.played.outcome {
         Outcome::Won => Status::Done,
         Outcome::Capped => Status::CheckFailed,

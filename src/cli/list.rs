@@ -1,6 +1,6 @@
 //! `lab list`.
 
-use super::{Status, print};
+use super::output::{Status, print};
 use crate::base::error::Result;
 use crate::base::table::{Field, Format, Table};
 use crate::maze::{Boards, Ends};

@@ -2,12 +2,15 @@
 
 use std::path::PathBuf;
 
-use super::Status;
-use super::run::{conclude, status_of_bots};
+use super::output::Status;
+use super::run::conclude;
+use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::base::table::Format;
-use crate::job;
+use crate::maze_task::MazeTask;
 use crate::policy::Registry;
+use crate::publish::Reporter;
+use crate::run::merge;
 
 /// Join the shards of an experiment into one run
 #[derive(clap::Args)]
@@ -36,8 +39,8 @@ pub(super) struct Args {
     format: Format,
 }
 
-pub(super) fn execute(args: Args, registry: &Registry) -> Result<Status> {
-    let published = job::merge::merge(&args.runs, &args.out, args.partial, !args.no_charts, registry)?;
-    let status = if published.run.manifest().complete { status_of_bots(&published) } else { Status::Done };
-    conclude(&published, status, args.format)
+pub(super) fn execute(args: Args, registry: &Registry, control: Control) -> Result<Status> {
+    let reporter = Reporter { registry, charts: !args.no_charts, plays_bots: false };
+    let finished = merge(&MazeTask::new(registry), &args.runs, &args.out, args.partial, &reporter, control)?;
+    conclude(&finished, Status::Done, args.format, control)
 }

@@ -13,14 +13,18 @@ mod judge;
 mod list;
 mod merge;
 mod new;
+mod numbers;
+mod output;
 mod program;
 mod question;
 mod replay;
 mod report;
 mod run;
 mod screw;
+mod signals;
 mod solve;
 mod submit;
+mod terminal;
 #[cfg(test)]
 mod tests;
 mod threads;
@@ -28,18 +32,14 @@ mod train;
 mod tune;
 
 use std::ffi::OsString;
-use std::fmt::Display;
-use std::io::{self, Write};
-use std::ops::RangeInclusive;
 
 use clap::{FromArgMatches, Parser};
 
-use crate::base::error::{Error, ErrorKind, Result};
-use crate::base::text::grouped;
-use crate::plan::whole_number;
+use crate::base::control::{Control, default_threads};
+use crate::base::error::{ErrorKind, Result};
 use crate::policy::Registry;
-use crate::progress::{self, Verbosity};
-use crate::signals;
+use output::Status;
+use terminal::Terminal;
 
 /// Which policy wins the coin-and-dice maze in fewer queries, by how much, and how sure can you be?
 #[derive(Parser)]
@@ -85,13 +85,11 @@ enum Command {
     Completions(completions::Args),
 }
 
-/// How a command that ran to its end went. The numbers are exit statuses.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Status {
-    Done = 0,
-    CheckFailed = 1,
-    BotFailed = 3,
-    Interrupted = signals::EXIT_STATUS as isize,
+/// Like `main_with`, for a process that is all the lab's: it handles signals, and ends what bots leave behind.
+pub(crate) fn take_over(registry: &Registry, args: impl IntoIterator<Item = OsString>) -> u8 {
+    let _signals = signals::install();
+    crate::policy::external::own_process();
+    main_with(registry, args)
 }
 
 /// Runs the command that `args` name, and gives its exit status. They start with the program's name.
@@ -104,12 +102,13 @@ pub(crate) fn main_with(registry: &Registry, args: impl IntoIterator<Item = OsSt
             return usage.exit_code() as u8;
         }
     };
-    let verbosity = if cli.quiet { Verbosity::Quiet } else { Verbosity::Full };
-    match progress::with_verbosity(verbosity, || execute(cli.command, registry)) {
+    let terminal = Terminal { is_quiet: cli.quiet };
+    let control = Control { threads: default_threads(), stop: signals::received(), observer: &terminal };
+    match execute(cli.command, registry, control) {
         Ok(status) => status as u8,
         Err(error) if error.is_closed_pipe() => Status::Done as u8,
         Err(error) => {
-            progress::error(&error);
+            terminal::error(&error);
             match error.kind() {
                 ErrorKind::Failed => 1,
                 ErrorKind::Input => 2,
@@ -119,46 +118,27 @@ pub(crate) fn main_with(registry: &Registry, args: impl IntoIterator<Item = OsSt
     }
 }
 
-fn execute(command: Command, registry: &Registry) -> Result<Status> {
+fn execute(command: Command, registry: &Registry, control: Control) -> Result<Status> {
     match command {
-        Command::Run(args) => run::execute(args, registry),
-        Command::Compare(args) => compare::execute(args, registry),
-        Command::Report(args) => report::execute(args, registry),
-        Command::Replay(args) => replay::execute(args, registry),
-        Command::Explain(args) => explain::execute(args, registry),
-        Command::Export(args) => export::execute(args, registry),
-        Command::Tune(args) => tune::execute(args, registry),
-        Command::Merge(args) => merge::execute(args, registry),
-        Command::Submit(args) => submit::execute(args, registry),
-        Command::New(args) => new::execute(args, registry),
+        Command::Run(args) => run::execute(args, registry, control),
+        Command::Compare(args) => compare::execute(args, registry, control),
+        Command::Report(args) => report::execute(args, registry, control),
+        Command::Replay(args) => replay::execute(args, registry, control),
+        Command::Explain(args) => explain::execute(args, registry, control),
+        Command::Export(args) => export::execute(args, registry, control),
+        Command::Tune(args) => tune::execute(args, registry, control),
+        Command::Merge(args) => merge::execute(args, registry, control),
+        Command::Submit(args) => submit::execute(args, registry, control),
+        Command::New(args) => new::execute(args, registry, control),
         Command::List(args) => list::execute(args, registry),
-        Command::Bot(args) => bot::execute(args, registry),
-        Command::Judge(args) => judge::execute(args, registry),
-        Command::Solve(args) => solve::execute(args, registry),
-        Command::Hat(args) => hat::execute(args),
-        Command::Screw(args) => screw::execute(args),
-        Command::Check(args) => check::execute(args, registry),
-        Command::Train(args) => train::execute(args, registry),
-        Command::Bench(args) => bench::execute(args, registry),
+        Command::Bot(args) => bot::execute(args, registry, control),
+        Command::Judge(args) => judge::execute(args, registry, control),
+        Command::Solve(args) => solve::execute(args, registry, control),
+        Command::Hat(args) => hat::execute(args, control),
+        Command::Screw(args) => screw::execute(args, control),
+        Command::Check(args) => check::execute(args, registry, control),
+        Command::Train(args) => train::execute(args, registry, control),
+        Command::Bench(args) => bench::execute(args, registry, control),
         Command::Completions(args) => completions::execute(args),
     }
-}
-
-/// Reads a flag's whole number as an experiment file does: `1000000`, `1_000_000` or `1e6`.
-fn whole(range: RangeInclusive<u64>) -> impl Fn(&str) -> std::result::Result<u64, String> + Clone {
-    move |typed| {
-        whole_number(typed).filter(|number| range.contains(number)).ok_or_else(|| {
-            format!("write a whole number from {} to the limit of {}", range.start(), grouped(*range.end()))
-        })
-    }
-}
-
-fn seed(typed: &str) -> std::result::Result<u64, String> {
-    whole(0..=u64::MAX)(typed)
-}
-
-/// Writes results to stdout. Unlike `print!`, it does not panic on a closed pipe.
-fn print(output: impl Display) -> Result<()> {
-    let mut stdout = io::BufWriter::new(io::stdout().lock());
-    write!(stdout, "{output}").and_then(|()| stdout.flush()).map_err(Error::output)
 }

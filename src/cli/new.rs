@@ -4,12 +4,12 @@ use std::fs::{self, File};
 use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
-use super::{Status, print};
+use super::output::{Status, print};
+use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::base::fs::shell_word;
 use crate::plan::STARTER;
 use crate::policy::Registry;
-use crate::progress;
 
 /// Write a commented starter experiment
 #[derive(clap::Args)]
@@ -20,7 +20,7 @@ pub(super) struct Args {
     file: PathBuf,
 }
 
-pub(super) fn execute(Args { file }: Args, _registry: &Registry) -> Result<Status> {
+pub(super) fn execute(Args { file }: Args, _registry: &Registry, control: Control) -> Result<Status> {
     if file == Path::new("-") {
         return print(STARTER).map(|()| Status::Done);
     }
@@ -33,6 +33,6 @@ pub(super) fn execute(Args { file }: Args, _registry: &Registry) -> Result<Statu
             _ => Error::io("write", &file, cause),
         }
     })?;
-    progress::note(format!("Wrote {}. Play it with: lab run {}", file.display(), shell_word(&file)));
+    control.note(format!("Wrote {}. Play it with: lab run {}", file.display(), shell_word(&file)));
     Ok(Status::Done)
 }

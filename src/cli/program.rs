@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::time::Duration;
 
-use super::{Status, print};
+use super::output::{Status, print};
 use crate::base::error::Result;
 use crate::policy::external::Bot;
 use crate::puzzle::Verdict;

@@ -25,7 +25,7 @@ fn budget(typed: &str) -> Result<u64, String> {
         [b'0', b'0'..=b'9', ..] => {
             Err("commas separate budgets, so write a number without them, such as 1000".to_owned())
         }
-        _ => super::whole(0..=MAX_QUERIES)(typed),
+        _ => super::numbers::whole(0..=MAX_QUERIES)(typed),
     }
 }
 

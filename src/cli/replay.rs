@@ -7,13 +7,13 @@ use std::time::Duration;
 
 use clap::ArgGroup;
 
-use super::{Status, print};
+use super::output::{Status, print};
+use crate::base::control::Control;
 use crate::base::error::{Error, Result};
-use crate::job::replay::{Request, StoredGame};
+use crate::inspect::replay::{Request, StoredGame};
 use crate::maze::protocol::JudgeLines;
 use crate::maze::{Maze, Query};
 use crate::policy::{Opinion, Reference, Registry, Watcher};
-use crate::progress;
 use crate::report::replay::{Detail, Listing, Page, Presenter, result, summary};
 
 /// Play one game of a run again, and show what happened and why
@@ -40,7 +40,7 @@ pub(super) struct Args {
     policy: String,
 
     /// The game's number, from 0, as in games.csv
-    #[arg(long, value_name = "K", value_parser = super::whole(0..=u64::MAX))]
+    #[arg(long, value_name = "K", value_parser = super::numbers::whole(0..=u64::MAX))]
     game: Option<u64>,
 
     /// Pick the policy's highest score or, with --versus, its largest loss
@@ -84,13 +84,14 @@ pub(super) struct Args {
     command: Vec<String>,
 }
 
-pub(super) fn execute(args: Args, registry: &Registry) -> Result<Status> {
+pub(super) fn execute(args: Args, registry: &Registry, control: Control) -> Result<Status> {
     let Args { suite, policy, versus, game, command, timeout, .. } = args;
-    let mut game = StoredGame::find(&args.run, &Request { suite, policy, versus, game, command, timeout }, registry)?;
+    let mut game =
+        StoredGame::find(&args.run, &Request { suite, policy, versus, game, command, timeout }, registry, control)?;
     if args.board {
         print(game.start())?;
     } else if args.transcript {
-        print_transcript(&mut game, registry)?;
+        print_transcript(&mut game, control)?;
     } else {
         let (replay, values) = game.replay(args.against)?;
         let mut presenter: Box<dyn Presenter> = match args.html {
@@ -99,14 +100,13 @@ pub(super) fn execute(args: Args, registry: &Registry) -> Result<Status> {
         };
         let file = args.html.as_deref().filter(|&file| file != Path::new("-"));
         let mut output = Output::new(file)?;
-        let sides = game.record(registry, values, args.all, &mut |recordings| {
-            output.write(|out| presenter.write_queries(out, recordings))
-        })?;
+        let sides = game
+            .record(values, args.all, &mut |recordings| output.write(|out| presenter.write_queries(out, recordings)))?;
         output.write(|out| presenter.write_end(out, &sides))?;
         output.finish()?;
         if let Some(file) = file {
             replay.policies.iter().zip(&sides).try_for_each(|(name, it)| print(summary(name, it, replay.reference)))?;
-            progress::note(format_args!("Wrote {}", file.display()));
+            control.note(format_args!("Wrote {}", file.display()));
         }
     }
     Ok(match game {
@@ -148,14 +148,14 @@ impl<'a> Output<'a> {
     }
 }
 
-fn print_transcript(game: &mut StoredGame, registry: &Registry) -> Result<()> {
+fn print_transcript(game: &mut StoredGame, control: Control) -> Result<()> {
     let mut transcript = Transcript { lines: JudgeLines::opening(game.start()), printed: Ok(()) };
     if let Some(seed) = game.seed_line() {
         transcript.lines.put_seed_first(seed);
     }
-    let (played, remarks) = game.play(registry, &mut transcript)?;
+    let (played, remarks) = game.play(&mut transcript)?;
     transcript.printed.and_then(|()| print(transcript.lines.as_str()))?;
-    progress::note([vec![format!("{}: {}", game.name(), result(&played))], remarks].concat().join("\n  "));
+    control.note([vec![format!("{}: {}", game.name(), result(&played))], remarks].concat().join("\n  "));
     Ok(())
 }
 

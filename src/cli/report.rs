@@ -2,13 +2,14 @@
 
 use std::path::PathBuf;
 
+use super::output::{Status, print};
 use super::question::QuestionFlags;
-use super::{Status, print};
+use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::base::table::Format;
-use crate::job::report::{Request, Selection, rebuild};
 use crate::policy::Registry;
-use crate::progress;
+use crate::publish::rebuild::{Request, rebuild};
+use crate::report::Selection;
 use crate::report::chart::Look;
 
 /// Rebuild a run's tables, charts and report.html from its stored games
@@ -62,7 +63,7 @@ pub(super) struct Args {
     format: Format,
 }
 
-pub(super) fn execute(args: Args, registry: &Registry) -> Result<Status> {
+pub(super) fn execute(args: Args, registry: &Registry, control: Control) -> Result<Status> {
     let page = args.out.as_ref().unwrap_or(&args.run).join("report.html");
     let request = Request {
         run: args.run,
@@ -72,9 +73,9 @@ pub(super) fn execute(args: Args, registry: &Registry) -> Result<Status> {
         question: args.question.into(),
         look: Look { size: args.chart_size, titles: !args.no_title, pdf: args.pdf },
     };
-    let findings = rebuild(&request, registry)?;
+    let findings = rebuild(&request, registry, control)?;
     print(findings.render(args.format))?;
-    progress::note(format!("The report is {}, with its tables and charts beside it.", page.display()));
+    control.note(format!("The report is {}, with its tables and charts beside it.", page.display()));
     Ok(Status::Done)
 }
 

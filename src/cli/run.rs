@@ -5,22 +5,24 @@ use std::time::Duration;
 
 use indicatif::{DecimalBytes, HumanDuration};
 
+use super::output::{Status, print};
 use super::question::QuestionFlags;
 use super::threads::Threads;
-use super::{Status, print};
+use crate::base::control::{Control, default_threads};
 use crate::base::error::Result;
 use crate::base::fs::shell_word;
 use crate::base::table::{Field, Format, Table};
 use crate::base::text::grouped;
-use crate::engine::default_threads;
-use crate::job::dry_run::{Forecast, forecast};
-use crate::job::pass::ResumeOptions;
-use crate::job::run::{self as job, Published, Request};
-use crate::plan::{MAX_GAMES, Overrides, Question, Shard};
+use crate::maze_task::{MazeRun, MazeTask};
+use crate::plan::{MAX_GAMES, Overrides, Plan, Question, Shard};
 use crate::policy::Registry;
-use crate::progress;
+use crate::publish::Reporter;
+use crate::publish::forecast::{Forecast, forecast};
+use crate::report::Findings;
+use crate::run::folder::failures;
+use crate::run::{self, Finished, Request, ResumeOptions};
 use crate::stats::Until;
-use crate::store::failures;
+use crate::versions::{Judged, Next};
 
 /// Play an experiment, and write its tables, charts and report
 ///
@@ -94,11 +96,11 @@ pub(super) struct Experiment {
     out: Option<PathBuf>,
 
     /// Games for every suite and policy, in place of the experiment's counts
-    #[arg(long, value_name = "N", value_parser = super::whole(1..=MAX_GAMES))]
+    #[arg(long, value_name = "N", value_parser = super::numbers::whole(1..=MAX_GAMES))]
     games: Option<u64>,
 
     /// The seed, in place of the experiment's
-    #[arg(long, value_name = "S", value_parser = super::seed)]
+    #[arg(long, value_name = "S", value_parser = super::numbers::seed)]
     seed: Option<u64>,
 }
 
@@ -108,48 +110,62 @@ impl From<Experiment> for Request {
     }
 }
 
-pub(super) fn execute(args: Args, registry: &Registry) -> Result<Status> {
-    let mut request = Request {
-        shard: args.shard,
-        options: ResumeOptions {
-            fresh: args.fresh,
-            retry_failed: args.retry_failed,
-            reuse: args.reuse,
-            versions: vec![],
-        },
-        next: args.next,
-        threads: args.threads.count(),
-        charts: !args.no_charts,
-        ..args.experiment.into()
-    };
+pub(super) fn execute(args: Args, registry: &Registry, control: Control) -> Result<Status> {
+    let control = args.threads.apply(control);
+    let options = ResumeOptions { fresh: args.fresh, retry_failed: args.retry_failed, reuse: args.reuse };
+    let mut request = Request { shard: args.shard, options, ..args.experiment.into() };
     request.overrides.question = Question { until: args.until, ..args.question.into() };
+    let task = MazeTask::new(registry);
+    let reporter = Reporter { registry, charts: !args.no_charts, plays_bots: true };
+    let next = args.next.then(|| Next::find(&task, &request, registry, control)).transpose()?;
+    let destination = match next {
+        Some(next) if !args.dry_run => {
+            return conclude_version(next.play(&task, &reporter, control)?, args.format, control);
+        }
+        Some(next) => next.destination,
+        None => request.resolve(|file| Plan::read(file, registry))?,
+    };
     if args.dry_run {
-        let threads = request.threads.min(default_threads());
-        print(render_forecast(&forecast(&request, registry)?, threads, args.format))?;
+        let forecast = forecast(&task, destination, reporter.charts, control)?;
+        print(render_forecast(&forecast, control.threads.min(default_threads()), args.format))?;
         return Ok(Status::Done);
     }
-    if request.next {
-        return execute_next(&request, registry, args.format);
-    }
-    let published = job::run(&request, registry)?;
-    let status = if published.run.manifest().complete { status_of_bots(&published) } else { Status::Interrupted };
-    conclude(&published, status, args.format)
+    conclude(&run::play(&task, destination, &reporter, control)?, Status::Interrupted, args.format, control)
 }
 
-fn execute_next(request: &Request, registry: &Registry, format: Format) -> Result<Status> {
-    let (published, progress) = job::next::run(request, registry)?;
-    let Some(job::next::Progress { verdicts, history }) = progress else {
-        return conclude(&published, Status::Interrupted, format);
-    };
-    let (status, mut blocks) = (status_of_bots(&published), vec![published.findings.render(format)]);
+/// Prints a run's results. `if_incomplete` is the status of one that lacks games.
+pub(super) fn conclude(
+    finished: &Finished<MazeTask, Findings>,
+    if_incomplete: Status,
+    format: Format,
+    control: Control,
+) -> Result<Status> {
+    let Finished { run, report, .. } = finished;
+    control.warn_briefly(&report.warnings());
+    let status = if run.manifest().complete { status_of_bots(run, control) } else { if_incomplete };
+    print_last(report.render(format), status)
+}
+
+fn conclude_version(judged: Judged, format: Format, control: Control) -> Result<Status> {
+    let Judged { finished: Finished { run, report, .. }, history, verdicts, failed_matches } = judged;
+    control.warn_briefly(&report.warnings());
+    let mut blocks = vec![report.render(format)];
+    let Some(history) = history else { return print_last(blocks.concat(), Status::Interrupted) };
+    let mut status = status_of_bots(&run, control);
+    if status == Status::Done
+        && let Some(failed) = failed_matches.first()
+    {
+        status = status_of_bots(failed, control);
+    }
     if format == Format::Table {
-        blocks.extend(history.render().into_iter().chain(verdicts.map(|it| it.render(format, false, false))));
+        blocks.extend(history.render());
+        blocks.extend(verdicts.map(|verdicts| verdicts.render(format, false, false)));
     }
     print_last(blocks.join("\n"), status)
 }
 
 /// Says how many games bots failed, if they failed any.
-pub(super) fn status_of_bots(Published { run, .. }: &Published) -> Status {
+fn status_of_bots(run: &MazeRun, control: Control) -> Status {
     if run.failed_games() == 0 {
         return Status::Done;
     }
@@ -161,12 +177,8 @@ pub(super) fn status_of_bots(Published { run, .. }: &Published) -> Status {
     if run.plan().keep_games {
         warning += &format!(". To play them again: lab run {} --retry-failed", shell_word(run.folder()));
     }
-    progress::warn(warning);
+    control.warn(warning);
     Status::BotFailed
-}
-
-pub(super) fn conclude(published: &Published, status: Status, format: Format) -> Result<Status> {
-    print_last(published.findings.render(format), status)
 }
 
 /// Prints the results. A reader who has left does not change how the run went.

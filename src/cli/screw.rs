@@ -2,12 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
+use super::output::{Status, print};
 use super::program::{ProgramArgs, announce};
-use super::{Status, print};
+use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::base::text::Text;
-use crate::job::tester;
-use crate::progress;
+use crate::check::tester::test_screws;
 use crate::puzzle::screw::{self, Lock};
 
 /// Solve the screw puzzle, verify a plan, or test a program
@@ -58,20 +58,20 @@ enum Command {
         #[arg(long)]
         total_only: bool,
         /// Decides the seeded locks
-        #[arg(long, value_name = "S", default_value_t = 0, value_parser = super::seed)]
+        #[arg(long, value_name = "S", default_value_t = 0, value_parser = super::numbers::seed)]
         seed: u64,
         #[command(flatten)]
         program: ProgramArgs,
     },
 }
 
-pub(super) fn execute(args: Args) -> Result<Status> {
+pub(super) fn execute(args: Args, control: Control) -> Result<Status> {
     match args.command {
         Command::Solve { input, total_only: true } => print(format!("{}\n", screw::least_total(&read_lock(&input)?)))?,
         Command::Solve { input, total_only: false } => print(screw::solve(&read_lock(&input)?))?,
-        Command::Verify { input, answer, total_only } => return verify(&input, &answer, total_only),
+        Command::Verify { input, answer, total_only } => return verify(&input, &answer, total_only, control),
         Command::Test { total_only, seed, program } => {
-            return announce(tester::test_screws(&program.program(), total_only, seed)?);
+            return announce(test_screws(&program.program(), total_only, seed, control)?);
         }
     }
     Ok(Status::Done)
@@ -81,12 +81,12 @@ fn read_lock(input: &Path) -> Result<Lock> {
     Lock::parse(&Text::read(input, screw::LARGEST_INPUT)?)
 }
 
-fn verify(input: &Path, answer: &Path, total_only: bool) -> Result<Status> {
+fn verify(input: &Path, answer: &Path, total_only: bool, control: Control) -> Result<Status> {
     if input == Path::new("-") && answer == input {
         return Err(Error::input("INPUT and ANSWER cannot both come from stdin; put one in a file"));
     }
     let check = screw::verify_text(&read_lock(input)?, &Text::read(answer, screw::LARGEST_ANSWER)?, total_only)?;
     let status = announce(if check.is_right() { Ok(check.to_string()) } else { Err(check.to_string()) });
-    check.hint().into_iter().for_each(progress::warn);
+    check.hint().into_iter().for_each(|message| control.warn(message));
     status
 }

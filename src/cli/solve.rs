@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Status, print};
+use super::output::{Status, print};
+use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::base::table::{Field, Format, Table};
 use crate::base::text::{MEBIBYTE, Text, quoted, suggest};
@@ -10,7 +11,6 @@ use crate::exact::{self, Bounds, Play, Subject};
 use crate::maze::{Boards, Coin, Die, Maze};
 use crate::plan::{Plan, find_name, standard_suites};
 use crate::policy::Registry;
-use crate::progress;
 use crate::report::{chart, distribution};
 
 const DECIMALS: usize = 7;
@@ -55,7 +55,7 @@ pub(super) struct Args {
     distribution: bool,
 
     /// End the distribution at this many queries [default: where the chance passes 0.9999]
-    #[arg(long, value_name = "K", requires = "distribution", value_parser = super::whole(0..=MOST_QUERIES))]
+    #[arg(long, value_name = "K", requires = "distribution", value_parser = super::numbers::whole(0..=MOST_QUERIES))]
     max_queries: Option<u64>,
 
     /// Where to write the distribution's charts
@@ -79,7 +79,7 @@ enum Solvable {
     Fixed,
 }
 
-pub(super) fn execute(args: Args, registry: &Registry) -> Result<Status> {
+pub(super) fn execute(args: Args, registry: &Registry, control: Control) -> Result<Status> {
     let settings = registry.find(["optimal", "random", "fixed"][args.policy as usize])?.settings(&args.set)?;
     let subject = match args.policy {
         Solvable::Optimal => Subject::Tabled(Play::Optimal),
@@ -91,23 +91,28 @@ pub(super) fn execute(args: Args, registry: &Registry) -> Result<Status> {
     };
     if !args.suite.is_empty() {
         let (names, suites): (Vec<String>, Vec<Boards>) = read_suites(&args, registry)?.into_iter().unzip();
-        let means =
-            suites.iter().map(|boards| subject.mean_over(boards, crate::progress::control())).collect::<Result<_>>()?;
-        return print_bounds("suite", names, means, args.format);
+        let means = suites.iter().map(|boards| subject.mean_over(boards, control)).collect::<Result<_>>()?;
+        return print_bounds("suite", names, means, args.format, control);
     }
     let (names, mazes): (Vec<String>, Vec<Maze>) =
         args.boards.iter().map(|path| read_board(path)).collect::<Result<_>>()?;
     match args.distribution {
-        true => print_distributions(&args, subject, names, &mazes),
-        false => print_bounds("board", names, subject.solve(&mazes, crate::progress::control())?, args.format),
+        true => print_distributions(&args, subject, names, &mazes, control),
+        false => print_bounds("board", names, subject.solve(&mazes, control)?, args.format, control),
     }
 }
 
-fn print_bounds(heading: &str, names: Vec<String>, all_bounds: Vec<Bounds>, format: Format) -> Result<Status> {
+fn print_bounds(
+    heading: &str,
+    names: Vec<String>,
+    all_bounds: Vec<Bounds>,
+    format: Format,
+    control: Control,
+) -> Result<Status> {
     let mut table = Table::new([heading, "value", "lower", "upper"]);
     for (name, bounds) in names.into_iter().zip(all_bounds) {
         if bounds.value.is_infinite() {
-            progress::note(format!("{name}: the expected queries are infinite, since this policy may never finish"));
+            control.note(format!("{name}: the expected queries are infinite, since this policy may never finish"));
         }
         let for_people = !matches!(format, Format::Csv | Format::Json);
         let Bounds { value, lower, upper } = if for_people { bounds.rounded_outwards(DECIMALS) } else { bounds };
@@ -118,9 +123,14 @@ fn print_bounds(heading: &str, names: Vec<String>, all_bounds: Vec<Bounds>, form
     Ok(Status::Done)
 }
 
-fn print_distributions(args: &Args, subject: Subject, names: Vec<String>, mazes: &[Maze]) -> Result<Status> {
-    let found =
-        subject.distributions(mazes, args.max_queries.map(|count| count as usize), crate::progress::control())?;
+fn print_distributions(
+    args: &Args,
+    subject: Subject,
+    names: Vec<String>,
+    mazes: &[Maze],
+    control: Control,
+) -> Result<Status> {
+    let found = subject.distributions(mazes, args.max_queries.map(|count| count as usize), control)?;
     let boards = Vec::from_iter(names.into_iter().zip(found));
     // Minutes of work are printed whatever becomes of the charts, and a reader who leaves early still gets those.
     let printed = print(distribution::table(&boards).render(args.format));
@@ -133,9 +143,9 @@ fn print_distributions(args: &Args, subject: Subject, names: Vec<String>, mazes:
         // A board that was named twice has one file.
         figures.sort_by(|a, b| a.suite.cmp(&b.suite));
         figures.dedup_by(|a, b| a.suite == b.suite);
-        chart::replace_same_kind(&args.out, &figures, crate::progress::control())
+        chart::replace_same_kind(&args.out, &figures, control)
             .map_err(|error| error.followed_by("; name another folder with --out, or add --no-charts"))?;
-        progress::note(format!("Charts are in {}", args.out.display()));
+        control.note(format!("Charts are in {}", args.out.display()));
     }
     printed.map(|()| Status::Done)
 }

@@ -2,12 +2,14 @@
 
 use std::ffi::OsString;
 
+use super::output::{Status, print};
 use super::run::Experiment;
-use super::{Status, print};
+use crate::base::control::Control;
 use crate::base::error::Result;
-use crate::job::submit::Submission;
-use crate::plan::Shard;
+use crate::maze_task::MazeTask;
+use crate::plan::{Plan, Shard};
 use crate::policy::Registry;
+use crate::run::{Request, Submission};
 
 /// Play an experiment as a Slurm job array, and merge the shards afterwards
 ///
@@ -21,7 +23,7 @@ pub(super) struct Args {
     experiment: Experiment,
 
     /// How many tasks share the games
-    #[arg(long, value_name = "N", value_parser = super::whole(1..=Shard::MOST))]
+    #[arg(long, value_name = "N", value_parser = super::numbers::whole(1..=Shard::MOST))]
     shards: u64,
 
     /// Show the scripts and the sbatch commands, and submit nothing
@@ -33,8 +35,12 @@ pub(super) struct Args {
     sbatch_args: Vec<OsString>,
 }
 
-pub(super) fn execute(args: Args, registry: &Registry) -> Result<Status> {
-    let submission = Submission::new(&args.experiment.into(), args.shards, args.sbatch_args, registry)?;
+pub(super) fn execute(args: Args, registry: &Registry, control: Control) -> Result<Status> {
+    let request = Request::from(args.experiment);
+    let task = MazeTask::new(registry);
+    let destination = request.resolve(|file| Plan::read(file, registry))?;
+    let submission =
+        Submission::new(&task, destination, request.out.is_some(), args.shards, args.sbatch_args, control)?;
     print(if args.dry_run { submission.describe() } else { submission.submit()? })?;
     Ok(Status::Done)
 }

@@ -1,6 +1,6 @@
 //! The `--threads` flag.
 
-use crate::engine::default_threads;
+use crate::base::control::Control;
 
 #[derive(clap::Args)]
 pub(super) struct Threads {
@@ -10,7 +10,7 @@ pub(super) struct Threads {
 }
 
 impl Threads {
-    pub fn count(&self) -> usize {
-        self.threads.map_or_else(default_threads, usize::from)
+    pub fn apply<'a>(&self, control: Control<'a>) -> Control<'a> {
+        control.with_threads(self.threads.map_or(control.threads, usize::from))
     }
 }

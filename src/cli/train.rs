@@ -2,14 +2,13 @@
 
 use std::path::PathBuf;
 
+use super::output::{Status, print};
 use super::threads::Threads;
-use super::{Status, print};
+use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::base::table::Format;
-use crate::job::run::thread_pool;
-use crate::job::train::{Request, train};
 use crate::policy::Registry;
-use crate::progress;
+use crate::train::{Request, train};
 
 /// Train the value networks of `learned` and `champion` by self-play
 ///
@@ -26,11 +25,11 @@ pub(super) struct Args {
     out: PathBuf,
 
     /// Moves of self-play. Each of the seven networks gets from 0.1 to 1.2 times as many
-    #[arg(long, value_name = "N", default_value = "7.5e7", value_parser = super::whole(1..=1_000_000_000_000))]
+    #[arg(long, value_name = "N", default_value = "7.5e7", value_parser = super::numbers::whole(1..=1_000_000_000_000))]
     moves: u64,
 
     /// Seeds the first weights, the boards and the dice
-    #[arg(long, value_name = "S", default_value_t = 1, value_parser = super::seed)]
+    #[arg(long, value_name = "S", default_value_t = 1, value_parser = super::numbers::seed)]
     seed: u64,
 
     /// Start from these weights, such as a checkpoint
@@ -45,10 +44,11 @@ pub(super) struct Args {
     format: Format,
 }
 
-pub(super) fn execute(args: Args, _: &Registry) -> Result<Status> {
+pub(super) fn execute(args: Args, _: &Registry, control: Control) -> Result<Status> {
     let request = Request { out: args.out, seed: args.seed, moves: args.moves, from: args.from };
-    let curve = thread_pool(args.threads.count())?.install(|| train(&request))?;
-    progress::note(format!("The weights are in {}", request.out.join("trained.weights").display()));
+    let control = args.threads.apply(control);
+    let curve = control.in_pool(|| train(&request, control))?;
+    control.note(format!("The weights are in {}", request.out.join("trained.weights").display()));
     print(curve.render(args.format))?;
     Ok(Status::Done)
 }

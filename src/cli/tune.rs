@@ -1,15 +1,18 @@
 //! `lab tune`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
+use super::output::{Status, print};
 use super::threads::Threads;
-use super::{Status, print};
+use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::base::table::Format;
-use crate::job::tune::{Request, tune};
-use crate::plan::MAX_GAMES;
+use crate::base::text::{MEBIBYTE, Text};
+use crate::maze_task::MazeTask;
+use crate::plan::{MAX_GAMES, Tunable};
 use crate::policy::Registry;
-use crate::progress;
+use crate::report::tune::{Tuning, progress_in_words};
+use crate::tune::{Request, Tuned, tune};
 
 /// Search for a policy's best parameters, and test the gain on fresh seeds
 ///
@@ -27,7 +30,7 @@ pub(super) struct Args {
     experiment: PathBuf,
 
     /// The budget of the search, over all settings and suites
-    #[arg(long, value_name = "N", value_parser = super::whole(1..=MAX_GAMES))]
+    #[arg(long, value_name = "N", value_parser = super::numbers::whole(1..=MAX_GAMES))]
     games: u64,
 
     /// The policy to tune [default: the only one with ranges]
@@ -35,7 +38,7 @@ pub(super) struct Args {
     policy: Option<String>,
 
     /// The seed, in place of the experiment's
-    #[arg(long, value_name = "S", value_parser = super::seed)]
+    #[arg(long, value_name = "S", value_parser = super::numbers::seed)]
     seed: Option<u64>,
 
     /// The folder for the search and its results [default: results/<file stem>-tuning]
@@ -54,14 +57,23 @@ pub(super) struct Args {
     format: Format,
 }
 
-pub(super) fn execute(args: Args, registry: &Registry) -> Result<Status> {
+pub(super) fn execute(args: Args, registry: &Registry, control: Control) -> Result<Status> {
     let Args { experiment, games, policy, seed, out, threads, no_charts, format } = args;
-    let request =
-        Request { experiment, out, policy, budget: games, seed, threads: threads.count(), charts: !no_charts };
-    let tuning = tune(&request, registry)?;
+    let control = threads.apply(control);
+    let home = experiment.parent().unwrap_or(Path::new(""));
+    let mut tunable = Tunable::parse(Text::read(&experiment, MEBIBYTE)?, home, policy.as_deref(), registry)?;
+    tunable.plan.seed = seed.unwrap_or(tunable.plan.seed);
+    let request = Request { experiment, out, budget: games, describe: progress_in_words };
+    let Tuned { state, trial, best, account, lock } = tune(&MazeTask::new(registry), &tunable, &request, control)?;
+    let status = if trial.failed_games() > 0 { Status::BotFailed } else { Status::Done };
+    let tuning = Tuning::new(tunable, state, trial, best);
+    let write = || control.in_pool(|| tuning.write(lock.folder()?, !no_charts, control));
+    control.with_farewell("interrupted. To go on, give the same command again", write)?;
+    control.warn_briefly(&tuning.findings.warnings());
+    control.note(format!("{account}. The results are in {}", lock.folder.display()));
     if format != Format::Table {
-        progress::note(tuning.conclusion().join("\n"));
+        control.note(tuning.conclusion().join("\n"));
     }
     print(tuning.render(format))?;
-    Ok(if tuning.trial.failed_games() > 0 { Status::BotFailed } else { Status::Done })
+    Ok(status)
 }

@@ -1,126 +1,130 @@
-//! Cutting the games that are left into batches of about equal work, with known results filled in.
+//! Cutting a stretch of games into batches of about equal work, with the known results filled in.
 
-use std::collections::BTreeSet;
-use std::sync::Arc;
+use std::ops::Range;
+use std::time::Duration;
 
-use super::worker::{Effort, PolicyGames, Task};
-use super::{Engine, Known, Sink, SuiteContext};
+use super::worker::{Effort, Job, Part};
+use super::{Batch, Pace, Stretch, Timed};
 use crate::base::error::Result;
-use crate::plan::{PolicyId, Slot, SuiteId};
+use crate::plan::{Plan, PolicyId, Slot, SuiteId};
 
-/// The seconds that a task should take: long against handing it over, short against an idle thread at the end.
-const TASK_SECONDS: f64 = 0.04;
+/// The seconds that a job should take: long against handing it over, short against an idle thread at the end.
+const JOB_SECONDS: f64 = 0.04;
 
-pub(super) struct Batcher<'a> {
-    engine: &'a Engine<'a>,
-    /// The suite being cut, and the index of its next game.
-    suite: Arc<SuiteContext>,
-    next: u64,
-    /// By slot, on this suite so far.
+/// Fills in, by slot, the results of a game that need no playing. It is given the suite and the game's index.
+pub(super) type LookUp<'a, R> = &'a mut dyn FnMut(SuiteId, u64, &mut [Option<Timed<R>>]) -> Result<()>;
+
+pub(super) struct Batcher {
+    /// The place of its stretch among those that are played.
+    stretch: usize,
+    suite: SuiteId,
+    /// The indices of the games that are in no batch yet.
+    pub left: Range<u64>,
+    /// The policies that have not left the suite.
+    pub playing: Vec<Slot>,
+    /// By slot, how each policy plays, and what its games have cost so far.
+    paces: Vec<Pace>,
     efforts: Vec<Effort>,
+    /// How many games it takes to meet each given board, if there are several.
+    first_round: u64,
 }
 
-impl<'a> Batcher<'a> {
-    pub fn starting_at(suite: SuiteId, engine: &'a Engine, sink: &dyn Sink) -> Self {
-        let context = Arc::new(SuiteContext::new(engine.plan, engine.shard, suite, sink.row_format(suite)));
+impl Batcher {
+    pub fn new(plan: &Plan, place: usize, stretch: &Stretch, pace: impl Fn(PolicyId) -> Pace) -> Self {
+        let suite = &plan.suites[stretch.suite];
         Self {
-            engine,
-            next: sink.games(suite),
-            efforts: vec![Effort::default(); context.players.len()],
-            suite: context,
+            stretch: place,
+            suite: stretch.suite,
+            left: stretch.games.indices(),
+            playing: (0..stretch.policies.len()).map(Slot).collect(),
+            paces: stretch.policies.iter().copied().map(pace).collect(),
+            efforts: vec![Effort::default(); stretch.policies.len()],
+            first_round: if suite.population() > Some(1) { suite.round() } else { 0 },
         }
     }
 
-    /// Learns from a finished task what games cost.
-    pub fn learn(&mut self, task: &Task) {
-        if task.suite.id == self.suite.id {
-            task.parts.iter().for_each(|part| self.efforts[part.slot].add(part.effort));
+    pub fn is_done(&self) -> bool {
+        self.left.is_empty() || self.playing.is_empty()
+    }
+
+    /// Learns from a finished job what games cost.
+    pub fn learn<R>(&mut self, job: &Job<R>) {
+        for part in &job.parts {
+            self.efforts[part.slot].add(part.effort);
         }
     }
 
-    /// The next batch as one task, or as several where it is worth sharing out by policy.
-    pub fn next_batch(
-        &mut self,
-        known: Known,
-        sink: &dyn Sink,
-        stopped: &BTreeSet<SuiteId>,
-    ) -> Result<Option<Vec<Task>>> {
-        while self.next >= self.suite.games || stopped.contains(&self.suite.id) {
-            let Some(suite) = self.engine.plan.suite_ids().nth(self.suite.id.0 + 1) else { return Ok(None) };
-            *self = Self::starting_at(suite, self.engine, sink);
-        }
-        let (first, costs) = (self.next, self.seconds_a_game());
-        let parts = self.gather(&costs, known)?;
-        Ok(Some(self.share_out(first, parts, &costs)))
+    /// The next batch, of at most `most_games`, as one job or as several where it is worth sharing out by policy.
+    pub fn next_batch<R>(&mut self, look_up: LookUp<R>, most_games: u64) -> Result<Vec<Job<R>>> {
+        let first = self.left.start;
+        let costs = Vec::from_iter(self.playing.iter().map(|&slot| self.seconds_a_game(slot)));
+        let parts = self.gather(&costs, look_up, most_games)?;
+        Ok(self.share_out(first, parts, &costs))
     }
 
-    /// By slot. Where little is known, they err high.
-    fn seconds_a_game(&self) -> Vec<f64> {
-        let suite = &self.engine.plan.suites[self.suite.id];
-        let has_many_boards = suite.boards.population().is_some_and(|boards| boards > 1);
-        let cost = |(&policy, &Effort { games, time }): (&PolicyId, &Effort)| {
-            let most_games = match self.engine.policies.factory(policy) {
-                // Its games can be shorter than a hand-over. The batches grow only as it proves to be quick.
-                _ if self.engine.plan.policies[policy].is_persistent() => (games / 4).clamp(1, 64),
-                // Any game of a bot may run into its timeout.
-                Ok(factory) if factory.is_external() => 1,
-                // The boards of a folder that are still to come may be far harder.
-                _ if has_many_boards && games < suite.round() => games.clamp(1, 16),
-                _ => games.max(1),
-            };
-            (time.as_secs_f64() / games.max(1) as f64).max(TASK_SECONDS / most_games as f64)
+    /// What a policy's next game may cost. Where little is known, it errs high.
+    fn seconds_a_game(&self, slot: Slot) -> f64 {
+        let Effort { games, time } = self.efforts[slot];
+        let most_games = match self.paces[slot] {
+            // Its games can be shorter than a hand-over. The batches grow only as it proves to be quick.
+            Pace::PersistentProcess => (games / 4).clamp(1, 64),
+            // Any game of a process may run into its timeout.
+            Pace::Process => 1,
+            // The given boards that are still to come may be far harder.
+            _ if games < self.first_round => games.clamp(1, 16),
+            _ => games.max(1),
         };
-        self.suite.players.iter().zip(&self.efforts).map(cost).collect()
+        (time.as_secs_f64() / games.max(1) as f64).max(JOB_SECONDS / most_games as f64)
     }
 
-    /// Takes games until their gaps make a task's worth of work, and a whole batch for any policy that wants one.
-    fn gather(&mut self, costs: &[f64], known: Known) -> Result<Vec<PolicyGames>> {
-        let plan = self.engine.plan;
-        let look = plan.next_look(self.suite.id, self.next);
-        let end = self.suite.games.min(self.next + self.suite.most_games_in_a_batch()).min(look);
-        let mut parts =
-            Vec::from_iter((0..costs.len()).map(|slot| PolicyGames { slot: Slot(slot), ..Default::default() }));
-        let (mut results, mut seconds) = (vec![None; costs.len()], 0.0);
-        let (first, mut least_end) = (self.next, self.next);
-        let batch_sizes = Vec::from_iter(self.batch_sizes());
-        while self.next < end && (seconds < TASK_SECONDS || self.next < least_end) {
-            known(self.suite.id, self.next, &mut results)?;
-            for (_, size) in batch_sizes.iter().filter(|&&(slot, _)| results[slot].is_none()) {
-                least_end = least_end.max(first.saturating_add(*size as u64));
-            }
-            for ((part, result), cost) in parts.iter_mut().zip(&mut results).zip(costs) {
-                part.results.push(result.map(|(played, _)| played));
-                match result.take() {
-                    Some((_, time)) => part.known_time = part.known_time.saturating_add(time),
-                    None => seconds += cost,
+    /// Takes games until those without a result make a job's worth of work, and a whole batch for a policy that wants one.
+    fn gather<R>(&mut self, costs: &[f64], look_up: LookUp<R>, most_games: u64) -> Result<Vec<Part<R>>> {
+        let first = self.left.start;
+        let most_games = most_games.min((Batch::<R>::MOST_RESULTS / self.playing.len()) as u64).max(1);
+        let end = self.left.end.min(first + most_games);
+        let empty = |&slot| Part { slot, results: Vec::new(), known_time: Duration::ZERO, effort: Effort::default() };
+        let mut parts = Vec::from_iter(self.playing.iter().map(empty));
+        let mut known = Vec::from_iter(self.paces.iter().map(|_| None));
+        let mut seconds = 0.0;
+        let mut least_end = first;
+        while self.left.start < end && (seconds < JOB_SECONDS || self.left.start < least_end) {
+            look_up(self.suite, self.left.start, &mut known)?;
+            for (part, cost) in parts.iter_mut().zip(costs) {
+                if let Some((result, time)) = known[part.slot].take() {
+                    part.results.push(Some(result));
+                    part.known_time = part.known_time.saturating_add(time);
+                    continue;
+                }
+                part.results.push(None);
+                seconds += cost;
+                if let Some(size) = self.paces[part.slot].batch_size() {
+                    least_end = least_end.max(first.saturating_add(size as u64));
                 }
             }
-            self.next += 1;
+            self.left.start += 1;
         }
         Ok(parts)
     }
 
-    /// The slot of each policy that decides in batches, and their size.
-    fn batch_sizes(&self) -> impl Iterator<Item = (usize, usize)> {
-        let size = |(slot, &policy): (usize, &PolicyId)| Some((slot, self.engine.policies.batch_size(policy)?));
-        self.suite.players.iter().enumerate().filter_map(size)
-    }
-
-    fn share_out(&self, first: u64, parts: Vec<PolicyGames>, costs: &[f64]) -> Vec<Task> {
-        let task = || Task { suite: Arc::clone(&self.suite), first, parts: Vec::new(), failures: Vec::new() };
-        let (mut tasks, mut seconds) = (vec![task()], 0.0);
-        // Only these can be much more than a task's worth.
-        let may_be_long = parts[0].results.len() == 1 || self.batch_sizes().next().is_some();
-        for part in parts {
-            let gaps = || part.results.iter().filter(|result| result.is_none()).count();
-            let cost = if may_be_long { gaps() as f64 * costs[part.slot] } else { 0.0 };
-            if cost > 0.0 && seconds > 0.0 && seconds + cost > TASK_SECONDS {
-                tasks.push(task());
+    fn share_out<R>(&self, first: u64, parts: Vec<Part<R>>, costs: &[f64]) -> Vec<Job<R>> {
+        let policies = parts.len();
+        let empty = || Job { stretch: self.stretch, first, policies, parts: Vec::new(), failures: Vec::new() };
+        // Any other batch was cut to about one job's worth.
+        let may_be_long = parts[0].results.len() == 1 || self.paces.iter().any(|pace| pace.batch_size().is_some());
+        if !may_be_long {
+            return vec![Job { parts, ..empty() }];
+        }
+        let mut jobs = vec![empty()];
+        let mut seconds = 0.0;
+        for (part, cost) in parts.into_iter().zip(costs) {
+            let cost = part.results.iter().filter(|result| result.is_none()).count() as f64 * cost;
+            if cost > 0.0 && seconds > 0.0 && seconds + cost > JOB_SECONDS {
+                jobs.push(empty());
                 seconds = 0.0;
             }
             seconds += cost;
-            tasks.last_mut().expect("there is a task").parts.push(part);
+            jobs.last_mut().expect("there is a job").parts.push(part);
         }
-        tasks
+        jobs
     }
 }

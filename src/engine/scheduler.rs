@@ -1,23 +1,24 @@
-//! The run loop. Workers play tasks in any order; the caller's thread hands them out and commits them in order.
+//! The run loop. Workers play jobs in any order; the caller's thread hands them out and commits them in order.
 
-use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::collections::{BTreeMap, HashSet, VecDeque};
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, Sender};
-use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use super::batcher::Batcher;
-use super::suite::BATCH_RESULTS;
-use super::worker::{Effort, Task, Worker};
-use super::{Batch, Control, Engine, Event, Known, Sink, SuiteContext};
+use super::batcher::{Batcher, LookUp};
+use super::sink::EachBatch;
+use super::worker::{Effort, Job};
+use super::{Batch, Digester, Players, Sink, Stretch};
+use crate::base::control::{Control, Nobody, POLL, Progress};
 use crate::base::error::{Error, Result};
-use crate::maze_task::MOST_PAIRED;
-use crate::plan::SuiteId;
-use crate::policy::Limits;
+use crate::base::outcome::Failure;
+use crate::plan::{Plan, PolicyId, Slot, SuiteId};
+use crate::stats::MOST_PAIRED;
 
-/// Tasks handed out for each thread, so that none runs dry while this one writes.
-const TASKS_A_THREAD: usize = 4;
+/// Jobs handed out for each thread, so that none runs dry while the caller's thread writes.
+const JOBS_A_THREAD: usize = 4;
 /// However few the threads, they may get this many results ahead of a long game.
 const LEAST_WINDOW: usize = 1 << 17;
 /// A result that comes before its turn is offered to the sink if playing it again would take longer than this.
@@ -25,192 +26,276 @@ const WORTH_KEEPING: Duration = Duration::from_micros(20);
 /// A cluster ends a job by signalling its processes one by one, and a bot that dies just before the lab has not
 /// failed. So a failure counts only once the lab has outlived it by this long.
 const FAILURE_DELAY: Duration = Duration::from_millis(150);
-const POLL: Duration = Duration::from_millis(20);
 
-/// A task that is back from its worker.
-struct TaskResult {
-    task: Task,
-    /// With the batch, if the task was a whole one.
-    ending: Result<Option<Batch>>,
+pub(crate) struct Engine<'a, R> {
+    pub plan: &'a Plan,
+    pub players: &'a dyn Players<Result = R>,
+    pub control: Control<'a>,
+    /// Counts each policy's game as one.
+    pub progress: &'a dyn Progress,
+    pub on_failure: &'a dyn Fn(SuiteId, PolicyId, &Failure) -> Result<()>,
+    /// Gives every job a new seat, and so a persistent policy a new process.
+    pub renews_seats: bool,
 }
 
-/// A batch that is not committed yet.
-struct Pending {
-    suite: Arc<SuiteContext>,
-    /// The games that have been reported as played.
-    played: u64,
-    /// The memory that it takes, counted in results.
-    size: usize,
-    /// The parts that are back, until all are.
-    gathered: Option<Task>,
-    finished: Option<Batch>,
-}
-
-struct Scheduler<'a> {
-    control: Control<'a>,
-    batcher: Batcher<'a>,
-    sink: &'a mut dyn Sink,
-    /// By suite and first game.
-    pending: BTreeMap<(SuiteId, u64), Pending>,
-    pending_size: usize,
-    plan: &'a crate::plan::Plan,
-    stopped: BTreeSet<SuiteId>,
-}
-
-pub(super) fn run(engine: &Engine, known: Known, sink: &mut dyn Sink) -> Result<()> {
-    let &Engine { plan, policies, control, .. } = engine;
-    let control = Control { threads: policies.most_threads(plan, control.threads), ..control };
-    let batcher = Batcher::starting_at(SuiteId(0), engine, sink);
-    let stopped = BTreeSet::new();
-    let mut scheduler = Scheduler { control, batcher, sink, pending: BTreeMap::new(), pending_size: 0, plan, stopped };
-    // An earlier pass may have ended at the very look that settles a suite.
-    plan.suite_ids().for_each(|suite| scheduler.look_at(suite));
-    let ((to_workers, tasks), (to_scheduler, results)) = (mpsc::channel::<Task>(), mpsc::channel());
-    let (tasks, halt) = (Mutex::new(tasks), AtomicBool::new(false));
-    let work = || {
-        let mut worker = Worker::new(plan, policies, Limits { max_queries: plan.max_queries, stop: &halt });
-        let next_task = || tasks.lock().expect("waiting does not panic").recv();
-        while let Ok(mut task) = next_task() {
-            let ending = worker.play(&mut task).map(|()| task.to_batch());
-            to_scheduler.send(TaskResult { task, ending }).expect("the receiver outlives the workers");
-        }
-    };
-    let ending = thread::scope(|scope| {
-        let workers = Workers { tasks: to_workers, halt: &halt };
-        for _ in 0..control.threads {
-            thread::Builder::new().spawn_scoped(scope, work).map_err(|cause| {
-                let threads = control.threads;
-                Error::failed(format!("cannot start {threads} threads: {cause}; lower `--threads`")).caused_by(cause)
-            })?;
-        }
-        scheduler.drive(known, &workers.tasks, &results)
-    });
-    // What the workers had finished when they were halted. The first error is the one to tell.
-    for result in results.try_iter().filter(|result| result.task.failures.is_empty()) {
-        let _ = scheduler.accept(result);
+impl<'a, R: Send> Engine<'a, R> {
+    /// An engine that shows no progress and tells of no failure.
+    pub fn new(plan: &'a Plan, players: &'a dyn Players<Result = R>, control: Control<'a>) -> Self {
+        Self { plan, players, control, progress: &Nobody, on_failure: &|_, _, _| Ok(()), renews_seats: false }
     }
-    ending
+
+    /// Plays the stretches, and passes their batches to `take` in order.
+    pub fn for_each_batch(&self, stretches: &[Stretch], take: &mut dyn FnMut(Batch<R>) -> Result<()>) -> Result<()> {
+        self.play(stretches, &mut |_, _, _| Ok(()), &mut EachBatch(take))
+    }
+
+    /// Plays the games of the stretches that `look_up` has no result for. Whatever stops it, the sink has been given
+    /// the finished games.
+    pub fn play<D: Send>(
+        &self,
+        stretches: &[Stretch],
+        look_up: LookUp<R>,
+        sink: &mut dyn Sink<R, Digest = D>,
+    ) -> Result<()> {
+        let &Self { plan, players, control, renews_seats, .. } = self;
+        let threads = players.most_threads(control.threads);
+        let ended = Vec::from_iter(stretches.iter().map(|_| AtomicBool::new(false)));
+        let new_batcher = |(place, stretch)| Batcher::new(plan, place, stretch, |policy| players.pace(policy));
+        let batchers = stretches.iter().enumerate().map(new_batcher).collect();
+        let mut scheduler = Scheduler {
+            engine: self,
+            stretches,
+            ended: &ended,
+            batchers,
+            sink,
+            pending: BTreeMap::new(),
+            pending_size: 0,
+        };
+        // An earlier pass may have ended at the very look that settles a suite.
+        for place in 0..stretches.len() {
+            scheduler.let_leave(place);
+        }
+
+        let (to_workers, jobs) = mpsc::channel::<(Job<R>, Digester<R, D>)>();
+        let (to_scheduler, returns) = mpsc::channel();
+        let jobs = Mutex::new(jobs);
+        let halt = AtomicBool::new(false);
+        let work = || {
+            let mut seat = players.seat();
+            let next_job = || jobs.lock().expect("waiting does not panic").recv();
+            while let Ok((mut job, digester)) = next_job() {
+                let stretch = &stretches[job.stretch];
+                let is_unwanted = halt.load(Ordering::Relaxed) || ended[job.stretch].load(Ordering::Relaxed);
+                let ending = if is_unwanted {
+                    Err(Error::interrupted())
+                } else {
+                    job.play(plan, stretch, players, &mut *seat, &halt)
+                };
+                if renews_seats {
+                    seat = players.seat();
+                }
+                let ending = ending.map(|()| finish(&mut job, stretch, &digester));
+                to_scheduler.send(Returned { job, ending }).expect("the receiver outlives the workers");
+            }
+        };
+        let ending = thread::scope(|scope| {
+            let workers = Workers { jobs: to_workers, halt: &halt };
+            for _ in 0..threads {
+                thread::Builder::new()
+                    .spawn_scoped(scope, work)
+                    .map_err(|cause| control.cannot_start_threads(cause))?;
+            }
+            scheduler.drive(threads, look_up, &workers.jobs, &returns)
+        });
+        // These are the jobs that the workers had finished when they were halted. The first error is the one to tell.
+        for returned in returns.try_iter().filter(|returned| returned.job.failures.is_empty()) {
+            let _ = scheduler.accept(returned);
+        }
+        ending
+    }
+}
+
+/// The batch and its digest, if the job has every policy's part.
+fn finish<R, D>(job: &mut Job<R>, stretch: &Stretch, digester: &Digester<R, D>) -> Option<(Batch<R>, D)> {
+    (job.parts.len() == job.policies).then(|| {
+        let batch = job.take_batch(stretch);
+        let digest = digester(&batch);
+        (batch, digest)
+    })
 }
 
 /// Dropping this stops the workers, even if the caller's own code has panicked.
-struct Workers<'a> {
-    tasks: Sender<Task>,
+struct Workers<'a, J> {
+    jobs: Sender<J>,
     halt: &'a AtomicBool,
 }
 
-impl Drop for Workers<'_> {
+impl<J> Drop for Workers<'_, J> {
     fn drop(&mut self) {
         self.halt.store(true, Ordering::Relaxed);
     }
 }
 
-impl Scheduler<'_> {
-    fn drive(&mut self, known: Known, workers: &Sender<Task>, results: &Receiver<TaskResult>) -> Result<()> {
-        let most_tasks = TASKS_A_THREAD * self.control.threads;
-        let most_results = LEAST_WINDOW.max(2 * most_tasks * BATCH_RESULTS);
-        let (mut tasks_out, mut delayed) = (0, VecDeque::new());
+/// A job that is back from its worker.
+struct Returned<R, D> {
+    job: Job<R>,
+    ending: Result<Option<(Batch<R>, D)>>,
+}
+
+/// A batch that is not committed yet.
+struct Pending<R, D> {
+    digester: Digester<R, D>,
+    /// The memory that it takes, counted in results.
+    size: usize,
+    /// The parts that are back, until all are.
+    gathered: Option<Job<R>>,
+    finished: Option<(Batch<R>, D)>,
+}
+
+struct Scheduler<'a, R, D> {
+    engine: &'a Engine<'a, R>,
+    stretches: &'a [Stretch],
+    /// For each stretch, whether all its policies have left, so that workers skip its waiting jobs.
+    ended: &'a [AtomicBool],
+    batchers: Vec<Batcher>,
+    sink: &'a mut dyn Sink<R, Digest = D>,
+    /// The key is the place of the stretch, and the index of the first game.
+    pending: BTreeMap<(usize, u64), Pending<R, D>>,
+    pending_size: usize,
+}
+
+impl<R: Send, D: Send> Scheduler<'_, R, D> {
+    fn drive(
+        &mut self,
+        threads: usize,
+        look_up: LookUp<R>,
+        workers: &Sender<(Job<R>, Digester<R, D>)>,
+        returns: &Receiver<Returned<R, D>>,
+    ) -> Result<()> {
+        let most_jobs = JOBS_A_THREAD * threads;
+        let most_results = LEAST_WINDOW.max(2 * most_jobs * Batch::<R>::MOST_RESULTS);
+        let mut jobs_out = 0;
+        let mut delayed = VecDeque::new();
+        // The stretch that is being cut into batches, and its digester once it has a batch.
+        let mut place = 0;
+        let mut digester = None;
         loop {
-            while tasks_out < most_tasks
-                && self.pending_size < most_results
-                && let Some(tasks) = self.batcher.next_batch(known, self.sink, &self.stopped)?
-            {
-                self.open(&tasks[0]);
-                tasks_out += tasks.len();
-                tasks.into_iter().for_each(|task| workers.send(task).expect("the receiver outlives the scheduler"));
-            }
-            // The tasks of a stopped suite are no longer pending, but may have kept the batcher from being asked.
-            if self.pending.is_empty() && tasks_out < most_tasks {
-                return Ok(());
-            }
-            if let Ok(result) = results.recv_timeout(POLL) {
-                tasks_out -= 1;
-                match result.task.failures.is_empty() {
-                    true => self.accept(result)?,
-                    false => delayed.push_back((Instant::now(), result)),
+            while jobs_out < most_jobs && self.pending_size < most_results && place < self.stretches.len() {
+                let batcher = &mut self.batchers[place];
+                if batcher.is_done() {
+                    place += 1;
+                    digester = None;
+                    continue;
+                }
+                let suite = self.stretches[place].suite;
+                let digester = digester.get_or_insert_with(|| self.sink.digester(suite));
+                let jobs = batcher.next_batch(look_up, self.sink.most_games(suite, batcher.left.start))?;
+                // Its tally may have every pair of policies, however few the games.
+                let size = jobs[0].games() * jobs[0].policies + jobs[0].policies.min(MOST_PAIRED).pow(2);
+                let pending = Pending { digester: digester.clone(), size, gathered: None, finished: None };
+                self.pending.insert((place, jobs[0].first), pending);
+                self.pending_size += size;
+                jobs_out += jobs.len();
+                for job in jobs {
+                    workers.send((job, digester.clone())).expect("the receiver outlives the scheduler");
                 }
             }
-            if (self.control.is_cancelled)() {
-                return Err(Error::interrupted());
+            if self.pending.is_empty() && place == self.stretches.len() {
+                return Ok(());
             }
-            while let Some((_, result)) = delayed.pop_front_if(|(since, _)| since.elapsed() > FAILURE_DELAY) {
-                self.accept(result)?;
+            if let Ok(returned) = returns.recv_timeout(POLL) {
+                jobs_out -= 1;
+                if returned.job.failures.is_empty() {
+                    self.accept(returned)?;
+                } else {
+                    delayed.push_back((Instant::now(), returned));
+                }
+            }
+            self.engine.control.check()?;
+            while let Some((_, returned)) = delayed.pop_front_if(|(since, _)| since.elapsed() > FAILURE_DELAY) {
+                self.accept(returned)?;
             }
             self.sink.tick()?;
         }
     }
 
-    fn open(&mut self, task: &Task) {
-        let players = task.suite.players.len();
-        // Its tally has every pair of players, however few the games.
-        let size = task.games() * players + players.min(MOST_PAIRED).pow(2);
-        let pending = Pending { suite: Arc::clone(&task.suite), played: 0, size, gathered: None, finished: None };
-        self.pending.insert((task.suite.id, task.first), pending);
-        self.pending_size += size;
-    }
-
-    fn accept(&mut self, TaskResult { task, ending }: TaskResult) -> Result<()> {
-        let key @ (suite, _) = (task.suite.id, task.first);
-        if self.stopped.contains(&suite) {
+    fn accept(&mut self, Returned { mut job, ending }: Returned<R, D>) -> Result<()> {
+        let key = (job.stretch, job.first);
+        let stretch = &self.stretches[job.stretch];
+        if !self.pending.contains_key(&key) {
+            // Its suite has ended meanwhile.
             return Ok(());
         }
-        let games = task.parts.iter().map(|part| part.effort.games).sum();
-        self.batcher.learn(&task);
-        (self.control.notify)(Event::Played { suite, games });
-        if !(matches!(ending, Ok(Some(_))) && self.pending.keys().next() == Some(&key)) {
-            self.offer_costly_results(&task);
+        self.batchers[job.stretch].learn(&job);
+        self.engine.progress.advance(job.parts.iter().map(|part| part.effort.games).sum());
+        let whole = ending.as_ref().ok().and_then(Option::as_ref).map(|(batch, _)| batch);
+        if whole.is_none() || self.pending.keys().next() != Some(&key) {
+            self.offer_costly_results(&job, whole);
         }
-        for &(policy, ref failure) in &task.failures {
-            (self.control.notify)(Event::Failed { suite, policy, failure });
-            self.sink.note_failure(suite, policy, failure)?;
+        for (policy, failure) in &job.failures {
+            (self.engine.on_failure)(stretch.suite, *policy, failure)?;
         }
-        let pending = self.pending.get_mut(&key).expect("a batch stays until its tasks are back");
-        pending.played += games;
-        pending.finished = ending?.or_else(|| pending.gather(task));
+        let pending = self.pending.get_mut(&key).expect("it was just found");
+        pending.finished = ending?;
+        if pending.finished.is_none() {
+            job.parts.extend(pending.gathered.take().into_iter().flat_map(|earlier| earlier.parts));
+            job.parts.sort_by_key(|part| part.slot);
+            pending.finished = finish(&mut job, stretch, &pending.digester);
+            pending.gathered = Some(job);
+        }
+        self.commit_finished()
+    }
+
+    /// Commits the finished batches whose turn has come.
+    fn commit_finished(&mut self) -> Result<()> {
         while let Some(mut first) = self.pending.first_entry()
-            && let Some(batch) = first.get_mut().finished.take()
+            && let Some((mut batch, mut digest)) = first.get_mut().finished.take()
         {
+            let (place, _) = *first.key();
+            let playing = &self.batchers[place].playing;
+            if batch.slots.len() > playing.len() {
+                batch.retain(playing);
+                digest = (first.get().digester)(&batch);
+            }
             // If this fails, the batch stays in the way of all later ones, as it must.
-            self.sink.commit(&batch)?;
+            self.sink.commit(batch, digest)?;
             self.pending_size -= first.remove().size;
-            self.look_at(batch.suite);
+            self.let_leave(place);
         }
         Ok(())
     }
 
-    /// Ends the suite if the sink's games settle it. Later ones never count, however soon they were finished.
-    fn look_at(&mut self, suite: SuiteId) {
-        let Some(look) = self.plan.look(suite, self.sink.tally(suite)) else { return };
-        (self.control.notify)(Event::Looked { suite, look: &look });
-        if self.sink.stops_at(suite, &look) {
-            self.stopped.insert(suite);
-            for (_, late) in self.pending.extract_if((suite, 0)..=(suite, u64::MAX), |_, _| true) {
-                late.suite.is_stopped.store(true, Ordering::Relaxed);
+    /// Takes out the policies that the sink is done with, and ends the stretch if none is left.
+    fn let_leave(&mut self, place: usize) {
+        let leavers = HashSet::<Slot>::from_iter(self.sink.leavers(self.stretches[place].suite));
+        let playing = &mut self.batchers[place].playing;
+        playing.retain(|slot| !leavers.contains(slot));
+        if playing.is_empty() {
+            self.ended[place].store(true, Ordering::Relaxed);
+            for (_, late) in self.pending.extract_if((place, 0)..=(place, u64::MAX), |_, _| true) {
                 self.pending_size -= late.size;
-                (self.control.notify)(Event::Discarded { games: late.played });
             }
         }
     }
 
-    fn offer_costly_results(&mut self, task: &Task) {
-        for part in &task.parts {
+    /// The results are in the `whole` batch if the job made one, and otherwise still in the job.
+    fn offer_costly_results(&mut self, job: &Job<R>, whole: Option<&Batch<R>>) {
+        for (column, part) in job.parts.iter().enumerate() {
             let Effort { games, time } = part.effort;
             let Some(each) = time.checked_div(games as u32).filter(|&each| each > WORTH_KEEPING) else { continue };
-            for (index, played) in (task.first..).zip(&part.results) {
-                played.inspect(|&played| self.sink.keep_early(task.suite.id, index, part.slot, (played, each)));
+            for (offset, result) in part.results.iter().enumerate() {
+                if let Some(result) =
+                    whole.map(|batch| &batch.results[offset * job.policies + column]).or(result.as_ref())
+                {
+                    self.sink.keep_early(
+                        self.stretches[job.stretch].suite,
+                        job.first + offset as u64,
+                        part.slot,
+                        result,
+                        each,
+                    );
+                }
             }
         }
-    }
-}
-
-impl Pending {
-    /// Takes in some policies' parts, and gives the batch once it has them all.
-    fn gather(&mut self, mut task: Task) -> Option<Batch> {
-        task.parts.extend(self.gathered.take().into_iter().flat_map(|earlier| earlier.parts));
-        if task.parts.len() < task.suite.players.len() {
-            self.gathered = Some(task);
-            return None;
-        }
-        task.parts.sort_by_key(|part| part.slot);
-        task.to_batch()
     }
 }

@@ -1,36 +1,34 @@
-//! One thread's work: dealing a task's games, and having each policy play those that it lacks.
+//! One thread's work: having each policy play the games of a batch that it lacks.
 
-use std::collections::HashMap;
+use std::ops::Range;
 use std::panic::{self, AssertUnwindSafe};
-use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
-use super::policies::MOST_PLAYERS;
-use super::{Batch, PreparedPolicies, SuiteContext};
+use super::{Batch, Pace, Players, Results, Seat, Stretch};
 use crate::base::error::{Error, Result};
 use crate::base::outcome::Failure;
-use crate::maze::{Deal, Played};
 use crate::plan::{Plan, PolicyId, Slot};
-use crate::policy::{Limits, Player};
 
-/// Boards are dealt this many at a time: enough for a player's vector lanes, few enough for the cache.
+/// Games are dealt this many at a time: enough for a player's vector lanes, few enough for the cache.
 const DEALT_AT_ONCE: usize = 256;
 
-/// A batch for one thread to play: for all its policies or, where one game is work enough, for some of them.
-pub(super) struct Task {
-    pub suite: Arc<SuiteContext>,
-    /// The first game's index in the shard.
+/// Work for one thread: a batch's games for all its policies or, where one game is work enough, for some of them.
+pub(super) struct Job<R> {
+    /// The place of its stretch among those that are played, and the index of its first game.
+    pub stretch: usize,
     pub first: u64,
-    pub parts: Vec<PolicyGames>,
+    /// How many policies the whole batch has.
+    pub policies: usize,
+    pub parts: Vec<Part<R>>,
     pub failures: Vec<(PolicyId, Failure)>,
 }
 
 /// One policy's part of a batch.
-#[derive(Default)]
-pub(super) struct PolicyGames {
+pub(super) struct Part<R> {
     pub slot: Slot,
-    /// `None` for a game that is still to be played.
-    pub results: Vec<Option<Played>>,
+    /// A game that is still to be played has `None`.
+    pub results: Vec<Option<R>>,
     /// The time that the known results took, when they were played.
     pub known_time: Duration,
     pub effort: Effort,
@@ -45,109 +43,116 @@ pub(super) struct Effort {
 
 impl Effort {
     pub fn add(&mut self, other: Self) {
-        (self.games, self.time) = (self.games + other.games, self.time + other.time);
+        self.games += other.games;
+        self.time += other.time;
     }
 }
 
-impl Task {
+impl<R> Job<R> {
     pub fn games(&self) -> usize {
         self.parts[0].results.len()
     }
 
-    /// The tally and the rows, if the task has every policy's part. Its games are all finished.
-    pub fn to_batch(&self) -> Option<Batch> {
-        let mut batch = (self.parts.len() == self.suite.players.len()).then(|| self.suite.batch(self.games()))?;
-        let mut results = Vec::with_capacity(self.parts.len());
-        for offset in 0..self.games() {
-            results.clear();
-            results.extend(self.parts.iter().map(|part| part.results[offset].expect("the game is finished")));
-            self.suite.add(&mut batch, self.first + offset as u64, &results);
-        }
-        for part in &self.parts {
-            batch.tally.add_time(part.slot.0, part.known_time.saturating_add(part.effort.time));
-        }
-        Some(batch)
-    }
-}
-
-pub(super) struct Worker<'a> {
-    plan: &'a Plan,
-    policies: &'a PreparedPolicies,
-    limits: Limits<'a>,
-    players: HashMap<PolicyId, Box<dyn Player>>,
-    /// The games at hand come first.
-    deals: Vec<Deal>,
-}
-
-impl<'a> Worker<'a> {
-    pub fn new(plan: &'a Plan, policies: &'a PreparedPolicies, limits: Limits<'a>) -> Self {
-        Self { plan, policies, limits, players: HashMap::new(), deals: Vec::new() }
+    fn numbers(&self, stretch: &Stretch) -> Vec<u64> {
+        (self.first..self.first + self.games() as u64).map(|index| stretch.games.number(index)).collect()
     }
 
-    /// Fills the task's gaps. After an error, it still holds the games that were finished.
-    pub fn play(&mut self, task: &mut Task) -> Result<()> {
-        self.limits.check_stop()?;
-        Limits { stop: &task.suite.is_stopped, ..self.limits }.check_stop()?;
-        let (games, suite) = (task.games(), &task.suite);
-        self.players.retain(|policy, _| suite.players.binary_search(policy).is_ok());
-        let batch_sizes = task.parts.iter().filter_map(|part| self.policies.batch_size(suite.players[part.slot]));
-        let at_once = batch_sizes.max().map_or(DEALT_AT_ONCE, |wanted| wanted.min(games));
-        for chunk in (0..games).step_by(at_once).map(|start| start..games.min(start + at_once)) {
+    /// Fills the gaps in its results. After an error, it still holds the games that were finished.
+    pub fn play(
+        &mut self,
+        plan: &Plan,
+        stretch: &Stretch,
+        players: &dyn Players<Result = R>,
+        seat: &mut dyn Seat<R>,
+        stop: &AtomicBool,
+    ) -> Result<()>
+    where
+        R: Send,
+    {
+        let numbers = self.numbers(stretch);
+        let batch_size = |part: &Part<R>| players.pace(stretch.policies[part.slot]).batch_size();
+        let at_once = self.parts.iter().filter_map(batch_size).max().unwrap_or(DEALT_AT_ONCE);
+        for start in (0..numbers.len()).step_by(at_once) {
+            let chunk = start..numbers.len().min(start.saturating_add(at_once));
             let mut is_dealt = false;
-            for part in task.parts.iter_mut().filter(|part| part.results[chunk.clone()].contains(&None)) {
-                if !std::mem::replace(&mut is_dealt, true) {
-                    self.deal(suite, task.first + chunk.start as u64, chunk.len());
+            for part in &mut self.parts {
+                let gaps = gaps(&part.results[chunk.clone()]);
+                if gaps.is_empty() {
+                    continue;
                 }
-                let (policy, results) = (suite.players[part.slot], &mut part.results[chunk.clone()]);
-                let play = AssertUnwindSafe(|| self.fill_gaps(policy, results, &mut part.effort, &mut task.failures));
-                let ended = panic::catch_unwind(play);
-                let ended = ended.unwrap_or_else(|_| Err(Error::failed("it panicked; mend it, and run again")));
-                ended.map_err(|error| self.plan.blame(suite.id, policy, error))?;
+                if !is_dealt {
+                    seat.deal(stretch.suite, &numbers[chunk.clone()]);
+                    is_dealt = true;
+                }
+                let policy = stretch.policies[part.slot];
+                let mut results =
+                    Results { games: Vec::with_capacity(chunk.len()), failures: Vec::new(), wait: Duration::ZERO };
+                let stopwatch = Stopwatch::start(players.pace(policy));
+                let play = || gaps.iter().try_for_each(|gap| seat.play(policy, gap.clone(), stop, &mut results));
+                let ending = panic::catch_unwind(AssertUnwindSafe(play))
+                    .unwrap_or_else(|_| Err(Error::failed("it panicked; mend it, and run again")));
+                part.effort.add(Effort { games: results.games.len() as u64, time: stopwatch.read(results.wait) });
+                for (offset, result) in gaps.into_iter().flatten().zip(results.games) {
+                    part.results[start + offset] = Some(result);
+                }
+                self.failures.extend(results.failures.into_iter().map(|failure| (policy, failure)));
+                ending.map_err(|error| plan.blame(stretch.suite, policy, error))?;
             }
         }
         Ok(())
     }
 
-    fn deal(&mut self, suite: &SuiteContext, first: u64, games: usize) {
-        for (offset, game) in (first..).take(games).map(|index| suite.game(index)).enumerate() {
-            match self.deals.get_mut(offset) {
-                Some(deal) => suite.dealer.deal_over(deal, game),
-                None => self.deals.push(suite.dealer.deal(game)),
-            }
+    /// Takes out the results of a job that has every policy's part, and has finished them all.
+    pub fn take_batch(&mut self, stretch: &Stretch) -> Batch<R> {
+        let games = self.numbers(stretch);
+        let mut results = Vec::with_capacity(games.len() * self.parts.len());
+        for offset in 0..games.len() {
+            results
+                .extend(self.parts.iter_mut().map(|part| part.results[offset].take().expect("the game is finished")));
         }
-    }
-
-    /// Has one policy play those of the dealt games that have no result.
-    fn fill_gaps(
-        &mut self,
-        policy: PolicyId,
-        results: &mut [Option<Played>],
-        effort: &mut Effort,
-        failures: &mut Vec<(PolicyId, Failure)>,
-    ) -> Result<()> {
-        let factory = self.policies.factory(policy)?;
-        let mut player = self.players.remove(&policy).unwrap_or_else(|| factory.player());
-        let gaps: Vec<usize> = (0..results.len()).filter(|&offset| results[offset].is_none()).collect();
-        let (mut played, wall_start, cpu_start) = (Vec::with_capacity(gaps.len()), Instant::now(), thread_time());
-        let ended = gaps
-            .chunk_by(|a, b| a + 1 == *b)
-            .try_for_each(|run| player.play_all(&self.deals[run[0]..][..run.len()], self.limits, &mut played));
-        let cpu_time = cpu_start.zip(thread_time()).map(|(from, to)| to.saturating_sub(from));
-        let works_elsewhere = factory.is_external() || factory.batch_size().is_some();
-        let wall_time = wall_start.elapsed().saturating_sub(player.take_wait());
-        let time = cpu_time.filter(|_| !works_elsewhere).unwrap_or(wall_time);
-
-        gaps.iter().zip(&played).for_each(|(&offset, &played)| results[offset] = Some(played));
-        effort.add(Effort { games: played.len() as u64, time });
-        failures.extend(player.take_failures().into_iter().map(|failure| (policy, failure)));
-        if ended.is_ok() && self.players.len() < MOST_PLAYERS {
-            self.players.insert(policy, player);
+        Batch {
+            suite: stretch.suite,
+            games,
+            slots: self.parts.iter().map(|part| part.slot).collect(),
+            results,
+            times: self.parts.iter().map(|part| part.known_time.saturating_add(part.effort.time)).collect(),
+            played: self.parts.iter().map(|part| part.effort.games).collect(),
         }
-        ended
     }
 }
 
-/// This thread's time on a core, which a busy machine or a suspended run does not inflate.
+/// The runs of games that have no result.
+fn gaps<R>(results: &[Option<R>]) -> Vec<Range<usize>> {
+    let mut gaps = Vec::new();
+    let mut start = 0;
+    for run in results.chunk_by(|a, b| a.is_some() == b.is_some()) {
+        if run[0].is_none() {
+            gaps.push(start..start + run.len());
+        }
+        start += run.len();
+    }
+    gaps
+}
+
+/// Times a policy by this thread's time on a core if it works here, since a busy machine does not inflate that.
+struct Stopwatch {
+    wall: Instant,
+    cpu: Option<Duration>,
+}
+
+impl Stopwatch {
+    fn start(pace: Pace) -> Self {
+        Self { wall: Instant::now(), cpu: if pace == Pace::InThread { thread_time() } else { None } }
+    }
+
+    fn read(&self, wait: Duration) -> Duration {
+        match self.cpu.zip(thread_time()) {
+            Some((start, now)) => now.saturating_sub(start),
+            None => self.wall.elapsed().saturating_sub(wait),
+        }
+    }
+}
+
 fn thread_time() -> Option<Duration> {
     cfg_select! {
         any(target_os = "linux", target_os = "macos") => {

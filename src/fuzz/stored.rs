@@ -7,17 +7,20 @@ use tempfile::TempDir;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::Target;
+use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::base::table::Format;
 use crate::exact::Solved;
-use crate::job::shown_games::scripted_player;
 use crate::maze::{Boards, Cell, Dealer, Maze};
+use crate::maze_task::MazeRun;
 use crate::plan::SuiteId;
 use crate::policy::{Limits, Opinion, Registry};
+use crate::publish::bot_games;
+use crate::publish::shown_games::scripted_player;
 use crate::report::Findings;
+use crate::report::Results;
 use crate::report::chart::Look;
-use crate::resume::{self, Donors, RunView};
-use crate::store::bot_games;
+use crate::run::resume::{self, Donors};
 
 const RUNS: [&str; 3] = ["run-format-1", "run-varied", "run-format-3"];
 const RUN_FILES: [&str; 3] = ["manifest.json", "tallies.json", "games.csv"];
@@ -94,19 +97,23 @@ const fn run_target<const FILE: usize>(name: &'static str) -> Target {
 
 /// Reports from the tallies, plans a resumption, verifies the rows, and reports again from them alone.
 fn run_folder(folder: &Path, charts: bool) -> Result<()> {
-    let report = |run: &RunView| {
-        let findings = Findings::new(run.results());
+    let report = |run: &MazeRun| {
+        let findings = Findings::new(Results::of_run(run));
         findings.render(Format::Table);
         findings.warnings();
         // A test run has no time to wait for the disk.
-        if cfg!(fuzzing) { findings.write(&|| Ok(folder), charts.then_some((Look::default(), &[]))) } else { Ok(()) }
+        if cfg!(fuzzing) {
+            findings.write(&|| Ok(folder), charts.then_some((Look::default(), &[])), Control::unwatched(1))
+        } else {
+            Ok(())
+        }
     };
-    let run = RunView::open(folder, |_| false)?;
+    let run = MazeRun::open(folder, |_| false)?;
     report(&run)?;
     run.games_stored();
     resume::decide(run.manifest().clone(), run.inventory().clone(), Donors::None, false)?.games_to_play();
     run.find_game(SuiteId(0), 1)?;
-    let verified = run.inventory().clone().verify(&|_| Ok(()));
+    let verified = run.inventory().clone().verify(Control::unwatched(1));
     fs::remove_file(folder.join("tallies.json")).unwrap();
-    report(&RunView::open(folder, |_| false)?).and(verified)
+    report(&MazeRun::open(folder, |_| false)?).and(verified)
 }

@@ -4,13 +4,14 @@ use std::path::{Path, PathBuf};
 
 use super::Target;
 use super::typed::confined_experiment;
+use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::base::text::Text;
-use crate::engine::Control;
+use crate::maze_task::MazeTask;
 use crate::plan::{Plan, Tunable};
 use crate::policy::Registry;
 use crate::report::tune::progress_in_words;
-use crate::tune::{Search, State, importance};
+use crate::tune::{Search, State, Watch, importance};
 
 const EXPERIMENT: &str = include_str!("../../tests/fixtures/tuning-format-1/x.toml");
 const STORED: &str = include_str!("../../tests/fixtures/tuning-format-1/tuning.json");
@@ -33,7 +34,7 @@ fn ranges(input: &[u8]) -> Result<()> {
         let place = |count: usize| (share * (count - 1) as f64).round();
         let setting = Vec::from_iter(tunable.ranges.iter().map(|range| range.choices().map_or(share, place)));
         // Unless it names a file, of which only some numbers have one.
-        tunable.policies(std::slice::from_ref(&setting), &registry)?;
+        tunable.policies(std::slice::from_ref(&setting))?;
         let best = tunable.to_toml(&tunable.plan, &setting, Path::new(".")).unwrap();
         Plan::parse(&Text::new("best.toml", best), &tunable.folder, &registry).unwrap();
     }
@@ -48,7 +49,11 @@ fn search(input: &[u8]) -> Result<()> {
     let tunable = Tunable::parse(Text::new("x.toml", EXPERIMENT), &folder(), None, &registry).unwrap();
     let mut state = State::parse(&Text::decode("tuning.json", input)?, &tunable)?;
     let budget = state.spent().saturating_add(28);
-    let next = Search::prepare(&tunable, &registry).unwrap().next(&state, budget, Control::unwatched(1));
+    let next = Search::prepare(&MazeTask::new(&registry), &tunable, Control::unwatched(1)).unwrap().next(
+        &state,
+        budget,
+        Watch::quiet(Control::unwatched(1)),
+    );
     state.generations.extend(next.map_err(|never_won| Error::input(never_won.to_string()))?);
     progress_in_words(&tunable, &state);
     assert!(importance(&tunable.ranges, &state.generations).iter().all(|share| (0.0..=1.0).contains(share)));

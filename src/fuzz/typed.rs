@@ -5,7 +5,7 @@ use std::path::Path;
 use super::Target;
 use crate::base::error::{Error, Result};
 use crate::base::text::Text;
-use crate::job::judge::Listener;
+use crate::judge::Listener;
 use crate::maze::{Boards, Dealer, Maze, protocol};
 use crate::plan::{Plan, STARTER};
 use crate::policy::external::recorded;

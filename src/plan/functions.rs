@@ -52,13 +52,27 @@ pub(super) fn read(keys: &Keys, registry: &Registry) -> Result<PolicySpec> {
     let function = registry.function(name).ok_or_else(|| {
         item.error(format!("there is no function {}; {}, or leave the table out", quoted(name), how_to_give(name)))
     })?;
-    match keys.read(VERSION, Item::text)? {
-        Some(version) if function.version.as_deref() != Some(version) => {
-            Err(keys
-                .error_at(VERSION, "the function was not given with this version; give it so, or leave the key out"))
+    let mut policy = spec(function);
+    if let Some(version) = keys.read(VERSION, read_version)? {
+        if function.version.as_ref().is_some_and(|given| *given != version) {
+            return Err(keys.error_at(
+                VERSION,
+                "the function was given with another version; give it this one, or leave the key out",
+            ));
         }
-        _ => Ok(spec(function)),
+        policy.parameters.insert(VERSION.to_owned(), Value::Text(version));
     }
+    Ok(policy)
+}
+
+/// Reads the `version` of any policy. It goes into tables, so it keeps the rules for names.
+pub(super) fn read_version(item: &Item) -> Result<String> {
+    if item.swept {
+        return Err(item.key_error("`version` cannot be swept; give each version a `[[policy]]` of its own"));
+    }
+    let version = item.scalar().map_err(|_| item.wrong("a word or a number, such as \"3\""))?.to_string();
+    Names::default().take(&version).map_err(|problem| item.error(problem))?;
+    Ok(version)
 }
 
 fn spec(function: &Function) -> PolicySpec {
@@ -79,11 +93,6 @@ fn how_to_give(name: &str) -> String {
 }
 
 impl PolicySpec {
-    /// Whether nothing but its games can tell this function from another of its name.
-    pub fn is_unversioned_function(&self) -> bool {
-        self.is_function && !self.parameters.contains_key(VERSION)
-    }
-
     pub(super) fn function<'a>(&self, registry: &'a Registry) -> Result<&'a Function> {
         let function = registry.function(&self.name).ok_or_else(|| {
             Error::input(format!(

@@ -5,7 +5,8 @@ use std::path::{Component, Path, PathBuf};
 
 use super::PolicySpec;
 use crate::base::fs::is_same_place;
-use crate::policy::{HashedFiles, Value};
+use crate::base::hashed_files::HashedFiles;
+use crate::policy::Value;
 
 /// One of the files that a policy plays from.
 pub(crate) struct KeptFile<'a> {
@@ -65,7 +66,7 @@ impl PolicySpec {
     }
 
     /// The same policy, playing from its copies, if it has them all and nothing leads it back to an edited original.
-    pub fn on_copies(&self) -> Option<Self> {
+    fn on_copies(&self) -> Option<Self> {
         let kept = self.kept.as_ref()?;
         let files = self.copies(kept);
         if self.may_read_an_edit(&files) {
@@ -116,6 +117,10 @@ impl PolicySpec {
             true => climb(self.relative(word)).is_none(),
             false => word.contains(&self.folder) && !self.outputs.contains(*word),
         })
+    }
+
+    pub(super) fn plays_from_copies(&self) -> bool {
+        matches!(self.playable(), Cow::Owned(_))
     }
 
     /// The originals come first, as they have beside them whatever `files` leaves out.

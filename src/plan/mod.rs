@@ -2,6 +2,8 @@
 
 mod boards;
 pub(crate) mod diff;
+mod fingerprint;
+mod folder_files;
 mod functions;
 
 mod kept;
@@ -22,6 +24,9 @@ mod tests;
 mod tunable;
 
 pub(crate) use crate::base::ids::{PolicyId, Slot, SuiteId};
+pub(crate) use diff::PlanMapping;
+pub(crate) use fingerprint::{Difference, Likeness};
+pub(crate) use folder_files::FolderFiles;
 pub(crate) use keys::whole_number;
 pub(crate) use names::find as find_name;
 pub(crate) use plan::Plan;

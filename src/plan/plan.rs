@@ -9,7 +9,6 @@ use super::{MAX_GAMES, MAX_PAIRINGS, MAX_QUERIES, PolicyId, PolicySpec, Question
 use crate::base::error::{Error, Result};
 use crate::base::text::{grouped, quoted, suggest};
 use crate::maze::{Boards, Dealer};
-use crate::maze_task::{Design, Tally};
 use crate::stats::{self, Criteria, Look, Scores, StoppingRule};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -120,11 +119,25 @@ impl Plan {
         self.policies.iter().any(|policy| policy.bot.is_some())
     }
 
-    pub fn empty_tally(&self, suite: SuiteId) -> Tally {
-        let (repeats, population) = (self.suites[suite].repeats, self.suites[suite].boards.population());
-        let design = Design { repeats, population, max_queries: self.max_queries };
-        Tally::new(design, self.players(suite).len(), self.baseline_in(suite).map(|slot| slot.0))
-            .with_budgets(&self.question.within)
+    /// The revision of the luck values that this release would measure it by.
+    pub fn luck_revision(&self) -> Option<u32> {
+        self.luck.then_some(crate::policy::luck::REVISION)
+    }
+
+    /// The same suites and settings with one policy, which plays them all.
+    pub fn with_only(&self, policy: &PolicySpec) -> Self {
+        Self {
+            baseline: policy.name.clone(),
+            question: Question::default(),
+            suites: self.suites.clone(),
+            policies: vec![PolicySpec { suites: None, ..policy.clone() }],
+            ..*self
+        }
+    }
+
+    /// Each suite with each policy that plays it.
+    pub fn pairings(&self) -> Vec<(SuiteId, PolicyId)> {
+        self.suite_ids().flat_map(|suite| self.players(suite).into_iter().map(move |policy| (suite, policy))).collect()
     }
 
     /// Whether a suite here and a suite of another plan have the same boards and dice, game for game.

@@ -7,10 +7,11 @@ use super::keys::{Item, Keys, portable};
 use super::names::{self, Names};
 use super::{BotSpec, EXTERNAL, PolicySpec, RELEASE, Suite, functions};
 use crate::base::error::{Error, Result};
+use crate::base::hashed_files::HashedFiles;
 use crate::base::text::{quoted, suggest};
-use crate::policy::{CONSTANT_PREFIX, Domain, HashedFiles, Kind, LARGEST_FILE, Parameter, Registry, Value, external};
+use crate::policy::{CONSTANT_PREFIX, Domain, Kind, LARGEST_FILE, Parameter, Registry, Value, external};
 
-const COMMON: [&str; 3] = ["name", "kind", "suites"];
+const COMMON: [&str; 4] = ["name", "kind", "suites", "version"];
 const BOT_KEYS: [&str; 6] = ["command", "params", "timeout", "persistent", "files", "outputs"];
 /// The keys that do not sweep.
 const LISTS: [&str; 6] = ["name", "suites", "command", "params", "files", "outputs"];
@@ -86,6 +87,10 @@ impl<'a> PolicyReader<'a> {
                 None => self.bot(keys, params)?,
             },
         };
+        // A registered kind may have a parameter of that name, and a function has read its own.
+        if !entry.is_function && (entry.bot.is_some() || !entry.parameters.contains_key("version")) {
+            entry.version = keys.read("version", functions::read_version)?;
+        }
         let mut swept = BTreeMap::new();
         for item in keys.items.iter().filter(|item| item.swept) {
             let value = match entry.parameters.get(item.key).filter(|_| entry.bot.is_none()) {
@@ -184,14 +189,7 @@ impl<'a> PolicyReader<'a> {
             command.push(self.with_slashes(fill(typed?, &entry.parameters), command.is_empty()));
         }
         for item in keys.get("outputs").map(Item::one_or_more).unwrap_or_default() {
-            let output = self.with_slashes(fill(item.path()?, &entry.parameters), false);
-            if !command[1..].contains(&output) {
-                return Err(item.error(format!(
-                    "{} is not an argument in `command`; spell it as that does, or leave it out: other files are not hashed",
-                    quoted(&output)
-                )));
-            }
-            entry.outputs.insert(output);
+            entry.outputs.insert(self.with_slashes(fill(item.path()?, &entry.parameters), false));
         }
         for (word, item) in command.iter().zip(&words) {
             if self.folder.join(word).is_file() && !entry.outputs.contains(word) {

@@ -27,19 +27,32 @@ impl Plan {
         Self::parse(&Text::read(path, MEBIBYTE)?, path.parent().unwrap_or(Path::new("")), registry)
     }
 
+    /// Like `read`, for `--next`. It compares a policy with its version before, so `until` needs no rival in the file.
+    pub fn read_for_versions(path: &Path, registry: &Registry) -> Result<Self> {
+        let text = Text::read(path, MEBIBYTE)?;
+        let document = keys::parse(&text)?;
+        Self::of_keys(
+            &text,
+            &Keys::new(&text, 0..0, document.get_ref()),
+            path.parent().unwrap_or(Path::new("")),
+            registry,
+            true,
+        )
+    }
+
     /// The paths in `text` start from `folder`.
     pub fn parse(text: &Text, folder: &Path, registry: &Registry) -> Result<Self> {
         let document = keys::parse(text)?;
         Self::of_keys(text, &Keys::new(text, 0..0, document.get_ref()), folder, registry, false)
     }
 
-    /// Tuning makes a comparison of its own, so `until` needs none in the file.
+    /// If the caller `brings_rival`, as tuning does, `until` needs no comparison in the file.
     pub(super) fn of_keys(
         text: &Text,
         top: &Keys,
         folder: &Path,
         registry: &Registry,
-        is_tuning: bool,
+        brings_rival: bool,
     ) -> Result<Self> {
         top.read("format", check_format)?;
         top.allow_only(&[&SETTINGS[..], &["suite", "policy"]].concat(), "the top of an experiment")?;
@@ -70,7 +83,7 @@ impl Plan {
             policies,
         };
         plan.question
-            .check(plan.max_queries, plan.comparisons() + usize::from(is_tuning))
+            .check(plan.max_queries, plan.comparisons() + usize::from(brings_rival))
             .map_err(|(key, problem)| top.error_at(key, problem))?;
         if !registry.functions().is_empty() {
             // The tables were counted without them.

@@ -67,7 +67,8 @@ impl GameSet {
         set
     }
 
-    fn parts(&self) -> impl Iterator<Item = (Shard, u64)> + Clone {
+    /// Each shard, and how many of its first games the set holds.
+    pub fn parts(&self) -> impl Iterator<Item = (Shard, u64)> + Clone {
         self.counts.iter().map(|(&number, &games)| (Shard { number, of: self.of }, games))
     }
 
@@ -118,6 +119,17 @@ impl GameSet {
             of if of == shard.of => self.count_of(shard),
             _ => 0,
         }
+    }
+
+    /// The number of the game at this place among them all, counting shard by shard.
+    pub fn nth(&self, mut place: u64) -> Option<u64> {
+        for (shard, games) in self.parts() {
+            if place < games {
+                return Some(shard.game(place, self.repeats));
+            }
+            place -= games;
+        }
+        None
     }
 
     /// The games' numbers, rising.

@@ -7,10 +7,12 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use super::folder_files::FolderFiles;
 use super::{RELEASE, Suite};
 use crate::base::error::{Error, Result};
+use crate::base::hashed_files::HashedFiles;
 use crate::base::text::quoted;
-use crate::policy::{HashedFiles, PolicyFactory, Registry, Settings, Value, external};
+use crate::policy::{PolicyFactory, Registry, Settings, Value, external};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct PolicySpec {
@@ -41,12 +43,18 @@ pub(crate) struct PolicySpec {
     /// The SHA-256 of each file that it plays from, by the path as written.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub hashes: BTreeMap<String, String>,
-    /// The SHA-256 of a bot's program, where that had to be looked up, as in `PATH`. Older manifests lack it.
+    /// The SHA-256 of a bot's program if that had to be looked up, as in `PATH`, or of the program that registered its kind.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub executable: Option<String>,
-    /// The words of a bot's command that name files which it writes, and so are not hashed.
+    /// The files and folders that a bot writes, which are no part of its fingerprint.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     pub outputs: BTreeSet<String>,
+    /// The user's promise that every policy with this word and these parameters plays the same games.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub version: Option<String>,
+    /// The files that were in a bot's folder when it first played. Bots share them, so they are stored apart.
+    #[serde(skip)]
+    pub folder_files: Option<Arc<FolderFiles>>,
     /// Where the run that it was read from has copies of its files.
     #[serde(skip)]
     pub kept: Option<PathBuf>,
@@ -103,6 +111,12 @@ impl PolicySpec {
         )
     }
 
+    /// A function has its version among its parameters.
+    pub fn version(&self) -> Option<String> {
+        let of_function = if self.is_function { self.parameters.get("version") } else { None };
+        self.version.clone().or(of_function.map(Value::to_string))
+    }
+
     pub fn is_persistent(&self) -> bool {
         self.bot.as_ref().is_some_and(|bot| bot.persistent)
     }
@@ -139,7 +153,7 @@ impl PolicySpec {
         if kind.revision != self.revision {
             return Err(Error::input(format!(
                 "its games are of revision {} of `{}`, but lab {RELEASE} plays revision {}; \
-                 use lab {}, or start another run with `--out`",
+                 use lab {} to play more of them, or play the experiment file into another folder with `--out`",
                 self.revision, kind.name, kind.revision, self.release
             )));
         }
@@ -179,15 +193,6 @@ impl PolicySpec {
         HashedFiles::hash(&external::find_program(word, folder).filter(|file| !is_hashed(file))?).ok()
     }
 
-    /// The files in which the two differ, as the experiment names them.
-    pub fn changed_files<'a>(&'a self, other: &'a Self) -> BTreeSet<&'a String> {
-        let is_output = |file: &String| self.outputs.contains(file) || other.outputs.contains(file);
-        let named = self.hashes.keys().chain(other.hashes.keys());
-        let named = named.filter(|&file| self.hashes.get(file) != other.hashes.get(file) && !is_output(file));
-        let has_other_program = self.executable.as_ref().zip(other.executable.as_ref()).is_some_and(|(a, b)| a != b);
-        named.chain(self.bot.iter().filter(|_| has_other_program).map(|bot| &bot.command[0])).collect()
-    }
-
     pub(super) fn to_toml(&self) -> toml::Table {
         let mut table = toml::Table::new();
         table.insert("name".to_owned(), self.name.as_str().into());
@@ -204,6 +209,7 @@ impl PolicySpec {
                 lists.into_iter().filter(|it| !it.1.is_empty()).map(|(key, list)| (key.to_owned(), list.into())),
             );
         }
+        table.extend(self.version.iter().map(|version| ("version".to_owned(), version.as_str().into())));
         table.extend(self.suites.iter().map(|names| ("suites".to_owned(), Vec::from_iter(names.clone()).into())));
         table
     }

@@ -22,6 +22,7 @@ pub(crate) struct Tunable {
     pub hashes: BTreeMap<String, String>,
     /// Where the experiment's paths start.
     pub folder: PathBuf,
+    registry: Registry,
     text: Text,
     /// Which `[[policy]]` it is, and where each range begins in the text.
     table: usize,
@@ -74,7 +75,17 @@ impl Tunable {
         plan.suites.retain(|suite| spec.plays(suite));
         plan.baseline.clone_from(&spec.name);
         plan.policies = vec![PolicySpec { suites: None, ..spec }];
-        Ok(Self { plan, ranges, can_widen, hashes, folder, text: text.clone(), table, offsets })
+        Ok(Self {
+            plan,
+            ranges,
+            can_widen,
+            hashes,
+            folder,
+            registry: registry.clone(),
+            text: text.clone(),
+            table,
+            offsets,
+        })
     }
 
     pub fn name(&self) -> &str {
@@ -89,15 +100,17 @@ impl Tunable {
         self.ranges.iter().map(Range::start_position).collect()
     }
 
+    /// The policy at its start, with the files of all its choices.
+    pub fn policy_with_all_files(&self) -> PolicySpec {
+        let folder = self.folder.to_string_lossy().into_owned();
+        PolicySpec { hashes: self.hashes.clone(), folder, ..self.plan.policies[0].clone() }
+    }
+
     /// The policy at each of these settings, named by its values. Its files have to be as they were.
-    pub fn policies(&self, settings: &[Vec<f64>], registry: &Registry) -> Result<Vec<PolicySpec>> {
-        let files = PolicySpec {
-            hashes: self.hashes.clone(),
-            folder: self.folder.to_string_lossy().into_owned(),
-            ..self.plan.policies[0].clone()
-        };
-        files.files().require_unchanged("since the search began")?;
-        let mut specs = self.with_tables(settings, |tables| policies::read_each(tables, &self.folder, registry))?;
+    pub fn policies(&self, settings: &[Vec<f64>]) -> Result<Vec<PolicySpec>> {
+        self.policy_with_all_files().files().require_unchanged("since the search began")?;
+        let mut specs =
+            self.with_tables(settings, |tables| policies::read_each(tables, &self.folder, &self.registry))?;
         for (spec, setting) in specs.iter_mut().zip(settings) {
             let values = self.ranges.iter().zip(self.values(setting));
             let values = Vec::from_iter(values.map(|(range, value)| format!("{}={value}", range.key)));

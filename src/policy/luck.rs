@@ -106,6 +106,7 @@ mod tests {
     use crate::policy::advisor::Change;
     use crate::policy::learned::{Learned, Weights};
     use crate::policy::opinion::Outcomes;
+    use crate::run::Tallying;
     use crate::stats::Estimate;
     use crate::stats::Scores;
 

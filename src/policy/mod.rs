@@ -8,7 +8,6 @@ pub(crate) mod external;
 mod fixed;
 mod function;
 mod greedy;
-mod hashed_files;
 mod kind;
 mod lanes;
 pub(crate) mod learned;
@@ -28,7 +27,6 @@ mod values;
 
 pub(crate) use constants::PREFIX as CONSTANT_PREFIX;
 pub(crate) use function::Function;
-pub(crate) use hashed_files::HashedFiles;
 pub(crate) use kind::Kind;
 pub(crate) use meter::{Account, Assessment, Meter};
 pub use opinion::Opinion;

@@ -4,10 +4,12 @@ use std::path::Path;
 
 use super::chart::{self, Axis, Chart, Figure, Ink, IntervalRow, Intervals, Plot, Scale};
 use super::words::{decimals_for, figure, percent};
+use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::base::fs::write_atomically;
 use crate::base::table::{Field, Format, Table};
 use crate::report::Findings;
+use crate::stats::Comparison;
 use crate::stats::{Estimate, Summary};
 
 const TABLE: &str = "versions.csv";
@@ -19,8 +21,8 @@ pub(crate) struct Version {
     pub name: String,
     /// Its own run, and then those in which its policies met their versions before.
     pub runs: Vec<Findings>,
-    /// Against the version before: the suite, the policy and the verdict.
-    pub verdicts: Vec<[String; 3]>,
+    /// Each edited policy against its version before.
+    pub verdicts: Vec<Comparison>,
 }
 
 /// The latest version's bots and every policy that was ever edited, on each of its suites.
@@ -46,8 +48,7 @@ impl History {
     pub fn new(versions: &[Version]) -> Self {
         let mut history = Vec::new();
         let Some(plan) = versions.last().map(|latest| &latest.runs[0].results.plan) else { return Self(history) };
-        let was_edited =
-            |name: &String| versions.iter().flat_map(|it| &it.verdicts).any(|[_, policy, _]| policy == name);
+        let was_edited = |name: &String| versions.iter().flat_map(|it| &it.verdicts).any(|row| row.policy == *name);
         for suite in &plan.suites {
             for (ink, policy) in
                 plan.policies.iter().enumerate().filter(|(_, it)| it.bot.is_some() || was_edited(&it.name))
@@ -58,13 +59,14 @@ impl History {
                     let suites = suites.filter(|it| it.name() == suite.name && it.results.suite.boards == suite.boards);
                     let entries = suites.filter_map(|standings| {
                         let summary = standings.by_slot.iter().find(|it| standings.name_of(it) == policy.name)?.clone();
-                        let verdict = version.verdicts.iter().find(|it| it[0] == suite.name && it[1] == policy.name);
+                        let verdict =
+                            version.verdicts.iter().find(|row| row.suite == suite.name && row.policy == policy.name);
                         Some(Entry {
                             version: version.name.clone(),
                             games: standings.results.tally.games(),
                             summary,
                             confidence: plan.confidence,
-                            verdict: verdict.map(|it| it[2].clone()),
+                            verdict: verdict.map(|row| row.main().verdict.to_string()),
                         })
                     });
                     entries.max_by_key(|entry| entry.games)
@@ -84,13 +86,13 @@ impl History {
             .then(|| format!("{}\n{}", console::style("Versions").bold(), self.table(MOST_SHOWN).render(Format::Table)))
     }
 
-    pub fn write(&self, folder: &Path, charts: bool) -> Result<()> {
+    pub fn write(&self, folder: &Path, charts: bool, control: Control) -> Result<()> {
         write_atomically(&folder.join(TABLE), self.table(usize::MAX).render(Format::Csv))?;
         match charts && !self.0.is_empty() {
             true => chart::replace_same_kind(
                 &folder.join(CHARTS),
                 &Vec::from_iter(self.0.iter().map(Series::figure)),
-                crate::progress::control(),
+                control,
             ),
             false => chart::remove_all(&folder.join(CHARTS)),
         }

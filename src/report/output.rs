@@ -4,11 +4,11 @@ use std::path::Path;
 
 use super::chart::{self, Look};
 use super::{ShownGame, tables};
+use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::base::fs::{remove_file, write_atomically};
 use crate::base::table::Format;
 use crate::report::Findings;
-use crate::store::bot_games;
 
 const SUMMARY: &str = "summary.csv";
 pub(super) const DISTRIBUTION: &str = "distribution.csv";
@@ -28,7 +28,12 @@ impl Findings {
     /// Writes the tables, and given a look and games to show, the charts and the page. None of an earlier report stays.
     ///
     /// `folder` is asked before each step, as a run's may have been removed meanwhile.
-    pub fn write<'a>(&self, folder: &dyn Fn() -> Result<&'a Path>, page: Option<(Look, &[ShownGame])>) -> Result<()> {
+    pub fn write<'a>(
+        &self,
+        folder: &dyn Fn() -> Result<&'a Path>,
+        page: Option<(Look, &[ShownGame])>,
+        control: Control,
+    ) -> Result<()> {
         let write = |name: &str, content: Vec<u8>| write_atomically(&folder()?.join(name), content);
         remove_extras(folder()?)?;
         for name in FILES {
@@ -37,7 +42,7 @@ impl Findings {
         let Some((look, games)) = page else { return Ok(()) };
         let figures = self.figures();
         write(PAGE, self.page(&figures, games).into())?;
-        chart::write_all(&folder()?.join(CHARTS), &figures, look, crate::progress::control())
+        chart::write_all(&folder()?.join(CHARTS), &figures, look, control)
     }
 
     /// The table that goes into the file of this name, if the report has one.
@@ -62,7 +67,6 @@ impl Findings {
 /// Removes the files that a report wrote to a folder, and no others.
 pub(crate) fn remove(folder: &Path) -> Result<()> {
     remove_extras(folder)?;
-    remove_file(&folder.join(bot_games::FILE))?;
     [SUMMARY, DISTRIBUTION, COMPARISONS, TIMING].into_iter().try_for_each(|name| remove_file(&folder.join(name)))
 }
 

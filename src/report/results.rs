@@ -2,6 +2,7 @@
 
 use crate::base::text::{counted, grouped};
 use crate::maze::Boards;
+use crate::maze_task::MazeRun;
 use crate::maze_task::Tally;
 use crate::plan::{Plan, PolicyId, RELEASE, Shard, Suite, SuiteId};
 use crate::stats::{Look, Side};
@@ -38,6 +39,23 @@ impl Results {
         let baseline = plan.find_policy(&plan.baseline).expect("a plan has been checked");
         let (folder, lab_version) = (String::new(), RELEASE.to_owned());
         Self { plan, suites, baseline, folder, lab_version, shard: None, unlabelled: None, report_flags: Vec::new() }
+    }
+
+    pub fn of_run(run: &MazeRun) -> Self {
+        let plan = run.plan();
+        let of_suite = |suite: SuiteId| SuiteResults {
+            suite: plan.suites[suite].clone(),
+            policies: run.players(suite).to_vec(),
+            laggards: run.laggards(suite),
+            tally: run.tally(suite).clone(),
+            looks: run.inventory().runs[0].checkpoint.suites[suite].looks.clone(),
+        };
+        Self {
+            folder: run.folder().display().to_string(),
+            lab_version: run.manifest().lab_version.clone(),
+            shard: run.manifest().shard,
+            ..Self::new(plan.clone(), plan.suite_ids().map(of_suite).collect())
+        }
     }
 
     /// From each suite's tally of all its policies, played to its end or until the stopping rule was met.

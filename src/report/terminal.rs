@@ -5,13 +5,11 @@ use console::{Alignment, measure_text_width, pad_str, style};
 use super::remarks::failures;
 use super::sheet::{Column, Content, Sheet, differences, shares};
 use super::tables::within_table;
-use super::words::{span, to_fit};
 use crate::base::table::Format;
 use crate::base::text::counted;
 use crate::maze_task::Within;
-use crate::plan::Plan;
 use crate::report::{Findings, Standings};
-use crate::stats::{Comparison, Comparisons, Interval, Look, Until};
+use crate::stats::{Comparison, Comparisons};
 
 const PARTIAL: &str = "Partial results: a run still lacks games.\n";
 
@@ -94,19 +92,6 @@ pub(crate) fn render_within(rows: &[Within], confidence: f64, format: Format, pa
     let blocks =
         partial.then(|| PARTIAL.to_owned()).into_iter().chain(rows.chunk_by(|a, b| a.suite == b.suite).map(of_suite));
     Vec::from_iter(blocks).join("\n")
-}
-
-/// For the progress line: the interval that is still the widest, of those that are open.
-pub(crate) fn look_in_words(look: &Look, plan: &Plan) -> String {
-    let width = |interval: Interval| (interval.high - interval.low) / interval.high;
-    let shown = look
-        .intervals
-        .iter()
-        .max_by(|a, b| a.is_open.cmp(&b.is_open).then(width(a.interval).total_cmp(&width(b.interval))));
-    let Some(shown) = shown else { return counted(look.games, "game") };
-    let over =
-        if plan.question.until == Some(Until::Decided) { format!(" ÷ {}", plan.baseline) } else { String::new() };
-    format!("{}{over} {}, {} open", shown.policy, span(shown.interval, to_fit(Some(shown.interval))), look.open)
 }
 
 fn suite_block(standings: &Standings) -> String {

@@ -28,7 +28,7 @@ pub(crate) use histogram::Histogram;
 pub(crate) use holm::holm;
 pub(crate) use mean_test::MeanTest;
 pub(crate) use overall::{League, Overall};
-pub(crate) use scores::{Goal, Measure, Record, Scores, Spread};
+pub(crate) use scores::{Goal, MOST_PAIRED, Measure, Record, Scores, Spread};
 pub(crate) use share::Share;
 pub(crate) use share_test::ShareTest;
 pub(crate) use side::Side;

@@ -4,6 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use super::Estimate;
 
+/// Up to this many policies a tally keeps every pair. Beyond, their number would outgrow time and memory.
+pub(crate) const MOST_PAIRED: usize = 64;
+
 /// Which scores are the better ones.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Goal {

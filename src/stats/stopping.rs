@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::summary::{FEWEST_UNITS, FIRST_LOOK, units_wanted};
 use super::{Comparison, Criteria, Interval, Scores, Side, Summary};
 use crate::base::ids::PolicyId;
+use crate::base::text::counted;
 
 /// When a suite stops short of its `games`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
@@ -46,6 +47,20 @@ pub(crate) struct Seen {
     pub value: f64,
     pub interval: Interval,
     pub is_open: bool,
+}
+
+impl Look {
+    /// For the progress line: the widest interval that is still open. Intervals of ratios name their `baseline`.
+    pub fn in_words(&self, baseline: Option<&str>) -> String {
+        let width = |seen: &Seen| ((seen.interval.high - seen.interval.low) / seen.interval.high).abs();
+        let widest = self.intervals.iter().max_by(|a, b| a.is_open.cmp(&b.is_open).then(width(a).total_cmp(&width(b))));
+        let Some(Seen { policy, interval: Interval { low, high }, .. }) = widest else {
+            return counted(self.games, "game");
+        };
+        let decimals = (1.0 - (high - low).log10().floor()).clamp(0.0, 6.0) as usize;
+        let over = baseline.map(|name| format!(" ÷ {name}")).unwrap_or_default();
+        format!("{policy}{over} {low:.decimals$} to {high:.decimals$}, {} open", self.open)
+    }
 }
 
 /// The games at the first look after `games`, for units of `unit` games. Looks come only after whole `round`s.

@@ -5,10 +5,12 @@
 //! they share. A regression over all generations then moves the centre, which is the answer: no single setting's luck
 //! decides anything.
 
+mod driver;
 mod importance;
 mod model;
-mod panics;
+
 mod race;
+mod recheck;
 mod region;
 mod regression;
 mod search;
@@ -19,7 +21,9 @@ mod sums;
 mod tests;
 mod trial;
 
+pub(crate) use driver::{Request, Tuned, tune};
 pub(crate) use importance::importance;
+pub(crate) use race::Watch;
 pub(crate) use search::Search;
 pub(crate) use state::{Generation, State};
 pub(crate) use trial::Trial;

@@ -1,14 +1,15 @@
 //! The search, one generation at a time.
 
 use super::model::Model;
-use super::race::{Race, Standing};
+use super::race::{Race, Standing, Watch};
 use super::{Generation, State};
+use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::base::streams::Streams;
 use crate::base::text::{grouped, quoted};
-use crate::engine::{Control, PreparedPolicies};
-use crate::plan::{Plan, PolicySpec, Tunable};
-use crate::policy::Registry;
+use crate::plan::{Plan, Question, Suite, SuiteId, Tunable};
+use crate::run::Task;
+use crate::stats::Scores;
 
 /// The games that a setting of the first generations plays over all suites, and on any one.
 const FIRST_GAMES: u64 = 8;
@@ -21,19 +22,16 @@ const LEAST_CAP: u64 = 10_000;
 /// The search gives up after this many generations in a row without a won game.
 const MOST_WINLESS: usize = 3;
 
-pub(crate) struct Search<'a> {
+pub(crate) struct Search<'a, T: Task> {
     pub tunable: &'a Tunable,
-    pub(super) registry: &'a Registry,
-    /// The policy at its start, for what it has solved to measure luck.
-    pub(super) prepared: PreparedPolicies,
+    pub(super) task: T,
 }
 
-impl<'a> Search<'a> {
+impl<'a, T: Task> Search<'a, T> {
     /// Refuses a policy that could not play, and does its slow set-up.
-    pub fn prepare(tunable: &'a Tunable, registry: &'a Registry) -> Result<Self> {
-        let prepared = PreparedPolicies::all(&tunable.plan, registry)?;
-        prepared.prepare(&tunable.plan)?;
-        Ok(Self { tunable, registry, prepared })
+    pub fn prepare(task: &T, tunable: &'a Tunable, control: Control) -> Result<Self> {
+        task.players(&tunable.plan, &tunable.plan.pairings())?.prepare(control)?;
+        Ok(Self { tunable, task: task.for_search() })
     }
 
     /// The games of the first generation.
@@ -42,37 +40,21 @@ impl<'a> Search<'a> {
     }
 
     /// Plays the generation that follows `state`, unless the budget is spent or only one setting is left to try.
-    pub fn next(&self, state: &State, budget: u64, control: Control) -> Result<Option<Generation>> {
-        let (Tunable { plan, ranges, .. }, past) = (self.tunable, &state.generations);
+    pub fn next(&self, state: &State, budget: u64, watch: Watch) -> Result<Option<Generation>> {
+        let Tunable { plan, ranges, .. } = self.tunable;
+        let past = &state.generations;
         if state.winless().len() >= MOST_WINLESS {
             return Err(self.never_won(state.winless()));
         }
-        let (region, settings) = (state.region(), self.next_settings(state));
+        let region = state.region();
+        let settings = self.next_settings(state);
         let games = self.games_each(state, budget, settings.len());
         if games < FEWEST_GAMES || settings.len() < 2 {
             return Ok(None);
         }
-        let with_factory = |spec: PolicySpec| {
-            let factory = spec.factory(self.registry)?;
-            Ok((spec, factory))
-        };
-        let first = past.iter().map(|generation| generation.games).fold(0, u64::saturating_add).min(1 << 60);
-        let race = Race {
-            // The top bit sets these games apart from the verdict's, and from any that people are likely to play.
-            plan: &Plan { seed: Streams::new("tuning", plan.seed, "search").seed(0) | 1 << 63, ..plan.clone() },
-            prepared: &self.prepared,
-            entrants: self
-                .tunable
-                .policies(&settings, self.registry)?
-                .into_iter()
-                .map(with_factory)
-                .collect::<Result<_>>()?,
-            games: first..first + games,
-            cap: self.cap(state),
-        };
-        let standing = race.run(settings, control)?;
-
-        let cap = standing.typical_queries.map_or(10 * race.cap, |queries| (CAP_IN_MEANS * queries) as u64);
+        let race = self.race(past, &settings, games)?;
+        let standing = race.run(settings, true, watch)?;
+        let cap = standing.typical_steps.map_or(10 * race.plan.max_queries, |steps| (CAP_IN_MEANS * steps) as u64);
         let cap = cap.max(LEAST_CAP).min(plan.max_queries);
         let mut all = past.clone();
         let Standing { settings, games, variance, .. } = standing;
@@ -90,6 +72,24 @@ impl<'a> Search<'a> {
         Ok(Some(Generation { next, estimate, ..generation }))
     }
 
+    /// The race of these settings over so many games, as the generation that follows the `past` ones.
+    pub(super) fn race(&self, past: &[Generation], settings: &[Vec<f64>], games: u64) -> Result<Race<'_, T>> {
+        let own = &self.tunable.plan;
+        let plan = Plan {
+            // The top bit sets these games apart from the verdict's, and from any that people are likely to play.
+            seed: Streams::new("tuning", own.seed, "search").seed(0) | 1 << 63,
+            max_queries: self.cap(past),
+            // Games on one generated board would only repeat its luck.
+            suites: own.suites.iter().map(|suite| Suite { repeats: 1, ..suite.clone() }).collect(),
+            policies: self.tunable.policies(settings)?,
+            question: Question::default(),
+            ..own.clone()
+        };
+        let first = past.iter().map(|generation| generation.games).fold(0, u64::saturating_add).min(1 << 60);
+        let unwon_as = T::empty_tally(own, SuiteId(0)).unwon_score();
+        Ok(Race { task: &self.task, plan, unwon_as, games: first..first + games })
+    }
+
     /// Whether only one setting is left to try.
     pub fn is_settled(&self, state: &State) -> bool {
         self.next_settings(state).len() < 2
@@ -101,9 +101,9 @@ impl<'a> Search<'a> {
         state.region().draw(ranges, pairs(self.tunable), state.winless().is_empty(), &mut rng)
     }
 
-    /// The queries at which games are cut short from now on.
-    pub(super) fn cap(&self, state: &State) -> u64 {
-        state.generations.last().map_or(LEAST_CAP.min(self.tunable.plan.max_queries), |last| last.cap)
+    /// The queries at which games are cut short after the `past` generations.
+    pub(super) fn cap(&self, past: &[Generation]) -> u64 {
+        past.last().map_or(LEAST_CAP.min(self.tunable.plan.max_queries), |last| last.cap)
     }
 
     /// For each setting and suite.
@@ -115,7 +115,7 @@ impl<'a> Search<'a> {
         // A remainder too small for a generation of its own goes into this one.
         let games = if left < wanted + wanted / 2 { left } else { wanted };
         // Given boards weigh equally only in whole rounds.
-        let round = suites.iter().filter_map(|suite| suite.boards.population()).max().unwrap_or(1);
+        let round = suites.iter().filter_map(|suite| suite.population()).max().unwrap_or(1);
         if games >= FEWEST_GAMES * round { games - games % round } else { games }
     }
 

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::path::Path;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
@@ -9,11 +10,12 @@ use super::region::{Region, WIDTHS};
 use crate::base::error::{Error, Result};
 use crate::base::fs::write_atomically;
 use crate::base::text::{Text, first_few, quoted};
-use crate::plan::{MAX_GAMES, Plan, RELEASE, Range, Tunable, diff};
-use crate::store::TUNING;
+use crate::plan::{FolderFiles, MAX_GAMES, Plan, PolicySpec, Question, RELEASE, Range, Tunable, diff};
+use crate::run::folder::TUNING;
 
-const FORMAT: u64 = 1;
-const START_AGAIN: &str = "start again with another `--out`";
+/// Format 2 added `version` and `folder_files`.
+const FORMAT: u64 = 2;
+pub(super) const START_AGAIN: &str = "start again with another `--out`";
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct State {
@@ -21,7 +23,10 @@ pub(crate) struct State {
     /// The policy at its starting values.
     experiment: Plan,
     ranges: Vec<Range>,
+    /// The hashes of the files that it names, whichever choices are made, and of those in a bot's folder.
     hashes: BTreeMap<String, String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    folder_files: Option<FolderFiles>,
     pub generations: Vec<Generation>,
 }
 
@@ -47,8 +52,12 @@ pub(crate) struct Setting {
     pub games: u64,
     pub unwon: u64,
     pub is_dropped: bool,
-    /// The logarithm of the geometric mean of its means.
+    /// Less is better. For costs, it is the logarithm of the geometric mean over the suites. For other scores, it is the
+    /// distance from the generation's best, in standard deviations of one game.
     pub score: f64,
+    /// The mean over the suites, where `score` does not give that.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub mean: Option<f64>,
 }
 
 impl Generation {
@@ -90,11 +99,25 @@ impl State {
             experiment: tunable.plan.clone(),
             ranges: tunable.ranges.clone(),
             hashes: tunable.hashes.clone(),
+            folder_files: None,
             generations: Vec::new(),
         }
     }
 
-    /// Refuses the search of any other experiment.
+    /// The policy at its start, with its fingerprint.
+    pub(super) fn policy(&self) -> PolicySpec {
+        let folder_files = self.folder_files.clone().map(Arc::new);
+        PolicySpec { hashes: self.hashes.clone(), folder_files, ..self.experiment.policies[0].clone() }
+    }
+
+    /// The same generations, as the search of this experiment and of the policy with this fingerprint.
+    pub(super) fn taken_over(self, tunable: &Tunable, policy: PolicySpec) -> Self {
+        let folder_files = policy.folder_files.as_deref().cloned();
+        let experiment = Plan { policies: vec![policy], ..tunable.plan.clone() };
+        Self { experiment, folder_files, generations: self.generations, ..Self::new(tunable) }
+    }
+
+    /// Refuses the search of any other experiment. Whether the policy is the same is for the rule on stored games to say.
     pub fn parse(text: &Text, tunable: &Tunable) -> Result<Self> {
         let refuse = |problem: String| Error::input(format!("{} {problem}", text.name));
         let damaged = |cause: &dyn std::fmt::Display| {
@@ -107,6 +130,8 @@ impl State {
             )));
         }
         let mut stored: Self = serde_json::from_str(&text.content).map_err(|cause| damaged(&cause))?;
+        // The verdict brings its own comparison, so the question is checked with the experiment file.
+        stored.experiment.question = Question::default();
         stored.experiment.check().map_err(|cause| damaged(&cause))?;
         let now = Self::new(tunable);
         // These are played again, as whatever kept the policy from winning may have been mended.
@@ -122,7 +147,7 @@ impl State {
         let is_sound = |generation: &Generation| generation.is_sound(&now.ranges, now.experiment.max_queries);
         match stored.generations.iter().position(|generation| !is_sound(generation)) {
             Some(index) => Err(damaged(&format!("no search could have had its generation {}", index + 1))),
-            None => Ok(Self { generations: stored.generations, ..now }),
+            None => Ok(stored),
         }
     }
 
@@ -135,15 +160,10 @@ impl State {
             Some(range) => vec![format!("the range of {} has changed", quoted(&range.key))],
             None => diff::changes(now, was),
         };
-        let (policy, older) = (&now.policies[0], &was.policies[0]);
+
         let checks = [
             (self.ranges == stored.ranges, "the ranges are in another order"),
             (now.suites.len() == was.suites.len(), "a suite has been added"),
-            (self.hashes == stored.hashes, "a file of the policy has changed"),
-            (
-                (policy.revision, &policy.parameters) == (older.revision, &older.parameters),
-                "another release began it, which plays differently",
-            ),
         ];
         if changes.is_empty() {
             changes.extend(checks.iter().filter(|(holds, _)| !holds).map(|(_, change)| (*change).to_owned()));

@@ -5,12 +5,13 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::*;
+use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::base::outcome::Outcome;
 use crate::base::streams::{Rng, mix};
 use crate::base::text::Text;
-use crate::engine::Control;
 use crate::maze::{Deal, Played};
+use crate::maze_task::MazeTask;
 use crate::plan::Tunable;
 use crate::policy::{Kind, Limits, Parameter, Player, PolicyFactory, Registry, Settings, Watcher};
 use crate::stats::Verdict;
@@ -56,7 +57,7 @@ impl Player for MadeUp {
 struct Tuned {
     tunable: Tunable,
     state: State,
-    trial: Trial,
+    trial: Trial<MazeTask>,
     /// By the policy's own count, during the search.
     games: u64,
     looped_queries: u64,
@@ -81,12 +82,13 @@ fn tune(top: &str, ranges: &str, budget: u64, mean: Mean) -> Result<Tuned> {
     }));
     let text = format!("{top}\n[[suite]]\nname = 'small'\n[[policy]]\nkind = 'made-up'\n{ranges}");
     let tunable = Tunable::parse(Text::new("x.toml", text), Path::new(""), None, &registry)?;
-    let (search, mut state) = (Search::prepare(&tunable, &registry)?, State::new(&tunable));
-    while let Some(generation) = search.next(&state, budget, Control::unwatched(1))? {
+    let (search, mut state) =
+        (Search::prepare(&MazeTask::new(&registry), &tunable, Control::unwatched(1))?, State::new(&tunable));
+    while let Some(generation) = search.next(&state, budget, Watch::quiet(Control::unwatched(1)))? {
         state.generations.push(generation);
     }
     let games = games.load(Ordering::Relaxed);
-    let trial = search.trial(&state, Control::unwatched(1))?;
+    let trial = search.trial(&state, Watch::quiet(Control::unwatched(1)))?;
     Ok(Tuned { tunable, state, trial, games, looped_queries: looped_queries.load(Ordering::Relaxed) })
 }
 

@@ -1,88 +1,92 @@
 //! The tuned values against the starting ones, on games that the search never saw.
 
-use super::panics::surviving_panics;
-use super::{Search, State};
+use super::{Search, State, Watch};
 use crate::base::error::Result;
 use crate::base::streams::Streams;
-use crate::engine::{Control, Engine, Tallies};
-use crate::plan::{Plan, Shard, Suite};
-use crate::report::{Findings, Results, SuiteResults};
-use crate::stats::{Comparison, Interval, Verdict};
+use crate::plan::{Plan, Suite};
+use crate::run::{Task, play_in_memory};
+use crate::stats::{Comparison, Comparisons, Interval, Scores, Side, Verdict};
 
 /// A side that loses half of this many games plays no more of them, as each may cost a timeout.
 const FIRST_GAMES: u64 = 32;
 
-pub(crate) struct Trial {
-    /// Of the policies `start` and `tuned`. Its plan has the games that were played.
-    pub findings: Findings,
+/// The games of the policies `start` and `tuned`.
+pub(crate) struct Trial<T: Task> {
+    pub plan: Plan,
+    /// One for each suite.
+    pub tallies: Vec<T::Tally>,
 }
 
-impl Search<'_> {
+impl<T: Task> Search<'_, T> {
     /// Plays the experiment's `games`. A longer search gets another seed, so no verdict is a second look at the same games.
-    pub fn trial(&self, state: &State, control: Control) -> Result<Trial> {
-        let mut policies = self.tunable.policies(&[self.tunable.start(), state.tuned()], self.registry)?;
-        (policies[0].name, policies[1].name) = ("start".to_owned(), "tuned".to_owned());
-        let factories: Vec<_> = policies.iter().map(|spec| spec.factory(self.registry)).collect::<Result<_>>()?;
+    pub fn trial(&self, state: &State, watch: Watch) -> Result<Trial<T>> {
+        let mut policies = self.tunable.policies(&[self.tunable.start(), state.tuned()])?;
+        policies[0].name = "start".to_owned();
+        policies[1].name = "tuned".to_owned();
         let own = &self.tunable.plan;
         let plan = Plan {
             seed: Streams::new("tuning", own.seed, "verdict").seed(state.spent()) >> 32,
+            max_queries: own.question.within.iter().copied().fold(self.cap(&state.generations), u64::max),
             baseline: policies[0].name.clone(),
             policies,
             ..own.clone()
         };
-        let play = |plan: Plan, control: Control| {
-            let (policies, mut tallies) =
-                (self.prepared.others(&plan, factories.iter().map(surviving_panics)), Tallies::new(&plan));
-            Engine { plan: &plan, shard: Shard::WHOLE, policies: &policies, control }.play(&mut tallies)?;
-            Ok(Trial { findings: Findings::new(Results::of_tallies(plan, tallies.0)) })
-        };
-        let budgets = plan.question.within.iter().copied();
-        let plan = Plan { max_queries: budgets.fold(self.cap(state), u64::max), ..plan.clone() };
         let few = |suite: &Suite| Suite {
             games: suite.games.min(FIRST_GAMES.next_multiple_of(suite.round())),
             ..suite.clone()
         };
-        let first = play(
+        let first = self.play(
             Plan { suites: plan.suites.iter().map(few).collect(), ..plan.clone() },
-            Control { notify: &|_| {}, ..control },
+            Watch::quiet(watch.control),
         )?;
-        let mostly_loses =
-            |suite: &SuiteResults| suite.tally.policies().iter().any(|side| 2 * side.unwon() >= suite.tally.games());
+        let mostly_loses = |tally: &T::Tally| {
+            [0, 1].iter().any(|&slot| 2 * (tally.capped(slot) + tally.failed(slot)) >= tally.games())
+        };
         // Where the experiment's own cap ends the games, losing some is part of the question.
         let is_costly = plan.max_queries < own.max_queries || first.failed_games() > 0;
-        let is_all = first.plan().suites == plan.suites;
-        if is_all || (is_costly && first.findings.results.suites.iter().any(mostly_loses)) {
-            Ok(first)
-        } else {
-            play(plan, control)
-        }
+        let is_all = first.plan.suites == plan.suites;
+        if is_all || (is_costly && first.tallies.iter().any(mostly_loses)) { Ok(first) } else { self.play(plan, watch) }
+    }
+
+    fn play(&self, plan: Plan, watch: Watch) -> Result<Trial<T>> {
+        let players = self.task.players(&plan, &plan.pairings())?;
+        players.prepare(watch.control)?;
+        let tallies = play_in_memory::<T>(&watch.engine(&plan, &*players))?.into_tallies();
+        Ok(Trial { plan: plan.clone(), tallies })
     }
 }
 
-impl Trial {
-    pub fn plan(&self) -> &Plan {
-        &self.findings.results.plan
-    }
-
+impl<T: Task> Trial<T> {
     pub fn failed_games(&self) -> u64 {
-        self.findings.results.suites.iter().flat_map(|suite| suite.tally.policies()).map(|side| side.failed()).sum()
+        self.tallies.iter().map(|tally| tally.failed(0) + tally.failed(1)).sum()
     }
 
     /// The games that `start` and `tuned` did not win.
     pub fn unwon(&self) -> [u64; 2] {
-        [0, 1].map(|slot| self.findings.results.suites.iter().map(|suite| suite.tally.policy(slot).unwon()).sum())
+        [0, 1].map(|slot| self.tallies.iter().map(|tally| tally.capped(slot) + tally.failed(slot)).sum())
     }
 
-    /// Over all suites, with the geometric mean of tuned ÷ start and its interval.
+    /// The verdict over all suites, with the geometric mean of tuned ÷ start and its interval.
     pub fn verdict(&self) -> (Verdict, Option<f64>, Option<Interval>) {
-        let comparisons = &self.findings.comparisons;
+        let criteria = self.plan.criteria();
+        let row = |(suite, tally): (&Suite, &T::Tally)| {
+            let side = |slot: usize| Side {
+                name: &self.plan.policies[slot].name,
+                tally,
+                slot,
+                is_sequential: criteria.is_sequential,
+            };
+            Comparison::paired(&suite.name, side(1), side(0))
+        };
+        let rows = self.plan.suites.iter().zip(&self.tallies).filter_map(row).collect();
+        let comparisons = Comparisons::decide(rows, criteria, self.plan.has_independent_suites());
         match (&comparisons.rows[..], comparisons.overall(Comparison::main).first()) {
             ([row], _) => {
-                let test = row.main();
+                let ratio = row.main().ratio;
                 (
-                    test.verdict,
-                    test.ratio.map(|it| it.value),
-                    test.ratio.and_then(|it| it.interval(comparisons.confidence())),
+                    row.main().verdict,
+                    ratio.map(|ratio| ratio.value),
+                    ratio.and_then(|ratio| ratio.interval(criteria.confidence)),
                 )
             }
             (_, Some(overall)) => (overall.verdict, overall.ratio, overall.interval),

@@ -18,15 +18,15 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::outcome::Outcome;
 use crate::maze::Played;
+use crate::plan::{Plan, SuiteId};
+use crate::run::{Remembered, Tallying};
+use crate::stats::MOST_PAIRED;
 use amounts::Amounts;
 pub(crate) use design::Design;
 
 use pair::Pair;
 
-pub(crate) use policy::{PolicyTally, UNKNOWN_TIME};
-
-/// Up to this many policies a tally keeps every pair. Beyond, their number would outgrow time and memory.
-pub(crate) const MOST_PAIRED: usize = 64;
+pub(crate) use policy::PolicyTally;
 
 /// All that is kept of some games of one suite, each of which every policy has played.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -75,6 +75,14 @@ impl Tally {
         Self { design, games: 0, policies, pairs, boards, detailed_games: 0, budgets: BTreeMap::new() }
     }
 
+    /// An empty tally for a suite of an experiment.
+    pub fn of_suite(plan: &Plan, suite: SuiteId) -> Self {
+        let boards = &plan.suites[suite];
+        let design = Design { repeats: boards.repeats, population: boards.population(), max_queries: plan.max_queries };
+        let baseline = plan.baseline_in(suite).map(|slot| slot.0);
+        Self::new(design, plan.players(suite).len(), baseline).with_budgets(&plan.question.within)
+    }
+
     /// Makes an empty tally keep the shares won within these budgets of queries, paired.
     pub fn with_budgets(self, budgets: &[u64]) -> Self {
         Self { budgets: budgets.iter().map(|&queries| (queries, self.clone())).collect(), ..self }
@@ -93,52 +101,6 @@ impl Tally {
     pub fn lacks(&self, budgets: &[u64]) -> bool {
         let needs_details = self.design.is_clustered() || self.policies.iter().any(|policy| policy.has_luck);
         (needs_details && !self.is_detailed()) || budgets.iter().any(|&queries| self.within(queries).is_none())
-    }
-
-    /// Takes in one game as each policy played it. Games may come in any order, but each only once.
-    pub fn add(&mut self, game: u64, played: &[Played]) {
-        assert_eq!(played.len(), self.policies.len(), "every policy plays every game");
-        let cap = self.design.max_queries;
-        (self.games, self.detailed_games) = (self.games + 1, self.detailed_games + 1);
-        for (&queries, tally) in &mut self.budgets {
-            let is_within = |played: &Played| played.outcome == Outcome::Won && played.queries() <= queries;
-            let outcomes = played.iter().map(|played| if is_within(played) { Outcome::Won } else { Outcome::Capped });
-            tally.add(game, &Vec::from_iter(outcomes.map(|outcome| Played { outcome, actions: [0; 4], luck: None })));
-        }
-        for (policy, played) in self.policies.iter_mut().zip(played) {
-            policy.add_game(game, played, cap);
-        }
-        for pair in &mut self.pairs {
-            pair.add_game(pair.members.map(|member| played[member].score(cap)));
-        }
-        let amounts = |policy: usize| Amounts::of(&played[policy]);
-        if !self.design.is_clustered() {
-            self.add_unit(amounts);
-        }
-        let add_win = |policy: usize, wins: &mut Wins| {
-            if played[policy].outcome == Outcome::Won {
-                *wins.entry(played[policy].queries()).or_default() += 1;
-            }
-        };
-        match self.design.population {
-            Some(boards) => self.add_to_board(game / self.design.repeats % boards, 1, amounts, add_win),
-            None if self.design.is_clustered() => self.add_to_board(game / self.design.repeats, 1, amounts, add_win),
-            None => {}
-        }
-    }
-
-    pub fn add_time(&mut self, policy: usize, time: Duration) {
-        self.policies[policy].add_time(time);
-    }
-
-    /// Gives a recount of some games the times of their `original` tally. Fails with a slot whose games differ.
-    pub fn confirm(&mut self, original: &Self) -> Result<(), usize> {
-        self.policies.iter_mut().zip(&original.policies).for_each(|(ours, theirs)| ours.time = theirs.time);
-        match original.is_detailed() {
-            true => self.first_difference(original),
-            false => self.without_details().first_difference(&original.without_details()),
-        }
-        .map_or(Ok(()), Err)
     }
 
     /// A slot whose games are not the same in both, as far as both have kept them.
@@ -162,49 +124,6 @@ impl Tally {
         tally
     }
 
-    /// Takes in other games of the same suite and policies. A pair or a budget that either tally lacks is dropped.
-    pub fn merge(&mut self, other: &Self) {
-        assert!(self.design == other.design && self.policies.len() == other.policies.len(), "tallies of one suite");
-        (self.games, self.detailed_games) = (self.games + other.games, self.detailed_games + other.detailed_games);
-        self.budgets.retain(|&queries, ours| {
-            other.within(queries).map(|theirs| ours.merge(theirs)).is_some() || other.games == 0
-        });
-        for (policy, theirs) in self.policies.iter_mut().zip(&other.policies) {
-            policy.merge(theirs);
-        }
-        self.pairs.retain_mut(|pair| other.stored_pair(pair.members).map(|theirs| pair.merge(theirs)).is_some());
-        for (&board, totals) in &other.boards {
-            let add_wins = |policy: usize, wins: &mut Wins| {
-                totals
-                    .wins
-                    .get(policy)
-                    .into_iter()
-                    .flatten()
-                    .for_each(|(&queries, times)| *wins.entry(queries).or_default() += times);
-            };
-            self.add_to_board(board, totals.games, |policy| totals.amounts[policy], add_wins);
-        }
-    }
-
-    /// The tally of these policies alone, in this order. One may be named twice.
-    pub fn select(&self, policies: &[usize]) -> Self {
-        let pair = |members @ [a, b]: [usize; 2]| Some(Pair { members, ..self.pair(policies[a], policies[b])? });
-        let totals = |board: &BoardTotals| BoardTotals {
-            games: board.games,
-            amounts: policies.iter().map(|&policy| board.amounts[policy]).collect(),
-            wins: policies.iter().filter_map(|&policy| board.wins.get(policy).cloned()).collect(),
-        };
-        Self {
-            design: self.design,
-            games: self.games,
-            policies: policies.iter().map(|&policy| self.policies[policy].clone()).collect(),
-            pairs: every_pair(policies.len()).filter_map(pair).collect(),
-            boards: self.boards.iter().map(|(&number, board)| (number, totals(board))).collect(),
-            detailed_games: self.detailed_games,
-            budgets: self.budgets.iter().map(|(&queries, tally)| (queries, tally.select(policies))).collect(),
-        }
-    }
-
     pub fn design(&self) -> Design {
         self.design
     }
@@ -213,21 +132,12 @@ impl Tally {
         self.games
     }
 
-    pub fn policies(&self) -> &[PolicyTally] {
-        &self.policies
-    }
-
     pub fn policy(&self, policy: usize) -> &PolicyTally {
         &self.policies[policy]
     }
 
     pub fn has_pair(&self, a: usize, b: usize) -> bool {
         self.pair(a, b).is_some()
-    }
-
-    /// Whether it pairs this policy with every other.
-    pub fn has_pairs_with(&self, policy: usize) -> bool {
-        (0..self.policies.len()).all(|other| self.has_pair(other, policy))
     }
 
     /// The pair with `a` as its first member.
@@ -276,6 +186,121 @@ impl Tally {
             let has_luck = self.policies[first].has_luck && self.policies[second].has_luck;
             pair.add_unit(&amounts(first), &amounts(second), self.design.max_queries, has_luck);
         }
+    }
+}
+
+impl Tallying<Played> for Tally {
+    fn add(&mut self, game: u64, played: &[Played]) {
+        assert_eq!(played.len(), self.policies.len(), "every policy plays every game");
+        let cap = self.design.max_queries;
+        (self.games, self.detailed_games) = (self.games + 1, self.detailed_games + 1);
+        for (&queries, tally) in &mut self.budgets {
+            let is_within = |played: &Played| played.outcome == Outcome::Won && played.queries() <= queries;
+            let outcomes = played.iter().map(|played| if is_within(played) { Outcome::Won } else { Outcome::Capped });
+            tally.add(game, &Vec::from_iter(outcomes.map(|outcome| Played { outcome, actions: [0; 4], luck: None })));
+        }
+        for (policy, played) in self.policies.iter_mut().zip(played) {
+            policy.add_game(game, played, cap);
+        }
+        for pair in &mut self.pairs {
+            pair.add_game(pair.members.map(|member| played[member].score(cap)));
+        }
+        let amounts = |policy: usize| Amounts::of(&played[policy]);
+        if !self.design.is_clustered() {
+            self.add_unit(amounts);
+        }
+        let add_win = |policy: usize, wins: &mut Wins| {
+            if played[policy].outcome == Outcome::Won {
+                *wins.entry(played[policy].queries()).or_default() += 1;
+            }
+        };
+        match self.design.population {
+            Some(boards) => self.add_to_board(game / self.design.repeats % boards, 1, amounts, add_win),
+            None if self.design.is_clustered() => self.add_to_board(game / self.design.repeats, 1, amounts, add_win),
+            None => {}
+        }
+    }
+
+    /// A pair or a budget that either tally lacks is dropped.
+    fn merge(&mut self, other: &Self) {
+        assert!(self.design == other.design && self.policies.len() == other.policies.len(), "tallies of one suite");
+        (self.games, self.detailed_games) = (self.games + other.games, self.detailed_games + other.detailed_games);
+        self.budgets.retain(|&queries, ours| {
+            other.within(queries).map(|theirs| ours.merge(theirs)).is_some() || other.games == 0
+        });
+        for (policy, theirs) in self.policies.iter_mut().zip(&other.policies) {
+            policy.merge(theirs);
+        }
+        self.pairs.retain_mut(|pair| other.stored_pair(pair.members).map(|theirs| pair.merge(theirs)).is_some());
+        for (&board, totals) in &other.boards {
+            let add_wins = |policy: usize, wins: &mut Wins| {
+                totals
+                    .wins
+                    .get(policy)
+                    .into_iter()
+                    .flatten()
+                    .for_each(|(&queries, times)| *wins.entry(queries).or_default() += times);
+            };
+            self.add_to_board(board, totals.games, |policy| totals.amounts[policy], add_wins);
+        }
+    }
+
+    fn select(&self, policies: &[usize]) -> Self {
+        let pair = |members @ [a, b]: [usize; 2]| Some(Pair { members, ..self.pair(policies[a], policies[b])? });
+        let totals = |board: &BoardTotals| BoardTotals {
+            games: board.games,
+            amounts: policies.iter().map(|&policy| board.amounts[policy]).collect(),
+            wins: policies.iter().filter_map(|&policy| board.wins.get(policy).cloned()).collect(),
+        };
+        Self {
+            design: self.design,
+            games: self.games,
+            policies: policies.iter().map(|&policy| self.policies[policy].clone()).collect(),
+            pairs: every_pair(policies.len()).filter_map(pair).collect(),
+            boards: self.boards.iter().map(|(&number, board)| (number, totals(board))).collect(),
+            detailed_games: self.detailed_games,
+            budgets: self.budgets.iter().map(|(&queries, tally)| (queries, tally.select(policies))).collect(),
+        }
+    }
+
+    fn has_pairs_with(&self, policy: usize) -> bool {
+        (0..self.policies.len()).all(|other| self.has_pair(other, policy))
+    }
+
+    fn confirm(&mut self, original: &Self) -> Result<(), usize> {
+        self.policies.iter_mut().zip(&original.policies).for_each(|(ours, theirs)| ours.time = theirs.time);
+        match original.is_detailed() {
+            true => self.first_difference(original),
+            false => self.without_details().first_difference(&original.without_details()),
+        }
+        .map_or(Ok(()), Err)
+    }
+
+    fn add_time(&mut self, policy: usize, time: Duration) {
+        self.policies[policy].add_time(time);
+    }
+
+    fn fits(&self, empty: &Self) -> bool {
+        self.policies.len() == empty.policies.len() && self.design == empty.design
+    }
+
+    fn lacks_figures_of(&self, empty: &Self) -> bool {
+        self.lacks(&Vec::from_iter(empty.budgets.keys().copied()))
+    }
+
+    fn has_same_results(&self, policy: usize, other: &Self, other_policy: usize) -> bool {
+        let [ours, theirs] = [self.policy(policy), other.policy(other_policy)];
+        ours.outcomes == theirs.outcomes && ours.wins == theirs.wins && ours.actions() == theirs.actions()
+    }
+
+    fn remembered(&self, policy: usize) -> Vec<Remembered> {
+        let worst = self.policies[policy].worst().iter();
+        worst.map(|game| Remembered { game: game.game, outcome: game.outcome(), score: game.score as f64 }).collect()
+    }
+
+    fn seconds_a_step(&self, policy: usize) -> Option<f64> {
+        let steps = self.policies[policy].queries() + u128::from(self.games);
+        Some(self.policies[policy].time()?.as_secs_f64() / steps.max(1) as f64)
     }
 }
 

@@ -11,10 +11,9 @@ use super::amounts::Amounts;
 use super::pair::{Products, is_default, product};
 use crate::base::outcome::Outcome;
 use crate::maze::Played;
+use crate::run::UNKNOWN_TIME;
 use crate::stats::{Histogram, Powers, Wide};
 
-/// Sums of times saturate, so whatever is added to this leaves it unknown.
-pub(crate) const UNKNOWN_TIME: Duration = Duration::MAX;
 const WORST_KEPT: usize = 5;
 
 /// A game worth replaying.

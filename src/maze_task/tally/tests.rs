@@ -3,9 +3,7 @@
 use super::*;
 use crate::base::outcome::Outcome;
 use crate::base::streams::Rng;
-use crate::stats::Measure;
-use crate::stats::Scores;
-use crate::stats::Wide;
+use crate::stats::{Measure, Scores, Wide};
 
 const CAP: u64 = 3000;
 const DESIGNS: [Design; 4] = [

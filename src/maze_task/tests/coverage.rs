@@ -9,8 +9,7 @@ use crate::exact::{Play, Solved};
 use crate::maze::{Board, Boards, Cell, Deal, Dealer, Ends, Maze};
 use crate::maze_task::{Design, Tally};
 use crate::policy::{Limits, Registry};
-use crate::stats::Scores;
-use crate::stats::Verdict;
+use crate::stats::{Scores, Verdict};
 
 const SEEDS: u64 = 2000;
 const UNITS: u64 = 1000;

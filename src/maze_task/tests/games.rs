@@ -4,6 +4,7 @@ use crate::base::outcome::Outcome;
 use crate::base::streams::mix;
 use crate::maze::Played;
 use crate::maze_task::{Design, Tally};
+use crate::run::Tallying;
 use crate::stats::{Comparison, Comparisons, Criteria, Side};
 
 pub(super) const FIXED: Criteria = Criteria { confidence: 0.95, margin: None, is_sequential: false, has_luck: false };

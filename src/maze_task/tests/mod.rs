@@ -1,8 +1,12 @@
-//! The statistics, from games to verdicts.
+//! The lab on the maze: its engine, its run folder, and its statistics from games to verdicts.
 
 mod coverage;
+mod engine;
+mod folder;
 mod games;
 mod pool;
+mod resume;
 mod scipy;
 mod sequential;
 mod verdicts;
+mod writer;

@@ -2,11 +2,12 @@
 
 use std::path::Path;
 
+use crate::base::control::Control;
 use crate::base::streams::{Rng, mix};
 use crate::base::text::Text;
-use crate::engine::PreparedPolicies;
 use crate::maze::Played;
-use crate::plan::{Plan, SuiteId};
+use crate::plan::{Plan, PolicySpec, SuiteId};
+use crate::policy::luck::LuckValues;
 use crate::policy::{Limits, Registry};
 
 /// Two `random` policies with coin flips of their own, and exact luck.
@@ -26,9 +27,14 @@ impl Pool {
     pub fn play(experiment: &str, boards: u64, repeats: u64) -> Self {
         let mut plan = plan(experiment);
         plan.suites[0].repeats = repeats;
-        let policies = PreparedPolicies::all(&plan, &Registry::built_in()).unwrap();
-        policies.prepare(&plan).unwrap();
-        let mut players = Vec::from_iter(plan.policy_ids().map(|policy| policies.factory(policy).unwrap().player()));
+        let luck = LuckValues::default();
+        let player = |policy: &PolicySpec| {
+            let factory = policy.factory(&Registry::built_in()).unwrap();
+            let factory = if plan.luck { luck.measure(factory) } else { factory };
+            factory.prepare(&plan.suites[0].boards, Control::unwatched(1)).unwrap();
+            factory.player()
+        };
+        let mut players = Vec::from_iter(plan.policies.iter().map(player));
         let (dealer, limits) = (plan.dealer(SuiteId(0)), Limits::capped_at(plan.max_queries));
         let mut play = |game: u64| {
             let mut deal = dealer.deal(game);

@@ -6,8 +6,8 @@ use super::games::{by_formula, judge, sides, tally_of};
 use crate::base::outcome::Outcome;
 use crate::maze::Played;
 use crate::maze_task::{Design, Quantile, Tally, Within};
-use crate::stats::Scores;
-use crate::stats::{Comparison, Estimate, Summary, holm};
+use crate::run::Tallying;
+use crate::stats::{Comparison, Estimate, Scores, Summary, holm};
 
 #[derive(Deserialize)]
 struct Values {

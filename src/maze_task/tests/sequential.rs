@@ -9,6 +9,7 @@ use crate::maze::Played;
 use crate::maze_task::{Quantile, Tally, Within};
 use crate::plan::{Plan, SuiteId};
 use crate::report::{Findings, Results};
+use crate::run::Tallying;
 use crate::stats::{Comparison, Interval, Side, Verdict};
 
 const SEEDS: u64 = 1000;
@@ -28,7 +29,7 @@ fn without_luck(mut pool: Pool) -> Pool {
 fn play(plan: &Plan, pool: &Pool, seed: u64, is_fooled: impl Fn(&Comparison) -> bool) -> (Findings, bool) {
     let mut was_fooled = false;
     let mut play_suite = |suite: SuiteId| {
-        let (mut tally, most) = (plan.empty_tally(suite), plan.suites[suite].games);
+        let (mut tally, most) = (Tally::of_suite(&plan, suite), plan.suites[suite].games);
         let mut games = pool.sample(seed << 8 | suite.0 as u64);
         while tally.games() < most && plan.look(suite, &tally).is_none_or(|look| look.open > 0) {
             let look = plan.next_look(suite, tally.games()).min(most);
@@ -119,7 +120,8 @@ fn a_ratio_just_outside_the_margin_is_rarely_called_equivalent() {
         };
         // Every look is made, so that a verdict of `worse` cannot end the run first.
         let trial = |seed: u64| {
-            let (mut tally, mut games, mut called) = (plan.empty_tally(SuiteId(0)), pool.sample(seed), [false; 2]);
+            let (mut tally, mut games, mut called) =
+                (Tally::of_suite(&plan, SuiteId(0)), pool.sample(seed), [false; 2]);
             while tally.games() < MOST_UNITS {
                 let look = plan.next_look(SuiteId(0), tally.games());
                 (tally.games()..look).zip(&mut games).for_each(|(game, played)| tally.add(game, &played));
@@ -187,7 +189,7 @@ fn fixed_intervals_of_adjusted_differences_shares_and_quantiles_cover() {
         queries.sort_unstable();
         let quantiles = [50, 90, 99].map(|percent| queries[(queries.len() * percent).div_ceil(100) - 1]);
         let trial = |seed: u64| {
-            let mut tally = plan.empty_tally(SuiteId(0));
+            let mut tally = Tally::of_suite(&plan, SuiteId(0));
             (0..1000).zip(pool.sample(seed)).for_each(|(game, played)| tally.add(game, &played));
             let side = |slot| Side { name: "", tally: &tally, slot, is_sequential: false };
             let row = Within::new("", 30, side(0), Some((side(1), true)));
@@ -228,7 +230,7 @@ fn skewed_differences_are_warned_of_until_their_intervals_cover() {
     let truth = pool.mean(|[a, b]| adjusted(a) - adjusted(b));
     let [small, large] = [150, 3000].map(|games| {
         let trial = |seed: u64| {
-            let mut tally = plan.empty_tally(SuiteId(0));
+            let mut tally = Tally::of_suite(&plan, SuiteId(0));
             (0..games).zip(pool.sample(seed)).for_each(|(game, played)| tally.add(game, &played));
             let row = fixed_comparison(&tally);
             let interval = row.main().difference.interval(0.95).unwrap();

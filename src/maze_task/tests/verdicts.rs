@@ -5,6 +5,7 @@ use crate::base::outcome::Outcome;
 use crate::base::streams::mix;
 use crate::maze::Played;
 use crate::maze_task::Design;
+use crate::run::Tallying;
 use crate::stats::{Comparison, Comparisons, Summary, Verdict};
 
 const PLAIN: Design = Design { repeats: 1, population: None, max_queries: 1_000_000 };

@@ -31,8 +31,9 @@ pub(crate) use referee::BotGame;
 #[cfg(unix)]
 use unix::{PolledLink as NativeLink, limits};
 
-use super::{HashedFiles, Limits, Player, PolicyFactory, Watcher};
+use super::{Limits, Player, PolicyFactory, Watcher};
 use crate::base::error::{Error, Result};
+use crate::base::hashed_files::HashedFiles;
 use crate::base::text::quoted;
 use crate::maze::{Boards, Deal};
 use conversation::{Conversation, Form};

@@ -5,6 +5,7 @@ use std::io::Read;
 use std::path::Path;
 
 use super::{Explanation, page, tables};
+use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::base::fs::{create_folder, write_atomically};
 use crate::base::table::Format;
@@ -17,13 +18,13 @@ const CHARTS: &str = "charts";
 
 impl Explanation {
     /// Gives the page's path.
-    pub fn write(&self, folder: &Path) -> Result<std::path::PathBuf> {
+    pub fn write(&self, folder: &Path, control: Control) -> Result<std::path::PathBuf> {
         create_folder(folder)?;
         write_atomically(&folder.join(SITUATIONS), self.situations_table().render(Format::Csv))?;
         write_atomically(&folder.join(MISTAKES), self.mistakes_table().render(Format::Csv))?;
         write_atomically(&folder.join(PAGE), self.page())?;
         let figures = Vec::from_iter(self.suites.iter().flat_map(|suite| suite.figures(&self.policy)));
-        chart::write_all(&folder.join(CHARTS), &figures, Look::default(), crate::progress::control())?;
+        chart::write_all(&folder.join(CHARTS), &figures, Look::default(), control)?;
         Ok(folder.join(PAGE))
     }
 }

@@ -10,9 +10,12 @@ pub(crate) use prose::progress_in_words;
 
 use super::chart::{self, Look};
 use super::tables::parameter;
+use super::{Findings, Results};
+use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::base::fs::{remove_file, write_atomically};
 use crate::base::table::{Field, Format, Table};
+use crate::maze_task::MazeTask;
 use crate::plan::Tunable;
 use crate::policy::Value;
 use crate::tune::{Generation, State, Trial, importance};
@@ -27,7 +30,8 @@ const CHARTS: &str = "charts";
 pub(crate) struct Tuning {
     tunable: Tunable,
     state: State,
-    pub trial: Trial,
+    trial: Trial<MazeTask>,
+    pub findings: Findings,
     /// The experiment of the trial.
     best: String,
     /// These two are by range.
@@ -36,9 +40,10 @@ pub(crate) struct Tuning {
 }
 
 impl Tuning {
-    pub fn new(tunable: Tunable, state: State, trial: Trial, best: String) -> Self {
+    pub fn new(tunable: Tunable, state: State, trial: Trial<MazeTask>, best: String) -> Self {
         let (tuned, importance) = (tunable.values(&state.tuned()), importance(&tunable.ranges, &state.generations));
-        Self { tunable, state, trial, best, tuned, importance }
+        let findings = Findings::new(Results::of_tallies(trial.plan.clone(), trial.tallies.clone()));
+        Self { tunable, state, trial, findings, best, tuned, importance }
     }
 
     /// The values, and for people the verdict too.
@@ -50,27 +55,27 @@ impl Tuning {
         }
         match format {
             Format::Table => {
-                let comparisons = self.trial.findings.comparisons.render_for_people(false, None);
+                let comparisons = self.findings.comparisons.render_for_people(false, None);
                 format!("{}\n{comparisons}\n{}\n", table.render(format), self.conclusion().join("\n"))
             }
             _ => table.render(format),
         }
     }
 
-    pub fn write(&self, folder: &Path, charts: bool) -> Result<()> {
+    pub fn write(&self, folder: &Path, charts: bool, control: Control) -> Result<()> {
         remove_file(&folder.join(PAGE))?;
         chart::remove_all(&folder.join(CHARTS))?;
         let heading = "# The starting and the tuned values, on the games of their verdict.\n\
                        # `lab tune` writes this file anew when it goes on, so edit a copy.\n\n";
         write_atomically(&folder.join(BEST), heading.to_owned() + &self.best)?;
         write_atomically(&folder.join(HISTORY), self.history().render(Format::Csv))?;
-        write_atomically(&folder.join(COMPARISONS), self.trial.findings.comparisons.table(false).render(Format::Csv))?;
+        write_atomically(&folder.join(COMPARISONS), self.findings.comparisons.table(false).render(Format::Csv))?;
         if !charts {
             return Ok(());
         }
         let figures = self.figures();
         write_atomically(&folder.join(PAGE), self.page(&figures))?;
-        chart::write_all(&folder.join(CHARTS), &figures, Look::default(), crate::progress::control())
+        chart::write_all(&folder.join(CHARTS), &figures, Look::default(), control)
     }
 
     /// Each generation's settings, and then the centre that followed from them.

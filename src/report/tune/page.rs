@@ -11,7 +11,7 @@ use crate::report::sheet::{Column, Content, Sheet, differences};
 
 impl Tuning {
     pub(super) fn page(&self, figures: &[Figure]) -> String {
-        let (findings, generations) = (&self.trial.findings, &self.state.generations);
+        let (findings, generations) = (&self.findings, &self.state.generations);
         let settings = || generations.iter().flat_map(|generation| &generation.settings);
         let (search, parameters) = figures.split_at(2);
         let page = html! {
@@ -41,7 +41,7 @@ impl Tuning {
                         section #verdict {
                             h2 { "The verdict" }
                             p.muted {
-                                "On seed " (self.trial.plan().seed) ", which the search never saw. "
+                                "On seed " (self.trial.plan.seed) ", which the search never saw. "
                                 @if let Some(method) = findings.comparisons.method() { (method) }
                             }
                             @for suite in findings.standings() {

@@ -27,7 +27,7 @@ impl Tuning {
 
     pub(super) fn headline(&self) -> String {
         let (verdict, ratio, interval) = self.trial.verdict();
-        let (write, level) = (to_fit(interval), percent(self.trial.plan().confidence));
+        let (write, level) = (to_fit(interval), percent(self.trial.plan.confidence));
         let interval = interval.map_or(String::new(), |it| format!(" ({level} interval {})", span(it, write)));
         // Unwon games put the cap into a ratio.
         let ratio = ratio.filter(|_| self.trial.unwon() == [0, 0]);
@@ -60,9 +60,9 @@ impl Tuning {
             Verdict::Worse => remarks.push("Keep the starting values, or search on with more `--games`.".to_owned()),
             _ => {}
         }
-        let games: u64 = self.trial.findings.results.suites.iter().map(|suite| suite.tally.games()).sum();
+        let games: u64 = self.findings.results.suites.iter().map(|suite| suite.tally.games()).sum();
         for (side, unwon) in ["starting", "tuned"].into_iter().zip(self.trial.unwon()).filter(|it| it.1 > 0) {
-            let (unwon, games, cap) = (grouped(unwon), counted(games, "game"), grouped(self.trial.plan().max_queries));
+            let (unwon, games, cap) = (grouped(unwon), counted(games, "game"), grouped(self.trial.plan.max_queries));
             remarks.push(format!("The {side} values failed {unwon} of {games}, or took over {cap} queries."));
         }
         let widenable = |(index, range): (usize, &Range)| {

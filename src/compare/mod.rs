@@ -1,0 +1,165 @@
+//! `lab compare`: verdicts from stored games, within a run and across runs.
+
+mod groups;
+mod pairing;
+mod participants;
+
+use std::collections::HashSet;
+use std::path::PathBuf;
+
+use crate::base::control::Control;
+use crate::base::error::{Error, Result};
+use crate::base::text::quoted;
+use crate::maze_task::{Within, complete_tallies};
+use crate::plan::{Question, SuiteId};
+use crate::report::{Selection, laggards_remark, missing_sums_warnings, sample_warnings};
+use crate::stats::{Comparison, Comparisons, Criteria, Side};
+pub(crate) use groups::Property;
+use pairing::{Evidence, Pairing};
+use participants::Participants;
+
+#[derive(Default)]
+pub(crate) struct Request {
+    pub runs: Vec<PathBuf>,
+    /// The run that has the baseline, which need not be among the others.
+    pub baseline_run: Option<PathBuf>,
+    pub selection: Selection,
+    /// In place of that of the baseline's run.
+    pub margin: Option<f64>,
+    pub within: Vec<u64>,
+    /// Splits each suite by a property of its boards.
+    pub by: Option<Property>,
+}
+
+pub(crate) struct Compared {
+    pub comparisons: Comparisons,
+    /// For the budgets that were asked for.
+    pub within: Vec<Within>,
+    /// Whether a suite that was compared lacks some of its games.
+    pub partial: bool,
+    pub spans_runs: bool,
+}
+
+/// Compares the chosen policies of some runs with one baseline.
+pub(crate) fn compare(request: &Request, control: Control) -> Result<Compared> {
+    let mut participants = Participants::gather(&request.runs, request.baseline_run.as_deref(), &request.selection)?;
+    let question = Question::default().overridden(&Question {
+        until: None,
+        margin: request.margin,
+        within: request.within.clone(),
+    });
+    let mut warnings = Vec::new();
+    for (number, run) in participants.runs.iter_mut().enumerate() {
+        question
+            .check(run.stored.plan().max_queries, 0)
+            .map_err(|(_, problem)| Error::input(problem).within(&run.label))?;
+        complete_tallies(
+            &mut run.stored,
+            &question.within,
+            Some(participants.baseline).filter(|_| number == participants.base),
+        )?;
+        warnings.extend(run.stored.inventory().warnings.clone());
+    }
+    warnings.extend(participants.revision_warnings());
+    let laggards = participants.laggards();
+    if !laggards.is_empty() {
+        control.warn(laggards_remark(&Vec::from_iter(laggards.iter().map(String::as_str))));
+    }
+    let mut pairings = Vec::new();
+    for run in 0..participants.runs.len() {
+        pairings.extend(pairing::pair_with_baseline(
+            &participants,
+            run,
+            &question.within,
+            request.by,
+            &mut warnings,
+            control,
+        )?);
+    }
+    if pairings.is_empty() {
+        return Err(Error::input(format!(
+            "there is nothing to compare: no other chosen policy has games on a chosen suite that {} has played; \
+             add a policy or a run, or choose another baseline",
+            quoted(&participants.baseline_name())
+        )));
+    }
+    pairings.sort_by_key(|pairing| pairing.base_suite);
+
+    let (plan, runs) = (participants.base().plan(), || participants.runs.iter().map(|run| run.stored.plan()));
+    let criteria = Criteria {
+        margin: question.margin.or(plan.question.margin),
+        is_sequential: runs().any(|plan| plan.question.until.is_some()),
+        ..plan.criteria()
+    };
+    let mut rows = Rows::default();
+    for on_one_suite in pairings.chunk_by(|a, b| a.base_suite == b.base_suite) {
+        rows.add_suite(&participants, on_one_suite, &question.within, criteria.is_sequential);
+    }
+    Within::decide(&mut rows.within, criteria.alpha());
+    warnings.extend(missing_sums_warnings(&rows.comparisons, &rows.within, criteria.has_luck, "the runs"));
+    control.warn_briefly(&warnings);
+
+    let suites: HashSet<SuiteId> = pairings.iter().map(|pairing| pairing.base_suite).collect();
+    let settings: HashSet<String> = suites.iter().map(|&suite| plan.suites[suite].boards.settings()).collect();
+    let lacks_games = |run: usize, suite: SuiteId| {
+        let run = &participants.runs[run].stored;
+        run.tally(suite).games() < run.plan().suites[suite].goal()
+    };
+    let mut comparisons = Comparisons::decide(rows.comparisons, criteria, settings.len() == suites.len());
+    comparisons.has_other_baseline = plan.policies[participants.baseline].name != plan.baseline;
+    // Where there is advice, that alone names a count of games.
+    let [without_count, with_count] = &rows.cautions;
+    control.warn_briefly(if comparisons.advice(false).is_some() { without_count } else { with_count });
+    Ok(Compared {
+        comparisons,
+        within: rows.within,
+        partial: !laggards.is_empty()
+            || pairings.iter().any(|it| lacks_games(participants.base, it.base_suite) || lacks_games(it.run, it.suite)),
+        spans_runs: pairings.iter().any(|pairing| pairing.run != participants.base),
+    })
+}
+
+#[derive(Default)]
+struct Rows {
+    comparisons: Vec<Comparison>,
+    within: Vec<Within>,
+    /// About small samples: without a count of games to play, and with one.
+    cautions: [Vec<String>; 2],
+}
+
+impl Rows {
+    /// Takes in the pairings on one suite.
+    fn add_suite(&mut self, participants: &Participants, pairings: &[Pairing], budgets: &[u64], is_sequential: bool) {
+        let (base, baseline_name) = (participants.base(), participants.baseline_name());
+        let suite = &base.plan().suites[pairings[0].base_suite].name;
+        let rivals = pairings.iter().flat_map(|pairing| pairing.rivals.iter().enumerate().map(move |it| (pairing, it)));
+        let names =
+            Vec::from_iter(rivals.clone().map(|(pairing, (_, rival))| participants.name(pairing.run, rival.policy)));
+        let mut sides = Vec::new();
+        for ((pairing, (index, rival)), name) in rivals.zip(&names) {
+            let run = &participants.runs[pairing.run].stored;
+            let [policy, baseline] = match &pairing.evidence {
+                Evidence::Joined(tally) => [(tally.as_ref(), 1 + index), (tally.as_ref(), 0)],
+                _ => [(run.tally(pairing.suite), rival.slot), (base.tally(pairing.base_suite), pairing.baseline_slot)],
+            };
+            let policy = Side { name, tally: policy.0, slot: policy.1, is_sequential };
+            let baseline = Side { name: &baseline_name, tally: baseline.0, slot: baseline.1, is_sequential };
+            let row = match pairing.evidence {
+                Evidence::Apart => Comparison::unpaired(suite, policy, baseline),
+                _ => Comparison::paired(suite, policy, baseline).expect("the evidence has the baseline's pairs"),
+            };
+            if sides.is_empty() {
+                self.within.extend(budgets.iter().map(|&queries| Within::new(suite, queries, baseline, None)));
+            }
+            let against = Some((baseline, row.record.is_some()));
+            self.within.extend(budgets.iter().map(|&queries| Within::new(suite, queries, policy, against)));
+            sides.extend((index == 0).then_some((baseline, 0)).into_iter().chain([(policy, row.units_wanted)]));
+            self.comparisons.push(row.in_group(pairing.group.clone()));
+        }
+        let about = if pairings[0].group.is_some() { "a group of suite" } else { "suite" };
+        for (cautions, names_a_count) in self.cautions.iter_mut().zip([false, true]) {
+            let warnings = sample_warnings(&sides, names_a_count).into_iter();
+            cautions.extend(warnings.map(|warning| format!("{about} {}: {warning}", quoted(suite))));
+        }
+    }
+}

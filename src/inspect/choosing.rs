@@ -1,0 +1,53 @@
+//! Which of a run's games a command looks into, and whose values judge them.
+
+use crate::base::control::Control;
+use crate::base::error::{Error, Result};
+use crate::base::text::{counted, quoted};
+use crate::maze::Boards;
+use crate::maze_task::MazeRun;
+use crate::plan::{Slot, SuiteId};
+use crate::policy::{Reference, ValueFunction};
+
+/// The slot of the policy with this name in a suite, or an error that says where it plays.
+pub(super) fn slot_of(run: &MazeRun, suite: SuiteId, name: &str) -> Result<Slot> {
+    let plan = run.plan();
+    let policy = plan.find_policy(name)?;
+    run.slot(suite, policy).ok_or_else(|| {
+        let played = plan.policies[policy].suites.iter().flatten().map(|suite| quoted(suite));
+        let (suite, played) = (quoted(&plan.suites[suite].name), played.collect::<Vec<_>>().join(", "));
+        Error::input(format!("policy {} does not play suite {suite}; it plays {played}", quoted(name)))
+    })
+}
+
+/// How many of a suite's games to take: those `asked` for, or else those that the run has got to.
+pub(super) fn first_games(run: &MazeRun, suite: SuiteId, asked: Option<u64>, control: Control) -> u64 {
+    let (name, planned) = (quoted(&run.plan().suites[suite].name), run.plan().suites[suite].games);
+    if asked.is_some_and(|asked| asked > planned) {
+        control.warn(format_args!("suite {name} has only {}", counted(planned, "game")));
+    }
+    if let Some(shard) = run.manifest().shard {
+        control.note(format_args!("This folder is shard {shard}, but the games are taken from all of suite {name}."));
+        return asked.unwrap_or(planned).min(planned);
+    }
+    asked.or(Some(run.games(suite).end()).filter(|&reached| reached > 0)).unwrap_or(planned).min(planned)
+}
+
+/// The reference that was `asked` for or else the default, and its values for the boards.
+pub(super) fn values_for(
+    boards: &Boards,
+    asked: Option<Reference>,
+    control: Control,
+) -> Result<(Reference, ValueFunction)> {
+    let reference = asked.unwrap_or_else(|| Reference::default_for(boards));
+    if reference == Reference::Optimal && boards.sizes().iter().any(|&size| crate::exact::admit(size).is_err()) {
+        return Err(Error::input("`--against optimal` needs boards up to 5 × 5; use `--against champion`"));
+    }
+    match ValueFunction::of(reference, boards, control) {
+        Ok(values) => Ok((reference, values)),
+        Err(error) if asked.is_some() => Err(error.followed_by(". `--against champion` needs no table")),
+        Err(error) => {
+            control.warn(format_args!("{error}. The estimates of champion stand in for the exact values"));
+            values_for(boards, Some(Reference::Champion), control)
+        }
+    }
+}

@@ -1,0 +1,58 @@
+//! Recording a game's queries, each with its assessment.
+
+use crate::base::error::Result;
+use crate::maze::{Deal, Maze, Query};
+use crate::policy::{Limits, Meter, Opinion, Player, ValueFunction, Watcher};
+use crate::report::replay::{Recording, Side, Step, TurningPoints};
+
+/// Plays a game, assesses its first queries, and hands them over in recordings.
+pub(crate) struct Recorder {
+    pub values: ValueFunction,
+    /// The most queries of one recording, and of all together.
+    pub length: usize,
+    pub most_queries: u64,
+}
+
+impl Recorder {
+    /// Even a game without a query gives one recording.
+    pub fn play(
+        &self,
+        player: &mut dyn Player,
+        deal: &Deal,
+        limits: Limits,
+        mut take: impl FnMut(Recording),
+    ) -> Result<Side> {
+        let (mut recording, mut turning_points) = (Recording::empty(0, deal.maze.clone()), TurningPoints::default());
+        let meter = Meter::new(self.values.for_one_thread(), &deal.maze, |maze: &Maze, query, opinion, assessment| {
+            if recording.steps.len() == self.length {
+                let next = Recording::empty(recording.end(), maze.clone());
+                take(std::mem::replace(&mut recording, next));
+            }
+            recording.steps.push(Step::new(query, opinion, assessment));
+            turning_points.consider(recording.end(), &assessment);
+        });
+        let mut watcher = FirstQueries { watcher: meter, left: self.most_queries, end: deal.maze.clone() };
+        let played = player.play(deal, limits, Some(&mut watcher))?;
+        let (account, end) = (watcher.watcher.account, watcher.end.clone());
+        drop(watcher);
+        take(recording);
+        Ok(Side { played, end, account, turning_points, remarks: Vec::new() })
+    }
+}
+
+/// Shows a watcher the first queries only, and follows the rest to the end.
+struct FirstQueries<W> {
+    watcher: W,
+    left: u64,
+    end: Maze,
+}
+
+impl<W: Watcher> Watcher for FirstQueries<W> {
+    fn see(&mut self, maze: &Maze, query: Query, opinion: Option<Opinion>) {
+        if self.left > 0 {
+            self.left -= 1;
+            self.watcher.see(maze, query, opinion);
+        }
+        self.end.act(query.action, query.direction);
+    }
+}

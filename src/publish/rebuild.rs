@@ -1,0 +1,189 @@
+//! `lab report`: from a stored run to its tables, charts and page.
+
+use std::path::{Path, PathBuf};
+
+use super::shown_games;
+use crate::base::control::Control;
+use crate::base::error::{Error, Result};
+use crate::base::fs::{create_folder, is_same_place, path_word, stays_inside};
+use crate::base::text::quoted;
+use crate::maze_task::{MazeRun, complete_tallies};
+use crate::plan::{Overrides, PolicyId, Question, RELEASE};
+use crate::policy::Registry;
+use crate::report;
+use crate::report::chart::Look;
+use crate::report::{Findings, Results, Selection, SuiteResults};
+use crate::run::Tallying;
+use crate::run::folder::{FolderLock, Manifest};
+use crate::stats::MOST_PAIRED;
+
+/// What `lab report` is asked for.
+pub(crate) struct Request {
+    pub run: PathBuf,
+    /// Without it, the report of the whole run goes into the run's own folder.
+    pub out: Option<PathBuf>,
+    pub selection: Selection,
+    /// As `OLD=NEW`.
+    pub labels: Vec<String>,
+    pub question: Question,
+    pub look: Look,
+}
+
+impl Request {
+    /// The flags that give this report again, on any machine.
+    fn flags(&self) -> Vec<String> {
+        let (Selection { baseline, suites, policies }, Question { margin, within, .. }) =
+            (&self.selection, &self.question);
+        let flags: [(&str, Vec<String>); 8] = [
+            (
+                "out",
+                self.out
+                    .iter()
+                    .map(|out| if stays_inside(out) { out.display().to_string() } else { "report".into() })
+                    .collect(),
+            ),
+            ("baseline", baseline.iter().cloned().collect()),
+            ("suite", suites.clone()),
+            ("policy", policies.clone()),
+            ("label", self.labels.clone()),
+            ("margin", margin.iter().map(f64::to_string).collect()),
+            ("chart-size", self.look.size.iter().map(|[width, height]| format!("{width}x{height}")).collect()),
+            ("within", within.iter().map(u64::to_string).collect()),
+        ];
+        let words = |(flag, values): (&'static str, Vec<String>)| {
+            values.into_iter().map(move |it| format!("--{flag} {}", path_word(it)))
+        };
+        let switches = [(!self.look.titles, "--no-title"), (self.look.pdf, "--pdf")].into_iter().filter(|it| it.0);
+        flags.into_iter().flat_map(words).chain(switches.map(|it| it.1.to_owned())).collect()
+    }
+}
+
+pub(crate) fn rebuild(request: &Request, registry: &Registry, control: Control) -> Result<Findings> {
+    let Request { run: folder, selection, labels, .. } = request;
+    let (question, out) = (request.question.clone(), request.out.clone().filter(|out| !is_same_place(out, folder)));
+    let in_place = out.is_none() && Manifest::is_in(folder);
+    let lock = in_place.then(|| FolderLock::take(folder)).transpose()?;
+    let mut run = MazeRun::open(folder, |policy| selection.names(policy))?;
+    run.inventory()
+        .warnings
+        .iter()
+        .chain(lock.iter().flat_map(|lock| &lock.warning))
+        .for_each(|warning| control.warn(warning));
+    let mut results = Results::of_run(&run);
+    results.plan = results.plan.overridden(&Overrides { question, ..Overrides::default() })?;
+    let (suites, policies) = choose(&mut results, &selection.spelled_as_in(&[run.plan()]), control)?;
+    match &out {
+        Some(out) => check_destination(out)?,
+        None => check_in_place(&run, request)?,
+    }
+    if run.has_lost_its_rows() {
+        control.warn(format!("{} has no games.csv, so the report rests on its tallies alone", folder.display()));
+    } else if run.plan().keep_games {
+        run.inventory_mut().verify(control)?;
+        complete_tallies(&mut run, &results.plan.question.within, Some(results.baseline))?;
+        results.suites = Results::of_run(&run).suites;
+    }
+
+    let chosen = std::mem::take(&mut results.suites).into_iter().enumerate().filter(|suite| suites.contains(&suite.0));
+    results.suites = chosen.filter_map(|(_, suite)| keep_policies(suite, &policies)).collect();
+    if results.suites.is_empty() {
+        return Err(Error::input("none of those policies plays any of those suites; choose others"));
+    }
+    results.suites.iter().try_for_each(|suite| check_pairs(suite, results.baseline))?;
+    if !labels.is_empty() {
+        let labelled = results.plan.labelled(labels)?;
+        results.unlabelled = Some(std::mem::replace(&mut results.plan, labelled));
+    }
+    results.report_flags = request.flags();
+    let out = out.unwrap_or_else(|| folder.to_owned());
+    create_folder(&out)?;
+    let findings = Findings::new(results);
+    let games = shown_games::record(&findings, Some(&run), registry, control);
+    findings.write(&|| lock.as_ref().map_or(Ok(&out), FolderLock::folder), Some((request.look, &games)), control)?;
+    control.warn_briefly(&findings.warnings());
+    Ok(findings)
+}
+
+/// Sets the baseline, and gives the places of the chosen suites and policies.
+fn choose(results: &mut Results, selection: &Selection, control: Control) -> Result<(Vec<usize>, Vec<PolicyId>)> {
+    let plan = &results.plan;
+    let suites = pick(&selection.suites, plan.suites.iter().map(|it| &it.family), |name| Ok(plan.find_suite(name)?.0))?;
+    let policies =
+        pick(&selection.policies, plan.policies.iter().map(|it| &it.family), |name| Ok(plan.find_policy(name)?.0))?;
+    let mut policies = Vec::from_iter(policies.into_iter().map(PolicyId));
+    match &selection.baseline {
+        Some(name) => results.baseline = plan.find_policy(name)?,
+        None if policies.contains(&results.baseline) => {}
+        None => {
+            results.baseline = policies[0];
+            control.note(format!(
+                "The run's baseline is not chosen, so {} takes its place.",
+                results.name_of(policies[0])
+            ));
+        }
+    }
+    policies.push(results.baseline);
+    Ok((suites, policies))
+}
+
+/// The places of what the `names` name. The name of a sweep stands for all of it, and no name for everything.
+fn pick<'a>(
+    names: &[String],
+    families: impl Iterator<Item = &'a String> + Clone,
+    find: impl Fn(&str) -> Result<usize>,
+) -> Result<Vec<usize>> {
+    let members =
+        |name: &String| families.clone().zip(0..).filter(|it| it.0 == name).map(|it| it.1).collect::<Vec<_>>();
+    let mut places = Vec::from_iter((0..families.clone().count()).filter(|_| names.is_empty()));
+    for name in names {
+        match (find(name), members(name)) {
+            (Ok(place), _) => places.push(place),
+            (Err(unknown), members) if members.is_empty() => return Err(unknown),
+            (Err(_), members) => places.extend(members),
+        }
+    }
+    Ok(places)
+}
+
+fn keep_policies(mut suite: SuiteResults, policies: &[PolicyId]) -> Option<SuiteResults> {
+    suite.laggards.retain(|policy| policies.contains(policy));
+    let slots: Vec<usize> =
+        (0..suite.policies.len()).filter(|&slot| policies.contains(&suite.policies[slot])).collect();
+    if slots.len() == suite.policies.len() {
+        return Some(suite);
+    }
+    let policies = slots.iter().map(|&slot| suite.policies[slot]).collect();
+    (!slots.is_empty()).then(|| SuiteResults { policies, tally: suite.tally.select(&slots), ..suite })
+}
+
+fn check_in_place(run: &MazeRun, request: &Request) -> Result<()> {
+    let (folder, release) = (run.folder().display(), &run.manifest().lab_version);
+    let change = match request.selection == Selection::default() {
+        _ if !request.labels.is_empty() => "a label".to_owned(),
+        false => "a selection".to_owned(),
+        true if release != RELEASE => format!("lab {RELEASE}, as lab {release} made the run,"),
+        true => return Ok(()),
+    };
+    Err(Error::input(format!("{change} would replace the original report of {folder}; give `--out` another folder")))
+}
+
+/// A report may replace an earlier report, but neither a run's own nor files that merely have the same names.
+fn check_destination(out: &Path) -> Result<()> {
+    let problem = match report::FILES.iter().find(|name| out.join(name).exists()) {
+        _ if Manifest::is_in(out) => "is another run's folder".to_owned(),
+        Some(name) if !report::is_in(out) => format!("holds a `{name}` that is not from a report"),
+        _ => return Ok(()),
+    };
+    Err(Error::input(format!("{} {problem}; give `--out` a new folder", out.display())))
+}
+
+fn check_pairs(suite: &SuiteResults, baseline: PolicyId) -> Result<()> {
+    match suite.slot(baseline) {
+        Some(baseline) if !suite.tally.has_pairs_with(baseline) => Err(Error::input(format!(
+            "suite {} has more than {MOST_PAIRED} policies, so another baseline needs single games, \
+                 and the run has none; play it again with that baseline",
+            quoted(&suite.suite.name)
+        ))),
+        _ => Ok(()),
+    }
+}

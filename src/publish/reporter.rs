@@ -1,0 +1,50 @@
+//! The report that a run writes into its own folder.
+
+use std::path::Path;
+
+use super::{bot_games, shown_games};
+use crate::base::control::Control;
+use crate::base::error::Result;
+use crate::base::fs::{remove_file, shell_word};
+use crate::maze_task::{MazeRun, MazeTask};
+use crate::policy::Registry;
+use crate::report::chart::Look;
+use crate::report::{self, Findings, Results};
+use crate::run::{FolderLock, Publisher};
+
+pub(crate) struct Reporter<'a> {
+    pub registry: &'a Registry,
+    /// Whether to write the charts and the page, besides the tables.
+    pub charts: bool,
+    /// Whether bots may be started, to record the games that the page shows.
+    pub plays_bots: bool,
+}
+
+impl Publisher<MazeTask> for Reporter<'_> {
+    type Report = Findings;
+
+    fn remove(&self, folder: &Path) -> Result<()> {
+        remove_file(&folder.join(bot_games::FILE))?;
+        report::remove(folder)
+    }
+
+    fn publish(&self, run: &MazeRun, lock: &FolderLock, control: Control) -> Result<Findings> {
+        let findings = Findings::new(Results::of_run(run));
+        if self.charts && self.plays_bots && !control.is_cancelled() {
+            control.without_exit(|| shown_games::store_those_of_bots(&findings, run, lock, control))?;
+        }
+        if control.is_cancelled() {
+            // Charts take seconds, and whoever interrupts wants to stop now.
+            findings.write(&|| lock.folder(), None, control)?;
+            return Ok(findings);
+        }
+        let write = || {
+            let games = self.charts.then(|| shown_games::record(&findings, Some(run), self.registry, control));
+            findings.write(&|| lock.folder(), games.as_deref().map(|games| (Look::default(), games)), control)
+        };
+        let farewell =
+            format!("interrupted, with every game stored. To finish the report: lab run {}", shell_word(run.folder()));
+        control.with_farewell(&farewell, || control.in_pool(write))?;
+        Ok(findings)
+    }
+}

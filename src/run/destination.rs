@@ -1,0 +1,146 @@
+//! An experiment on its way into a folder, and which of the stored games it may build on.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use super::resume::{self, Donor, Donors, Origin, WorkPlan};
+use super::{Inventory, Manifest, Recheck, Ruling, Task, folder};
+use crate::base::control::Control;
+use crate::base::error::{Error, Result};
+use crate::base::fs::{is_same_place, shell_word};
+use crate::base::text::quoted;
+use crate::plan::{Plan, PolicyId};
+
+/// How to treat the games that are stored already.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct ResumeOptions {
+    pub fresh: bool,
+    pub retry_failed: bool,
+    /// Another run to copy games from.
+    pub reuse: Option<PathBuf>,
+}
+
+pub(crate) struct Destination<T: Task> {
+    pub manifest: Manifest,
+    pub folder: PathBuf,
+    pub options: ResumeOptions,
+    /// For a run of `--next`: the runs of other versions to copy games from, which may be none.
+    pub versions: Option<Vec<Donor<T>>>,
+    /// The caller has asked the rule for stored games about the folder's own.
+    pub is_checked: bool,
+    /// Whether bots play a few of their games again after the run, to show that they repeat them.
+    pub checks_bots: bool,
+}
+
+impl<T: Task> Destination<T> {
+    pub fn new(manifest: Manifest, folder: &Path) -> Self {
+        Self {
+            manifest,
+            folder: folder.to_owned(),
+            options: ResumeOptions::default(),
+            versions: None,
+            is_checked: false,
+            checks_bots: true,
+        }
+    }
+
+    /// The command that goes on with the run, and discards nothing.
+    pub(super) fn resumption(&self) -> String {
+        if self.versions.is_some() {
+            return "give the same command again".to_owned();
+        }
+        let reuse =
+            self.options.reuse.as_ref().map_or(String::new(), |other| format!(" --reuse {}", shell_word(other)));
+        let retry = if self.options.retry_failed { " --retry-failed" } else { "" };
+        format!("lab run {}{reuse}{retry}", shell_word(&self.folder))
+    }
+
+    /// Reads and verifies the stored games, and plans the work. It changes nothing, but policies play games again.
+    pub fn plan_work(self, task: &T, control: Control) -> Result<WorkPlan<T>> {
+        let Self { manifest, folder, options, versions, is_checked, .. } = self;
+        folder::check_ours(&folder)?;
+        let mut own = if options.fresh { Inventory::empty(&folder) } else { Inventory::of_destination(&folder)? };
+        if own.has_games() {
+            // `decide` would refuse this too, but only after all the rows had been read.
+            resume::refuse_changes(&manifest, &own.runs[0], true)?;
+        }
+        own.verify(control)?;
+        let mut current = manifest.experiment.clone();
+        if manifest.is_reopened {
+            current.take_fingerprints();
+        }
+        let donors = match (versions, &options.reuse) {
+            (Some(versions), _) => Donors::Versions(versions),
+            (None, Some(other)) => {
+                Donors::Reused(reuse(task, &current, other, &folder, control).map_err(|error| error.within("--reuse"))?)
+            }
+            (None, None) => Donors::None,
+        };
+        let mut work = resume::decide(manifest, own, donors, options.retry_failed)?;
+        if !is_checked {
+            check_own_games(task, &mut work, &current, true, control)?;
+        }
+        Ok(work)
+    }
+}
+
+/// Refuses a folder with games that a policy may not build on, and gives the manifest the fingerprints to store.
+///
+/// `current` is the work's plan with its fingerprints as they are now.
+pub(super) fn check_own_games<T: Task>(
+    task: &T,
+    work: &mut WorkPlan<T>,
+    current: &Plan,
+    is_lab_run: bool,
+    control: Control,
+) -> Result<()> {
+    // A folder that is opened without its experiment file asks nothing of a policy that has no game to play.
+    let asked: BTreeSet<PolicyId> =
+        if work.manifest.is_reopened { work.pending_policies() } else { current.policy_ids().collect() };
+    for &policy in &asked {
+        let spec = &mut work.manifest.experiment.policies[policy];
+        *spec = current.policies[policy].clone();
+    }
+    // The folder's own run comes last, so that its fingerprints are the ones that stay.
+    for source in work.sources.iter().rev().filter(|source| source.origin == Origin::Own && source.run.has_games()) {
+        let mut refusals = Vec::new();
+        for &policy in &asked {
+            let Some(stored) = source.policies[policy] else { continue };
+            let spec = &current.policies[policy];
+            let ruling = Recheck::new(task, spec, &source.run, stored, control).ruling()?;
+            if let Ruling::Refused { reason, .. } = &ruling {
+                refusals.push(format!("policy {}: {reason}", quoted(&spec.name)));
+            }
+            ruling.pass_on(&source.run.plan().policies[stored], &mut work.manifest.experiment.policies[policy]);
+        }
+        if !refusals.is_empty() {
+            return Err(resume::refusal(&work.folder, source.run.plan(), refusals, is_lab_run));
+        }
+    }
+    Ok(())
+}
+
+/// The games of another folder that the policies may build on.
+fn reuse<T: Task>(task: &T, plan: &Plan, other: &Path, own: &Path, control: Control) -> Result<Vec<Donor<T>>> {
+    if is_same_place(other, own) {
+        return Err(Error::input("it names the folder that is being written; add `--out NEW_FOLDER`"));
+    }
+    let mut inventory = Inventory::<T>::read(other)?;
+    inventory.runs[0].require_rows()?;
+    inventory.verify(control).map_err(|error| error.followed_by(", or leave out `--reuse`"))?;
+    control.warn_briefly(&inventory.warnings);
+    let mut notes = BTreeSet::new();
+    let mut donors = Vec::from_iter(inventory.runs.into_iter().map(|run| Donor::matching(plan, run)));
+    for donor in donors.iter_mut().filter(|donor| donor.run.plan().seed == plan.seed) {
+        for (policy, spec) in plan.policy_ids().zip(&plan.policies) {
+            let Some(stored) = donor.policies[policy] else { continue };
+            let ruling = Recheck::new(task, spec, &donor.run, stored, control).ruling()?;
+            if let Ruling::Refused { reason, .. } = &ruling {
+                notes.insert(format!("policy {} plays all its games again: {reason}", quoted(&spec.name)));
+            }
+            donor.follow(policy, &ruling);
+        }
+    }
+    control.warn_briefly(&Vec::from_iter(notes));
+    Ok(donors)
+}

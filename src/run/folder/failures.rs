@@ -1,0 +1,108 @@
+//! `failures/`: a note on each bot's first few failed games, with the reason and the end of its stderr.
+
+use std::cell::RefCell;
+use std::collections::{BTreeMap, HashMap};
+use std::path::{Path, PathBuf};
+
+use super::FolderLock;
+use crate::base::error::{Error, Result};
+use crate::base::fs::{self, file_word};
+use crate::base::outcome::Failure;
+use crate::plan::{Plan, PolicyId, SuiteId};
+
+pub(crate) const FOLDER: &str = "failures";
+const KEPT_FOR_EACH_BOT: usize = 5;
+
+/// One bot's notes, by suite and game.
+type Notes = BTreeMap<(SuiteId, u64), PathBuf>;
+
+/// The notes that one pass has written.
+#[derive(Default)]
+pub(crate) struct FailureLog(RefCell<HashMap<PolicyId, Notes>>);
+
+impl FailureLog {
+    /// Games end in any order, so an earlier one may push a later one out.
+    pub fn record(
+        &self,
+        lock: &FolderLock,
+        plan: &Plan,
+        suite: SuiteId,
+        policy: PolicyId,
+        failure: &Failure,
+    ) -> Result<()> {
+        let Failure { game, outcome, reason, stderr } = failure;
+        let mut log = self.0.borrow_mut();
+        let notes = log.entry(policy).or_default();
+        if notes.range(..(suite, *game)).count() >= KEPT_FOR_EACH_BOT {
+            return Ok(());
+        }
+        let (policy, suite_name, outcome) = (&plan.policies[policy].name, &plan.suites[suite].name, outcome.name());
+        let heading = format!(
+            "policy: {policy}\nsuite: {suite_name}\ngame: {game}\noutcome: {outcome}\nreason: {reason}\n\n\
+             The end of its stderr:\n"
+        );
+        let name = format!("{}.{}.game-{game}.txt", file_word(policy), file_word(suite_name));
+        notes.insert((suite, *game), write(lock, name.as_ref(), &[heading.as_bytes(), stderr].concat())?);
+        if notes.len() > KEPT_FOR_EACH_BOT {
+            notes.pop_last().map_or(Ok(()), |(_, last)| fs::remove_file(&last))?;
+        }
+        Ok(())
+    }
+}
+
+fn write(lock: &FolderLock, name: &Path, content: &[u8]) -> Result<PathBuf> {
+    let folder = lock.folder()?.join(FOLDER);
+    fs::create_folder(&folder)?;
+    fs::write_atomically(&folder.join(name), content).map(|()| folder.join(name))
+}
+
+/// The notes that the lab wrote to a run folder, each after the words for its bot and suite, and its game.
+fn list(run: &Path) -> impl Iterator<Item = (String, String, u64, PathBuf)> + use<> {
+    fs::entries(&run.join(FOLDER)).filter_map(|path| {
+        let (names, game) = path.file_name()?.to_str()?.strip_suffix(".txt")?.split_once(".game-")?;
+        let (bot, suite) = names.split_once('.')?;
+        Some((bot.to_owned(), suite.to_owned(), game.parse().ok()?, path.clone()))
+    })
+}
+
+pub(crate) fn remove_all(run: &Path) -> Result<()> {
+    list(run).try_for_each(|(.., path)| fs::remove_file(&path))?;
+    fs::remove_folder_if_empty(&run.join(FOLDER));
+    Ok(())
+}
+
+/// Leaves each bot the notes of its first few games that are not mended, from the folder or else from `others`.
+pub(crate) fn tidy<'a>(
+    lock: &'a FolderLock,
+    plan: &Plan,
+    others: impl Iterator<Item = &'a Path>,
+    mut is_mended: impl FnMut(SuiteId, PolicyId, u64) -> Result<bool>,
+) -> Result<()> {
+    let (run, own) = (lock.folder()?, lock.folder.join(FOLDER));
+    let policies: HashMap<_, _> = plan.policy_ids().map(|id| (file_word(&plan.policies[id].name), id)).collect();
+    let suites: HashMap<_, _> = plan.suite_ids().map(|id| (file_word(&plan.suites[id].name), id)).collect();
+    let mut bots: HashMap<PolicyId, Notes> = HashMap::new();
+    for (bot, suite, game, path) in std::iter::once(run).chain(others).flat_map(list) {
+        // Notes under names that have since been changed stay as they are.
+        if let Some((&policy, &suite)) = policies.get(&bot).zip(suites.get(&suite)) {
+            bots.entry(policy).or_default().entry((suite, game)).or_insert(path);
+        }
+    }
+    for (policy, notes) in bots {
+        let mut kept = 0;
+        for ((suite, game), path) in notes {
+            let is_wanted = kept < KEPT_FOR_EACH_BOT && !is_mended(suite, policy, game)?;
+            kept += usize::from(is_wanted);
+            match (is_wanted, path.parent() == Some(&own)) {
+                (false, true) => fs::remove_file(&path)?,
+                (true, false) => {
+                    let content = std::fs::read(&path).map_err(|cause| Error::io("read", &path, cause))?;
+                    write(lock, path.file_name().unwrap_or_default().as_ref(), &content)?;
+                }
+                _ => {}
+            }
+        }
+    }
+    fs::remove_folder_if_empty(&own);
+    Ok(())
+}

@@ -1,0 +1,102 @@
+//! All that a run folder holds. Reading it needs no experiment file, no policy and no lock, and changes nothing.
+
+use std::path::{Path, PathBuf};
+
+use super::files::{CHECKPOINT, MANIFEST};
+use super::{Checkpoint, Manifest, RowsFile, StoredRun, check_ours, snapshots};
+use crate::base::control::Control;
+use crate::base::error::{Error, Result};
+use crate::run::Task;
+use crate::stats::Scores;
+
+#[derive(Clone)]
+pub(crate) struct Inventory<T: Task> {
+    pub folder: PathBuf,
+    /// The folder's own run, and then its snapshots, newest first. A folder that is yet to be played into has none.
+    pub runs: Vec<StoredRun<T>>,
+    /// What the user should hear of its state.
+    pub warnings: Vec<String>,
+}
+
+impl<T: Task> Inventory<T> {
+    pub fn empty(folder: &Path) -> Self {
+        Self { folder: folder.to_owned(), runs: Vec::new(), warnings: Vec::new() }
+    }
+
+    /// Of a folder that has to hold a run.
+    pub fn read(folder: &Path) -> Result<Self> {
+        let mut inventory = Self::empty(folder);
+        let manifest = Manifest::read(folder)?;
+        for (_, snapshot) in snapshots::folders(folder).into_iter().filter(|(_, folder)| Manifest::is_in(folder)) {
+            // A snapshot of a killed run has its torn end too.
+            let rows = RowsFile::in_folder(&snapshot).map(|rows| RowsFile { is_closed: false, ..rows });
+            let run = inventory.read_run(&snapshot, Manifest::read(&snapshot)?, rows)?;
+            inventory.runs.push(run);
+        }
+        // A kill just after a snapshot was taken leaves its rows here too, without tallies and perhaps of another plan.
+        let is_leftover = |rows: &RowsFile| {
+            !folder.join(CHECKPOINT).exists()
+                && inventory.runs.iter().any(|run| run.rows.is_some_and(|theirs| theirs.length == rows.length))
+        };
+        let rows = RowsFile::in_folder(folder).filter(|rows| !is_leftover(rows));
+        let own = inventory.read_run(folder, manifest, rows)?;
+        inventory.runs.insert(0, own);
+        Ok(inventory)
+    }
+
+    /// Of a folder that is to be written to, and need not exist.
+    pub fn of_destination(folder: &Path) -> Result<Self> {
+        check_ours(folder)?;
+        if Manifest::is_in(folder) {
+            return Self::read(folder);
+        }
+        let has_rows =
+            RowsFile::in_folder(folder).is_some_and(|rows| rows.is_closed && rows.length > T::HEADER.len() as u64);
+        let has_snapshot = snapshots::folders(folder).iter().any(|(_, snapshot)| Manifest::is_in(snapshot));
+        if has_rows || has_snapshot || folder.join(CHECKPOINT).exists() {
+            return Err(Error::input(format!(
+                "{} holds games, but has lost its {MANIFEST}; restore that, choose another `--out`, \
+                 or discard the games with `lab run --fresh`",
+                folder.display()
+            )));
+        }
+        Ok(Self::empty(folder))
+    }
+
+    fn read_run(&mut self, folder: &Path, manifest: Manifest, rows: Option<RowsFile>) -> Result<StoredRun<T>> {
+        let checkpoint = Checkpoint::empty(&manifest.experiment);
+        let mut run = StoredRun { folder: folder.to_owned(), manifest, checkpoint, rows, is_pristine: false };
+        let has_tallies = folder.join(CHECKPOINT).exists();
+        match rows.filter(|_| run.plan().keep_games && !has_tallies) {
+            Some(rows) => {
+                run.checkpoint = run.tally_rows(rows)?;
+                self.warnings.extend(run.has_games().then(|| {
+                    format!(
+                        "{} has no {CHECKPOINT}, so its rows are tallied again; only their times are lost",
+                        folder.display()
+                    )
+                }));
+            }
+            None if has_tallies || run.manifest.complete => run.checkpoint = Checkpoint::read(folder, &run.manifest)?,
+            None => {}
+        }
+        Ok(run)
+    }
+
+    pub fn has_games(&self) -> bool {
+        self.runs.iter().any(StoredRun::has_games)
+    }
+
+    /// Like `verify`, but passes over a run whose rows have been deleted.
+    pub fn verify_kept_rows(&mut self, control: Control) -> Result<()> {
+        if self.runs.iter().any(StoredRun::has_lost_its_rows) { Ok(()) } else { self.verify(control) }
+    }
+
+    /// Holds every row to the tallies. Whatever builds on rows does this first.
+    pub fn verify(&mut self, control: Control) -> Result<()> {
+        let with_rows = self.runs.iter().filter(|run| run.plan().keep_games);
+        let games = with_rows.flat_map(|run| &run.checkpoint.suites).map(|suite| suite.tally.games()).sum();
+        let progress = control.progress(games, "stored games");
+        self.runs.iter_mut().try_for_each(|run| run.verify(&*progress, control))
+    }
+}

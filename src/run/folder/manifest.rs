@@ -1,0 +1,148 @@
+//! `manifest.json`: all that is needed to resume, report and replay a run without its experiment file.
+
+use std::collections::HashSet;
+use std::path::Path;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::files::{self, MANIFEST};
+use crate::base::error::{Error, Result};
+use crate::plan::{FolderFiles, Plan, RELEASE, Shard, SuiteId};
+
+/// Each format only added keys: 2 has `until` and `persistent`, 3 has functions, and 4 has `version` and `folder_files`.
+const FORMAT: u64 = 4;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Manifest {
+    format: u64,
+    /// Every game is played, and the tables show them all.
+    pub complete: bool,
+    /// The release that last played games of the run.
+    pub lab_version: String,
+    /// The part of the games that this folder holds, if not all.
+    pub shard: Option<Shard>,
+    /// Where luck is measured.
+    pub luck: Option<LuckRevision>,
+    pub experiment: Plan,
+    /// In a version of `--next`, the policies that are not those of the version before.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub edited: Option<Vec<String>>,
+    /// Holds the policies' own `folder_files` while the manifest is in its file.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    folder_files: Vec<SharedFiles>,
+    /// It is the folder's own, to be gone on with, and does not come from an experiment file.
+    #[serde(skip)]
+    pub is_reopened: bool,
+}
+
+/// The files of a folder, and the bots that first played with them.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct SharedFiles {
+    policies: Vec<String>,
+    files: FolderFiles,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct LuckRevision {
+    pub revision: u32,
+    /// A release of the lab that has this revision.
+    pub release: String,
+}
+
+impl Manifest {
+    pub fn new(experiment: Plan, shard: Option<Shard>) -> Self {
+        let luck = experiment.luck_revision().map(|revision| LuckRevision { revision, release: RELEASE.to_owned() });
+        Self {
+            format: FORMAT,
+            complete: false,
+            lab_version: RELEASE.to_owned(),
+            shard,
+            luck,
+            experiment,
+            edited: None,
+            folder_files: Vec::new(),
+            is_reopened: false,
+        }
+    }
+
+    /// For an experiment that has just been read from its file. It takes the policies' fingerprints.
+    pub fn starting(mut experiment: Plan) -> Self {
+        experiment.take_fingerprints();
+        Self::new(experiment, None)
+    }
+
+    /// The same experiment, to be gone on with.
+    pub fn reopened(self) -> Self {
+        Self { is_reopened: true, ..self.unfinished() }
+    }
+
+    pub(super) fn unfinished(self) -> Self {
+        Self { complete: false, ..self }
+    }
+
+    pub fn is_in(folder: &Path) -> bool {
+        folder.join(MANIFEST).is_file()
+    }
+
+    pub fn read(folder: &Path) -> Result<Self> {
+        if !Self::is_in(folder) {
+            if let Some((_, latest)) = super::versions::list(folder).pop() {
+                let [folder, latest] = [folder, &latest].map(Path::display);
+                return Err(Error::input(format!("{folder} holds versions; name one of them, such as {latest}")));
+            }
+            let problem = if folder.is_dir() { "has no manifest.json" } else { "is not a folder" };
+            let folder = folder.display();
+            return Err(Error::input(format!("{folder} {problem}; name a run folder, as `lab run` writes them")));
+        }
+        let path = folder.join(MANIFEST);
+        let mut manifest: Self = files::read_json(&path, FORMAT)?;
+        manifest.experiment.check().map_err(|problem| files::damaged(&path, problem))?;
+        for SharedFiles { policies, files } in std::mem::take(&mut manifest.folder_files) {
+            let names = HashSet::<String>::from_iter(policies);
+            let files = Arc::new(files);
+            for policy in manifest.experiment.policies.iter_mut().filter(|policy| names.contains(&policy.name)) {
+                policy.folder_files = Some(Arc::clone(&files));
+            }
+        }
+        super::kept::locate(&mut manifest.experiment, folder);
+        Ok(manifest)
+    }
+
+    pub(super) fn refuse_future(folder: &Path) -> Result<()> {
+        files::read_text(&folder.join(MANIFEST)).map_or(Ok(()), |json| files::refuse_future(&json, FORMAT))
+    }
+
+    pub fn write(&self, folder: &Path) -> Result<()> {
+        let mut folder_files: Vec<SharedFiles> = Vec::new();
+        for policy in &self.experiment.policies {
+            let Some(files) = policy.folder_files.as_deref() else { continue };
+            match folder_files.iter_mut().find(|shared| shared.files == *files) {
+                Some(shared) => shared.policies.push(policy.name.clone()),
+                None => folder_files.push(SharedFiles { policies: vec![policy.name.clone()], files: files.clone() }),
+            }
+        }
+        let manifest = Self { format: FORMAT, folder_files, ..self.clone() };
+        let json = serde_json::to_string_pretty(&manifest).expect("a manifest is plain data");
+        files::write_in_order(folder, MANIFEST, json + "\n")
+    }
+
+    /// How many of a suite's games belong in this folder.
+    pub fn games(&self, suite: SuiteId) -> u64 {
+        let suite = &self.experiment.suites[suite];
+        self.share().count(suite.goal(), suite.repeats)
+    }
+
+    pub fn games_of_all_policies(&self) -> u64 {
+        let suites = self.experiment.suite_ids();
+        suites.map(|suite| self.games(suite) * self.experiment.players(suite).len() as u64).sum()
+    }
+
+    pub fn share(&self) -> Shard {
+        self.shard.unwrap_or(Shard::WHOLE)
+    }
+
+    pub fn luck_revision(&self) -> Option<u32> {
+        self.luck.as_ref().map(|luck| luck.revision)
+    }
+}

@@ -1,0 +1,105 @@
+//! Tallying a run's rows again: to check them against the stored tallies, or in place of lost ones.
+
+use std::collections::HashMap;
+use std::fs::File;
+use std::io::{BufReader, Read};
+
+use super::files::{CHECKPOINT, GAMES, RESTORE};
+use super::{Checkpoint, RowReader, RowsFile, StoredRun, rows};
+use crate::base::control::{Control, Progress};
+use crate::base::error::{Error, Result};
+use crate::base::text::quoted;
+use crate::plan::{GameSet, SuiteId};
+use crate::run::RowFormat;
+use crate::run::{Tallying, Task, UNKNOWN_TIME};
+use crate::stats::Scores;
+
+/// Progress is shown, and cancelling noticed, after this many games.
+const GAMES_A_STEP: u64 = 1024;
+
+impl<T: Task> StoredRun<T> {
+    /// Refuses rows that are not the games of the tallies, and finds out whether they are pristine.
+    pub fn verify(&mut self, progress: &dyn Progress, control: Control) -> Result<()> {
+        let plan = self.plan();
+        if !plan.keep_games {
+            self.is_pristine = true;
+            return Ok(());
+        }
+        self.refuse_lost_rows()?;
+        let mut tallies: Vec<T::Tally> = plan.suite_ids().map(|suite| T::empty_tally(plan, suite)).collect();
+        let writers: Vec<T::Rows> = plan.suite_ids().map(|suite| T::row_format(plan, suite)).collect();
+        let (mut rows, mut expected) = (RowReader::open(self)?, T::HEADER.as_bytes().to_vec());
+        // The bytes that the checkpoint counts, for as long as they are those that the lab writes for the same games.
+        let length = self.checkpoint.games_bytes;
+        let mut file = File::open(RowsFile::path(&self.folder)).ok().map(|file| BufReader::new(file).take(length));
+        let mut compare = |expected: &mut Vec<u8>| {
+            let mut found = vec![0; expected.len()];
+            file.take_if(|file| file.read_exact(&mut found).is_err() || found != *expected);
+            expected.clear();
+        };
+        while let Some(row) = rows.next_game()? {
+            tallies[row.suite].add(row.game, &row.played);
+            writers[row.suite].write(row.game, &row.played, &mut expected);
+            if tallies[row.suite].games().is_multiple_of(GAMES_A_STEP) {
+                progress.advance(GAMES_A_STEP);
+                control.check()?;
+            }
+            if expected.len() > 1 << 16 {
+                compare(&mut expected);
+            }
+        }
+        compare(&mut expected);
+        for (suite, recounted) in plan.suite_ids().zip(&mut tallies) {
+            recounted.confirm(self.tally(suite)).map_err(|slot| {
+                let policy = &plan.policies[plan.players(suite)[slot]];
+                Error::input(format!(
+                    "{}: the games of policy {} on suite {} differ from those that the run tallied; {RESTORE}",
+                    self.folder.join(GAMES).display(),
+                    quoted(&policy.name),
+                    quoted(&plan.suites[suite].name)
+                ))
+            })?;
+        }
+        let ends_there = self.rows.is_some_and(|rows| !rows.is_closed || rows.length == length);
+        self.is_pristine =
+            file.is_some_and(|rest| rest.limit() == 0) && ends_there && self.folder.join(CHECKPOINT).exists();
+        Ok(())
+    }
+
+    /// In place of a lost checkpoint. A file that was still open counts as far as its games are whole and in order.
+    pub(super) fn tally_rows(&self, file: RowsFile) -> Result<Checkpoint<T>> {
+        let mut rows = RowReader::expecting(self, self.games_with_rows(file))?;
+        let mut checkpoint = Checkpoint::<T>::empty(self.plan());
+        loop {
+            match rows.next_game() {
+                Ok(Some(row)) => checkpoint.suites[row.suite].tally.add(row.game, &row.played),
+                Err(error) if file.is_closed => return Err(error),
+                _ => break,
+            }
+        }
+        for (suite, progress) in self.plan().suite_ids().zip(&mut checkpoint.suites) {
+            if progress.tally.games() > 0 {
+                self.plan().slots(suite).for_each(|(slot, _)| progress.tally.add_time(slot.0, UNKNOWN_TIME));
+            }
+        }
+        checkpoint.games_bytes = file.length;
+        Ok(checkpoint)
+    }
+
+    /// As many of each suite's first games as the file has rows for, or all of them if the run is complete.
+    fn games_with_rows(&self, file: RowsFile) -> Vec<GameSet> {
+        let (plan, mut rows, mut last) = (self.plan(), HashMap::<Vec<u8>, u64>::new(), None);
+        for record in rows::records(&self.folder, 0).into_byte_records().skip(1).map_while(|record| record.ok()) {
+            // The last row of an open file may be torn, so each row is counted only once another follows.
+            let suite = record.get(0).unwrap_or_default().trim_ascii().to_vec();
+            let counted = if file.is_closed { Some(suite) } else { last.replace(suite) };
+            counted.into_iter().for_each(|suite| *rows.entry(suite).or_default() += 1);
+        }
+        let of_suite = |suite: SuiteId| {
+            let found = rows.get(plan.suites[suite].name.as_bytes()).unwrap_or(&0) / plan.players(suite).len() as u64;
+            let games = if self.manifest.complete { u64::MAX } else { found }.min(self.manifest.games(suite));
+            GameSet::new(plan.suites[suite].repeats, [(self.manifest.share(), games)])
+        };
+        plan.suite_ids().map(of_suite).collect()
+    }
+}

@@ -1,0 +1,46 @@
+//! The folders of `lab run --next`: `v1`, `v2` and so on, each a run folder with a little more in it.
+
+use std::path::{Path, PathBuf};
+
+use super::files::{LOCK, MANIFEST};
+use crate::base::error::Result;
+use crate::base::fs::{self, file_word};
+
+/// A run for each policy that has met its version before.
+const HEAD_TO_HEADS: &str = "versus";
+/// With the columns of `comparisons.csv`.
+const VERDICTS: &str = "versus.csv";
+
+pub(crate) fn name(number: u64) -> String {
+    format!("v{number}")
+}
+
+/// Each version's number and folder, oldest first.
+pub(crate) fn list(root: &Path) -> Vec<(u64, PathBuf)> {
+    let numbered = |folder: PathBuf| {
+        let number = u64::from(folder.file_name()?.to_str()?.strip_prefix('v')?.parse::<u32>().ok()?);
+        let is_run = [LOCK, MANIFEST].iter().any(|name| folder.join(name).is_file());
+        (number > 0 && folder.ends_with(name(number)) && is_run).then_some((number, folder))
+    };
+    let mut versions = Vec::from_iter(fs::entries(root).filter_map(numbered));
+    versions.sort();
+    versions
+}
+
+/// A run that was played there without `--next` counts as version 0.
+pub(crate) fn plain_run(root: &Path) -> Option<(u64, PathBuf)> {
+    root.join(MANIFEST).is_file().then(|| (0, root.to_owned()))
+}
+
+pub(crate) fn head_to_head(version: &Path, policy: &str) -> PathBuf {
+    version.join(HEAD_TO_HEADS).join(file_word(policy))
+}
+
+pub(crate) fn head_to_heads(version: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    fs::entries(&version.join(HEAD_TO_HEADS))
+}
+
+/// The file is for users. The lab never reads it, and works every verdict out afresh from the games.
+pub(crate) fn write_verdicts(version: &Path, table: &str) -> Result<()> {
+    fs::write_atomically(&version.join(VERDICTS), table)
+}

@@ -1,0 +1,255 @@
+//! The sink that stores games: rows go to the end of the file, and every second a checkpoint makes them count.
+
+use std::fs::File;
+use std::io::{Seek, SeekFrom, Write};
+use std::path::Path;
+use std::sync::Arc;
+use std::thread::{self, JoinHandle};
+use std::time::{Duration, Instant};
+
+use same_file::Handle;
+
+use super::files::{GAMES, OPEN_GAMES};
+use super::{Checkpoint, FolderLock, Manifest, RowsFile, StoredRun};
+use crate::base::control::Progress;
+use crate::base::error::{Error, Result};
+use crate::base::fs;
+use crate::engine::{Batch, Digester, Sink};
+use crate::plan::{Slot, SuiteId};
+use crate::run::RowFormat;
+use crate::run::{Tallying, Task};
+use crate::stats::Scores;
+use crate::stats::Until;
+
+/// The pause between checkpoints doubles from the first to the last, so that a run that is soon killed still gains.
+const FIRST_PAUSE: Duration = Duration::from_millis(10);
+const LONGEST_PAUSE: Duration = Duration::from_secs(1);
+
+pub(crate) struct Writer<'a, T: Task> {
+    /// What the next save will say.
+    pub checkpoint: Checkpoint<T>,
+    /// By suite, the games before which the stopping rule may not end it, since they were stored already.
+    pub least_games: Vec<u64>,
+    /// By suite, the most games that are still to be played, and in all, those that have been. Each policy's counts as one.
+    pub games_to_play: Vec<u64>,
+    pub played: u64,
+    progress: &'a dyn Progress,
+    lock: FolderLock,
+    manifest: Manifest,
+    /// `None` where games are not kept.
+    rows: Option<Arc<Handle>>,
+
+    /// Waiting for the disk is left to a thread of its own.
+    saving: Option<JoinHandle<Result<()>>>,
+    has_news: bool,
+    pause: Duration,
+    last_save: Instant,
+}
+
+impl<'a, T: Task> Writer<'a, T> {
+    /// For a folder that has begun with this manifest, and holds the rows of this checkpoint.
+    pub fn open(
+        lock: &FolderLock,
+        manifest: &Manifest,
+        checkpoint: Checkpoint<T>,
+        progress: &'a dyn Progress,
+    ) -> Result<Self> {
+        let saved_bytes = checkpoint.games_bytes;
+        if manifest.experiment.keep_games && saved_bytes == 0 {
+            // Otherwise the first rows would look as if they had lost their tallies.
+            checkpoint.write(lock.folder()?)?;
+        }
+        let rows = manifest.experiment.keep_games.then(|| open_rows(lock.folder()?, saved_bytes)).transpose()?;
+        let mut writer = Self {
+            checkpoint,
+            least_games: Vec::new(),
+            lock: lock.clone(),
+            manifest: manifest.clone(),
+            rows: rows.map(Arc::new),
+            games_to_play: Vec::new(),
+            played: 0,
+            progress,
+            saving: None,
+            has_news: false,
+            pause: FIRST_PAUSE,
+            last_save: Instant::now(),
+        };
+        if saved_bytes == 0 {
+            writer.append(T::HEADER.as_bytes())?;
+        }
+        Ok(writer)
+    }
+
+    fn append(&mut self, rows: &[u8]) -> Result<()> {
+        let Some(mut file) = self.rows.as_deref().map(Handle::as_file) else { return Ok(()) };
+        if let Err(cause) = file.write_all(rows) {
+            // Whatever is written next must replace the rows that were torn.
+            let cause = file.seek(SeekFrom::Start(self.checkpoint.games_bytes)).err().unwrap_or(cause);
+            return Err(Error::io("write", &self.lock.folder.join(GAMES), cause));
+        }
+        self.checkpoint.games_bytes += rows.len() as u64;
+        Ok(())
+    }
+
+    fn note_news(&mut self) {
+        self.has_news = true;
+        self.checkpoint.merged = false;
+    }
+
+    /// The work of putting the checkpoint on disk as it is now.
+    fn save(&self) -> impl FnOnce() -> Result<()> + use<T> {
+        let (checkpoint, lock, rows) = (self.checkpoint.clone(), self.lock.clone(), self.rows.clone());
+        move || {
+            if let Some(rows) = rows {
+                // The rows first: after a power cut, the checkpoint must not count any that never reached the disk.
+                rows.as_file().sync_data().map_err(|cause| Error::io("write", &lock.folder.join(GAMES), cause))?;
+                check_in_place(&rows, &lock)?;
+            }
+            checkpoint.write(lock.folder()?)
+        }
+    }
+
+    fn await_save(&mut self) -> Result<()> {
+        self.saving.take().map_or(Ok(()), |saving| saving.join().expect("saving does not panic"))
+    }
+
+    /// Saves what the disk has room for, and leaves `games.csv` with just the rows that the checkpoint counts.
+    pub fn close(mut self) -> Result<StoredRun<T>> {
+        let saved = self.await_save().and_then(|()| self.save()());
+        let (folder, mut length) = (self.lock.folder()?, self.checkpoint.games_bytes);
+        let rows = self.rows.is_some().then_some(RowsFile { length, is_closed: true });
+        if let Some(file) = self.rows.take() {
+            let (open, closed) = (folder.join(OPEN_GAMES), folder.join(GAMES));
+            check_in_place(&file, &self.lock)?;
+            if let Err(error) = &saved {
+                // A save can fail after its file is in place, so only that file knows which rows count.
+                length = Checkpoint::<T>::read(folder, &self.manifest).map_err(|_| error.clone())?.games_bytes;
+            }
+            let cut = file.as_file().set_len(length).and_then(|()| file.as_file().sync_data());
+            cut.map_err(|cause| Error::io("write", &closed, cause))?;
+            drop(file);
+            if length == 0 {
+                fs::remove_file(&open)?
+            } else {
+                fs::rename(&open, &closed)?
+            }
+            fs::sync_folder(folder)?;
+        }
+        let (folder, manifest) = (folder.to_owned(), self.manifest);
+        saved.map(|()| StoredRun { folder, manifest, checkpoint: self.checkpoint, rows, is_pristine: true })
+    }
+}
+
+impl<T: Task> Sink<T::Result> for Writer<'_, T> {
+    /// The batch's tally and its rows.
+    type Digest = (T::Tally, Vec<u8>);
+
+    fn digester(&self, suite: SuiteId) -> Digester<T::Result, Self::Digest> {
+        let plan = &self.manifest.experiment;
+        let empty = T::empty_tally(plan, suite);
+        let format = plan.keep_games.then(|| T::row_format(plan, suite));
+        Arc::new(move |batch| {
+            let mut rows = Vec::new();
+            if let Some(format) = &format {
+                rows.reserve(batch.games.len() * format.bytes_a_game());
+                for (game, results) in batch.iter() {
+                    format.write(game, results, &mut rows);
+                }
+            }
+            (empty.clone().with_batch(batch), rows)
+        })
+    }
+
+    fn commit(&mut self, batch: Batch<T::Result>, (tally, rows): Self::Digest) -> Result<()> {
+        self.append(&rows)?;
+        let suite = &mut self.checkpoint.suites[batch.suite];
+        suite.tally.merge(&tally);
+        suite.early = suite.early.split_off(&(suite.tally.games(), Slot(0)));
+        self.note_news();
+        let played: u64 = batch.played.iter().sum();
+        self.played += played;
+        if let Some(left) = self.games_to_play.get_mut(batch.suite.0) {
+            *left = left.saturating_sub(played);
+        }
+        if self.manifest.experiment.question.until.is_none() {
+            self.progress.set_label(&self.manifest.experiment.suites[batch.suite].name);
+        }
+        Ok(())
+    }
+
+    fn most_games(&self, suite: SuiteId, first: u64) -> u64 {
+        self.manifest.experiment.next_look(suite, first) - first
+    }
+
+    /// Every policy leaves once the stopping rule has its answer.
+    fn leavers(&mut self, suite: SuiteId) -> Vec<Slot> {
+        let plan = &mut self.manifest.experiment;
+        let stored = &mut self.checkpoint.suites[suite];
+        let Some(look) = plan.look(suite, &stored.tally) else { return Vec::new() };
+        let baseline = (plan.question.until == Some(Until::Decided)).then_some(plan.baseline.as_str());
+        self.progress.set_label(&format!("{}: {}", plan.suites[suite].name, look.in_words(baseline)));
+        if stored.looks.last().is_none_or(|last| last.games < look.games) {
+            stored.looks.push(look.clone());
+        }
+        if look.open > 0 || self.least_games.get(suite.0).is_some_and(|&least| look.games < least) {
+            return Vec::new();
+        }
+        plan.suites[suite].stopped_at = (look.games < plan.suites[suite].games).then_some(look.games);
+        stored.early.clear();
+        if let Some(left) = self.games_to_play.get_mut(suite.0) {
+            *left = 0;
+            self.progress.set_remaining(self.games_to_play.iter().sum());
+        }
+        plan.slots(suite).map(|(slot, _)| slot).collect()
+    }
+
+    fn keep_early(&mut self, suite: SuiteId, index: u64, slot: Slot, result: &T::Result, time: Duration) {
+        self.checkpoint.suites[suite].early.insert((index, slot), (result.clone(), time));
+        self.note_news();
+    }
+
+    /// Starts a checkpoint if one is due.
+    fn tick(&mut self) -> Result<()> {
+        if self.saving.as_ref().is_some_and(|saving| !saving.is_finished()) {
+            return Ok(());
+        }
+        self.await_save()?;
+        if self.last_save.elapsed() >= self.pause {
+            self.lock.folder()?;
+            self.last_save = Instant::now();
+            if std::mem::take(&mut self.has_news) {
+                (self.saving, self.pause) = (Some(thread::spawn(self.save())), LONGEST_PAUSE.min(2 * self.pause));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Opens the rows under their working name, cut to the `length` that counts.
+fn open_rows(folder: &Path, length: u64) -> Result<Handle> {
+    let open = folder.join(OPEN_GAMES);
+    if length > 0 && !open.exists() {
+        fs::rename(&folder.join(GAMES), &open)?;
+    }
+    let reopen = || {
+        let mut file = File::options().write(true).create(true).truncate(false).open(&open)?;
+        file.set_len(length)?;
+        file.seek(SeekFrom::End(0))?;
+        Handle::from_file(file)
+    };
+    let rows = reopen().map_err(|cause| Error::io("write", &open, cause))?;
+    // Rows that are torn must never be found under the name that says they are whole.
+    fs::sync_folder(folder).map(|()| rows)
+}
+
+/// Fails if the rows are going to a file that is no longer the folder's.
+fn check_in_place(rows: &Handle, lock: &FolderLock) -> Result<()> {
+    let path = lock.folder()?.join(OPEN_GAMES);
+    match Handle::from_path(&path).is_ok_and(|now| now == *rows) {
+        true => Ok(()),
+        false => Err(Error::failed(format!(
+            "{} was removed or replaced during the run; put it back, or start again with `--fresh`",
+            path.display()
+        ))),
+    }
+}

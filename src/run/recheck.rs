@@ -1,0 +1,346 @@
+//! Playing one policy's games of a run again, to see whether it plays them as before.
+
+use std::cell::Cell;
+use std::collections::BTreeMap;
+use std::time::{Duration, SystemTime};
+
+use super::resume::FileRows;
+use super::resume::Rows;
+use super::{Extent, GameResult, Remembered, Ruling, StoredGames, StoredRun, Tallying, Task, may_build_on};
+use crate::base::control::{Control, Progress};
+use crate::base::error::{Error, Result};
+use crate::base::outcome::Outcome;
+use crate::base::text::quoted;
+use crate::engine::{Engine, Games, Players, Stretch};
+use crate::plan::{Likeness, Plan, PolicyId, PolicySpec, Slot, SuiteId};
+use crate::stats::Scores;
+
+/// How many games are a few. Each may cost the start of a process.
+const FEW: u64 = 4;
+/// More than a bot's reading of the time of day may be behind the lab's.
+const CLOCK_LAG: Duration = Duration::from_millis(30);
+
+/// A policy as it is now, and its games in a run.
+pub(crate) struct Recheck<'a, T: Task> {
+    task: &'a T,
+    run: &'a StoredRun<T>,
+    /// The policy's place in the run's plan.
+    stored: PolicyId,
+    /// The run's suites and settings, with the policy alone.
+    plan: Plan,
+    control: Control<'a>,
+    /// The last game that was found to depart.
+    departure: Cell<Option<GameId>>,
+}
+
+type GameId = (SuiteId, u64);
+
+/// What is known of a stored game.
+enum Stored<R> {
+    Row(R),
+    Remembered(Remembered),
+}
+
+impl<R: GameResult> Stored<R> {
+    fn outcome(&self) -> Outcome {
+        match self {
+            Self::Row(row) => row.outcome(),
+            Self::Remembered(game) => game.outcome,
+        }
+    }
+
+    fn is_repeated_by(&self, result: &R) -> bool {
+        match self {
+            Self::Row(row) => row.is_same_game(result),
+            Self::Remembered(game) => game.outcome == result.outcome() && game.score == result.score_or(game.score),
+        }
+    }
+}
+
+/// Whether a policy plays a game the same way each time.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Consistency {
+    Repeats,
+    /// A new process always plays it alike, but one that has played other games does not.
+    CarriesState,
+    Erratic,
+}
+
+impl<'a, T: Task> Recheck<'a, T> {
+    pub fn new(
+        task: &'a T,
+        policy: &PolicySpec,
+        run: &'a StoredRun<T>,
+        stored: PolicyId,
+        control: Control<'a>,
+    ) -> Self {
+        let plan = Plan { luck: false, ..run.plan().with_only(policy) };
+        Self { task, run, stored, plan, control, departure: Cell::new(None) }
+    }
+
+    /// Asks the rule whether the policy may build on its games in the run.
+    pub fn ruling(&self) -> Result<Ruling> {
+        let mut likeness = self.plan.policies[0].likeness_to(&self.run.plan().policies[self.stored]);
+        if self.suites().is_empty() && likeness != Likeness::Same {
+            likeness = Likeness::Unknown;
+        }
+        self.control.without_exit(|| may_build_on(self, &likeness))
+    }
+
+    /// The suites on which the run has games of the policy, each with its slot there.
+    fn suites(&self) -> Vec<(SuiteId, Slot)> {
+        let with_slot = |suite: SuiteId| {
+            let (slot, _) = self.run.plan().slots(suite).find(|&(_, policy)| policy == self.stored)?;
+            (self.run.tally(suite).games() > 0 || self.early(suite, slot).next().is_some()).then_some((suite, slot))
+        };
+        self.plan.suite_ids().filter_map(with_slot).collect()
+    }
+
+    /// The results that were stored ahead of their turn, each after its game's number.
+    fn early(&self, suite: SuiteId, slot: Slot) -> impl Iterator<Item = (u64, &T::Result)> {
+        let shard = self.run.manifest.share();
+        let repeats = self.plan.suites[suite].repeats;
+        let early = self.run.checkpoint.suites[suite].early.iter().filter(move |((_, theirs), _)| *theirs == slot);
+        early.map(move |(&(index, _), (result, _))| (shard.game(index, repeats), result))
+    }
+
+    fn players(&self) -> Result<Box<dyn Players<Result = T::Result> + '_>> {
+        self.task.players(&self.plan, &Vec::from_iter(self.suites().into_iter().map(|(suite, _)| (suite, PolicyId(0)))))
+    }
+
+    fn name(&self, (suite, game): GameId) -> String {
+        format!("game {game} of suite {}", quoted(&self.plan.suites[suite].name))
+    }
+
+    /// A few stored games from the first to the last, and after them a failed one if there is any.
+    fn sample(&self) -> Result<Vec<(GameId, Stored<T::Result>)>> {
+        let mut candidates = Vec::new();
+        let mut failure = None;
+        for (suite, slot) in self.suites() {
+            let remembered = self.run.tally(suite).remembered(slot.0);
+            let failed = remembered.iter().find(|game| game.outcome.is_failure());
+            failure = failure.or(failed.map(|&game| ((suite, game.game), Stored::Remembered(game))));
+            let games = self.run.games(suite);
+            if self.has_rows() {
+                for game in evenly_spaced(games.len()).filter_map(|place| games.nth(place as u64)) {
+                    let row = self.run.find_game(suite, game)?;
+                    candidates.extend(row.map(|row| ((suite, game), Stored::Row(row.played[slot].clone()))));
+                }
+            } else {
+                candidates.extend(remembered.into_iter().map(|game| ((suite, game.game), Stored::Remembered(game))));
+            }
+            let early = self.early(suite, slot).take(FEW as usize);
+            candidates.extend(early.map(|(game, result)| ((suite, game), Stored::Row(result.clone()))));
+        }
+        candidates.retain(|(_, stored)| !stored.outcome().is_failure());
+        let places = Vec::from_iter(evenly_spaced(candidates.len() as u64));
+        let chosen = candidates.into_iter().enumerate().filter(|(place, _)| places.contains(place));
+        Ok(chosen.map(|(_, candidate)| candidate).chain(failure).collect())
+    }
+
+    /// Plays each game in a new process or, if `in_turn`, all of them in one. A timeout shows nothing, and gives `None`.
+    fn play(&self, games: &[GameId], in_turn: bool) -> Result<Vec<Option<T::Result>>> {
+        let players = self.players()?;
+        players.prepare(self.control)?;
+        let control = self.control.with_threads(if in_turn { 1 } else { self.control.threads.min(games.len()) });
+        let stretches =
+            Vec::from_iter(games.iter().map(|&(suite, game)| Stretch::alone(suite, Games::Listed(vec![game]))));
+        let mut results = Vec::new();
+        let engine = Engine { renews_seats: !in_turn, ..Engine::new(&self.plan, &*players, control) };
+        engine.for_each_batch(&stretches, &mut |batch| {
+            results.extend(
+                batch.results.into_iter().map(|result| (result.outcome() != Outcome::Timeout).then_some(result)),
+            );
+            Ok(())
+        })?;
+        Ok(results)
+    }
+
+    fn departure_among_few(&self) -> Result<Option<GameId>> {
+        let mut sample = self.sample()?;
+        sample.retain(|(_, stored)| !stored.outcome().is_failure());
+        if sample.is_empty() || self.players()?.is_slow_to_prepare() {
+            return Ok(None);
+        }
+        let results = self.play(&Vec::from_iter(sample.iter().map(|(game, _)| *game)), false)?;
+        // A game near the limit may time out on another day. It is a change only if they all do.
+        let all_late = results.iter().all(Option::is_none);
+        let departs = |(_, stored): &(GameId, Stored<T::Result>), result: &Option<T::Result>| {
+            result.as_ref().map_or(all_late, |result| !stored.is_repeated_by(result))
+        };
+        Ok(sample.iter().zip(&results).find(|(stored, result)| departs(stored, result)).map(|((game, _), _)| *game))
+    }
+
+    /// Plays games of a suite, up to the first for which `departs` holds.
+    fn play_until(
+        &self,
+        suite: SuiteId,
+        games: Games,
+        progress: &dyn Progress,
+        departs: &mut dyn FnMut(u64, &T::Result) -> Result<bool>,
+    ) -> Result<Option<GameId>> {
+        let players = self.players()?;
+        players.prepare(self.control)?;
+        let mut departure = None;
+        let engine = Engine { progress, ..Engine::new(&self.plan, &*players, self.control) };
+        let ending = engine.for_each_batch(&[Stretch::alone(suite, games)], &mut |batch| {
+            for (game, results) in batch.iter() {
+                if departs(game, &results[0])? {
+                    departure = Some((suite, game));
+                    return Err(Error::interrupted());
+                }
+            }
+            Ok(())
+        });
+        if departure.is_some() { Ok(departure) } else { ending.map(|()| None) }
+    }
+
+    fn departure_among_all(&self) -> Result<Option<String>> {
+        let suites = self.suites();
+        let games = suites.iter().map(|&(suite, _)| self.run.tally(suite).games()).sum();
+        let progress = self.control.progress(games, "stored games");
+        progress.set_label(&format!("checking that {} plays them as before", self.plan.baseline));
+        for (suite, slot) in suites {
+            let mut rows = FileRows::new(self.control);
+            let mut early = BTreeMap::from_iter(self.early(suite, slot));
+            early.retain(|_, result| !result.outcome().is_failure());
+            let mut finished = Vec::new();
+            if self.has_rows() {
+                for game in self.run.games(suite).iter() {
+                    if !rows.game(0, self.run, suite, game)?[slot].outcome().is_failure() {
+                        finished.push(game);
+                    }
+                }
+            } else if !self.repeats_tally(suite, slot, &*progress)? {
+                return Ok(Some(format!("the games of suite {}", quoted(&self.plan.suites[suite].name))));
+            }
+            finished.extend(early.keys());
+            let departure = self.play_until(
+                suite,
+                Games::Listed(finished),
+                &*progress,
+                &mut |game, result| match early.get(&game) {
+                    Some(stored) => Ok(!stored.is_same_game(result)),
+                    None => Ok(!rows.game(0, self.run, suite, game)?[slot].is_same_game(result)),
+                },
+            )?;
+            if let Some(game) = departure {
+                self.departure.set(departure);
+                return Ok(Some(self.name(game)));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Whether playing all the suite's games again gives the stored tally.
+    fn repeats_tally(&self, suite: SuiteId, slot: Slot, progress: &dyn Progress) -> Result<bool> {
+        let mut tally = T::empty_tally(&self.plan, suite);
+        for (shard, games) in self.run.games(suite).parts() {
+            let games = Games::OfShard { shard, repeats: self.plan.suites[suite].repeats, indices: 0..games };
+            self.play_until(suite, games, progress, &mut |game, result| {
+                tally.add(game, std::slice::from_ref(result));
+                Ok(false)
+            })?;
+        }
+        Ok(tally.has_same_results(0, self.run.tally(suite), slot.0))
+    }
+
+    fn consistency(&self) -> Result<Consistency> {
+        let finished = self.sample()?.into_iter().filter(|(_, stored)| !stored.outcome().is_failure());
+        let games = Vec::from_iter(finished.map(|(game, _)| game).chain(self.departure.get()));
+        let first = self.play(&games, false)?;
+        let agrees = |results: Vec<Option<T::Result>>| {
+            first.iter().cycle().zip(results).all(|(a, b)| a.as_ref().zip(b).is_none_or(|(a, b)| a.is_same_game(&b)))
+        };
+        // A policy that goes by the clock agrees with itself most of the time, so one more try would not do.
+        if !agrees(self.play(&games.repeat(2), false)?) {
+            return Ok(Consistency::Erratic);
+        }
+        if self.plan.has_bot() {
+            wait_for_next_second();
+        }
+        if !agrees(self.play(&games, false)?) {
+            return Ok(Consistency::Erratic);
+        }
+        Ok(if agrees(self.play(&games.repeat(2), true)?) { Consistency::Repeats } else { Consistency::CarriesState })
+    }
+
+    /// What a few games, played again just after the run, show to be wrong with a bot.
+    fn warning(&self) -> Result<Option<String>> {
+        const RESET: &str = "start each game afresh, and take all randomness from its seed";
+        let name = quoted(&self.plan.baseline);
+        let is_persistent = self.plan.policies[0].is_persistent();
+        if let Some(game) = self.first_departure(Extent::Few)? {
+            return Ok(match (is_persistent, self.consistency()?) {
+                (true, Consistency::Erratic) => Some(format!(
+                    "policy {name} does not repeat itself, as in {game}, so it may also carry state between games unseen; {RESET}"
+                )),
+                (true, _) => Some(format!(
+                    "policy {name} carries state from one game to the next: a fresh process plays {game} otherwise. \
+                     Its results depend on the threads, and its intervals are not to be trusted; {RESET}"
+                )),
+                (false, Consistency::Repeats) => Some(format!(
+                    "policy {name} now plays {game} otherwise, so something that it reads changed during the run, and its \
+                     results may mix two versions. Play them again with `--fresh`, or into a new version with `--next`"
+                )),
+                (false, _) => None,
+            });
+        }
+        if !is_persistent {
+            return Ok(None);
+        }
+        let sample = self.sample()?;
+        if let Some((game, stored)) = sample.last()
+            && stored.outcome().is_failure()
+            && self.play(&[*game], false)?[0].as_ref().is_some_and(|result| !result.outcome().is_failure())
+        {
+            return Ok(Some(format!(
+                "policy {name} failed {}, but a fresh process does not, so it may carry state from one game to the next. \
+                 Its failures then depend on the threads; {RESET}",
+                self.name(*game)
+            )));
+        }
+        let Some(((suite, _), _)) = sample.first() else { return Ok(None) };
+        Ok(self
+            .players()?
+            .fault_between_games(*suite, PolicyId(0), self.control)
+            .map(|fault| format!("policy {name}: {fault}")))
+    }
+}
+
+impl<T: Task> StoredGames for Recheck<'_, T> {
+    fn has_rows(&self) -> bool {
+        self.run.has_rows()
+    }
+
+    fn first_departure(&self, extent: Extent) -> Result<Option<String>> {
+        if extent == Extent::All {
+            return self.departure_among_all();
+        }
+        self.departure.set(self.departure_among_few()?);
+        Ok(self.departure.get().map(|game| self.name(game)))
+    }
+
+    fn repeats_itself(&self) -> Result<bool> {
+        Ok(self.consistency()? == Consistency::Repeats)
+    }
+}
+
+/// Warns of each of these bots that does not repeat the games that it has just played, where that spoils them.
+pub(crate) fn warn_of_unrepeated_games<T: Task>(task: &T, run: &StoredRun<T>, bots: &[PolicyId], control: Control) {
+    // An error here harms no stored game, and the next run checks the bot again.
+    let warning = |&bot: &PolicyId| Recheck::new(task, &run.plan().policies[bot], run, bot, control).warning().ok()?;
+    control.warn_briefly(&Vec::from_iter(bots.iter().filter_map(warning)));
+}
+
+/// A few places among `count`, rising from the first to the last.
+fn evenly_spaced(count: u64) -> impl Iterator<Item = usize> {
+    let places = count.min(FEW);
+    (0..places).map(move |step| (step * (count - 1) / (places - 1).max(1)) as usize)
+}
+
+/// A bot that seeds itself with `time(0)` agrees with itself for a whole second.
+pub(crate) fn wait_for_next_second() {
+    let past = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().subsec_nanos();
+    std::thread::sleep(Duration::from_secs(1) - Duration::from_nanos(past.into()) + CLOCK_LAG);
+}

@@ -1,0 +1,186 @@
+//! A run folder as its readers see it. In the middle of a rewrite, some suites have more games in a snapshot.
+
+use std::path::Path;
+
+use super::FileRows;
+use super::Rows;
+use crate::base::control::Control;
+use crate::base::error::{Error, Result};
+use crate::plan::diff::PlanMapping;
+use crate::plan::{GameSet, Plan, PolicyId, PolicySpec, Slot, SuiteId};
+use crate::run::folder::{GameRow, Inventory, Manifest};
+use crate::run::{Tallying, Task};
+use crate::stats::Scores;
+
+pub(crate) struct RunView<T: Task> {
+    inventory: Inventory<T>,
+    suites: Vec<SuiteView<T>>,
+}
+
+/// Where one suite is read from.
+struct SuiteView<T: Task> {
+    /// A position in the inventory, and the suite in that run's plan.
+    run: usize,
+    suite: SuiteId,
+    /// The policies that it has there, and their slots there.
+    players: Vec<PolicyId>,
+    slots: Vec<Slot>,
+    /// Of just those policies.
+    tally: T::Tally,
+}
+
+impl<T: Task> RunView<T> {
+    pub fn open(folder: &Path, needs: impl Fn(&PolicySpec) -> bool) -> Result<Self> {
+        Inventory::read(folder).map(|inventory| Self::new(inventory, needs))
+    }
+
+    /// Takes each suite from where it has the most games. That leaves out policies that were added since and have yet
+    /// to catch up, but never one that the reader `needs`.
+    pub fn new(inventory: Inventory<T>, needs: impl Fn(&PolicySpec) -> bool) -> Self {
+        let plan = inventory.runs[0].plan();
+        let own = |suite: SuiteId| {
+            let (slots, players) = plan.slots(suite).unzip();
+            SuiteView { run: 0, suite, players, slots, tally: inventory.runs[0].tally(suite).clone() }
+        };
+        let mut suites: Vec<SuiteView<T>> = plan.suite_ids().map(own).collect();
+        for (run, snapshot) in inventory.runs.iter().enumerate().skip(1) {
+            let mapping = PlanMapping::between(plan, snapshot.plan());
+            for (id, view) in plan.suite_ids().zip(&mut suites) {
+                let Some((suite, slots)) = mapping.slots(plan, snapshot.plan(), id) else { continue };
+                let held = plan.players(id).into_iter().zip(slots).filter_map(|(policy, slot)| Some((policy, slot?)));
+                let (players, slots): (Vec<PolicyId>, Vec<Slot>) = held.unzip();
+                if players.is_empty() || snapshot.tally(suite).games() <= view.tally.games() {
+                    continue;
+                }
+                let tally = snapshot.tally(suite).select(&Vec::from_iter(slots.iter().map(|slot| slot.0)));
+                let serves = |policy: PolicyId| {
+                    let (spec, slot) = (&plan.policies[policy], players.binary_search(&policy));
+                    !needs(spec) || slot.is_ok_and(|slot| spec.name != plan.baseline || tally.has_pairs_with(slot))
+                };
+                if plan.players(id).into_iter().all(serves) {
+                    *view = SuiteView { run, suite, players, slots, tally };
+                }
+            }
+        }
+        Self { inventory, suites }
+    }
+
+    pub fn inventory(&self) -> &Inventory<T> {
+        &self.inventory
+    }
+
+    pub(super) fn into_inventory(self) -> Inventory<T> {
+        self.inventory
+    }
+
+    pub fn folder(&self) -> &Path {
+        &self.inventory.folder
+    }
+
+    pub fn manifest(&self) -> &Manifest {
+        &self.inventory.runs[0].manifest
+    }
+
+    pub fn plan(&self) -> &Plan {
+        &self.manifest().experiment
+    }
+
+    pub fn tally(&self, suite: SuiteId) -> &T::Tally {
+        &self.suites[suite].tally
+    }
+
+    /// The policies of the suite's tally and rows, by slot.
+    pub fn players(&self, suite: SuiteId) -> &[PolicyId] {
+        &self.suites[suite].players
+    }
+
+    /// The suite's policies that are left out, as they have yet to catch up.
+    pub fn laggards(&self, suite: SuiteId) -> Vec<PolicyId> {
+        let is_left_out = |policy: &PolicyId| self.players(suite).binary_search(policy).is_err();
+        self.plan().players(suite).into_iter().filter(is_left_out).collect()
+    }
+
+    /// Each policy's game counts as one.
+    pub fn games_stored(&self) -> u64 {
+        self.plan().suite_ids().map(|suite| self.tally(suite).games() * self.players(suite).len() as u64).sum()
+    }
+
+    pub fn failed_games(&self) -> u64 {
+        let of_suite = |suite| (0..self.players(suite).len()).map(move |slot| self.tally(suite).failed(slot));
+        self.plan().suite_ids().flat_map(of_suite).sum()
+    }
+
+    /// Where a policy stands among a suite's `players`, if it is one.
+    pub fn slot(&self, suite: SuiteId, policy: PolicyId) -> Option<Slot> {
+        self.players(suite).iter().position(|&player| player == policy).map(Slot)
+    }
+
+    pub fn inventory_mut(&mut self) -> &mut Inventory<T> {
+        &mut self.inventory
+    }
+
+    /// Counts a suite's rows into an empty tally, which then takes the place of the stored one.
+    pub fn recount(&mut self, suite: SuiteId, mut tally: T::Tally) -> Result<()> {
+        let mut rows = self.rows()?;
+        for game in self.games(suite).iter() {
+            tally.add(game, &rows.game(suite, game)?.played);
+        }
+        let changed = |_| Error::failed(format!("{} changed while it was read; try again", self.folder().display()));
+        tally.confirm(self.tally(suite)).map_err(changed)?;
+        self.suites[suite].tally = tally;
+        Ok(())
+    }
+
+    pub fn has_rows(&self) -> bool {
+        self.plan().keep_games && !self.has_lost_its_rows()
+    }
+
+    pub fn has_lost_its_rows(&self) -> bool {
+        self.inventory.runs.iter().any(|run| run.has_lost_its_rows())
+    }
+
+    /// A reader of single games. It is fastest when they are asked for in order.
+    pub fn rows(&self) -> Result<ViewRows<'_, T>> {
+        self.inventory.runs[0].require_rows()?;
+        Ok(ViewRows {
+            view: self,
+            files: FileRows::new(Control::unwatched(1)),
+            row: GameRow { suite: SuiteId(0), game: 0, played: Vec::new() },
+        })
+    }
+
+    /// The numbers of the suite's stored games. A shard or a partial merge skips some.
+    pub fn games(&self, suite: SuiteId) -> GameSet {
+        self.inventory.runs[self.suites[suite].run].games(self.suites[suite].suite)
+    }
+
+    /// One game, if the run holds it, without reading those before it.
+    pub fn find_game(&self, suite: SuiteId, game: u64) -> Result<Option<GameRow<T>>> {
+        let view = &self.suites[suite];
+        self.inventory.runs[0].require_rows()?;
+        let row = self.inventory.runs[view.run].find_game(view.suite, game)?;
+        Ok(row.map(|row| GameRow {
+            suite,
+            game,
+            played: view.slots.iter().map(|&slot| row.played[slot].clone()).collect(),
+        }))
+    }
+}
+
+pub(crate) struct ViewRows<'a, T: Task> {
+    view: &'a RunView<T>,
+    files: FileRows<'a, T>,
+    row: GameRow<T>,
+}
+
+impl<T: Task> ViewRows<'_, T> {
+    /// One of `RunView::games`.
+    pub fn game(&mut self, suite: SuiteId, game: u64) -> Result<&GameRow<T>> {
+        let view = &self.view.suites[suite];
+        let stored = self.files.game(view.run, &self.view.inventory.runs[view.run], view.suite, game)?;
+        (self.row.suite, self.row.game) = (suite, game);
+        self.row.played.clear();
+        self.row.played.extend(view.slots.iter().map(|&slot| stored[slot].clone()));
+        Ok(&self.row)
+    }
+}

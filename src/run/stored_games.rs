@@ -1,0 +1,123 @@
+//! The one rule for stored games: whether a policy may build on them.
+//!
+//! Resuming, growing, `--reuse`, `--next`, merging, `lab submit` and `lab tune` all ask [`may_build_on`].
+//!
+//! | The policy's fingerprint | Then |
+//! |---|---|
+//! | Is the same | Yes, after a few games are played again, to catch what lies outside the fingerprint |
+//! | Differs, or there is none | Its stored games are played again, up to the first that departs. If none does, yes |
+//! | Differs, and the games were only tallied | No |
+//!
+//! Failed games need not repeat.
+
+use crate::base::error::{ErrorKind, Result};
+use crate::base::text::first_few;
+use crate::plan::{Difference, Likeness, PolicySpec};
+
+/// Games that were stored, and a policy that can play them again.
+pub(crate) trait StoredGames {
+    /// Whether single results were kept, and not only their sums.
+    fn has_rows(&self) -> bool;
+
+    /// Plays games again, and names the first that goes otherwise than it was stored.
+    fn first_departure(&self, extent: Extent) -> Result<Option<String>>;
+
+    /// Whether the policy, as it is now, plays a game the same way each time.
+    fn repeats_itself(&self) -> Result<bool>;
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Extent {
+    Few,
+    All,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Ruling {
+    /// It is the policy that played the games.
+    Unchanged,
+    /// Its fingerprint is another or is missing, but it plays every finished game as stored.
+    PlaysAlike,
+    Refused {
+        /// What has changed, in words.
+        reason: String,
+        /// It is shown to be another policy. Otherwise it only could not be shown to be the same.
+        is_proven: bool,
+    },
+}
+
+impl Ruling {
+    /// Lets an unchanged policy keep the list of files from when it first played. A file that has appeared since, such
+    /// as a log that it writes, then never becomes part of its fingerprint.
+    pub fn pass_on(&self, stored: &PolicySpec, policy: &mut PolicySpec) {
+        if *self == Self::Unchanged && stored.folder_files.is_some() {
+            policy.folder_files.clone_from(&stored.folder_files);
+        }
+    }
+}
+
+pub(crate) fn may_build_on(games: &dyn StoredGames, likeness: &Likeness) -> Result<Ruling> {
+    let refuse = |reason: String, is_proven: bool| Ok(Ruling::Refused { reason, is_proven });
+    let changes = match likeness {
+        Likeness::Same => return check_few(games),
+        Likeness::Unknown => None,
+        Likeness::Differs(differences) => {
+            Some(first_few(differences.iter().map(Difference::to_string).collect(), 4).join(", "))
+        }
+    };
+    if let Some(changes) = &changes
+        && !games.has_rows()
+    {
+        let reason = format!("{changes}, and there are no rows to show that it still plays the same games");
+        return refuse(reason + &advice_on_files(likeness), false);
+    }
+    let Some(game) = games.first_departure(Extent::All)? else { return Ok(Ruling::PlaysAlike) };
+    match (changes, games.repeats_itself()?) {
+        (Some(changes), true) => refuse(format!("{changes}, and it no longer plays {game} as stored"), true),
+        (None, true) => refuse(format!("it no longer plays {game} as stored, so it has changed"), true),
+        (Some(changes), false) => {
+            let reason =
+                format!("{changes}, and it does not repeat its games, so they cannot show that it is the same");
+            refuse(reason + &advice_on_files(likeness), false)
+        }
+        (None, false) => refuse(
+            format!(
+                "it does not repeat {game}, so it has randomness of its own, and it has no fingerprint to show that it is \
+                 the same (a `version` gives it one)"
+            ),
+            false,
+        ),
+    }
+}
+
+fn check_few(games: &dyn StoredGames) -> Result<Ruling> {
+    let proof = games.first_departure(Extent::Few).and_then(|departure| match departure {
+        Some(game) if games.repeats_itself()? => Ok(Some(game)),
+        _ => Ok(None),
+    });
+    match proof {
+        Ok(Some(game)) => {
+            let reason =
+                format!("it no longer plays {game} as stored, so something outside its fingerprint has changed");
+            Ok(Ruling::Refused { reason, is_proven: true })
+        }
+        Err(error) if error.kind() == ErrorKind::Interrupted => Err(error),
+        // A policy that cannot play here adds no game either, and is refused for that if it has any to play.
+        Ok(None) | Err(_) => Ok(Ruling::Unchanged),
+    }
+}
+
+/// For a refusal that a file may have caused without being part of the policy.
+fn advice_on_files(likeness: &Likeness) -> String {
+    match likeness {
+        Likeness::Differs(differences)
+            if let [Difference::NamedFile(file) | Difference::OtherFile(file), ..] = &differences[..] =>
+        {
+            format!(
+                " (if the policy writes that file or never reads it, add `outputs = [{}]`)",
+                toml::Value::from(file.as_str())
+            )
+        }
+        _ => String::new(),
+    }
+}

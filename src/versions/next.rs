@@ -1,0 +1,225 @@
+//! Finding the version that `--next` plays into, and playing it.
+
+use std::path::PathBuf;
+
+use super::version::{Version, is_edited};
+use super::{history, versus};
+use crate::base::control::Control;
+use crate::base::error::{Error, Result};
+use crate::base::text::{listed, quoted};
+use crate::maze_task::{MazeRun, MazeTask};
+use crate::plan::{Plan, PlanMapping, PolicyId, Question, diff};
+use crate::policy::Registry;
+use crate::publish::Reporter;
+use crate::report::Findings;
+use crate::report::history::History;
+use crate::run::folder::{self, kept, versions};
+use crate::run::resume::Donor;
+use crate::run::{self, Destination, Finished, FolderLock, Manifest, Recheck, Request, Ruling};
+use crate::stats::{Comparisons, Until};
+
+/// The games of a version whose `until` asks only about the version before, unless its file sets fewer.
+const GAMES_WITHOUT_RIVAL: u64 = 1000;
+
+/// The version that a `--next` plays into.
+pub(crate) struct Next {
+    pub destination: Destination<MazeTask>,
+    /// The folder that holds the versions.
+    root: PathBuf,
+    number: u64,
+    /// The experiment as it was asked for, which the matches against the version before follow.
+    asked: Plan,
+    before: Option<Version>,
+    /// Nothing has changed, so the last version goes on.
+    is_continued: bool,
+}
+
+/// A version as `--next` left it.
+pub(crate) struct Judged {
+    pub finished: Finished<MazeTask, Findings>,
+    /// These are missing if it was interrupted.
+    pub history: Option<History>,
+    /// Each edited policy against its version before.
+    pub verdicts: Option<Comparisons>,
+    /// The matches against the version before in which games failed.
+    pub failed_matches: Vec<MazeRun>,
+}
+
+impl Next {
+    /// Changes nothing, but policies play games of the last version again.
+    pub fn find(task: &MazeTask, request: &Request, registry: &Registry, control: Control) -> Result<Self> {
+        if request.experiment.is_dir() {
+            return Err(Error::input("`--next` plays the experiment as it is now; name its file, not a run folder"));
+        }
+        let (mut destination, asked) = read_experiment(request, registry)?;
+        let root = destination.folder.clone();
+        if versions::list(&root).is_empty() {
+            folder::check_ours(&root)?;
+        }
+        let mut earlier = Version::list(&root)
+            .into_iter()
+            .rev()
+            .filter_map(|(number, folder)| Version::read(number, &folder).transpose());
+        let mut number = 1;
+        let mut before = None;
+        let mut is_continued = false;
+        destination.manifest.edited = Some(Vec::new());
+        destination.versions = Some(Vec::new());
+        if let Some(mut last) = earlier.next().transpose()? {
+            last.stored.verify_kept_rows(control)?;
+            let (edited, donor) = compare_with(task, &mut destination, &last, control)?;
+            is_continued = last.number > 0 && edited.is_empty() && holds_all_of(&destination.manifest, &last);
+            if is_continued {
+                number = last.number;
+                before = earlier.next().transpose()?;
+                if let Some(before) = &mut before {
+                    before.stored.verify_kept_rows(control)?;
+                    destination.versions = Some(vec![unedited_games(&mut destination.manifest, &last, before)]);
+                }
+            } else {
+                number = last.number + 1;
+                before = Some(last);
+                destination.manifest.edited = Some(edited);
+                destination.versions = Some(vec![donor]);
+            }
+        }
+        destination.versions.iter_mut().for_each(|donors| donors.retain(|donor| donor.run.has_rows()));
+        destination.folder = root.join(versions::name(number));
+        destination.is_checked = true;
+        Ok(Self { destination, root, number, asked, before, is_continued })
+    }
+
+    pub fn play(self, task: &MazeTask, reporter: &Reporter, control: Control) -> Result<Judged> {
+        control.note(self.announcement());
+        let Self { destination, root, number, asked, before, .. } = self;
+        let options = destination.options.clone();
+        let earlier = Vec::from_iter(before.iter().map(Version::plan));
+        kept::keep(&destination.manifest.experiment, FolderLock::take(&destination.folder)?.folder()?, &earlier)?;
+        let finished = run::play(task, destination, reporter, control)?;
+        let mut judged = Judged { finished, history: None, verdicts: None, failed_matches: Vec::new() };
+        let folder = judged.finished.run.folder();
+        if !judged.finished.run.manifest().complete {
+            return Ok(judged);
+        }
+        if let Some((version, before)) = Version::read(number, folder)?.zip(before) {
+            let matches = versus::Matches { task, reporter, options, version: &version, before: &before, control };
+            let runs = matches.play(&asked)?;
+            if runs.iter().any(|run| !run.manifest().complete) {
+                return Ok(judged);
+            }
+            judged.failed_matches = runs.into_iter().filter(|run| run.failed_games() > 0).collect();
+            judged.verdicts = versus::verdicts(&version, &before, control);
+        }
+        judged.history = Some(history::write(task, &root, reporter, control)?);
+        Ok(judged)
+    }
+
+    fn announcement(&self) -> String {
+        let name = versions::name(self.number);
+        let Some(before) = self.before.as_ref().filter(|_| !self.is_continued) else {
+            return if self.is_continued {
+                format!("Nothing has changed since {name}, so that goes on.")
+            } else {
+                format!("This is {name}. After an edit, the same command gives the verdict against it.")
+            };
+        };
+        match Vec::from_iter(self.destination.manifest.edited.iter().flatten().map(|name| quoted(name))) {
+            names if names.is_empty() => format!("This is {name}. No policy has been edited since {}.", before.name()),
+            names => format!("This is {name}, with an edit of {} since {}.", listed(&names), before.name()),
+        }
+    }
+}
+
+/// The version's own run, and the experiment as it was asked for. They differ where `until = "decided"` has no baseline
+/// to ask about, and so is about the version before alone.
+fn read_experiment(request: &Request, registry: &Registry) -> Result<(Destination<MazeTask>, Plan)> {
+    let file = Plan::read_for_versions(&request.experiment, registry)?;
+    let until = request.overrides.question.until.or(file.question.until);
+    if until != Some(Until::Decided) || file.comparisons() > 0 {
+        let destination: Destination<MazeTask> = request.resolve(|_| Ok(file))?;
+        let asked = destination.manifest.experiment.clone();
+        return Ok((destination, asked));
+    }
+    let mut request = request.clone();
+    request.overrides.question.until = None;
+    let without_until = Plan { question: Question { until: None, ..file.question.clone() }, ..file.clone() };
+    let mut destination: Destination<MazeTask> = request.resolve(|_| Ok(without_until))?;
+    let mut asked = destination.manifest.experiment.clone();
+    asked.question.until = until;
+    for (suite, written) in destination.manifest.experiment.suites.iter_mut().zip(&file.suites) {
+        let own_games = if file.question.until == until {
+            GAMES_WITHOUT_RIVAL.next_multiple_of(suite.round())
+        } else {
+            written.games
+        };
+        suite.games = suite.games.min(own_games);
+    }
+    Ok((destination, asked))
+}
+
+/// Asks the rule for stored games about each policy. It gives the names of those that have been edited since the `last`
+/// version, and the games of that version which a new one may copy.
+fn compare_with(
+    task: &MazeTask,
+    destination: &mut Destination<MazeTask>,
+    last: &Version,
+    control: Control,
+) -> Result<(Vec<String>, Donor<MazeTask>)> {
+    let plan = &mut destination.manifest.experiment;
+    let mut donor = Donor::matching(plan, last.run().clone());
+    let mut edited = Vec::new();
+    for (policy, spec) in plan.policy_ids().zip(&mut plan.policies) {
+        let Some(stored) = donor.policies[policy] else {
+            edited.extend(last.policy_named(&spec.name).map(|_| spec.name.clone()));
+            continue;
+        };
+        let older = &last.plan().policies[stored];
+        let mut ruling = Ruling::Unchanged;
+        // While a version is being rewritten, some of its games are only in its snapshots.
+        for run in last.stored.runs.iter().filter(|run| run.has_games()) {
+            if let Some(stored) = run.plan().policy_ids().find(|&id| run.plan().policies[id].name == older.name)
+                && !matches!(ruling, Ruling::Refused { .. })
+            {
+                ruling = Recheck::new(task, spec, run, stored, control).ruling()?;
+            }
+        }
+        // An edit that only mends failed games changes none of the finished ones.
+        let may_be_mended = !destination.options.retry_failed && last.run().failed_games_of(stored) > 0;
+        let has_changed = match &ruling {
+            Ruling::Refused { reason, .. } if !is_edited(spec, older) => {
+                control.note(format!("Policy {} counts as edited: {reason}.", quoted(&spec.name)));
+                true
+            }
+            Ruling::PlaysAlike if may_be_mended => true,
+            _ => is_edited(spec, older) && spec.name == older.name,
+        };
+        if has_changed {
+            edited.push(spec.name.clone());
+        }
+        ruling.pass_on(older, spec);
+        donor.follow(policy, &ruling);
+    }
+    Ok((edited, donor))
+}
+
+/// Whether the experiment can go on in the folder of the `last` version.
+fn holds_all_of(manifest: &Manifest, last: &Version) -> bool {
+    diff::changes(&manifest.experiment, last.plan()).is_empty()
+        && manifest.luck_revision() == last.run().manifest.luck_revision()
+}
+
+/// The games of the version `before` that the `last` one, which goes on, shares with it. The manifest takes over the
+/// list of the policies that it does not share.
+fn unedited_games(manifest: &mut Manifest, last: &Version, before: &Version) -> Donor<MazeTask> {
+    let edited = before.edited_in(&last.run().manifest);
+    let in_last = PlanMapping::between(&manifest.experiment, last.plan()).policies;
+    let in_before = PlanMapping::between(last.plan(), before.plan()).policies;
+    let is_edited = |policy: PolicyId| edited.iter().any(|[new, _]| *new == policy);
+    let names = manifest.experiment.policies.iter().zip(&in_last).filter(|(_, policy)| policy.is_some_and(is_edited));
+    manifest.edited = Some(names.map(|(spec, _)| spec.name.clone()).collect());
+    let shared = |policy: Option<PolicyId>| {
+        let policy = policy.filter(|&policy| !is_edited(policy))?;
+        in_before[policy].filter(|&old| before.plan().policies[old].name == last.plan().policies[policy].name)
+    };
+    Donor::new(before.run().clone(), in_last.into_iter().map(shared).collect())
+}
