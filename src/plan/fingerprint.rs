@@ -107,6 +107,15 @@ impl PolicySpec {
         }
     }
 
+    /// Whether the other files of its folder are still as they were when its fingerprint was taken.
+    pub fn likeness_on_disk(&self) -> Likeness {
+        if self.plays_from_copies() {
+            Likeness::Same
+        } else {
+            Self { folder_files: None, ..self.clone() }.likeness_to(self)
+        }
+    }
+
     fn is_fully_known(&self, stored: &Self) -> bool {
         if self.bot.is_some() {
             // Adding a `version` is how a user goes on with a bot whose stored games have no fingerprint.

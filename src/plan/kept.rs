@@ -112,7 +112,7 @@ impl PolicySpec {
     }
 
     /// The bot's arguments that lead past its copies: to a file outside, or by a full path to what has no copy.
-    pub fn arguments_past_copies(&self) -> impl Iterator<Item = &String> {
+    fn arguments_past_copies(&self) -> impl Iterator<Item = &String> {
         self.arguments().iter().filter(|word| match self.hashes.contains_key(*word) {
             true => climb(self.relative(word)).is_none(),
             false => word.contains(&self.folder) && !self.outputs.contains(*word),

@@ -286,6 +286,13 @@ impl<'a, T: Task> Recheck<'a, T> {
                 (false, _) => None,
             });
         }
+        if let Likeness::Differs(differences) = self.plan.policies[0].likeness_on_disk() {
+            return Ok(Some(format!(
+                "during the run, {}. If policy {name} reads that file, its results may mix two versions; \
+         give the same command again to have its games checked",
+                differences[0]
+            )));
+        }
         if !is_persistent {
             return Ok(None);
         }

@@ -3,7 +3,10 @@
 use std::error::Error as _;
 use std::ops::ControlFlow;
 
-use maze_lab::{BatchPolicy, Coin, Decision, Die, EpisodeStatus, ErrorKind, Lab, Results, Verdict};
+use maze_lab::{
+    Action, BatchPolicy, Coin, Decision, Die, EpisodeStatus, ErrorKind, Lab, Maze, Policy, PolicyKind, Results, Rng,
+    Verdict,
+};
 
 use crate::support::{Sandbox, number};
 
@@ -156,4 +159,54 @@ fn the_library_takes_no_signal_and_no_child_of_its_host() {
     let [hangup, interrupt, terminate] = [1, 2, 15].map(|signal| 1 << (signal - 1));
     assert_eq!(caught.unwrap() & (hangup | interrupt | terminate), 0);
     assert_eq!(rustix::process::child_subreaper().unwrap(), None);
+}
+
+/// Takes the move coin and the small die, except in the game that starts on the board `odd`.
+struct Stubborn {
+    odd: Option<Maze>,
+    die: Die,
+}
+
+impl Policy for Stubborn {
+    fn begin(&mut self, maze: &Maze) {
+        self.die = if self.odd.as_ref() == Some(maze) { Die::Eight } else { Die::Four };
+    }
+
+    fn choose_coin(&mut self, _: &Maze, _: &mut Rng) -> Coin {
+        if self.die == Die::Four { Coin::Move } else { Coin::Edit }
+    }
+
+    fn choose_die(&mut self, _: &Maze, _: Action, _: &mut Rng) -> Die {
+        self.die
+    }
+}
+
+#[test]
+fn a_rust_policy_that_was_edited_does_not_get_its_old_games() {
+    let sandbox = Sandbox::new();
+    let experiment = |revision: u32, odd: Option<Maze>| {
+        let kind = PolicyKind::new("mine", revision, move |_| Stubborn { odd: odd.clone(), die: Die::Four });
+        Lab::new()
+            .register(kind)
+            .experiment()
+            .set("games", 30)
+            .set("max_queries", 50)
+            .suite("small")
+            .policy("mine")
+            .build()
+            .unwrap()
+    };
+    let play = |revision, odd| experiment(revision, odd).play_into(sandbox.path("run")).map(drop);
+    let odd = Some(experiment(1, None).game("small", 7).unwrap().maze().clone());
+    play(1, None).unwrap();
+    assert!(play(2, odd.clone()).unwrap_err().to_string().contains("no longer plays game 7"));
+
+    // An edit gives the program another executable, which a test can only imitate.
+    let mut manifest: serde_json::Value = serde_json::from_str(&sandbox.read("run/manifest.json")).unwrap();
+    let hash = &mut manifest["experiment"]["policies"][0]["executable"];
+    assert!(hash.is_string());
+    *hash = "another".into();
+    sandbox.write("run/manifest.json", manifest.to_string());
+    assert!(play(1, odd).unwrap_err().to_string().contains("the program that it is part of has changed"));
+    play(1, None).unwrap();
 }

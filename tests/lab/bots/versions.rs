@@ -96,7 +96,7 @@ fn until_and_luck_apply_to_the_verdict_against_the_last_version() {
 #[test]
 fn an_edit_of_an_unnamed_file_is_a_version_too_but_the_old_one_plays_no_more() {
     let sandbox = with_bot("games = 6", "");
-    next(&sandbox, "random", &[]).exits(0).says("cannot play from the copies");
+    next(&sandbox, "random", &[]).exits(0);
     next(&sandbox, "mdp", &["--games", "9"]).exits(0).says("This is v2").says("can play no more games");
     let ours = verdict(&sandbox, "v2");
     assert!(ours["games"] == "6" && number(&ours, "difference") < 0.0, "{ours:?}");
@@ -151,23 +151,23 @@ fn an_edit_of_an_unnamed_file_is_seen_under_another_cap_or_seed() {
 }
 
 /// Two versions of a bot that reads the `kind.txt` beside its script. `ROOT` stands for the sandbox.
-fn edited_beside(folder: &str, command: &[&str], file: &str) -> (Sandbox, Output) {
+fn edited_beside(folder: &str, command: &[&str], file: &str) -> Sandbox {
     let sandbox = Sandbox::new();
     let script = format!("read kind < \"$(dirname \"$0\")/kind.txt\"\nexec '{LAB}' bot --policy $kind");
     sandbox.write(&format!("{folder}/bot.sh"), script);
     let text = format!("games = 4\nmax_queries = 60\n{TOP}{}files = ['{file}']", external("mine", command));
     sandbox.write("lab/x.toml", text.replace("ROOT", sandbox.path("").canonicalize().unwrap().to_str().unwrap()));
-    let [_, last] = ["random", "greedy"].map(|kind| {
+    for kind in ["random", "greedy"] {
         sandbox.write(&format!("{folder}/kind.txt"), format!("{kind}\n"));
-        sandbox.lab(&["run", "lab/x.toml", "--out", "r", "--next", "--no-charts"]).exits(0)
-    });
-    (sandbox, last)
+        sandbox.lab(&["run", "lab/x.toml", "--out", "r", "--next", "--no-charts"]).exits(0);
+    }
+    sandbox
 }
 
 #[test]
 fn full_paths_into_the_experiments_folder_lead_to_the_copies() {
     for file in ["kind.txt", "ROOT/lab/kind.txt"] {
-        let (sandbox, _) = edited_beside("lab", &["sh", "ROOT/lab/bot.sh"], file);
+        let sandbox = edited_beside("lab", &["sh", "ROOT/lab/bot.sh"], file);
         sandbox.lab(&["run", "r/v1", "--games", "8", "--no-charts"]).exits(0);
         assert_eq!(games_of(&sandbox, "r/v1", "mine"), games_of(&sandbox, "r/v1", "random"));
     }
@@ -177,8 +177,75 @@ fn full_paths_into_the_experiments_folder_lead_to_the_copies() {
 fn a_version_whose_command_leads_past_its_copies_plays_no_more_after_an_edit() {
     let outside = edited_beside("other", &["sh", "ROOT/other/bot.sh"], "../other/kind.txt");
     let within_a_word = edited_beside("lab", &["sh", "-c", "sh 'ROOT/lab/bot.sh'"], "kind.txt");
-    for (sandbox, output) in [outside, within_a_word] {
-        output.says("leads past the copies");
-        sandbox.lab(&["run", "r/v1", "--games", "8", "--no-charts"]).exits(2).says("kind.txt has changed");
+    for sandbox in [outside, within_a_word] {
+        sandbox.lab(&["run", "r/v1", "--games", "8", "--no-charts"]).exits(2).says("kind.txt` has changed");
     }
+}
+
+#[test]
+fn games_that_are_mended_reach_the_verdict_and_the_history() {
+    for is_latest in [true, false] {
+        let sandbox = with_bot("games = 8", NAMED);
+        let script = sandbox.read("bot.sh").replace("exec", "[ -e .outage ] && exit 1\nexec");
+        sandbox.write("bot.sh", script);
+        next(&sandbox, "random", &[]).exits(0);
+        sandbox.write("lab/.outage", "");
+        // Only the edited bot plays, but more games make a match.
+        next(&sandbox, "mdp", &[]).exits(3);
+        std::fs::remove_file(sandbox.path("lab/.outage")).unwrap();
+        next(&sandbox, "mdp", &["--games", "12"]).exits(3).says("lab run r/v2 --retry-failed");
+        assert!(sandbox.path("r/v2/versus/mine").exists());
+
+        sandbox.lab(&["run", "r/v2", "--retry-failed", "--no-charts"]).exits(0);
+        next(&sandbox, if is_latest { "mdp" } else { "greedy" }, &[]).exits(0);
+        let history = &sandbox.rows("r/versions.csv")[1];
+        assert_eq!([&history["unwon"], &history["mean"]], ["0", &sandbox.rows("r/v2/summary.csv")[1]["mean"]]);
+        assert_eq!(verdict(&sandbox, "v2")["difference"], sandbox.rows("r/v2/comparisons.csv")[0]["difference"]);
+    }
+}
+
+#[test]
+fn a_verdict_that_was_played_until_decided_stays() {
+    let sandbox = with_bot("games = 10", NAMED);
+    next(&sandbox, "greedy", &[]).exits(0);
+    next(&sandbox, "random", &["--until", "decided", "--games", "300"]).exits(0);
+    let decided = verdict(&sandbox, "v2");
+    assert_eq!(decided["verdict"], "worse");
+    next(&sandbox, "random", &[]).exits(0).says("Nothing has changed");
+    assert_eq!(verdict(&sandbox, "v2"), decided);
+    assert_eq!(sandbox.rows("r/versions.csv")[1]["verdict"], "worse");
+}
+
+#[test]
+fn a_lone_policy_plays_until_decided_against_its_version_before() {
+    let sandbox = with_bot("games = 10", NAMED);
+    sandbox.write("lab/x.toml", sandbox.read("lab/x.toml").replace("[[policy]]\nkind = 'random'\n", ""));
+    let flags = ["--until", "decided", "--games", "100000"];
+    next(&sandbox, "random", &flags).exits(0).says("Played 10 games");
+    next(&sandbox, "mdp", &flags).exits(0).prints("sequential");
+    let ours = verdict(&sandbox, "v2");
+    assert!(ours["verdict"] == "better" && (50.0..2000.0).contains(&number(&ours, "games")), "{ours:?}");
+    next(&sandbox, "mdp", &[]).exits(0).says("Nothing has changed");
+    assert_eq!(verdict(&sandbox, "v2"), ours);
+}
+
+#[test]
+fn an_edit_that_fails_only_against_the_version_before_gives_status_3() {
+    let sandbox = Sandbox::new();
+    sandbox.write("x.toml", format!("games = 2\n[[suite]]\nname = 'small'\n{}", external("mine", &["sh", "bot.sh"])));
+    let next = |script: String, flags: &[&str]| {
+        sandbox.write("bot.sh", script);
+        sandbox.lab(&[&["run", "x.toml", "--out", "r", "--next", "--no-charts"], flags].concat())
+    };
+    next(format!("echo $LAB_SEED >> .seeds; exec '{LAB}' bot --policy random"), &[]).exits(0);
+    let edit = format!("grep -qx $LAB_SEED .seeds || exit 1; exec '{LAB}' bot --policy mdp");
+    next(edit, &["--until", "decided", "--games", "6"]).exits(3).says("bots failed 4 of the 12 games");
+    assert_eq!(sandbox.rows("r/v2/summary.csv")[0]["failed"], "0");
+}
+
+#[test]
+fn an_edit_that_only_mends_crashes_is_a_version_that_plays_those_games_again() {
+    let sandbox = with_bot("games = 4", "");
+    next(&sandbox, "nonsense", &[]).exits(3);
+    next(&sandbox, "random", &[]).exits(0).says("This is v2").says("Played 4 games and kept 4");
 }

@@ -142,3 +142,20 @@ fn rows_that_a_kill_left_beside_their_snapshot_are_not_taken_for_the_new_experim
     play(&sandbox, &swapped_and_reordered, "run", &[]).exits(0).says("Nothing to play");
     assert_as_plain_run(&sandbox, "run", &swapped_and_reordered, &[]);
 }
+
+#[test]
+fn a_run_whose_rows_were_deleted_gives_what_its_tallies_can_and_a_way_to_get_them_back() {
+    let sandbox = Sandbox::new();
+    for run in ["run", "sound"] {
+        play(&sandbox, EXPERIMENT, run, &[]).exits(0);
+    }
+    fs::remove_file(sandbox.path("run/games.csv")).unwrap();
+    let compared = sandbox.lab(&["compare", "sound", "run", "--format", "csv"]).exits(0).says("compared unpaired");
+    let replayed = sandbox.lab(&["replay", "run", "--suite", "small", "--policy", "random", "--worst"]).exits(0);
+    let grown = play(&sandbox, EXPERIMENT, "run", &["--games", "90"]).exits(2).says("lab run run --out NEW_FOLDER");
+    for output in [compared, replayed.says("no row to check"), grown] {
+        assert!(!output.stderr.contains("--fresh"), "{}", output.stderr);
+    }
+    sandbox.lab(&["run", "run", "--out", "again", "--no-charts"]).exits(0);
+    assert_same_files(&sandbox, ["again", "sound"], &["games.csv", "summary.csv"]);
+}

@@ -1,7 +1,7 @@
 //! Folders that release 0.1.0 wrote, by `tests/origins/released_runs.sh`.
 
 use super::*;
-use crate::support::{LAB, copy_folder, in_checkout, rows};
+use crate::support::{LAB, copy_folder, in_checkout, number, rows};
 
 /// The run has `stored` games of `random` on the first suite, and `account` is what resuming it says.
 fn assert_goes_on(run: &str, experiment: &str, stored: &str, account: &str) {
@@ -10,9 +10,6 @@ fn assert_goes_on(run: &str, experiment: &str, stored: &str, account: &str) {
     copy_folder(&sandbox.path(run), &sandbox.path("merged"));
     std::os::unix::fs::symlink(LAB, sandbox.path("lab")).unwrap();
     let experiment = sandbox.read(experiment);
-    // Only so does a new run get the release's luck values.
-    let as_released: &[&str] = if run == "luck" { &["--reuse", "released"] } else { &[] };
-    copy_folder(&sandbox.path(run), &sandbox.path("released"));
 
     let report = sandbox.lab(&["report", run, "--out", "report", "--chart-size", "200x200", "--format", "csv"]);
     assert_eq!(rows(&report.exits(0).stdout)[0]["games"], stored);
@@ -23,7 +20,7 @@ fn assert_goes_on(run: &str, experiment: &str, stored: &str, account: &str) {
     }
 
     sandbox.lab(&["run", run, "--no-charts"]).exits(0).says(account);
-    assert_as_plain_run(&sandbox, run, &experiment, as_released);
+    assert_as_plain_run(&sandbox, run, &experiment, &[]);
 
     if run != "sharded" {
         for (folder, shard) in [("merged/shards/1", "1/2"), ("merged/shards/2", "2/2")] {
@@ -31,10 +28,10 @@ fn assert_goes_on(run: &str, experiment: &str, stored: &str, account: &str) {
         }
     }
     sandbox.lab(&["merge", "merged", "--out", "merged", "--no-charts"]).exits(0);
-    assert_as_plain_run(&sandbox, "merged", &experiment, as_released);
+    assert_as_plain_run(&sandbox, "merged", &experiment, &[]);
 
     play(&sandbox, &experiment, run, &["--games", "14"]).exits(0).says("and kept");
-    assert_as_plain_run(&sandbox, run, &experiment, &[as_released, &["--games", "14"]].concat());
+    assert_as_plain_run(&sandbox, run, &experiment, &["--games", "14"]);
 }
 
 #[test]
@@ -63,8 +60,16 @@ fn a_run_of_tallies_only_goes_on() {
 }
 
 #[test]
-fn a_run_with_luck_goes_on() {
-    assert_goes_on("luck", "luck.toml", "6", "Nothing to play");
+fn a_run_with_the_released_luck_values_opens_but_does_not_grow() {
+    let sandbox = Sandbox::new();
+    copy_folder(&in_checkout("tests/fixtures/released-runs"), &sandbox.path(""));
+    let games = sandbox.read("luck/games.csv");
+    sandbox.lab(&["run", "luck", "--no-charts"]).exits(0).says("Nothing to play");
+    let adjusted = |row: &Row| number(row, "score") + number(row, "luck");
+    let mean = sandbox.rows("luck/games.csv").iter().map(adjusted).sum::<f64>() / 6.0;
+    assert!((number(&sandbox.rows("luck/summary.csv")[0], "adjusted_mean") - mean).abs() < 1e-9);
+    sandbox.lab(&["run", "luck", "--games", "14"]).exits(2).says("luck by revision 1").says("use lab 0.1.0");
+    assert_eq!(sandbox.read("luck/games.csv"), games);
 }
 
 #[test]

@@ -44,3 +44,18 @@ fn a_search_goes_on_after_an_outage_as_if_there_had_been_none() {
     tune(&sandbox, &experiment, "out", "200", &[]).exits(0);
     assert_eq!(files(&sandbox, "out"), files(&sandbox, "calm"));
 }
+
+#[test]
+fn a_search_goes_on_after_an_unrelated_edit_but_not_after_one_of_a_file_that_the_bot_reads() {
+    let sandbox = Sandbox::new();
+    let experiment = BOT.replace("mode = { choices = ['=<b>crash', 'play'] }", "mode = 'play'");
+    sandbox.write("bot.sh", format!("read kind < kind; exec '{LAB}' bot --policy $kind"));
+    sandbox.write("kind", "mdp\n");
+    sandbox.write("notes", "");
+    tune(&sandbox, &experiment, "out", "96", &[]).exits(0);
+    sandbox.write("kind", "random\n");
+    tune(&sandbox, &experiment, "out", "120", &[]).exits(2).says("the file `kind` has changed").says("another `--out`");
+    sandbox.write("kind", "mdp\n");
+    sandbox.write("notes", "An idea.");
+    tune(&sandbox, &experiment, "out", "120", &[]).exits(0).says("and kept 96");
+}
