@@ -61,6 +61,7 @@ mod maze;
 mod maze_task;
 mod plan;
 mod policy;
+mod process;
 mod publish;
 mod puzzle;
 mod report;

@@ -11,7 +11,8 @@ use crate::base::outcome::last_lines;
 use crate::base::text::{Text, counted, grouped, listed};
 use crate::judge::interruptible;
 use crate::policy::Limits;
-use crate::policy::external::{Bot, Reply};
+use crate::policy::external::Bot;
+use crate::process::Reply;
 use crate::puzzle::Verdict;
 use crate::puzzle::hat::{self, Strategy};
 use crate::puzzle::screw::{self, Answer, Lock};
@@ -50,8 +51,8 @@ impl<'a> Tester<'a> {
         let reply = self.program.reply_to(input.as_bytes(), self.limits)?;
         self.longest_wait = self.longest_wait.max(start.elapsed());
         (self.runs, self.used) = (self.runs + 1, self.used + reply.time);
-        let reason = match &reply.mishap {
-            Some(mishap) => Some(format!("the program {mishap}")),
+        let reason = match &reply.failure {
+            Some(failure) => Some(format!("the program {failure}")),
             None => {
                 Text::decode(OUTPUT, &reply.stdout).and_then(|it| judge(&it)).unwrap_or_else(|it| Some(it.to_string()))
             }

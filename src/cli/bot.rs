@@ -7,7 +7,7 @@ use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::judge::{Listener, contend, contend_persistently};
 use crate::policy::Registry;
-use crate::policy::external::SEED_VARIABLE;
+use crate::process::SEED_VARIABLE;
 
 /// Play as the contest's player, on stdin and stdout
 #[derive(clap::Args)]

@@ -13,7 +13,7 @@ use crate::judge::judge;
 use crate::maze::protocol;
 use crate::plan;
 use crate::policy::Registry;
-use crate::policy::external::{Bot, BotGame, DEFAULT_TIMEOUT, Speaker, Tap};
+use crate::policy::external::{Bot, DEFAULT_TIMEOUT, RefereedGame, Speaker, Tap};
 use crate::report::replay::{counted, result};
 
 /// Room for over ten million queries.
@@ -90,7 +90,9 @@ pub(super) fn execute(args: Args, _: &Registry, control: Control) -> Result<Stat
     } else {
         print(account + "\n")?
     }
-    game.blemish.iter().for_each(|message| control.warn(message));
+    if let Some(warning) = &game.warning {
+        control.warn(warning);
+    }
     Ok(match game.played.outcome {
         Outcome::Won => Status::Done,
         Outcome::Capped => Status::CheckFailed,
@@ -129,7 +131,7 @@ impl Tap for Record {
 }
 
 impl Record {
-    fn account(&self, game: &BotGame) -> String {
+    fn account(&self, game: &RefereedGame) -> String {
         let mut lines = vec![format!("{} ({:.3} s)", result(&game.played), game.time.as_secs_f64())];
         if let Some(failure) = &game.failure {
             lines[0] += &format!(": {}", failure.reason);

@@ -88,7 +88,7 @@ enum Command {
 /// Like `main_with`, for a process that is all the lab's: it handles signals, and ends what bots leave behind.
 pub(crate) fn take_over(registry: &Registry, args: impl IntoIterator<Item = OsString>) -> u8 {
     let _signals = signals::install();
-    crate::policy::external::own_process();
+    crate::process::own_process();
     main_with(registry, args)
 }
 

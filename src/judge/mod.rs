@@ -13,7 +13,7 @@ use crate::base::error::Result;
 use crate::base::text::{MEBIBYTE, Text};
 use crate::maze::{Boards, Dealer, Maze};
 use crate::policy::Limits;
-use crate::policy::external::{Bot, BotGame, Tap};
+use crate::policy::external::{Bot, RefereedGame, Tap};
 
 /// Plays what would be game 0 of an experiment with this seed and this board file.
 pub(crate) fn judge(
@@ -23,7 +23,7 @@ pub(crate) fn judge(
     max_queries: u64,
     tap: &mut dyn Tap,
     control: Control,
-) -> Result<BotGame> {
+) -> Result<RefereedGame> {
     let maze = Maze::parse(&Text::read(board, MEBIBYTE)?)?;
     let deal = Dealer::new(seed, Boards::single(maze), 1).deal(0);
     interruptible(max_queries, control, |limits| bot.play(&deal, limits, None, Some(tap)))

@@ -10,7 +10,8 @@ use crate::base::error::{Error, Result};
 use crate::engine::{Pace, Players, Results, Seat};
 use crate::maze::{Deal, Dealer, Played};
 use crate::plan::{Plan, PolicyId, SuiteId};
-use crate::policy::{Limits, Player, PolicyFactory, external};
+use crate::policy::{Limits, Player, PolicyFactory};
+use crate::process;
 
 /// A player may own large tables, so a thread keeps no more than this many.
 const MOST_PLAYERS: usize = 64;
@@ -48,7 +49,7 @@ impl<'a, R> MazePlayers<'a, R> {
         play: impl Fn(&mut dyn Player, &Deal, Limits) -> Result<R> + Sync + 'a,
     ) -> Self {
         let play_all: PlayAll<R> = Box::new(move |player, deals, limits, results| {
-            player.rehearse(deals, limits)?;
+            player.play_ahead(deals, limits)?;
             for deal in deals {
                 results.push(play(player, deal, limits)?);
             }
@@ -82,7 +83,7 @@ impl<R: Send> Players for MazePlayers<'_, R> {
         }
         // Each thread keeps its persistent bots running while another bot plays.
         let persistent = self.factories.keys().filter(|&&policy| self.pace(policy) == Pace::PersistentProcess).count();
-        external::most_threads(threads, 1 + persistent.min(MOST_PLAYERS))
+        process::most_threads(threads, 1 + persistent.min(MOST_PLAYERS))
     }
 
     fn prepare(&self, control: Control) -> Result<()> {
@@ -101,7 +102,7 @@ impl<R: Send> Players for MazePlayers<'_, R> {
 
     fn fault_between_games(&self, suite: SuiteId, policy: PolicyId, control: Control) -> Option<String> {
         let limits = Limits { max_queries: self.plan.max_queries, stop: control.stop };
-        self.plan.policies[policy].program()?.play(&self.plan.dealer(suite).deal(0), limits, None, None).ok()?.blemish
+        self.plan.policies[policy].program()?.play(&self.plan.dealer(suite).deal(0), limits, None, None).ok()?.warning
     }
 
     fn seat(&self) -> Box<dyn Seat<R> + '_> {

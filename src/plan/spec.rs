@@ -183,14 +183,14 @@ impl PolicySpec {
     /// Where the `executable` is now, and the hash that it should have.
     pub(super) fn found_program(&self) -> Option<(PathBuf, &str)> {
         let (hash, word) = (self.executable.as_deref()?, &self.bot.as_ref()?.command[0]);
-        Some((external::find_program(word, Path::new(&self.folder)).unwrap_or(word.into()), hash))
+        Some((crate::process::find_program(word, Path::new(&self.folder)).unwrap_or(word.into()), hash))
     }
 
     /// The hash for `executable`, unless the program is among the `hashes` or cannot be read.
     pub(super) fn hash_program(&self) -> Option<String> {
         let (word, folder) = (&self.bot.as_ref()?.command[0], Path::new(&self.folder));
         let is_hashed = |file: &PathBuf| self.hashes.contains_key(word) && *file == folder.join(word);
-        HashedFiles::hash(&external::find_program(word, folder).filter(|file| !is_hashed(file))?).ok()
+        HashedFiles::hash(&crate::process::find_program(word, folder).filter(|file| !is_hashed(file))?).ok()
     }
 
     pub(super) fn to_toml(&self) -> toml::Table {

@@ -34,7 +34,7 @@ impl PolicyFactory for Function {
     }
 
     fn player(&self) -> Box<dyn Player> {
-        Box::new(Lockstep { function: self.clone(), rehearsed: VecDeque::new(), wait: Duration::ZERO })
+        Box::new(Lockstep { function: self.clone(), played_ahead: VecDeque::new(), wait: Duration::ZERO })
     }
 }
 
@@ -42,7 +42,7 @@ impl PolicyFactory for Function {
 struct Lockstep {
     function: Function,
     /// The number and the decisions of each game that `play` is about to be asked for.
-    rehearsed: VecDeque<(u64, Vec<Decision>)>,
+    played_ahead: VecDeque<(u64, Vec<Decision>)>,
     wait: Duration,
 }
 
@@ -92,10 +92,10 @@ fn begin(deals: &[Deal], limits: Limits) -> Vec<(Game, Rng)> {
 
 impl Player for Lockstep {
     fn play(&mut self, deal: &Deal, limits: Limits, watcher: Option<&mut dyn Watcher>) -> Result<Played> {
-        if self.rehearsed.front().is_none_or(|(game, _)| *game != deal.game) {
-            self.rehearse(std::slice::from_ref(deal), limits)?;
+        if self.played_ahead.front().is_none_or(|(game, _)| *game != deal.game) {
+            self.play_ahead(std::slice::from_ref(deal), limits)?;
         }
-        let (_, decisions) = self.rehearsed.pop_front().expect("the game is rehearsed");
+        let (_, decisions) = self.played_ahead.pop_front().expect("the game is played_ahead");
         InProcess(Recorded { decisions, queries: 0 }).play(deal, limits, watcher)
     }
 
@@ -106,10 +106,10 @@ impl Player for Lockstep {
         ending
     }
 
-    fn rehearse(&mut self, deals: &[Deal], limits: Limits) -> Result<()> {
-        let mut rehearsed = VecDeque::from_iter(deals.iter().map(|deal| (deal.game, Vec::new())));
-        self.play_together(&mut begin(deals, limits), limits, |place, decision| rehearsed[place].1.push(decision))?;
-        self.rehearsed = rehearsed;
+    fn play_ahead(&mut self, deals: &[Deal], limits: Limits) -> Result<()> {
+        let mut played_ahead = VecDeque::from_iter(deals.iter().map(|deal| (deal.game, Vec::new())));
+        self.play_together(&mut begin(deals, limits), limits, |place, decision| played_ahead[place].1.push(decision))?;
+        self.played_ahead = played_ahead;
         Ok(())
     }
 

@@ -80,8 +80,8 @@ impl<V: Values> Player for Measured<V> {
         Ok(Played { luck: Some((1000.0 * meter.account.luck).round() as i64), ..played })
     }
 
-    fn rehearse(&mut self, deals: &[Deal], limits: Limits) -> Result<()> {
-        self.player.rehearse(deals, limits)
+    fn play_ahead(&mut self, deals: &[Deal], limits: Limits) -> Result<()> {
+        self.player.play_ahead(deals, limits)
     }
 
     fn take_wait(&mut self) -> Duration {

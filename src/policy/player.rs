@@ -46,7 +46,7 @@ pub(crate) trait Player: Send {
     ///
     /// After an error, `played` has gained the results of the first few deals, or none.
     fn play_all(&mut self, deals: &[Deal], limits: Limits, played: &mut Vec<Played>) -> Result<()> {
-        self.rehearse(deals, limits)?;
+        self.play_ahead(deals, limits)?;
         for deal in deals {
             played.push(self.play(deal, limits, None)?);
         }
@@ -54,7 +54,7 @@ pub(crate) trait Player: Send {
     }
 
     /// Hears which games `play` is about to be asked for. One that decides in batches plays them now, unwatched.
-    fn rehearse(&mut self, _deals: &[Deal], _limits: Limits) -> Result<()> {
+    fn play_ahead(&mut self, _deals: &[Deal], _limits: Limits) -> Result<()> {
         Ok(())
     }
 

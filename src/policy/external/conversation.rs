@@ -1,19 +1,20 @@
-//! Lines to and from a bot, against the clock.
+//! Sends lines to a bot and reads its answers, within its timeout.
 
 use std::io;
 use std::time::Duration;
 
-use super::DEFAULT_TIMEOUT;
-use super::clock::{Clock, SLICE};
-use super::link::{Link, Remains};
 use crate::base::error::{Error, Result};
 use crate::base::text::quoted;
 use crate::policy::Limits;
+use crate::process::{Clock, Ended, Link, SLICE};
+
+/// The contest's limit for one game, and the least that a persistent bot gets for its start-up.
+pub(crate) const DEFAULT_TIMEOUT: Duration = Duration::from_secs(12);
 
 /// The most bytes in one of a bot's lines.
 pub(super) const LONGEST_LINE: usize = 4 << 10;
 
-/// How long a bot that has no more to say gets to exit by itself, and so to finish its own files.
+/// How long a bot gets to exit by itself after its last game, and so to finish writing its own files.
 const GRACE: Duration = Duration::from_millis(500);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,10 +28,10 @@ pub(crate) trait Tap {
     fn hear(&mut self, speaker: Speaker, line: &str) -> Result<()>;
 }
 
-/// Which game of its process a conversation is.
+/// Says whether a game is the only one of its process, or else the first or a later one.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Form {
-    /// The only one.
+    /// The process plays only this game, as in the contest.
     Contest,
     FirstOfMany,
     Later,
@@ -42,7 +43,7 @@ pub(super) enum Breakdown {
     NotStarted,
     /// The time ran out while the bot's stdin was full.
     NotReading,
-    /// The time ran out in a long wait for one answer, with this much of it heard.
+    /// The time ran out in a long wait for one answer. The text is the unfinished line that the bot had written.
     Silent(String),
     /// The time ran out with the bot still answering.
     Slow,
@@ -50,7 +51,7 @@ pub(super) enum Breakdown {
     Gone,
     EndlessLine,
     WrongAnswer(String),
-    /// No fault of the bot's.
+    /// The lab failed or was interrupted, through no fault of the bot's.
     Lab(Error),
 }
 
@@ -66,8 +67,7 @@ impl From<io::Error> for Breakdown {
     }
 }
 
-type Said<T> = std::result::Result<T, Breakdown>;
-
+/// The exchange of lines with a bot during one game.
 pub(super) struct Conversation<'a, 't, L> {
     link: L,
     /// Bytes received and not yet taken as a line.
@@ -77,7 +77,7 @@ pub(super) struct Conversation<'a, 't, L> {
     is_starting: bool,
     clock: Clock,
     timeout: Duration,
-    /// On the clock.
+    /// The time that the bot had used when it last answered.
     last_answer: Option<Duration>,
     limits: Limits<'a>,
     tap: Option<&'t mut dyn Tap>,
@@ -85,7 +85,8 @@ pub(super) struct Conversation<'a, 't, L> {
 
 impl<'a, 't, L: Link> Conversation<'a, 't, L> {
     pub fn new(link: L, form: Form, timeout: Duration, limits: Limits<'a>, tap: Option<&'t mut dyn Tap>) -> Self {
-        let (clock, is_starting) = (Clock::start(timeout, form != Form::Later), form == Form::FirstOfMany);
+        let clock = Clock::start(timeout, form != Form::Later);
+        let is_starting = form == Form::FirstOfMany;
         Self { link, heard: Vec::new(), form, is_starting, clock, timeout, last_answer: None, limits, tap }
     }
 
@@ -101,7 +102,7 @@ impl<'a, 't, L: Link> Conversation<'a, 't, L> {
         self.last_answer.is_some()
     }
 
-    /// For the start-up while that lasts, and then for the game.
+    /// Gives the timeout that applies now: that of the start-up while it lasts, and then that of the game.
     pub fn timeout(&self) -> Duration {
         if self.is_starting { self.timeout.max(DEFAULT_TIMEOUT) } else { self.timeout }
     }
@@ -110,7 +111,7 @@ impl<'a, 't, L: Link> Conversation<'a, 't, L> {
         self.clock.elapsed()
     }
 
-    /// In this game, where it is known.
+    /// Gives the bot's CPU time in this game, if the system reports it.
     pub fn cpu_time(&self) -> Option<Duration> {
         self.clock.cpu()
     }
@@ -124,7 +125,7 @@ impl<'a, 't, L: Link> Conversation<'a, 't, L> {
         self.clock.stopped_for(work);
     }
 
-    pub fn say(&mut self, lines: &str) -> Said<()> {
+    pub fn say(&mut self, lines: &str) -> std::result::Result<(), Breakdown> {
         if let Some(tap) = &mut self.tap {
             lines.lines().try_for_each(|line| tap.hear(Speaker::Judge, line))?;
         }
@@ -139,7 +140,7 @@ impl<'a, 't, L: Link> Conversation<'a, 't, L> {
     }
 
     /// Waits for a line that is not blank, and returns which of `words` it is.
-    pub fn hear_one_of(&mut self, words: [&str; 2]) -> Said<usize> {
+    pub fn hear_one_of(&mut self, words: [&str; 2]) -> std::result::Result<usize, Breakdown> {
         loop {
             let length = self.wait_for_line()?;
             let line = String::from_utf8_lossy(&self.heard[..length]);
@@ -162,7 +163,7 @@ impl<'a, 't, L: Link> Conversation<'a, 't, L> {
     }
 
     /// Returns the length of the first line in `heard`, without its line feed.
-    fn wait_for_line(&mut self) -> Said<usize> {
+    fn wait_for_line(&mut self) -> std::result::Result<usize, Breakdown> {
         let mut has_exited = false;
         loop {
             if let Some(length) = self.heard.iter().take(LONGEST_LINE + 1).position(|&byte| byte == b'\n') {
@@ -172,13 +173,13 @@ impl<'a, 't, L: Link> Conversation<'a, 't, L> {
             if known > LONGEST_LINE {
                 return Err(Breakdown::EndlessLine);
             }
-            let wait = self.next_wait()?.ok_or_else(|| self.lateness())?;
+            let wait = self.next_wait()?.ok_or_else(|| self.timeout_cause())?;
             let is_open = self.link.receive(&mut self.heard, wait)?;
             if self.heard.len() > known {
                 continue;
             }
             if is_open && !has_exited {
-                // A child may hold the pipe open after the bot has gone. One more round gets the bot's last words.
+                // A child may hold the pipe open after the bot has exited. One more round reads the bot's last output.
                 has_exited = self.link.has_exited();
             } else if self.heard.is_empty() {
                 return Err(Breakdown::Gone);
@@ -189,11 +190,13 @@ impl<'a, 't, L: Link> Conversation<'a, 't, L> {
     }
 
     /// Why the time ran out. Only after a long silence is a missing flush or newline the likely cause.
-    fn lateness(&self) -> Breakdown {
-        match self.last_answer > Some(self.timeout.mul_f64(0.9)) {
-            _ if self.is_starting => Breakdown::NotStarted,
-            true => Breakdown::Slow,
-            false => Breakdown::Silent(String::from_utf8_lossy(&self.heard).trim().to_owned()),
+    fn timeout_cause(&self) -> Breakdown {
+        if self.is_starting {
+            Breakdown::NotStarted
+        } else if self.last_answer > Some(self.timeout.mul_f64(0.9)) {
+            Breakdown::Slow
+        } else {
+            Breakdown::Silent(String::from_utf8_lossy(&self.heard).trim().to_owned())
         }
     }
 
@@ -216,8 +219,8 @@ impl<'a, 't, L: Link> Conversation<'a, 't, L> {
         }
     }
 
-    /// What the bot has written since its last answer, as far as it has been heard.
-    pub fn surplus(&self) -> Option<String> {
+    /// Gives the first line that the bot has written since its last answer, if one has been received.
+    pub fn extra_output(&self) -> Option<String> {
         String::from_utf8_lossy(&self.heard).lines().map(trimmed).find(|line| !line.is_empty()).map(quoted)
     }
 
@@ -245,7 +248,7 @@ impl<'a, 't, L: Link> Conversation<'a, 't, L> {
         self.limits.check_stop()
     }
 
-    pub fn end(self) -> Remains {
+    pub fn end(self) -> Ended {
         self.link.end()
     }
 

@@ -4,15 +4,15 @@ use std::io;
 use std::process::Command;
 use std::time::Duration;
 
-use super::conversation::{Conversation, Form};
-use super::link::{Link, Remains, Tail};
-use super::{BotGame, DEFAULT_TIMEOUT, referee};
+use super::conversation::{Conversation, DEFAULT_TIMEOUT, Form};
+use super::referee::{self, RefereedGame};
 use crate::base::error::Result;
 use crate::maze::Deal;
 use crate::policy::Limits;
+use crate::process::{Ended, Link};
 
 /// Judges a bot that writes `output`, `piece` bytes at a time, and then exits.
-pub(crate) fn play(output: &[u8], piece: usize, deal: &Deal, limits: Limits) -> Result<BotGame> {
+pub(crate) fn play(output: &[u8], piece: usize, deal: &Deal, limits: Limits) -> Result<RefereedGame> {
     let bot = Conversation::new(Recorded(output.chunks(piece)), Form::Contest, DEFAULT_TIMEOUT, limits, None);
     referee::play(bot, deal, limits.max_queries, None)
 }
@@ -40,7 +40,7 @@ impl Link for Recorded<'_> {
         self.0.len() == 0
     }
 
-    fn end(self) -> Remains {
-        Remains { status: None, stderr: Tail::default() }
+    fn end(self) -> Ended {
+        Ended::default()
     }
 }

@@ -4,25 +4,24 @@ use std::process::ExitStatus;
 use std::time::Duration;
 
 use super::conversation::{Breakdown, Conversation, LONGEST_LINE};
-use super::limits;
-use super::link::Link;
 use crate::base::error::Result;
 use crate::base::outcome::{Failure, Outcome};
 use crate::base::text::{grouped, quoted};
 use crate::maze::protocol::JudgeLines;
 use crate::maze::{Coin, Deal, Die, Game, Played};
 use crate::policy::Watcher;
+use crate::process::{Link, limits};
 
 /// How a bot's game went.
 #[derive(Debug)]
-pub(crate) struct BotGame {
+pub(crate) struct RefereedGame {
     pub played: Played,
     pub time: Duration,
     pub failure: Option<Failure>,
     /// What the bot did wrong after it had won. That costs nothing here, but may in a contest.
-    pub blemish: Option<String>,
+    pub warning: Option<String>,
     pub(super) has_answered: bool,
-    /// If it exited by itself.
+    /// The bot's exit status, if it exited by itself.
     pub(super) status: Option<ExitStatus>,
 }
 
@@ -36,7 +35,7 @@ pub(super) fn play<L: Link>(
     deal: &Deal,
     max_queries: u64,
     mut watcher: Option<&mut dyn Watcher>,
-) -> Result<BotGame> {
+) -> Result<RefereedGame> {
     let mut game = Game::new(deal, max_queries);
     let ending = play_queries(&mut bot, deal, &mut game, &mut watcher);
     conclude(bot, deal, game, ending)
@@ -48,42 +47,50 @@ pub(super) fn play_and_keep<L: Link>(
     deal: &Deal,
     max_queries: u64,
     watcher: &mut Option<&mut dyn Watcher>,
-) -> Result<(BotGame, Option<L>)> {
+) -> Result<(RefereedGame, Option<L>)> {
     let mut game = Game::new(deal, max_queries);
     let ending = play_queries(&mut bot, deal, &mut game, watcher);
-    if !matches!(ending, Ok(Outcome::Won)) || bot.surplus().is_some() {
+    if !matches!(ending, Ok(Outcome::Won)) || bot.extra_output().is_some() {
         return conclude(bot, deal, game, ending).map(|game| (game, None));
     }
-    let (played, time, has_answered) = (game.end(Outcome::Won), bot.wall_time(), bot.has_answered());
-    Ok((BotGame { played, time, failure: None, blemish: None, has_answered, status: None }, Some(bot.into_link())))
+    let played = game.end(Outcome::Won);
+    let time = bot.wall_time();
+    let has_answered = bot.has_answered();
+    Ok((RefereedGame { played, time, failure: None, warning: None, has_answered, status: None }, Some(bot.into_link())))
 }
 
-fn conclude<L: Link>(mut bot: Conversation<L>, deal: &Deal, game: Game, ending: Ending) -> Result<BotGame> {
-    let (time, late) = (bot.wall_time(), lateness(&bot));
+/// Ends the process, and works out the result of the game.
+fn conclude<L: Link>(mut bot: Conversation<L>, deal: &Deal, game: Game, ending: Ending) -> Result<RefereedGame> {
+    let time = bot.wall_time();
+    let allowed = time_allowed(&bot);
     let has_exited = matches!(ending, Ok(Outcome::Won) | Err((Breakdown::Gone, _))) && bot.let_exit();
     if ending.is_err() {
-        // A scheduler signals the bots along with the lab. Such a death is not theirs to answer for.
+        // A scheduler such as Slurm signals the bots along with the lab. That is not a failure of the bot.
         bot.check_stop()?;
     }
-    let cpu = ending.is_err().then(|| bot.cpu_time_of_process()).flatten();
-    let (is_persistent, has_answered, surplus) = (bot.is_persistent(), bot.has_answered(), bot.surplus());
+    let cpu = if ending.is_err() { bot.cpu_time_of_process() } else { None };
+    let is_persistent = bot.is_persistent();
+    let has_answered = bot.has_answered();
+    let extra_output = bot.extra_output();
     let may_not_read_seeds = bot.is_first_of_many() && !has_answered;
-    let remains = bot.end();
-    let status = remains.status.filter(|_| has_exited);
-    let (outcome, failure, blemish) = match ending {
-        Ok(Outcome::Won) => (Outcome::Won, None, blemish(status, is_persistent, surplus)),
+    let ended = bot.end();
+    let status = if has_exited { ended.status } else { None };
+    let (outcome, failure, warning) = match ending {
+        Ok(Outcome::Won) => (Outcome::Won, None, warning_after_win(status, is_persistent, extra_output)),
         Ok(outcome) => (outcome, None, None),
         Err(foul) => {
-            status.map_or(Ok(()), |status| limits::excuse(status, cpu))?;
-            let (outcome, deed) = judge_foul(foul, status, &late)?;
-            let mut reason = format!("in query {}, the bot {deed}", grouped(game.queries() + 1));
+            if let Some(status) = status {
+                limits::check_not_exceeded(status, cpu)?;
+            }
+            let (outcome, what_it_did) = describe_foul(foul, status, &allowed)?;
+            let mut reason = format!("in query {}, the bot {what_it_did}", grouped(game.queries() + 1));
             if may_not_read_seeds {
                 reason += ". A persistent bot reads each game's seed before the size";
             }
-            (outcome, Some(Failure { game: deal.game, outcome, reason, stderr: remains.stderr.into_bytes() }), None)
+            (outcome, Some(Failure { game: deal.game, outcome, reason, stderr: ended.stderr.into_bytes() }), None)
         }
     };
-    Ok(BotGame { played: game.end(outcome), time, failure, blemish, has_answered, status })
+    Ok(RefereedGame { played: game.end(outcome), time, failure, warning, has_answered, status })
 }
 
 fn play_queries<L: Link>(
@@ -126,14 +133,14 @@ fn ask<L: Link>(
     choice.map_err(|breakdown| (breakdown, answers))
 }
 
-/// The time that the bot had, and what it did with it.
-fn lateness<L: Link>(bot: &Conversation<L>) -> String {
+/// Describes the bot's timeout and its CPU time, as in "12 s (it used 0.01 s of CPU)".
+fn time_allowed<L: Link>(bot: &Conversation<L>) -> String {
     let cpu = bot.cpu_time().map(|cpu| format!(" (it used {:.2} s of CPU)", cpu.as_secs_f64()));
     format!("{} s{}", bot.timeout().as_secs_f64(), cpu.unwrap_or_default())
 }
 
-/// The outcome, and what the bot did to earn it. `status` is there if it exited by itself.
-fn judge_foul((breakdown, answers): Foul, status: Option<ExitStatus>, time: &str) -> Result<(Outcome, String)> {
+/// Gives the outcome of a foul, and words that follow "the bot". There is a `status` if the bot exited by itself.
+fn describe_foul((breakdown, answers): Foul, status: Option<ExitStatus>, time: &str) -> Result<(Outcome, String)> {
     let due = answers.join(" or ");
     let late = format!("ran out of the game's {time}");
     Ok(match breakdown {
@@ -166,8 +173,8 @@ fn judge_foul((breakdown, answers): Foul, status: Option<ExitStatus>, time: &str
     })
 }
 
-fn blemish(status: Option<ExitStatus>, is_persistent: bool, surplus: Option<String>) -> Option<String> {
-    match (status, surplus) {
+fn warning_after_win(status: Option<ExitStatus>, is_persistent: bool, extra_output: Option<String>) -> Option<String> {
+    match (status, extra_output) {
         (_, Some(line)) if is_persistent => {
             Some(format!("the bot wrote {line} after its win, so its process cannot play another game"))
         }

@@ -1,15 +1,16 @@
 //! Small shell scripts play the bots, through the polled link and through the plain one.
 
+use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use super::link::KEPT_STDERR;
-use super::portable::ThreadedLink;
-use super::*;
-use crate::base::error::ErrorKind;
+use super::bot::BotPlayer;
+use super::{Bot, RefereedGame};
+use crate::base::error::{ErrorKind, Result};
 use crate::base::outcome::{Failure, Outcome};
-use crate::maze::{Dealer, Maze, Query};
-use crate::policy::{Opinion, Registry};
+use crate::maze::{Boards, Deal, Dealer, Maze, Query};
+use crate::policy::{Limits, Opinion, Player, PolicyFactory, Registry, Watcher};
+use crate::process::{KEPT_STDERR, Link, NativeLink, ThreadedLink, most_threads};
 
 /// Sliding and ramming along straight lines wins on the first board, and never on the second.
 const EASY: &str = "3 ... ... ... 3 3 1 1";
@@ -35,17 +36,11 @@ fn shell(script: &str, timeout: Duration) -> Bot {
     Bot::new(["sh", "-c", script].map(str::to_owned).into(), Path::new("."), timeout)
 }
 
-fn play_through<L: Link>(bot: &Bot, board: &str, limits: Limits) -> Result<BotGame> {
-    let deal = deal(board);
-    let link: L = bot.start(deal.policy_seed)?;
-    referee::play(Conversation::new(link, bot.first_form(), bot.timeout, limits, None), &deal, limits.max_queries, None)
-}
-
-fn games(bot: &Bot, board: &str, max_queries: u64) -> [BotGame; 2] {
+fn games(bot: &Bot, board: &str, max_queries: u64) -> [RefereedGame; 2] {
     let limits = Limits::capped_at(max_queries);
     std::thread::scope(|scope| {
-        let plain = scope.spawn(|| play_through::<ThreadedLink>(bot, board, limits));
-        [play_through::<NativeLink>(bot, board, limits), plain.join().unwrap()].map(Result::unwrap)
+        let plain = scope.spawn(|| bot.play_through::<ThreadedLink>(&deal(board), limits, None, None));
+        [bot.play_through::<NativeLink>(&deal(board), limits, None, None), plain.join().unwrap()].map(Result::unwrap)
     })
 }
 
@@ -153,10 +148,10 @@ fn a_flood_on_stderr_blocks_nobody_and_its_end_is_kept() {
 
 #[test]
 fn a_win_stands_whatever_the_bot_does_next() {
-    for (afterwards, blemish) in [("exit 1", "ended badly"), ("exec sleep 100", "did not exit")] {
+    for (afterwards, warning) in [("exit 1", "ended badly"), ("exec sleep 100", "did not exit")] {
         for game in games(&shell(&format!("say() {{ echo $1; }}; {FIXED}; {afterwards}"), AMPLE), EASY, 100) {
             assert_eq!(game.played.outcome, Outcome::Won);
-            assert!(game.blemish.unwrap().contains(blemish));
+            assert!(game.warning.unwrap().contains(warning));
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Waiting for one of a bot's pipes, and for its stderr meanwhile.
+//! Waiting for one of a program's pipes, and for its stderr meanwhile.
 
 use std::io;
 use std::os::fd::AsFd;
@@ -34,7 +34,7 @@ cfg_select! {
     target_os = "linux" => {
         use rustix::event::epoll::{self, CreateFlags, Event, EventData, EventFlags};
 
-        /// Waits for stdout twice in every query. `epoll` registers the pipes once, where `poll` would each time.
+        /// Waits for stdout and stderr. `epoll` registers the pipes once, whereas `poll` would do so on every call.
         pub(super) struct Output(std::os::fd::OwnedFd);
 
         impl Output {
@@ -52,7 +52,7 @@ cfg_select! {
                     Err(Errno::INTR) => 0,
                     count => count?,
                 };
-                let [pipe, stderr] = [0, 1].map(|number| events[..count].iter().any(|it| { it.data }.u64() == number));
+                let [pipe, stderr] = [0, 1].map(|number| events[..count].iter().any(|event| { event.data }.u64() == number));
                 Ok(Ready { pipe, stderr })
             }
         }

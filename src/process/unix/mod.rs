@@ -1,39 +1,29 @@
-//! The link on Unix: the game's own thread polls all three pipes, so a query costs no hand-over between threads.
+//! The link on Unix: the calling thread polls all three pipes, so an exchange costs no hand-over between threads.
 
 mod group;
-pub(super) mod limits;
+pub(crate) mod limits;
+mod ownership;
 mod readiness;
 mod strays;
 
 use std::io::{self, ErrorKind, Read, Write};
 use std::os::fd::AsFd;
 use std::process::{ChildStderr, ChildStdin, ChildStdout, Command};
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::{ioctl_fionbio, ioctl_fionread};
 
-use super::link::{KEPT_STDERR, Link, Remains, Tail};
+use super::link::{Ended, KEPT_STDERR, Link, Tail};
 use super::usage::Usage;
 use group::Group;
+pub(crate) use ownership::own_process;
 use readiness::Output;
 
-static OWNS_PROCESS: AtomicBool = AtomicBool::new(false);
-
-/// Without this, the lab changes none of its process's limits, and touches no process outside its bots' groups.
-pub(super) fn own_process() {
-    OWNS_PROCESS.store(true, Ordering::Relaxed);
-}
-
-fn owns_process() -> bool {
-    OWNS_PROCESS.load(Ordering::Relaxed)
-}
-
-pub(super) struct PolledLink {
+pub(crate) struct PolledLink {
     group: Group,
     stdin: Option<ChildStdin>,
-    /// Bytes written to it in all.
+    /// How many bytes have been written to stdin.
     sent: u64,
     stdout: ChildStdout,
     stderr: Stderr,
@@ -68,7 +58,7 @@ impl Link for PolledLink {
         }
     }
 
-    fn receive(&mut self, heard: &mut Vec<u8>, wait: Duration) -> io::Result<bool> {
+    fn receive(&mut self, received: &mut Vec<u8>, wait: Duration) -> io::Result<bool> {
         let ready = self.output.wait(&self.stdout, self.stderr.pipe.as_ref(), wait)?;
         self.stderr.read_if(ready.stderr);
         if !ready.pipe {
@@ -77,7 +67,7 @@ impl Link for PolledLink {
         let mut buffer = [0; 1024];
         match self.stdout.read(&mut buffer) {
             Err(cause) if is_not_ready(&cause) => Ok(true),
-            read => read.inspect(|&count| heard.extend(&buffer[..count])).map(|count| count > 0),
+            read => read.inspect(|&count| received.extend(&buffer[..count])).map(|count| count > 0),
         }
     }
 
@@ -98,7 +88,7 @@ impl Link for PolledLink {
     }
 
     fn has_read(&self) -> bool {
-        // Elsewhere the writing end of a pipe does not know what the pipe holds.
+        // Only Linux tells the writing end of a pipe how much the pipe still holds.
         cfg!(target_os = "linux")
             && self.stdin.iter().any(|pipe| ioctl_fionread(pipe).is_ok_and(|left| left < self.sent))
     }
@@ -107,12 +97,16 @@ impl Link for PolledLink {
         Usage::of(self.group.leader.id())
     }
 
-    fn end(mut self) -> Remains {
-        /// Enough for the largest pipe, yet an end to it if a writer got away.
+    fn end(mut self) -> Ended {
+        /// This many reads empty the largest pipe. The limit stops the loop if an escaped process keeps writing.
         const LAST_READS: usize = 16;
         let status = self.group.end();
-        let _ = (0..LAST_READS).all(|_| self.stderr.read());
-        Remains { status, stderr: self.stderr.tail }
+        for _ in 0..LAST_READS {
+            if !self.stderr.read() {
+                break;
+            }
+        }
+        Ended { status, stderr: self.stderr.tail }
     }
 }
 
@@ -128,7 +122,7 @@ impl Stderr {
         }
     }
 
-    /// Returns whether there was anything to read. Its buffer is too large to set up in the callers.
+    /// Returns whether there was anything to read. It is not inlined, so that callers need not set up its large buffer.
     #[inline(never)]
     fn read(&mut self) -> bool {
         let Some(pipe) = &mut self.pipe else { return false };

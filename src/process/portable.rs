@@ -1,6 +1,6 @@
 //! The plain link, for systems without `poll` and process groups: a thread for each pipe.
 //!
-//! It ends the bot's own process, but not the processes that the bot started.
+//! It ends the program's own process, but not the processes that the program started.
 
 use std::io::{self, Read, Write};
 use std::process::{Child, Command};
@@ -10,13 +10,13 @@ use std::thread;
 use std::time::Duration;
 
 use super::clock::SLICE;
-use super::link::{Link, Remains, Tail};
+use super::link::{Ended, Link, Tail};
 use super::usage::Usage;
 
-/// How many writes may wait for a bot that is not reading.
+/// How many writes may wait for a program that is not reading.
 const BACKLOG: usize = 1024;
 
-pub(super) struct ThreadedLink {
+pub(crate) struct ThreadedLink {
     child: Child,
     stdin: Option<SyncSender<Vec<u8>>>,
     stdout: Receiver<Vec<u8>>,
@@ -32,9 +32,9 @@ impl Link for ThreadedLink {
         let mut pipe = child.stdin.take().expect("stdin is piped");
         thread::spawn(move || unsent.iter().try_for_each(|bytes| pipe.write_all(&bytes)));
 
-        let (heard, stdout) = mpsc::sync_channel(1);
+        let (received, stdout) = mpsc::sync_channel(1);
         let pipe = child.stdout.take().expect("stdout is piped");
-        thread::spawn(move || read_chunks(pipe, |bytes| heard.send(bytes.to_vec()).is_ok()));
+        thread::spawn(move || read_chunks(pipe, |bytes| received.send(bytes.to_vec()).is_ok()));
 
         let stderr = Arc::<Mutex<Tail>>::default();
         let (open, stderr_open) = mpsc::channel();
@@ -56,9 +56,9 @@ impl Link for ThreadedLink {
         Ok(bytes.len())
     }
 
-    fn receive(&mut self, heard: &mut Vec<u8>, wait: Duration) -> io::Result<bool> {
-        let received = self.stdout.recv_timeout(wait).map(|bytes| heard.extend(bytes));
-        Ok(received != Err(RecvTimeoutError::Disconnected))
+    fn receive(&mut self, received: &mut Vec<u8>, wait: Duration) -> io::Result<bool> {
+        let result = self.stdout.recv_timeout(wait).map(|bytes| received.extend(bytes));
+        Ok(result != Err(RecvTimeoutError::Disconnected))
     }
 
     fn idle(&mut self, wait: Duration) {
@@ -77,12 +77,12 @@ impl Link for ThreadedLink {
         Usage::of(self.child.id())
     }
 
-    fn end(mut self) -> Remains {
+    fn end(mut self) -> Ended {
         let _ = self.child.kill();
         let status = self.child.wait().ok();
         let _ = self.stderr_open.recv_timeout(SLICE * 8);
         let stderr = self.stderr.lock().map(|mut tail| std::mem::take(&mut *tail)).unwrap_or_default();
-        Remains { status, stderr }
+        Ended { status, stderr }
     }
 }
 
@@ -99,13 +99,16 @@ fn read_chunks(mut pipe: impl Read, mut take: impl FnMut(&[u8]) -> bool) {
     while pipe.read(&mut buffer).is_ok_and(|count| count > 0 && take(&buffer[..count])) {}
 }
 
-/// These systems have no limits for a bot to inherit.
 #[cfg(not(unix))]
-pub(super) mod limits {
+pub(crate) fn own_process() {}
+
+/// These systems have no limits for a program to inherit.
+#[cfg(not(unix))]
+pub(crate) mod limits {
     use std::process::ExitStatus;
     use std::time::Duration;
 
-    pub fn threads_that_fit(threads: usize, _bots_each: usize) -> usize {
+    pub fn threads_that_fit(threads: usize, _processes_each: usize) -> usize {
         threads
     }
 
@@ -113,7 +116,7 @@ pub(super) mod limits {
         None
     }
 
-    pub fn excuse(_: ExitStatus, _cpu: Option<Duration>) -> crate::base::error::Result<()> {
+    pub fn check_not_exceeded(_: ExitStatus, _cpu: Option<Duration>) -> crate::base::error::Result<()> {
         Ok(())
     }
 

@@ -1,19 +1,25 @@
-//! Processes that left their bot's group, as a daemon does. Linux lets the lab adopt them, and so end them.
+//! Strays are processes that left their program's group, as a daemon does. Linux lets the lab adopt them, and so end
+//! them.
 //!
-//! Nothing tells which bot a stray came from. So it is ended once every bot that was running when it was
-//! first seen has ended, which never robs a running bot of its helper.
+//! Nothing tells which program a stray came from. So it is ended once every program that was running when it was first
+//! seen has ended. That way a running program never loses its helper.
 
 use std::collections::{BTreeSet, HashMap};
 use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 
 use rustix::process::{Pid, Signal, WaitOptions, getpgid, getpgrp, getpid, kill_process, waitpid};
 
-/// Stands for a running bot. Dropping it ends the strays that no other bot can own.
+use super::ownership::owns_process;
+
+/// Stands for a running program. Dropping it ends the strays that no other program can own.
 pub(super) struct Ticket(u64);
 
 impl Ticket {
     pub fn take() -> Option<Self> {
-        let mut strays = super::owns_process().then(strays)?;
+        if !owns_process() {
+            return None;
+        }
+        let mut strays = strays();
         strays.issued += 1;
         let number = strays.issued;
         strays.live.insert(number);
@@ -36,7 +42,7 @@ struct Strays {
     live: BTreeSet<u64>,
     /// For each child of the lab, the last ticket that had been issued when it was first seen.
     seen: HashMap<Pid, u64>,
-    /// Children from before the first game, which no bot can have started.
+    /// Children from before the first ticket, which cannot be strays.
     older: Vec<Pid>,
 }
 
@@ -56,11 +62,11 @@ impl Strays {
     /// Returns whether it ended any.
     fn end_strays(&mut self) -> bool {
         let mut suspects = children().unwrap_or_default();
-        // What a policy in this process starts stays in the lab's own group.
+        // A child in the lab's own group was started by the user's code in this process, and is left alone.
         suspects.retain(|&child| !self.older.contains(&child) && getpgid(Some(child)) != Ok(getpgrp()));
         self.seen = suspects.iter().map(|&child| (child, *self.seen.get(&child).unwrap_or(&self.issued))).collect();
-        let oldest_game = self.live.first().copied().unwrap_or(u64::MAX);
-        let ownerless = self.seen.extract_if(|_, last_ticket| *last_ticket < oldest_game);
+        let oldest_running = self.live.first().copied().unwrap_or(u64::MAX);
+        let ownerless = self.seen.extract_if(|_, last_ticket| *last_ticket < oldest_running);
         let end = |stray| kill_process(stray, Signal::KILL).and_then(|()| waitpid(Some(stray), WaitOptions::empty()));
         ownerless.filter(|&(stray, _)| end(stray).is_ok()).count() > 0
     }

@@ -7,21 +7,21 @@ use std::time::Duration;
 
 use super::usage::Usage;
 
-/// How much of the end of a bot's stderr is kept.
-pub(super) const KEPT_STDERR: usize = 64 << 10;
+/// How much of the end of a program's stderr is kept.
+pub(crate) const KEPT_STDERR: usize = 64 << 10;
 
 /// A process and its pipes. No call blocks for longer than `wait`, and stderr is drained all the while.
 ///
 /// Dropping it ends the process.
-pub(super) trait Link: Sized {
+pub(crate) trait Link: Sized {
     fn start(command: Command) -> io::Result<Self>;
 
-    /// Returns how many bytes were taken. A closed stdin takes them all, so that what the program
-    /// answered before it left is judged the same however fast it left.
+    /// Returns how many bytes were taken. A closed stdin takes them all, so that the result does not depend on how
+    /// quickly a program exits after its last answer.
     fn send(&mut self, bytes: &[u8], wait: Duration) -> io::Result<usize>;
 
     /// Appends what the program has written, which may be nothing. Returns whether more can come.
-    fn receive(&mut self, heard: &mut Vec<u8>, wait: Duration) -> io::Result<bool>;
+    fn receive(&mut self, received: &mut Vec<u8>, wait: Duration) -> io::Result<bool>;
 
     /// Waits with nothing to send or to receive.
     fn idle(&mut self, wait: Duration);
@@ -35,22 +35,25 @@ pub(super) trait Link: Sized {
         false
     }
 
+    /// Samples its use of the CPU, if the system reports that.
     fn usage(&self) -> Option<Usage> {
         None
     }
 
     /// Ends the process and whatever it started.
-    fn end(self) -> Remains;
+    fn end(self) -> Ended;
 }
 
-pub(super) struct Remains {
+/// What is known of a process once it has been ended.
+#[derive(Default)]
+pub(crate) struct Ended {
     pub status: Option<ExitStatus>,
     pub stderr: Tail,
 }
 
 /// The last `KEPT_STDERR` bytes of a stream.
 #[derive(Default)]
-pub(super) struct Tail(VecDeque<u8>);
+pub(crate) struct Tail(VecDeque<u8>);
 
 impl Tail {
     pub fn push(&mut self, bytes: &[u8]) {

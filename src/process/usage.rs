@@ -1,4 +1,4 @@
-//! How long a bot's threads have run, and how long they have waited for a core. Only Linux tells, in `/proc`.
+//! How long a program's threads have run, and how long they have waited for a core. Only Linux tells, in `/proc`.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -7,20 +7,20 @@ use std::time::Duration;
 /// The unit of the times in a `stat` file.
 const TICK: Duration = Duration::from_millis(10);
 
-/// A process and its descendants, at one moment.
+/// The CPU use of a process and its descendants, up to one moment.
 #[derive(Default)]
-pub(super) struct Usage {
+pub(crate) struct Usage {
     pub threads: HashMap<u32, Thread>,
-    /// Of them all, living or not.
+    /// The CPU time of all these processes, living or not.
     pub cpu: Duration,
-    /// Of the children that have ended.
+    /// The CPU time of the children that have ended.
     pub reaped_cpu: Duration,
-    /// The wait of the lab's thread that took the sample.
+    /// How long the lab's thread that took the sample has waited for a core.
     pub lab_waited: Duration,
 }
 
 #[derive(Clone, Copy, Default)]
-pub(super) struct Thread {
+pub(crate) struct Thread {
     pub ran: Duration,
     pub waited: Duration,
     pub is_runnable: bool,
@@ -28,10 +28,10 @@ pub(super) struct Thread {
 
 /// What happened between two samples.
 #[derive(Default)]
-pub(super) struct Step {
-    /// By the busiest thread.
+pub(crate) struct Step {
+    /// The CPU time of the busiest thread.
     pub computed: Duration,
-    /// By the thread that waited longest. Threads wait side by side, so their sum could excuse anything.
+    /// The longest that any one thread waited for a core. Threads wait side by side, so their sum would be too much.
     pub waited: Duration,
     pub lab_waited: Duration,
     /// A thread wants a core, and its waiting may not show in `waited`.
@@ -46,10 +46,11 @@ impl Usage {
     pub fn of(process: u32) -> Option<Self> {
         let mut usage = Self { lab_waited: lab_thread()?.waited, ..Self::default() };
         let mut processes = vec![PathBuf::from(format!("/proc/{process}"))];
-        // Any of them may end while it is being read.
+        // Any process may end while its files are being read.
         while let Some(process) = processes.pop() {
             let stat = read(&process.join("stat")).unwrap_or_default();
-            let times = Vec::from_iter(stat_fields(&stat).skip(11).take(4).filter_map(|it| it.parse::<u32>().ok()));
+            let times =
+                Vec::from_iter(stat_fields(&stat).skip(11).take(4).filter_map(|field| field.parse::<u32>().ok()));
             let &[user, system, childrens_user, childrens_system] = &times[..] else { continue };
             usage.cpu += TICK * user + TICK * system;
             usage.reaped_cpu += TICK * childrens_user + TICK * childrens_system;
@@ -66,10 +67,10 @@ impl Usage {
 
     pub fn since(&self, before: &Self) -> Step {
         let ended = before.threads.iter().filter(|(id, _)| !self.threads.contains_key(id));
-        let counted = before.reaped_cpu + ended.map(|(_, thread)| thread.ran).sum();
+        let already_counted = before.reaped_cpu + ended.map(|(_, thread)| thread.ran).sum();
         let mut step = Step {
-            // Children that came and went between the samples.
-            computed: self.reaped_cpu.saturating_sub(counted),
+            // This is the CPU time of children that started and ended between the two samples.
+            computed: self.reaped_cpu.saturating_sub(already_counted),
             lab_waited: self.lab_waited.saturating_sub(before.lab_waited),
             ..Step::default()
         };
@@ -78,7 +79,7 @@ impl Usage {
             let Thread { ran, waited, .. } = known.copied().unwrap_or_default();
             step.computed = step.computed.max(now.ran.saturating_sub(ran));
             step.waited = step.waited.max(now.waited.saturating_sub(waited));
-            // A new thread may be one of many short ones, which take their waits with them.
+            // A new thread may be one of many short-lived ones, whose waits are never seen.
             step.is_starved |= now.is_runnable && (known.is_none() || now.ran == ran);
         }
         step
@@ -94,17 +95,17 @@ impl Thread {
     }
 }
 
-/// A kernel that keeps no such figures has no file, or zeros in it.
+/// Reads the calling thread's figures. A kernel that keeps none has no file, or has zeros in it.
 fn lab_thread() -> Option<Thread> {
     Thread::read(Path::new("/proc/thread-self")).filter(|thread| !(thread.ran + thread.waited).is_zero())
 }
 
-/// The kernel cuts a program's name short, perhaps within a character.
+/// Reads a file that may not be UTF-8: the kernel cuts a program's name short, perhaps within a character.
 fn read(file: &Path) -> Option<String> {
     std::fs::read(file).ok().map(|bytes| String::from_utf8_lossy(&bytes).into_owned())
 }
 
-/// From the state on. The program's name comes before that, and may hold anything.
+/// Gives the fields of a `stat` file from the state on. The program's name comes before that, and may hold spaces.
 fn stat_fields(stat: &str) -> impl Iterator<Item = &str> {
     stat.rsplit(')').next().unwrap_or_default().split_whitespace()
 }

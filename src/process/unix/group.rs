@@ -1,4 +1,4 @@
-//! A bot and its children as one process group, which ends when the lab is done with it, or with the lab.
+//! A program and its children as one process group, which ends when the lab is done with it, or with the lab.
 
 use std::io::{self, Write};
 use std::os::unix::process::CommandExt;
@@ -12,7 +12,7 @@ use super::strays::Ticket;
 pub(super) struct Group {
     pub leader: Child,
     has_ended: bool,
-    /// Held until the group has been ended.
+    /// The ticket is held until the group has been ended.
     ticket: Option<Ticket>,
 }
 
@@ -55,7 +55,7 @@ impl Drop for Group {
     }
 }
 
-/// Keeps the list of live groups, and kills them when its stdin closes: the lab has gone, by whatever death.
+/// Keeps a list of the live groups, and kills them when its stdin closes. That happens however the lab dies.
 const WATCHDOG_SCRIPT: &str = r#"
 trap '' HUP INT TERM
 live=' '
@@ -68,7 +68,7 @@ done
 for group in $live; do kill -s KILL -- "-$group"; done
 "#;
 
-/// Without a shell there is no watchdog, and the lab still ends its bots on every exit that it controls.
+/// Without a shell there is no watchdog, and the lab still ends its children on every exit that it controls.
 static WATCHDOG: LazyLock<Option<Child>> = LazyLock::new(|| {
     let mut shell = Command::new("/bin/sh");
     shell.args(["-c", WATCHDOG_SCRIPT, "lab-watchdog"]).current_dir("/").process_group(0);
@@ -77,7 +77,7 @@ static WATCHDOG: LazyLock<Option<Child>> = LazyLock::new(|| {
 
 fn tell_watchdog(change: char, leader: &Child) {
     if let Some(mut pipe) = WATCHDOG.as_ref().and_then(|watchdog| watchdog.stdin.as_ref()) {
-        // One short write, so that lines from different threads do not mix.
+        // The line goes out in one short write, so that lines from different threads do not mix.
         let _ = pipe.write_all(format!("{change} {}\n", leader.id()).as_bytes());
     }
 }

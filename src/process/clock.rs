@@ -1,31 +1,31 @@
-//! A game's clock. It runs while the bot computes or sleeps, but not while it waits for a core or for the lab.
+//! The clock of a program's timeout. It runs while the program computes or sleeps, but not while it waits for a core or for the lab.
 
 use std::time::{Duration, Instant};
 
 use super::usage::Usage;
 
-/// The longest that the lab waits for a bot before it looks at the clock and at Ctrl-C again.
-pub(super) const SLICE: Duration = Duration::from_millis(25);
+/// The longest that the lab waits for a program before it checks the clock and the request to stop again.
+pub(crate) const SLICE: Duration = Duration::from_millis(25);
 
 /// Since no wait is longer than a slice, a gap this long between readings means that the lab was not running.
 const SUSPENSION: Duration = Duration::from_millis(250);
 
-/// The bot's time is counted in steps, from a sample of its usage at the end of each. A short game needs no sample.
-pub(super) struct Clock {
+/// Counts a program's time in steps, from a sample of its usage at the end of each. A short run needs no sample.
+pub(crate) struct Clock {
     /// Wall time, less the time suspended or stopped.
     elapsed: Duration,
     last_reading: Instant,
     step: Duration,
-    /// In elapsed time.
+    /// The value of `elapsed` when the current step began.
     step_start: Duration,
     last_sample: Option<Usage>,
     was_answered: bool,
     used: Duration,
     /// What the last step added to `used`.
     last_charge: Duration,
-    /// The CPU time of each step's busiest thread, which counts however long another thread waited.
+    /// The CPU time of each step's busiest thread, added up. `used` is never less, however long other threads waited.
     computed: Duration,
-    /// The CPU time that belongs to earlier games, once it is known.
+    /// The CPU time that the process had used before this clock started, once that is known.
     earlier_cpu: Option<Duration>,
 }
 
@@ -45,7 +45,7 @@ impl Clock {
         }
     }
 
-    /// The time that the bot has used. Where there is no `sample`, that is the elapsed time.
+    /// Gives the time that the program has used. If `sample` gives nothing, that is the elapsed time.
     pub fn read(&mut self, sample: impl FnOnce() -> Option<Usage>) -> Duration {
         if self.elapsed() >= self.step_start + self.step {
             let usage = self.stopped_for(sample);
@@ -54,12 +54,13 @@ impl Clock {
         self.used
     }
 
-    /// As of the last reading.
+    /// Gives the time that the program had used at the last reading.
     pub fn used(&self) -> Duration {
         self.used
     }
 
-    /// How long to wait before the next reading. Samples that are timed by the clock do not depend on the bot's rhythm.
+    /// Gives how long to wait before the next reading. Sampling by the clock keeps the result independent of when the
+    /// program answers.
     pub fn rest_of_step(&self) -> Duration {
         (self.step_start + self.step).saturating_sub(self.elapsed).min(SLICE)
     }
@@ -68,11 +69,12 @@ impl Clock {
         self.elapsed_at(Instant::now())
     }
 
-    /// Of all the bot's threads and children, as of the last sample.
+    /// Gives the CPU time of all the program's threads and children, as of the last sample.
     pub fn cpu(&self) -> Option<Duration> {
         Some(self.last_sample.as_ref()?.cpu.saturating_sub(self.earlier_cpu?))
     }
 
+    /// Notes that the program has answered during this step.
     pub fn note_answer(&mut self) {
         self.was_answered = true;
     }
@@ -87,7 +89,8 @@ impl Clock {
 
     fn elapsed_at(&mut self, now: Instant) -> Duration {
         let gap = now - std::mem::replace(&mut self.last_reading, now);
-        // Counting a slice for it lets a game time out even on a machine so busy that every gap is long.
+        // A long gap still counts as one slice, so that a program can time out on a machine so busy that every gap is
+        // long.
         self.elapsed += if gap < SUSPENSION { gap } else { SLICE };
         self.elapsed
     }
@@ -101,10 +104,11 @@ impl Clock {
             (Some(now), None) => self.earlier_cpu = self.earlier_cpu.or(Some(now.cpu)),
             (Some(now), Some(before)) => {
                 let step = now.since(before);
-                // The lab's own waits hold up only a bot that has answered.
+                // The lab's own waits for a core delay only a program that has answered, and now waits for the lab.
                 let waited = step.waited + if was_answered { step.lab_waited } else { Duration::ZERO };
                 self.computed += step.computed.min(length);
-                // A wait shows only once it is over, so it may take back time of the step before, but no more.
+                // The kernel reports a wait only once it is over. So a wait may also cancel the charge of the step
+                // before, but no more.
                 let waited = waited.min(length + self.last_charge);
                 let used = if step.is_starved { self.used } else { (self.used + length).saturating_sub(waited) };
                 let used = used.max(self.computed);
@@ -139,7 +143,8 @@ mod tests {
             let thread =
                 |&[ran, waited]: &[u64; 2]| Thread { ran: ms(ran * step), waited: ms(waited * step), is_runnable };
             let threads = (0..).zip(threads.iter().map(thread)).collect();
-            (clock.elapsed, clock.was_answered) = (ms(100 * step), answers);
+            clock.elapsed = ms(100 * step);
+            clock.was_answered = answers;
             clock.end_step(Some(Usage { threads, lab_waited: ms(lab_waits * step), ..Usage::default() }));
         }
         clock.used.as_millis()
@@ -178,7 +183,7 @@ mod tests {
     }
 
     #[test]
-    fn the_labs_waits_excuse_only_a_bot_that_answers() {
+    fn the_labs_waits_excuse_only_a_program_that_answers() {
         assert_eq!(used(&[[10, 0]], false, 90, true), 100);
         assert_eq!(used(&[[0, 0]], false, 90, false), 1000);
     }

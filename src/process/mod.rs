@@ -1,0 +1,24 @@
+//! Starts, times and ends child processes. Nothing here knows what they are for.
+
+mod clock;
+mod link;
+mod one_shot;
+#[cfg(any(test, not(unix)))]
+mod portable;
+mod program;
+#[cfg(unix)]
+mod unix;
+mod usage;
+
+pub(crate) use clock::{Clock, SLICE};
+#[cfg(all(test, unix))]
+pub(crate) use link::KEPT_STDERR;
+pub(crate) use link::{Ended, Link};
+pub(crate) use one_shot::{Reply, reply_to};
+#[cfg(all(test, unix))]
+pub(crate) use portable::ThreadedLink;
+#[cfg(not(unix))]
+pub(crate) use portable::{ThreadedLink as NativeLink, limits, own_process};
+pub(crate) use program::{Program, SEED_VARIABLE, find_program, most_threads};
+#[cfg(unix)]
+pub(crate) use unix::{PolledLink as NativeLink, limits, own_process};
