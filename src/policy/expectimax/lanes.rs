@@ -8,7 +8,7 @@ use std::hint::select_unpredictable;
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, i32x8, mask32x8};
 
-use super::leaves::HeuristicLeaf;
+use super::heuristic_leaf::HeuristicLeaf;
 use crate::maze::{Action, Cell, Cross, Direction, Maze, set_bits};
 use crate::policy::Opinion;
 use crate::policy::planning::Prices;

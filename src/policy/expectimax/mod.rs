@@ -1,6 +1,6 @@
 //! `expectimax`: depth-limited search of the real game.
 
-mod fit;
+mod heuristic_leaf;
 mod lanes;
 mod leaves;
 mod search;
@@ -14,7 +14,7 @@ use super::loop_breaker::{self, LoopBreaker};
 use super::planning::Heuristic;
 use super::{Kind, Opinion, Parameter, PolicyFactory, Settings, factory};
 use crate::maze::Maze;
-use fit::FIT;
+use heuristic_leaf::{FIT, HeuristicLeaf, IMPATIENCE};
 use search::{Leaf, Search};
 
 pub(super) fn kind() -> Kind {
@@ -26,15 +26,15 @@ pub(super) fn kind() -> Kind {
         Parameter::choice("leaf", &["prices", "learned"], leaf),
         Parameter::number("impatience", 1.0, [0.0, 100.0], impatience),
     ];
-    parameters.extend(Heuristic::parameters(FIT.heuristic.toll));
+    parameters.extend(Heuristic::parameters(FIT.toll));
     parameters.push(loop_breaker::patience());
     Kind::new("expectimax", 2, about, parameters, move |settings| {
         Ok(match settings.text("leaf") {
             "learned" => searching(settings, GameTracker::new(Weights::built_in())),
-            _ => searching(settings, leaves::HeuristicLeaf::new(FIT, settings)),
+            _ => searching(settings, HeuristicLeaf::new(settings)),
         })
     })
-    .with_constants([FIT.heuristic.parameters(), FIT.penalty.parameters()].concat())
+    .with_constants([FIT.parameters(), IMPATIENCE.parameters()].concat())
 }
 
 fn searching(settings: &Settings, leaf: impl Leaf + Clone + Send + Sync + 'static) -> Arc<dyn PolicyFactory> {

@@ -138,10 +138,9 @@ fn outcomes(maze: &mut Maze, mut value_after: impl FnMut(&mut Maze, Effect) -> f
 
 #[cfg(test)]
 mod tests {
-    use super::super::leaves::HeuristicLeaf;
+    use super::super::heuristic_leaf::HeuristicLeaf;
     use super::*;
     use crate::maze::{Coin, Die, samples};
-    use crate::policy::expectimax::fit::FIT;
 
     /// An arbitrary value, so that no two positions tie and every block matters.
     struct Scrambled;
@@ -205,7 +204,7 @@ mod tests {
 
     #[test]
     fn the_heuristic_shortcut_finds_what_the_search_does() {
-        let mut leaf = HeuristicLeaf::new(FIT, &super::super::kind().defaults());
+        let mut leaf = HeuristicLeaf::new(&super::super::kind().defaults());
         for (maze, depth) in samples::positions(24).zip([1, 2, 2, 2, 2, 2, 3].into_iter().cycle()) {
             leaf.prepare(&maze, Change::NewGame);
             let plain = Search::new(depth).opinion(&maze, &mut Plain(leaf.clone()));

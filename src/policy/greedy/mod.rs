@@ -1,5 +1,6 @@
 //! `greedy`: follows the shortest chain of slides on the board as it stands, and edits when there is none.
 
+mod chances;
 mod flood;
 mod words;
 
@@ -14,6 +15,7 @@ use crate::base::error::Result;
 use crate::base::streams::Rng;
 use crate::base::vector::vectorised;
 use crate::maze::{Action, Cell, Coin, Deal, Die, Direction, Maze, Played};
+use chances::Chances;
 use flood::Flood;
 
 pub(super) fn kind() -> Kind {
@@ -25,12 +27,6 @@ pub(super) fn kind() -> Kind {
     Kind::new("greedy", 1, about, parameters, |settings| {
         Ok(Arc::new(Chances { edit: settings.number("edit"), explore: settings.number("explore") }))
     })
-}
-
-#[derive(Clone, Copy)]
-struct Chances {
-    edit: f64,
-    explore: f64,
 }
 
 impl PolicyFactory for Chances {

@@ -5,7 +5,7 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{mask32x8, u32x8, u64x8};
 
-use super::Chances;
+use super::chances::Chances;
 use crate::base::error::Result;
 use crate::base::outcome::Outcome;
 use crate::base::streams::Rng;

@@ -1,12 +1,20 @@
 //! The bands of boards that `lab train` fits a network for, and the boards that each one trains on.
 
-use super::weights::Scope;
 use crate::base::streams::Rng;
 use crate::maze::{Boards, Cell, Ends, MAX_SIZE, MIN_SIZE, Maze};
 
 /// Training never sees these sizes, nor densities from 0.3 to 0.36 and from 0.7 to 0.8, so they test how it carries over.
 const HELD_OUT_SIZES: [usize; 2] = [12, 30];
 
+/// The boards that a network serves, unless an earlier one does.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Scope {
+    pub largest_size: usize,
+    /// In percent of the cells, as the game starts.
+    pub densest: usize,
+}
+
+/// A range of boards that share a network, and how that network is trained.
 pub(crate) struct Band {
     pub(super) smallest_size: usize,
     pub(super) scope: Scope,

@@ -5,14 +5,14 @@
 
 use rayon::prelude::*;
 
-use super::bands::{Band, BoardKind};
+use super::bands::{Band, BoardKind, Scope};
 use super::evaluator::{Batch, Evaluator};
 use super::features::Features;
 use super::fitting::{FloatNetwork, TrainingSample};
 use super::lookahead::{BlockWeighing, CellPlan};
 use super::network::Network;
 use super::tracker::{PricedPosition, default_refresh};
-use super::weights::{Scope, Weights};
+use super::weights::Weights;
 use crate::base::streams::{Rng, Streams};
 use crate::maze::{Coin, Die, Draw, Maze};
 use crate::policy::Opinion;

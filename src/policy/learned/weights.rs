@@ -4,19 +4,12 @@ use std::io::Read;
 use std::path::Path;
 use std::sync::{Arc, LazyLock, OnceLock};
 
+use super::bands::Scope;
 use super::network::Network;
 use super::weights_file::{self, Stored};
 use crate::base::error::{Error, Result};
 use crate::maze::Maze;
 use crate::policy::LARGEST_FILE;
-
-/// The boards that a network serves, unless an earlier one does.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Scope {
-    pub largest_size: usize,
-    /// In percent of the cells, as the game starts.
-    pub densest: usize,
-}
 
 pub(crate) struct Weights {
     /// The last serves every board. Unpacking takes a while, so a built-in network waits until it is needed.

@@ -13,9 +13,9 @@
 use miniz_oxide::{deflate, inflate};
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::bands::Scope;
 use super::features::ROWS_OF_FORMAT_1;
 use super::network::{GROUP, Group, MOST_GROUPS, Network, SECOND};
-use super::weights::Scope;
 use crate::base::error::{Error, Result};
 use crate::maze::MAX_SIZE;
 use crate::policy::LARGEST_FILE;

@@ -2,7 +2,7 @@
 
 use super::buckets::{GAIN_THRESHOLDS, LENGTH_IN_7, LENGTH_IN_8};
 use super::symmetry::Symmetry;
-use super::{Features, TABLES_PER_DIRECTION, first_row, slot};
+use super::tables::{Features, TABLES_PER_DIRECTION, first_row, slot};
 use crate::maze::{Cell, Direction, Maze};
 use crate::policy::planning::Prices;
 

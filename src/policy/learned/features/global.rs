@@ -2,7 +2,8 @@
 
 use super::buckets::{BLOCKS_IN_16, LENGTH_IN_8, LENGTH_IN_10, PRICE_IN_64};
 use super::symmetry::{SEEN_AS, Symmetry};
-use super::{FIRST_GLOBAL, FIRST_GLOBAL_ROW, Features, GLOBAL_TABLES, first_rows, windows};
+use super::tables::{FIRST_GLOBAL, FIRST_GLOBAL_ROW, Features, GLOBAL_TABLES, first_rows};
+use super::windows;
 use crate::maze::{Direction, Maze};
 use crate::policy::learned::Position;
 use crate::policy::planning::Prices;

@@ -8,7 +8,7 @@ use fearless_simd::{f64x4, i16x16, mask16x16, u8x32, u64x4};
 use super::buckets::{GAIN_THRESHOLDS, LENGTH_IN_7, LENGTH_IN_8};
 use super::directions::Approach;
 use super::symmetry::Symmetry;
-use super::{Features, TABLES_PER_DIRECTION, first_row, slot};
+use super::tables::{Features, TABLES_PER_DIRECTION, first_row, slot};
 use crate::maze::{Board, Cell, Direction, Maze};
 use crate::policy::planning::Prices;
 

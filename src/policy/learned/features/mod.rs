@@ -8,6 +8,7 @@ mod directions;
 mod global;
 mod lanes;
 mod symmetry;
+mod tables;
 mod windows;
 
 use fearless_simd::prelude::*;
@@ -18,87 +19,8 @@ use crate::base::vector::Unit;
 use crate::maze::Direction;
 use crate::policy::planning::Prices;
 use symmetry::Symmetry;
-
-pub(super) const COUNT: usize = 8 * TABLES_PER_DIRECTION.len() + GLOBAL_TABLES.len() + WINDOW_TABLES.len();
-/// How many lengths the network gets as numbers too, so that it sees a slope where the tables have buckets.
-pub(super) const DENSE: usize = 4;
-
-/// Rows for one direction: the slide, the ram and the ram of an adjacent block that it offers, where they end, the
-/// finish's ray, and how far the slide and the rammed block go.
-const TABLES_PER_DIRECTION: [usize; 6] =
-    [2 * 12 * 6 * 2 + 1, 2 * 12 * 6 * 3 + 1, 2 * 12 * 6 + 1, 2 * 8 * 8 + 1, 7 * 3 * 4, 2 * 8 * 8 + 1];
-const GLOBAL_TABLES: [usize; 20] = [
-    300,
-    64 * 2,
-    6 * 8 * 2,
-    256,
-    256,
-    32,
-    32,
-    32,
-    32,
-    32,
-    64,
-    64,
-    64,
-    64,
-    9 * 17,
-    16 * 16,
-    21 * 21,
-    8 * 64,
-    8 * 64,
-    8 * 16,
-];
-const WINDOW_TABLES: [usize; 28] = windows::TABLES;
-
-/// The rows of the tables before one.
-const fn rows_before(tables: &[usize], table: usize) -> usize {
-    if table == 0 { 0 } else { rows_before(tables, table - 1) + tables[table - 1] }
-}
-
-/// Rows are numbered through the first five tables of each direction and the global tables, which is all that format 1
-/// has; then through the last table of each direction, and the windows.
-const FIRST_GLOBAL_ROW: usize = 8 * rows_before(&TABLES_PER_DIRECTION, 5);
-pub(super) const ROWS_OF_FORMAT_1: usize = FIRST_GLOBAL_ROW + rows_before(&GLOBAL_TABLES, GLOBAL_TABLES.len());
-const FIRST_WINDOW_ROW: usize = ROWS_OF_FORMAT_1 + 8 * TABLES_PER_DIRECTION[5];
-pub(super) const ROWS: usize = FIRST_WINDOW_ROW + rows_before(&WINDOW_TABLES, WINDOW_TABLES.len());
-
-/// The first row of a direction's table, in the symmetry with that index.
-const fn first_row(symmetry: usize, direction: Direction, table: usize) -> usize {
-    let seen = symmetry::SEEN_AS[symmetry][direction as usize] as usize;
-    match table {
-        5 => ROWS_OF_FORMAT_1 + seen * TABLES_PER_DIRECTION[5],
-        _ => seen * rows_before(&TABLES_PER_DIRECTION, 5) + rows_before(&TABLES_PER_DIRECTION, table),
-    }
-}
-
-/// The first row of each of some tables that follow one another.
-const fn first_rows<const TABLES: usize>(first: usize, tables: [usize; TABLES]) -> [u16; TABLES] {
-    let (mut rows, mut table) = ([0; TABLES], 0);
-    while table < TABLES {
-        rows[table] = (first + rows_before(&tables, table)) as u16;
-        table += 1;
-    }
-    rows
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Features {
-    /// Those of the directions, as three vectors leave them (see `slot`); then the global ones; then the windows.
-    pub rows: [u16; COUNT],
-    pub dense: [f32; DENSE],
-    /// What goes straight to the plain output: the piece's price, and the gap between the finish and anything solid.
-    pub direct: [f32; 2],
-}
-
-const FIRST_GLOBAL: usize = 8 * TABLES_PER_DIRECTION.len();
-const FIRST_WINDOW: usize = FIRST_GLOBAL + GLOBAL_TABLES.len();
-
-/// The vector and the lane of a direction's table. A vector holds two tables, and each axis has four lanes in it.
-#[inline(always)]
-const fn slot(direction: Direction, table: usize) -> (usize, usize) {
-    (table / 2, [0, 1, 4, 5, 8, 13, 12, 9][direction as usize] + 2 * (table % 2))
-}
+use tables::{COUNT, FIRST_GLOBAL, TABLES_PER_DIRECTION, slot};
+pub(super) use tables::{DENSE, Features, ROWS, ROWS_OF_FORMAT_1};
 
 impl Features {
     pub const BLANK: Self = Self { rows: [0; _], dense: [0.0; _], direct: [0.0; _] };
@@ -160,6 +82,7 @@ impl Features {
 
 #[cfg(test)]
 mod tests {
+    use super::tables::{GLOBAL_TABLES, WINDOW_TABLES};
     use super::*;
     use crate::base::streams::Rng;
     use crate::maze::{Action, Board, Cell, Maze, samples};

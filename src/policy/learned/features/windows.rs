@@ -1,33 +1,14 @@
 //! Whole patterns of blocks in the 7 × 7 windows about the finish and the piece.
 
 use super::symmetry::Symmetry;
-use super::{FIRST_WINDOW, FIRST_WINDOW_ROW, Features, first_rows};
+use super::tables::{FIRST_WINDOW, FIRST_WINDOW_ROW, Features, WINDOW_TABLES, first_rows};
 use crate::maze::Maze;
-
-/// How many `placement`s there are.
-const PLACEMENTS: usize = 23;
-
-/// The rows of each table:
-///
-/// - 0 to 6 are the rows of the finish's window, and 7 is the finish's neighbours together with the `placement`.
-/// - 8 to 15 are the same for the piece.
-/// - 16 to 23 are the four 3 × 3 squares with the finish in a corner, and then those of the piece.
-/// - 24 to 27 are the four columns beside the finish.
-pub(super) const TABLES: [usize; 28] = {
-    let (mut tables, mut square) = ([128; 28], 16);
-    [tables[7], tables[15]] = [PLACEMENTS * 256; 2];
-    while square < 24 {
-        tables[square] = 512;
-        square += 1;
-    }
-    tables
-};
 
 /// `neighbours` are the patterns around the finish and the piece, as the symmetry shows them.
 #[inline(always)]
 pub(super) fn read(maze: &Maze, symmetry: Symmetry, placement: usize, neighbours: [u8; 2], features: &mut Features) {
     let windows = [symmetry.window(maze, maze.finish()), symmetry.window(maze, maze.piece())];
-    let mut rows = [0; TABLES.len()];
+    let mut rows = [0; WINDOW_TABLES.len()];
     for (index, window) in windows.into_iter().enumerate() {
         for (row, cells) in window.to_le_bytes().into_iter().enumerate() {
             rows[8 * index + row] = u16::from(cells);
@@ -41,7 +22,7 @@ pub(super) fn read(maze: &Maze, symmetry: Symmetry, placement: usize, neighbours
         rows[24 + index] = first_column(windows[0] >> column);
     }
     for (table, row) in rows.into_iter().enumerate() {
-        features.rows[FIRST_WINDOW + table] = const { first_rows(FIRST_WINDOW_ROW, TABLES) }[table] + row;
+        features.rows[FIRST_WINDOW + table] = const { first_rows(FIRST_WINDOW_ROW, WINDOW_TABLES) }[table] + row;
     }
 }
 

@@ -1,6 +1,7 @@
 //! The scalar path: Bellman-Ford, a direction and a cell at a time.
 
-use super::{FeeTable, Fees, Grid, NEVER};
+use super::fees::{FeeTable, Fees};
+use super::grid::{Grid, NEVER};
 use crate::maze::{Board, Cell, Direction, Maze};
 
 pub(super) fn solve(prices: &mut Grid, maze: &Maze, fee_table: FeeTable) {

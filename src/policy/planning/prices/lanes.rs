@@ -2,8 +2,9 @@
 
 use fearless_simd::Simd;
 
+use super::fees::FeeTable;
+use super::grid::Grid;
 use super::layout::{Layout, MOST_PARTS, Rows, Solids};
-use super::{FeeTable, Grid};
 use crate::base::vector::{Unit, on_widest};
 use crate::maze::Maze;
 

@@ -6,7 +6,7 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{u8x16, u8x32, u16x8, u16x16, u64x4};
 
-use super::{Grid, SIDE};
+use super::grid::{Grid, SIDE};
 use crate::maze::MAX_SIZE;
 
 pub(super) const MOST_PARTS: usize = 5;

@@ -3,71 +3,17 @@
 //! The board is taken as it stands, but a move may count on a block being removed, placed or built up for it.
 
 mod cells;
+mod fees;
+mod grid;
 mod lanes;
 mod layout;
 mod sweep;
 
 use crate::base::vector::Unit;
 use crate::maze::{Cell, MAX_SIZE, Maze};
-use crate::policy::constants::{Constant, Constants};
+pub(crate) use fees::{FeeTable, Fees};
+use grid::{Grid, INDICES, NEVER, SIDE};
 use lanes::Workspace;
-
-/// The fees, in queries.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct FeeTable {
-    /// Along a row or a column.
-    pub straight: Fees,
-    pub diagonal: Fees,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Fees {
-    /// A slide that ends against the edge, or against a block that a ram cannot move.
-    pub firm: u16,
-    /// A slide that ends against a block that a ram would carry off.
-    pub loose: u16,
-    /// A ram that moves a block.
-    pub ram: u16,
-    /// Extra for first removing the adjacent block.
-    pub dig: u16,
-    /// Extra for first placing the block to be rammed.
-    pub place: u16,
-    /// A single step to a cell where nothing stops the piece yet.
-    pub build: u16,
-}
-
-impl FeeTable {
-    /// Every network is trained on the prices that these fees give.
-    pub const STANDARD: Self = Self {
-        straight: Fees { firm: 12, loose: 20, ram: 20, dig: 7, place: 7, build: 80 },
-        diagonal: Fees { firm: 20, loose: 28, ram: 36, dig: 13, place: 7, build: 45 },
-    };
-}
-
-impl Constants for FeeTable {
-    fn fields(&mut self) -> Vec<(String, Constant<'_>)> {
-        /// Steps across the largest board then cost less than `NEVER`.
-        const MOST: i64 = 500;
-        let mut fields = Vec::new();
-        for (way, fees) in [("straight", &mut self.straight), ("diagonal", &mut self.diagonal)] {
-            let Fees { firm, loose, ram, dig, place, build } = fees;
-            let moves = [("firm", firm, 1), ("loose", loose, 1), ("ram", ram, 1)];
-            for (name, fee, least) in
-                moves.into_iter().chain([("dig", dig, 0), ("place", place, 0), ("build", build, 1)])
-            {
-                fields.push((format!("{way}_{name}"), Constant::Whole(fee, [least, MOST])));
-            }
-        }
-        fields
-    }
-}
-
-const NEVER: u16 = u16::MAX;
-const SIDE: usize = MAX_SIZE.next_multiple_of(16);
-const INDICES: usize = (MAX_SIZE * SIDE).next_power_of_two();
-
-/// A number for each cell, from row and column 0.
-type Grid = [[u16; SIDE]; INDICES.div_ceil(SIDE)];
 
 #[derive(Clone)]
 pub(crate) struct Prices {

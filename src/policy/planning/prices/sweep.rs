@@ -3,7 +3,7 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{i8x32, u8x16, u8x32};
 
-use super::FeeTable;
+use super::fees::FeeTable;
 use super::layout::{Layout, MARGIN, Rows, SPARE_ROW, Solids, each_below};
 
 /// The columns to the right that a step takes: straight on, and then the diagonals.
