@@ -1,4 +1,4 @@
-//! What the thinking policies share: think only when something has changed, and break out of loops.
+//! What the planning policies share: they plan only when the position has changed, and they break out of loops.
 
 use super::loop_breaker::LoopBreaker;
 use super::{Opinion, Policy, RandomPlay};
@@ -16,7 +16,7 @@ pub(crate) enum Change {
     Edited,
 }
 
-/// Prices the choices of a position.
+/// Gives the expected cost of every choice in a position.
 pub(crate) trait Advisor: Send {
     fn advise(&mut self, maze: &Maze, change: Change) -> Opinion;
 }
@@ -31,7 +31,8 @@ pub(crate) struct ChangeDetector {
 impl ChangeDetector {
     #[inline]
     pub fn notice(&mut self, maze: &Maze) -> Option<Change> {
-        let (piece, around) = (maze.piece(), maze.board().empty_around(maze.piece()));
+        let piece = maze.piece();
+        let around = maze.board().empty_around(maze.piece());
         match self.seen.replace((piece, around)) {
             None => Some(Change::NewGame),
             Some((before, _)) if before != piece => Some(Change::Moved),

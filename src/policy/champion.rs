@@ -43,11 +43,12 @@ const DEEPER_DIRECTIONS: usize = 2;
 #[derive(Clone)]
 pub(super) struct Champion {
     tracker: GameTracker,
-    /// The first move of the look-ahead, and one for each after it.
+    /// The ply for the first move of the look-ahead. `deeper` has one for each move after it.
     first: PlanCache<Ply>,
     deeper: Vec<Ply>,
     search: Search,
-    /// By the pattern of blocks around the piece, since it last moved. Edits often undo each other.
+    /// The outcomes for each pattern of blocks that has been around the piece since it last moved. Edits often undo
+    /// each other.
     on_this_cell: Vec<(u8, Outcomes)>,
 }
 
@@ -62,10 +63,11 @@ struct Search {
 /// searched. The cells on one line share several exits.
 type Transpositions = HashMap<([u16; LARGEST_REPRICED], Cell, usize), f32>;
 
+/// One move of the look-ahead.
 #[derive(Clone)]
 struct Ply {
     plan: CellPlan,
-    /// For the position after the exit that is being searched.
+    /// The prices for the position after the exit that is being searched.
     prices: Prices,
     /// What the deeper plies add to the network's price of each exit. Edits change that little, so it is kept.
     corrections: [[[f32; 2]; 2]; 8],
@@ -130,21 +132,21 @@ impl Search {
     ) -> f32 {
         ply.plan.price_exits(evaluator, &mut self.batch, position, weighing);
         if !deeper.is_empty() {
-            let mut last = 0.0;
+            let mut latest_correction = 0.0;
             for index in 0..ply.plan.exits().len() {
                 let exit = ply.plan.exits()[index];
                 let correction = &mut ply.corrections[exit.direction as usize][exit.action as usize]
                     [usize::from(exit.through_block)];
                 if change != Change::Edited {
                     if exit.effect.piece == position.maze().finish() {
-                        last = 0.0;
+                        latest_correction = 0.0;
                     } else if !exit.repeats_slide() {
                         let searched = after_exit(position, &exit, |position, _| {
                             self.searched_value(deeper, evaluator, &mut ply.prices, position)
                         });
-                        last = TRUST_IN_SEARCH * (searched - ply.plan.value_after(index));
+                        latest_correction = TRUST_IN_SEARCH * (searched - ply.plan.value_after(index));
                     }
-                    *correction = last;
+                    *correction = latest_correction;
                 }
                 ply.plan.model.exits[index].price += *correction;
             }
@@ -153,7 +155,7 @@ impl Search {
         ply.plan.value(position)
     }
 
-    /// The value of the position after an exit, by the plies that are left. `prices` is room for its own.
+    /// Gives the value of the position after an exit, searched with the plies that are left. `prices` is scratch space.
     fn searched_value<'a>(
         &mut self,
         plies: &mut [Ply],
@@ -161,7 +163,9 @@ impl Search {
         prices: &'a mut Prices,
         position: &mut Position,
     ) -> f32 {
-        let (maze, mut key, mut directions) = (position.maze(), None, 1);
+        let maze = position.maze();
+        let mut key = None;
+        let mut directions = 1;
         if maze.size() <= LARGEST_REPRICED {
             directions = DEEPER_DIRECTIONS;
             let rows = std::array::from_fn(|row| (maze.board().empty_in_row(row + 1) >> 1) as u16);
@@ -176,7 +180,9 @@ impl Search {
         }
         let (ply, deeper) = plies.split_first_mut().expect("there is a ply to search with");
         let value = self.solve(ply, deeper, evaluator, position, BlockWeighing::Directions(directions), Change::Moved);
-        self.transpositions.extend(key.map(|key| (key, value)));
+        if let Some(key) = key {
+            self.transpositions.insert(key, value);
+        }
         value
     }
 }
@@ -195,14 +201,15 @@ mod tests {
             let [mut remembering, mut forgetting] = [(); 2].map(|()| Champion::new(Weights::built_in(), depth));
             let mut changes = ChangeDetector::default();
             for _ in 0..if depth == 2 { 120 } else { 12 } {
-                if let Some(change) = changes.notice(&maze).filter(|_| !maze.is_won()) {
+                if maze.is_won() {
+                    break;
+                }
+                if let Some(change) = changes.notice(&maze) {
                     forgetting.search.transpositions.clear();
                     forgetting.on_this_cell.clear();
                     assert_eq!(remembering.outcomes(&maze, change), forgetting.outcomes(&maze, change), "{maze}");
                 }
-                if !maze.is_won() {
-                    maze.act(Action::ALL[rng.below(4)], Direction::ALL[rng.below(8)]);
-                }
+                maze.act(Action::ALL[rng.below(4)], Direction::ALL[rng.below(8)]);
             }
         }
     }

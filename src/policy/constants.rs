@@ -18,14 +18,14 @@ pub(crate) enum Constant<'a> {
 pub(crate) trait Constants: Sized {
     fn fields(&mut self) -> Vec<(String, Constant<'_>)>;
 
-    /// With these values as their defaults.
+    /// Gives a parameter for each constant, with its present value as the default.
     fn parameters(mut self) -> Vec<Parameter> {
         let parameter = |(name, constant): (String, Constant)| {
             let (default, domain) = match constant {
                 Constant::Whole(value, [least, most]) => {
                     (Value::Integer((*value).into()), Domain::Integer(least, most))
                 }
-                // By way of its digits, or 0.67 would show as 0.6700000166893005.
+                // The f32 is converted through its digits, or else 0.67 would show as 0.6700000166893005.
                 Constant::Real(value, [least, most]) => (
                     Value::Number(value.to_string().parse().expect("a number reads back")),
                     Domain::Number(least, most),
@@ -36,7 +36,7 @@ pub(crate) trait Constants: Sized {
         self.fields().into_iter().map(parameter).collect()
     }
 
-    /// These values, but for those that are set.
+    /// Replaces the constants that the settings have a value for.
     fn replaced_by(mut self, settings: &Settings) -> Self {
         for (name, constant) in self.fields() {
             match (settings.values.get(&format!("{PREFIX}{name}")).and_then(Value::as_number), constant) {

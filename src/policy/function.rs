@@ -1,4 +1,4 @@
-//! A policy that is a function of the program which uses the library, and that decides for many games in one call.
+//! A policy that is a function in a library user's program, and decides for many games in one call.
 
 use std::collections::VecDeque;
 use std::ops::ControlFlow;
@@ -10,15 +10,17 @@ use crate::base::error::{Error, Result};
 use crate::base::streams::Rng;
 use crate::maze::{Action, Coin, Deal, Decision, Die, Game, Maze, Played};
 
+/// Gives a decision for each maze, or breaks to interrupt the run.
 pub(crate) type Decide = dyn Fn(&[&Maze], &mut [&mut Rng]) -> ControlFlow<(), Vec<Decision>> + Send + Sync;
 
 #[derive(Clone)]
 pub(crate) struct Function {
     pub name: String,
-    /// The user's word for what it plays like. Without one, only its games tell.
+    /// The user's label for how the function plays. Without one, only playing its games again shows a change.
     pub version: Option<String>,
     pub batch_size: usize,
-    /// Held for a whole batch. Batches that took turns query by query would all finish late, and be stored late.
+    /// A player holds the lock for a whole batch. If batches took turns query by query, all would finish late, and be
+    /// stored late.
     decide: Arc<Mutex<Box<Decide>>>,
 }
 
@@ -47,37 +49,39 @@ struct Lockstep {
 }
 
 impl Lockstep {
-    /// Plays the games to their ends, and tells `note` each decision after its game's place.
+    /// Plays the games to their ends. `record` gets every decision, with the index of its game.
     fn play_together(
         &mut self,
         games: &mut [(Game, Rng)],
         limits: Limits,
-        mut note: impl FnMut(usize, Decision),
+        mut record: impl FnMut(usize, Decision),
     ) -> Result<()> {
         let start = Instant::now();
         let decide = self.function.decide.lock().unwrap_or_else(PoisonError::into_inner);
         self.wait += start.elapsed();
 
-        let mut open = Vec::from_iter(games.iter_mut().enumerate().filter(|(_, (game, _))| game.outcome().is_none()));
-        open.sort_by_key(|(_, (game, _))| game.maze().size());
-        let batches = open.chunk_by_mut(|(_, (a, _)), (_, (b, _))| a.maze().size() == b.maze().size());
-        for batch in batches.flat_map(|alike| alike.chunks_mut(self.function.batch_size)) {
-            let mut batch = Vec::from_iter(batch.iter_mut().map(|(place, (game, rng))| (*place, game, rng)));
+        let mut unfinished =
+            Vec::from_iter(games.iter_mut().enumerate().filter(|(_, (game, _))| game.outcome().is_none()));
+        unfinished.sort_by_key(|(_, (game, _))| game.maze().size());
+        let by_size = unfinished.chunk_by_mut(|(_, (a, _)), (_, (b, _))| a.maze().size() == b.maze().size());
+        for batch in by_size.flat_map(|same_size| same_size.chunks_mut(self.function.batch_size)) {
+            let mut batch = Vec::from_iter(batch.iter_mut().map(|(index, (game, rng))| (*index, game, rng)));
             while !batch.is_empty() {
                 limits.check_stop()?;
                 let (mazes, mut rngs): (Vec<&Maze>, Vec<&mut Rng>) =
                     batch.iter_mut().map(|(_, game, rng)| (game.maze(), &mut **rng)).unzip();
                 let decisions = decide(&mazes, &mut rngs).continue_value().ok_or_else(Error::interrupted)?;
                 if decisions.len() != batch.len() {
-                    let (given, asked) = (decisions.len(), batch.len());
+                    let given = decisions.len();
+                    let asked = batch.len();
                     return Err(Error::failed(format!(
                         "it gave {given} decisions for {asked} games; give one for each"
                     )));
                 }
-                for ((place, game, _), decision) in batch.iter_mut().zip(decisions) {
+                for ((index, game, _), decision) in batch.iter_mut().zip(decisions) {
                     let action = game.toss(decision.coin());
                     game.complete(game.roll(action, decision.die(action)));
-                    note(*place, decision);
+                    record(*index, decision);
                 }
                 batch.retain(|(_, game, _)| game.outcome().is_none());
             }
@@ -86,7 +90,7 @@ impl Lockstep {
     }
 }
 
-fn begin(deals: &[Deal], limits: Limits) -> Vec<(Game, Rng)> {
+fn start_games(deals: &[Deal], limits: Limits) -> Vec<(Game, Rng)> {
     deals.iter().map(|deal| (Game::new(deal, limits.max_queries), Rng::from_seed(deal.policy_seed))).collect()
 }
 
@@ -95,20 +99,22 @@ impl Player for Lockstep {
         if self.played_ahead.front().is_none_or(|(game, _)| *game != deal.game) {
             self.play_ahead(std::slice::from_ref(deal), limits)?;
         }
-        let (_, decisions) = self.played_ahead.pop_front().expect("the game is played_ahead");
+        let (_, decisions) = self.played_ahead.pop_front().expect("the game has been played ahead");
         InProcess(Recorded { decisions, queries: 0 }).play(deal, limits, watcher)
     }
 
     fn play_all(&mut self, deals: &[Deal], limits: Limits, played: &mut Vec<Played>) -> Result<()> {
-        let mut games = begin(deals, limits);
-        let ending = self.play_together(&mut games, limits, |_, _| {});
+        let mut games = start_games(deals, limits);
+        let result = self.play_together(&mut games, limits, |_, _| {});
         played.extend(games.iter().map_while(|(game, _)| Some(game.end(game.outcome()?))));
-        ending
+        result
     }
 
     fn play_ahead(&mut self, deals: &[Deal], limits: Limits) -> Result<()> {
         let mut played_ahead = VecDeque::from_iter(deals.iter().map(|deal| (deal.game, Vec::new())));
-        self.play_together(&mut begin(deals, limits), limits, |place, decision| played_ahead[place].1.push(decision))?;
+        self.play_together(&mut start_games(deals, limits), limits, |index, decision| {
+            played_ahead[index].1.push(decision)
+        })?;
         self.played_ahead = played_ahead;
         Ok(())
     }
@@ -118,7 +124,7 @@ impl Player for Lockstep {
     }
 }
 
-/// Makes the decisions of one game again.
+/// Repeats the recorded decisions of one game.
 struct Recorded {
     decisions: Vec<Decision>,
     queries: usize,

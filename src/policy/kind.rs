@@ -16,7 +16,7 @@ pub(crate) struct Kind {
     /// Goes up whenever the same parameters would play a different game.
     pub revision: u32,
     pub parameters: Vec<Parameter>,
-    /// Settings have a value only for those that are set.
+    /// The fitted numbers that an experiment may replace. `Settings` hold only those that it does replace.
     pub constants: Vec<Parameter>,
     build: Arc<Build>,
 }
@@ -29,7 +29,8 @@ impl Kind {
         parameters: Vec<Parameter>,
         build: impl Fn(&Settings) -> Result<Arc<dyn PolicyFactory>> + Send + Sync + 'static,
     ) -> Self {
-        let (name, about) = (name.to_owned(), about.to_owned());
+        let name = name.to_owned();
+        let about = about.to_owned();
         Self { name, about, revision, parameters, constants: Vec::new(), build: Arc::new(build) }
     }
 
@@ -37,7 +38,7 @@ impl Kind {
         Self { constants, ..self }
     }
 
-    /// The parameter or constant, or the complaint with its remedy.
+    /// Finds a parameter or a constant by its key. The error says which keys there are.
     pub fn parameter(&self, key: &str) -> std::result::Result<&Parameter, String> {
         let all = if key.starts_with(super::CONSTANT_PREFIX) { &self.constants } else { &self.parameters };
         all.iter().find(|known| known.key == key).ok_or_else(|| {
@@ -51,7 +52,7 @@ impl Kind {
         Settings { values: values.collect(), ..Settings::default() }
     }
 
-    /// The defaults, changed by `KEY=VALUE` words as `--set` takes them.
+    /// Gives the default settings, changed by the `KEY=VALUE` words of `--set`.
     pub fn settings(&self, assignments: &[impl AsRef<str>]) -> Result<Settings> {
         let mut settings = self.defaults();
         for assignment in assignments.iter().map(AsRef::as_ref) {

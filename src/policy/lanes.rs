@@ -1,4 +1,4 @@
-//! What the policies share that play eight games at once, one in each lane of a vector.
+//! Helpers for the policies that play eight games at once, one in each lane of a vector.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{u32x8, u64x8};
@@ -7,7 +7,7 @@ use crate::base::streams::Rng;
 use crate::maze::{Cell, Maze};
 
 pub(super) const LANES: usize = 8;
-/// With fewer games, too many lanes would be idle to pay.
+/// Fewer games than this are played one by one, since too many lanes would be idle.
 pub(super) const FEWEST_GAMES: usize = LANES / 2;
 
 #[inline(always)]
@@ -43,15 +43,20 @@ impl<S: Simd> LaneRng<S> {
     #[inline(always)]
     pub fn bits(&mut self) -> u64x8<S> {
         let [a, b, c, d] = self.0;
-        let (sum, shifted, c, d) = (a + d, b << 17, c ^ a, d ^ b);
+        let sum = a + d;
+        let shifted = b << 17;
+        let c = c ^ a;
+        let d = d ^ b;
         self.0 = [a ^ d, b ^ c, c ^ shifted, d << 45 | d >> 19];
         (sum << 23 | sum >> 41) + a
     }
 
-    /// Only the lanes in which `draws` is 1 use their draw up.
+    /// Draws like `bits`, but advances only the lanes in which `draws` is 1.
     #[inline(always)]
     pub fn bits_where(&mut self, draws: u32x8<S>) -> u64x8<S> {
-        let (before, bits, keeps) = (self.0, self.bits(), widen(draws).simd_eq(0));
+        let before = self.0;
+        let bits = self.bits();
+        let keeps = widen(draws).simd_eq(0);
         for (after, before) in self.0.iter_mut().zip(before) {
             *after = keeps.select(before, *after);
         }
@@ -63,7 +68,7 @@ impl<S: Simd> LaneRng<S> {
 pub(super) struct WordMaze {
     pub empty: u32,
     pub inside: u32,
-    /// The numbers of their bits.
+    /// The indices of the piece's bit and of the finish's.
     pub piece: u32,
     pub finish: u32,
 }
@@ -76,7 +81,8 @@ impl WordMaze {
     #[inline(always)]
     pub fn of(maze: &Maze) -> Self {
         let bit = |cell: Cell| (Self::ROW * (cell.row() - 1) + cell.column() - 1) as u32;
-        let (mut empty, mut inside) = (0, 0);
+        let mut empty = 0;
+        let mut inside = 0;
         for row in 0..Self::MAX_SIZE {
             empty |= ((maze.board().empty_in_row(row + 1) >> 1) as u32) << (Self::ROW * row);
             inside |= (u32::from(row < maze.size()) * ((1 << maze.size()) - 1)) << (Self::ROW * row);

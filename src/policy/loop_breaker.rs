@@ -21,6 +21,7 @@ pub(crate) fn patience() -> Parameter {
 
 #[derive(Clone, Copy, Default)]
 struct Visits {
+    /// Part of the position's hash.
     position: u16,
     count: u16,
 }
@@ -29,8 +30,9 @@ struct Visits {
 pub(crate) struct LoopBreaker {
     patience: u16,
     recent: [Visits; 256],
-    /// The slot of the position in which the piece reached its cell.
+    /// The index in `recent` of the position in which the piece reached its cell.
     arrival: u8,
+    /// The queries since the piece reached its cell, and since the last burst began.
     stay: u32,
     since_burst: u32,
     playing_randomly: bool,
@@ -56,7 +58,7 @@ impl LoopBreaker {
         *self = Self::new(self.patience);
     }
 
-    /// Called once in every query. The piece `has_arrived` if it was not on this cell in the last one.
+    /// Must be called once in every query. The piece `has_arrived` if it was on another cell in the last query.
     #[inline]
     pub fn should_play_randomly(&mut self, maze: &Maze, has_arrived: bool, rng: &mut Rng) -> bool {
         self.stay += 1;
@@ -66,7 +68,8 @@ impl LoopBreaker {
         }
         let stalled = self.stay.is_multiple_of(QUERIES_PER_STAY) && self.count_visit();
         if stalled || self.since_burst >= MOST_QUERIES_BETWEEN_BURSTS {
-            (self.playing_randomly, self.since_burst) = (true, 0);
+            self.playing_randomly = true;
+            self.since_burst = 0;
         } else if self.playing_randomly {
             self.playing_randomly = rng.below(4) > 0;
         }
@@ -78,14 +81,16 @@ impl LoopBreaker {
         let piece = (maze.piece().row() << 8 | maze.piece().column()) as u64;
         let rows = (1..=maze.size()).map(|row| maze.board().empty_in_row(row));
         let hash = mix(rows.fold(piece, |hash, row| hash.rotate_left(11).wrapping_add(row)));
-        (self.arrival, self.stay) = (hash as u8, 0);
-        let (visits, position) = (&mut self.recent[usize::from(self.arrival)], (hash >> 8) as u16);
+        self.arrival = hash as u8;
+        self.stay = 0;
+        let visits = &mut self.recent[usize::from(self.arrival)];
+        let position = (hash >> 8) as u16;
         if visits.position != position {
             *visits = Visits { position, count: 0 };
         }
     }
 
-    /// Whether patience has run out.
+    /// Counts a visit to the position of the last arrival, and returns whether it has had more than `patience`.
     fn count_visit(&mut self) -> bool {
         let visits = &mut self.recent[usize::from(self.arrival)];
         visits.count = visits.count.saturating_add(1);

@@ -27,7 +27,7 @@ impl Default for LuckValues {
 }
 
 impl LuckValues {
-    /// The same policy, with `Played::luck` filled in.
+    /// Wraps a policy so that its games come with their luck.
     pub fn measure(&self, policy: Arc<dyn PolicyFactory>) -> Arc<dyn PolicyFactory> {
         Arc::new(WithLuck { policy, values: self.0.clone() })
     }
@@ -44,7 +44,8 @@ impl PolicyFactory for WithLuck {
     }
 
     fn prepare(&self, boards: &Boards, control: Control) -> Result<()> {
-        self.values.prepare(boards, control).and_then(|()| self.policy.prepare(boards, control))
+        self.values.prepare(boards, control)?;
+        self.policy.prepare(boards, control)
     }
 
     fn is_slow_to_prepare(&self, boards: &Boards) -> bool {
@@ -60,16 +61,16 @@ impl PolicyFactory for WithLuck {
     }
 
     fn player(&self) -> Box<dyn Player> {
-        Box::new(Measured { player: self.policy.player(), values: self.values.for_one_thread() })
+        Box::new(LuckMeasuringPlayer { player: self.policy.player(), values: self.values.for_one_thread() })
     }
 }
 
-struct Measured<V> {
+struct LuckMeasuringPlayer<V> {
     player: Box<dyn Player>,
     values: V,
 }
 
-impl<V: Values> Player for Measured<V> {
+impl<V: Values> Player for LuckMeasuringPlayer<V> {
     fn play(&mut self, deal: &Deal, limits: Limits, mut watcher: Option<&mut dyn Watcher>) -> Result<Played> {
         let mut meter = Meter::new(&mut self.values, &deal.maze, |maze, query, opinion, _| {
             if let Some(watcher) = &mut watcher {
@@ -136,10 +137,13 @@ mod tests {
 
     impl Player for LoadedDice {
         fn play(&mut self, deal: &Deal, _: Limits, watcher: Option<&mut dyn Watcher>) -> Result<Played> {
-            let (mut maze, mut rng, watcher) = (deal.maze.clone(), Rng::from_seed(deal.policy_seed), watcher.unwrap());
+            let mut maze = deal.maze.clone();
+            let mut rng = Rng::from_seed(deal.policy_seed);
+            let watcher = watcher.unwrap();
             let mut actions = [0; 4];
             while !maze.is_won() {
-                let (draw, die) = (Draw(rng.bits()), Die::ALL[rng.below(2)]);
+                let draw = Draw(rng.bits());
+                let die = Die::ALL[rng.below(2)];
                 let direction = if rng.below(2) == 0 { Direction::South } else { draw.roll(die) };
                 let query = Query { action: draw.toss(Coin::ALL[rng.below(2)]), die, direction };
                 watcher.see(&maze, query, None);
@@ -153,7 +157,8 @@ mod tests {
     /// The luck-adjusted mean, as the lab's tables would have it.
     fn adjusted_mean(player: Box<dyn Player>, values: impl Values, seed: u64, games: u64) -> Estimate {
         let dealer = Dealer::new(seed, Boards::single("3 ... ... ... 3 3 1 1".parse().unwrap()), 1);
-        let (mut player, max_queries) = (Measured { player, values }, 1_000_000);
+        let mut player = LuckMeasuringPlayer { player, values };
+        let max_queries = 1_000_000;
         let mut tally = Tally::new(Design { repeats: 1, population: Some(1), max_queries }, 1, None);
         for game in 0..games {
             tally.add(game, &[player.play(&dealer.deal(game), Limits::capped_at(max_queries), None).unwrap()]);

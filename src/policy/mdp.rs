@@ -70,17 +70,18 @@ impl Planner {
         priced.clear();
         for exit in self.exits.find(maze) {
             let end = exit.effect.piece;
-            priced.push(match end == maze.finish() {
-                true => exit.priced(0.0, [0.0; 8]),
-                false => exit.priced(self.heuristic.at(end) - worth.gained_by(exit.effect), left_behind),
-            });
+            if end == maze.finish() {
+                priced.push(exit.priced(0.0, [0.0; 8]));
+            } else {
+                priced.push(exit.priced(self.heuristic.at(end) - worth.gained_by(exit.effect), left_behind));
+            }
         }
     }
 }
 
 impl Advisor for Planner {
     fn advise(&mut self, maze: &Maze, change: Change) -> Opinion {
-        // An edit only leads to another state of the model that is solved already.
+        // An edit only leads to another state of the model, which is solved already.
         if change != Change::Edited {
             if self.heuristic.update(maze) {
                 self.models.clear();

@@ -13,15 +13,15 @@ use crate::maze::{Maze, Query};
 /// One query, as a value function sees it.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Assessment {
-    /// In queries still to come after this one.
+    /// The costs of the options, in queries still to come after this one.
     pub costs: Costs,
-    /// Of the coin, and of the die.
+    /// The regret of the choice of coin, and that of the choice of die.
     pub regrets: [f32; 2],
     pub luck: f64,
 }
 
 impl Assessment {
-    /// The queries that the position needs, this one included.
+    /// Gives the queries that the position is expected to need, this one included.
     pub fn expected(&self) -> f64 {
         1.0 + f64::from(self.costs.coins[0].min(self.costs.coins[1]))
     }
@@ -31,7 +31,7 @@ impl Assessment {
     }
 }
 
-/// A game so far, in queries.
+/// The totals of a game so far. All are in queries.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Account {
     pub queries: u64,
@@ -44,7 +44,7 @@ pub(crate) struct Account {
 }
 
 impl Account {
-    /// By how much the values have been revised upwards on the way. Exact ones never are.
+    /// Gives the queries that neither the start's value, regret nor luck explain. With exact values this is 0.
     pub fn unforeseen(&self) -> f64 {
         self.queries as f64 + self.left - (self.expected + self.regret - self.luck)
     }
@@ -61,8 +61,8 @@ pub(crate) struct Meter<V, F> {
 
 impl<V: Values, F: FnMut(&Maze, Query, Option<Opinion>, Assessment)> Meter<V, F> {
     pub fn new(values: V, start: &Maze, on_query: F) -> Self {
-        let (account, changes, outcomes) = Default::default();
-        let mut meter = Self { account, values, on_query, changes, outcomes };
+        let changes = ChangeDetector::default();
+        let mut meter = Self { account: Account::default(), values, on_query, changes, outcomes: Outcomes::default() };
         if !start.is_won() {
             meter.account.expected = 1.0 + f64::from(meter.opinion_of(start).cost());
             meter.account.left = meter.account.expected;
@@ -80,19 +80,23 @@ impl<V: Values, F: FnMut(&Maze, Query, Option<Opinion>, Assessment)> Meter<V, F>
 
 impl<V: Values, F: FnMut(&Maze, Query, Option<Opinion>, Assessment)> Watcher for Meter<V, F> {
     fn see(&mut self, maze: &Maze, query: Query, opinion: Option<Opinion>) {
-        let (reference, Query { action, die, direction }) = (self.opinion_of(maze), query);
-        // Which die the policy would have picked after the other face is unknown, so both faces get their best.
-        let (tossing, tossed) = (reference.coin_cost(action.coin()), reference.action_cost(action));
-        let (rolling, rolled) = (reference.die_cost(action, die), self.outcomes[action as usize][direction as usize]);
+        let reference = self.opinion_of(maze);
+        let Query { action, die, direction } = query;
+        // Which die the policy would have picked after the other face is unknown, so both faces are valued with their
+        // best die.
+        let before_toss = reference.coin_cost(action.coin());
+        let after_toss = reference.action_cost(action);
+        let before_roll = reference.die_cost(action, die);
+        let after_roll = self.outcomes[action as usize][direction as usize];
         let assessment = Assessment {
             costs: reference.costs_after(action),
-            regrets: [tossing - reference.cost(), rolling - tossed],
-            luck: f64::from(tossing - tossed) + f64::from(rolling - rolled),
+            regrets: [before_toss - reference.cost(), before_roll - after_toss],
+            luck: f64::from(before_toss - after_toss) + f64::from(before_roll - after_roll),
         };
         self.account.queries += 1;
         self.account.regret += assessment.regret();
         self.account.luck += assessment.luck;
-        self.account.left = rolled.into();
+        self.account.left = after_roll.into();
         (self.on_query)(maze, query, opinion, assessment);
     }
 }

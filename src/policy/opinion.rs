@@ -1,9 +1,9 @@
-//! The price of every choice in one query.
+//! The expected cost of every choice in one query.
 
 use fearless_simd::f32x8;
 use fearless_simd::prelude::*;
 
-use crate::maze::{Action, Coin, Die, Direction};
+use crate::maze::{Action, Coin, Die};
 
 /// The value after each action in each direction.
 pub(crate) type Outcomes = [[f32; 8]; 4];
@@ -15,27 +15,27 @@ pub struct Opinion {
     random_play: Option<RandomPlay>,
 }
 
-/// The costs of the options that one query came to.
+/// The costs of the two coins and the two dice that one query chose between.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Costs {
     pub coins: [f32; 2],
-    /// For the face that the coin showed.
+    /// The costs of the dice, given the face that the coin showed.
     pub dice: [f32; 2],
 }
 
 impl Costs {
-    /// Of both coins, and then of both dice.
+    /// Gives the costs of both coins, and then those of both dice.
     pub fn all(self) -> [f32; 4] {
         [self.coins[0], self.coins[1], self.dice[0], self.dice[1]]
     }
 }
 
-/// Why a policy did not go by its costs.
+/// Why a policy chose at random, and not by its costs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum RandomPlay {
     Exploring,
     BreakingLoop,
-    /// Only the coin was left to chance.
+    /// `greedy` saw no way to the finish, and picked only the coin at random.
     NoWay,
 }
 
@@ -46,7 +46,7 @@ impl RandomPlay {
         ["exploring", "breaking a loop", "seeing no way"][self as usize]
     }
 
-    /// What was picked at random.
+    /// Names what was picked at random.
     pub const fn extent(self) -> &'static str {
         if matches!(self, Self::NoWay) { "the coin" } else { "the coin and the die" }
     }
@@ -61,7 +61,7 @@ impl Opinion {
 
     /// Averages the costs of the outcomes, indexed by `Action` and `Direction`, over the faces of each die.
     #[inline(always)]
-    pub(crate) fn of_outcomes(outcomes: &[[f32; Direction::ALL.len()]; 4]) -> Self {
+    pub(crate) fn of_outcomes(outcomes: &Outcomes) -> Self {
         let mut costs = [[0.0; 2]; 4];
         for (cost, x) in costs.iter_mut().zip(outcomes) {
             let straight = (x[0] + x[1]) + (x[2] + x[3]);

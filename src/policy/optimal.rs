@@ -12,21 +12,21 @@ use crate::maze::{Action, Boards, Coin, Die, Maze};
 
 pub(super) fn kind() -> Kind {
     let about = "Plays perfectly, from solved tables; boards up to 5 × 5";
-    Kind::new("optimal", 1, about, vec![], |_| Ok(Arc::new(Library::default())))
+    Kind::new("optimal", 1, about, vec![], |_| Ok(Arc::new(SharedSolutions::default())))
 }
 
 /// The tables that all players share.
 #[derive(Clone, Default)]
-struct Library(Arc<Mutex<Solutions>>);
+struct SharedSolutions(Arc<Mutex<Solutions>>);
 
-impl Library {
-    fn open(&self) -> MutexGuard<'_, Solutions> {
+impl SharedSolutions {
+    fn lock(&self) -> MutexGuard<'_, Solutions> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn reader(&self) -> Optimal {
+    fn new_policy(&self) -> Optimal {
         Optimal {
-            library: self.clone(),
+            shared: self.clone(),
             solutions: Solutions::default(),
             changes: ChangeDetector::default(),
             opinion: Opinion::default(),
@@ -34,13 +34,13 @@ impl Library {
     }
 }
 
-impl PolicyFactory for Library {
+impl PolicyFactory for SharedSolutions {
     fn admit(&self, boards: &Boards) -> Result<()> {
         boards.sizes().into_iter().try_for_each(exact::admit)
     }
 
     fn prepare(&self, boards: &Boards, control: Control) -> Result<()> {
-        self.open().cover(boards, control)
+        self.lock().cover(boards, control)
     }
 
     fn is_slow_to_prepare(&self, boards: &Boards) -> bool {
@@ -48,17 +48,17 @@ impl PolicyFactory for Library {
     }
 
     fn player(&self) -> Box<dyn Player> {
-        Box::new(InProcess(self.reader()))
+        Box::new(InProcess(self.new_policy()))
     }
 
     fn policy(&self) -> Option<Box<dyn Policy>> {
-        Some(Box::new(self.reader()))
+        Some(Box::new(self.new_policy()))
     }
 }
 
 struct Optimal {
-    library: Library,
-    /// A copy of the library's index, so that games take no lock.
+    shared: SharedSolutions,
+    /// A copy of the shared tables' index, so that games take no lock.
     solutions: Solutions,
     changes: ChangeDetector,
     opinion: Opinion,
@@ -68,7 +68,7 @@ impl Policy for Optimal {
     fn begin(&mut self, maze: &Maze) {
         self.changes = ChangeDetector::default();
         if self.solutions.get(maze).is_none() {
-            self.solutions = self.library.open().clone();
+            self.solutions = self.shared.lock().clone();
         }
     }
 

@@ -8,10 +8,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::text::{quoted, suggest};
 
-/// From here on, a float no longer says which whole number was meant.
+/// From this magnitude on, a float cannot tell neighbouring whole numbers apart.
 pub(crate) const EXACT_FLOATS: f64 = (1u64 << f64::MANTISSA_DIGITS) as f64;
 
-/// The most bytes of a file that a parameter names.
+/// The size limit in bytes for a file that a parameter names.
 pub(crate) const LARGEST_FILE: u64 = 64 << 20;
 
 /// One scalar of an experiment. It displays in its shortest form.
@@ -33,7 +33,7 @@ impl Value {
         }
     }
 
-    /// A float counts only while it tells whole numbers apart.
+    /// Gives the value as a whole number. A float is accepted if it is whole, and below `EXACT_FLOATS`.
     pub fn as_integer(&self) -> Option<i64> {
         match *self {
             Self::Integer(number) => Some(number),
@@ -48,6 +48,7 @@ impl fmt::Display for Value {
         match self {
             Self::Flag(flag) => flag.fmt(f),
             Self::Integer(number) => number.fmt(f),
+            // Adding 0 turns -0 into 0.
             Self::Number(number) => (number + 0.0).fmt(f),
             Self::Text(text) => text.fmt(f),
         }
@@ -98,12 +99,12 @@ impl Parameter {
         Self::new(key, Value::Number(default), Domain::Number(least, most), about)
     }
 
-    /// The first word is the default.
+    /// Makes a parameter that is one of these words. The first is the default.
     pub fn choice(key: &str, words: &'static [&'static str], about: &str) -> Self {
         Self::new(key, Value::Text(words[0].to_owned()), Domain::Choice(words), about)
     }
 
-    /// The value in its canonical form, or what is wrong with it and the remedy.
+    /// Checks a value, and gives it in its canonical form. The error says what to write instead.
     pub fn accept(&self, value: &Value) -> Result<Value, String> {
         let number = value.as_number();
         let accepted = match (&self.domain, value) {
@@ -144,7 +145,7 @@ impl Parameter {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Settings {
     pub values: BTreeMap<String, Value>,
-    /// What file parameters are relative to.
+    /// The folder that the paths of file parameters start from.
     pub folder: PathBuf,
 }
 

@@ -1,4 +1,4 @@
-//! Who plays whole games: a policy in this process, or anything else that can.
+//! The contracts for playing whole games, and the loop that plays one with a `Policy`.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -20,7 +20,7 @@ pub(crate) struct Limits<'a> {
 }
 
 impl Limits<'_> {
-    /// For games that nobody will interrupt.
+    /// Gives the limits for games that nobody will interrupt.
     pub fn capped_at(max_queries: u64) -> Limits<'static> {
         static NEVER: AtomicBool = AtomicBool::new(false);
         Limits { max_queries, stop: &NEVER }
@@ -34,7 +34,7 @@ impl Limits<'_> {
 
 /// Follows a game query by query.
 pub(crate) trait Watcher {
-    /// `maze` is as the query found it.
+    /// Is called for every query. `maze` is the position before that query.
     fn see(&mut self, maze: &Maze, query: Query, opinion: Option<Opinion>);
 }
 
@@ -53,17 +53,18 @@ pub(crate) trait Player: Send {
         Ok(())
     }
 
-    /// Hears which games `play` is about to be asked for. One that decides in batches plays them now, unwatched.
+    /// Announces the games that `play` is about to be asked for. A player that decides in batches plays them now, and
+    /// `play` then repeats its decisions for the watcher.
     fn play_ahead(&mut self, _deals: &[Deal], _limits: Limits) -> Result<()> {
         Ok(())
     }
 
-    /// How long it has waited for other threads' players since the last call.
+    /// Gives how long the player has waited for other threads' players since the last call.
     fn take_wait(&mut self) -> Duration {
         Duration::ZERO
     }
 
-    /// The account of each game that it has failed since the last call.
+    /// Gives the reason for each game that the player has failed since the last call.
     fn take_failures(&mut self) -> Vec<Failure> {
         Vec::new()
     }
@@ -71,7 +72,7 @@ pub(crate) trait Player: Send {
 
 /// A policy with its parameters set. It makes a player for every thread.
 pub(crate) trait PolicyFactory: Send + Sync {
-    /// Refuses, at once, boards that it cannot play.
+    /// Fails if the policy cannot play these boards. This is quick, unlike `prepare`.
     fn admit(&self, _boards: &Boards) -> Result<()> {
         Ok(())
     }
@@ -86,25 +87,27 @@ pub(crate) trait PolicyFactory: Send + Sync {
         false
     }
 
-    /// Whether its players work in another process. Only the wall clock sees that, and any game may stall.
+    /// Whether its players work in another process. The lab's own CPU time then misses their work, and any game may
+    /// stall.
     fn is_external(&self) -> bool {
         false
     }
 
-    /// How many games its players want at once, if a few would take them about as long. They may work on another thread.
+    /// How many games its players want at once, if they decide in batches. Such players may do their work on another
+    /// thread.
     fn batch_size(&self) -> Option<usize> {
         None
     }
 
     fn player(&self) -> Box<dyn Player>;
 
-    /// The bare policy, to put before somebody else's judge. An outside bot has none.
+    /// Gives the policy without a game loop, so that it can play against another judge. An outside bot has none.
     fn policy(&self) -> Option<Box<dyn Policy>> {
         None
     }
 }
 
-/// Makes a player of a policy.
+/// Plays whole games with a `Policy`, in this process.
 pub(crate) struct InProcess<P>(pub P);
 
 impl<P: Policy> Player for InProcess<P> {

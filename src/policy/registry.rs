@@ -4,7 +4,7 @@ use super::{Function, Kind};
 use crate::base::error::{Error, Result};
 use crate::base::text::{quoted, suggest};
 
-/// Every kind that plays in this process. `external` is not one: its keys are not parameters.
+/// Holds every kind that plays in this process. `external` is not among them, since it has other keys than parameters.
 #[derive(Clone)]
 pub(crate) struct Registry {
     kinds: Vec<Kind>,

@@ -4,7 +4,8 @@ use std::fmt;
 
 use crate::maze::{Action, Coin, Die, Maze, Query};
 
-/// A choice that costs less is as good as the best: equal options differ by rounding, and it would be shown as 0.00.
+/// A choice with less regret than this counts as the best. Equal options differ by rounding, and such a regret would be
+/// shown as 0.00.
 pub(crate) const LEAST_MISTAKE: f32 = 0.005;
 /// The piece is near the finish within this many king's steps.
 pub(crate) const NEAR: usize = 2;
@@ -13,7 +14,7 @@ pub(crate) const NEAR: usize = 2;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Choice {
     Coin(Coin),
-    /// After that face of the coin.
+    /// The die that was picked after the coin showed this action.
     Die(Action, Die),
 }
 
@@ -29,7 +30,7 @@ impl Choice {
         [Self::Coin(query.action.coin()), Self::Die(query.action, query.die)]
     }
 
-    /// Its place in `all`.
+    /// Gives its index in `all`.
     pub fn index(self) -> usize {
         match self {
             Self::Coin(coin) => coin as usize,
@@ -53,7 +54,7 @@ impl Choice {
         }
     }
 
-    /// What it is called where the other option was better.
+    /// Describes the choice as a mistake, for when the other option was better.
     pub fn as_mistake(self) -> String {
         match self {
             Self::Coin(Coin::Move) => "moving when it should edit".to_owned(),
@@ -82,12 +83,12 @@ impl Place {
         Self { is_near: maze.distance() <= NEAR, is_open: maze.finish_kind() == "open" }
     }
 
-    /// Its place in `ALL`.
+    /// Gives its index in `ALL`.
     pub fn index(self) -> usize {
         usize::from(!self.is_near) + 2 * usize::from(!self.is_open)
     }
 
-    /// For a column's heading.
+    /// Gives a name that is short enough to head a column.
     pub fn short_name(self) -> &'static str {
         ["near, no stop", "far, no stop", "near, a stop", "far, a stop"][self.index()]
     }
@@ -107,7 +108,7 @@ impl fmt::Display for Place {
     }
 }
 
-/// Every choice falls in exactly one.
+/// What `lab explain` groups choices by. Every choice is in exactly one situation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Situation {
     Best,
@@ -126,7 +127,7 @@ impl Situation {
         if regret < LEAST_MISTAKE { Self::Best } else { Self::Mistake(choice, Place::of(maze)) }
     }
 
-    /// Its place in `all`.
+    /// Gives its index in `all`.
     pub fn index(self) -> usize {
         match self {
             Self::Best => 0,

@@ -14,12 +14,12 @@ use crate::maze::{Boards, MAX_SIZE, Maze};
 /// Tables up to this size take a second to solve.
 const LARGEST_SOLVED_QUICKLY: usize = 4;
 
-/// Gives the outcomes of each position of a game, in turn.
+/// Gives the value after each action in each direction. It is asked about the positions of a game in order.
 pub(crate) trait Values: FnMut(&Maze, Change) -> Outcomes + Send {}
 
 impl<V: FnMut(&Maze, Change) -> Outcomes + Send> Values for V {}
 
-/// Whose values choices are judged by.
+/// The policy whose values the choices of others are judged by.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub(crate) enum Reference {
     Optimal,
@@ -27,7 +27,7 @@ pub(crate) enum Reference {
 }
 
 impl Reference {
-    /// `optimal` wherever that needs no long solve.
+    /// Picks `optimal` if these boards need no long solve, and otherwise `champion`.
     pub fn default_for(boards: &Boards) -> Self {
         if exact::is_cached_above(LARGEST_SOLVED_QUICKLY, boards) { Self::Optimal } else { Self::Champion }
     }
@@ -45,22 +45,25 @@ impl Reference {
 /// Its clones share their solved tables.
 #[derive(Clone)]
 pub(crate) struct ValueFunction {
+    /// The largest board sizes that get exact values, and the search of `champion`.
     largest_exact: usize,
     largest_searched: usize,
     exact: Arc<Mutex<Solutions>>,
 }
 
 impl ValueFunction {
-    /// What a run's stored luck is measured by. It has to be cheap, and the same on every machine.
+    /// Gives the value function for a run's stored luck, which has to be cheap and the same on every machine.
     pub fn for_luck() -> Self {
         Self { largest_exact: LARGEST_SOLVED_QUICKLY, largest_searched: 6, exact: Arc::default() }
     }
 
-    /// Ready for these boards. `optimal` refuses those that are too large to solve.
+    /// Gives the reference's value function, prepared for these boards. `optimal` refuses those that are too large to
+    /// solve.
     pub fn of(reference: Reference, boards: &Boards, control: Control) -> Result<Self> {
         let largest_exact = if reference == Reference::Optimal { MAX_SIZE } else { 0 };
         let function = Self { largest_exact, largest_searched: MAX_SIZE, exact: Arc::default() };
-        function.prepare(boards, control).map(|()| function)
+        function.prepare(boards, control)?;
+        Ok(function)
     }
 
     pub(super) fn prepare(&self, boards: &Boards, control: Control) -> Result<()> {
@@ -75,8 +78,10 @@ impl ValueFunction {
     }
 
     pub fn for_one_thread(&self) -> impl Values + use<> {
-        let (exact, largest_searched) = (self.exact().clone(), self.largest_searched);
-        let (mut searched, mut learned) = (None, None);
+        let exact = self.exact().clone();
+        let largest_searched = self.largest_searched;
+        let mut searched = None;
+        let mut learned = None;
         move |maze: &Maze, change: Change| match exact.get(maze) {
             Some(solved) => solved.outcomes(maze),
             None if maze.size() <= largest_searched => {

@@ -36,9 +36,9 @@ pub(super) const IMPATIENCE: Impatience =
 pub(super) struct Impatience {
     /// Staying put counts as this many edits before the first.
     pub head_start: f32,
-    /// What each cell of size from 5 to 15 adds to the head start, on a board full of blocks.
+    /// What each unit of board size from 5 to 15 adds to the head start, on a board full of blocks.
     pub head_start_per_blocked_cell: f32,
-    /// The share that each of those cells adds to the whole penalty, on a board without blocks.
+    /// The share that each such unit adds to the whole penalty, on a board without blocks.
     pub per_open_cell: f32,
 }
 
@@ -53,13 +53,13 @@ impl Constants for Impatience {
     }
 }
 
-/// The price of the piece's cell, less the worth of the blocks gained on the way.
+/// Values a position at the price of the piece's cell, less the worth of the blocks gained on the way.
 #[derive(Clone)]
 pub(super) struct HeuristicLeaf {
     pub heuristic: Heuristic,
     impatience: f32,
     constants: Impatience,
-    /// On this board: the penalty before any edit, and what each adds.
+    /// The penalty on this board before any edit, and what each edit adds to it.
     first_penalty: f32,
     penalty_per_edit: f32,
     /// Where the search starts, and the penalty for ending it there.
@@ -87,7 +87,8 @@ impl HeuristicLeaf {
     pub fn follow(&mut self, maze: &Maze, change: Change) {
         if change == Change::NewGame {
             let Impatience { head_start, head_start_per_blocked_cell, per_open_cell } = self.constants;
-            let (length, openness) = ((maze.size().clamp(5, 15) - 5) as f32, maze.board().openness());
+            let length = (maze.size().clamp(5, 15) - 5) as f32;
+            let openness = maze.board().openness();
             // Long, open lines make every move look riskier than it is.
             self.penalty_per_edit = self.impatience * (1.0 + per_open_cell * length * openness * openness);
             // Among many blocks moves are short, so one that goes wrong loses little.
@@ -98,11 +99,12 @@ impl HeuristicLeaf {
             self.penalty += self.penalty_per_edit;
         } else {
             self.heuristic.update(maze);
-            (self.root, self.penalty) = (maze.piece(), self.first_penalty);
+            self.root = maze.piece();
+            self.penalty = self.first_penalty;
         }
     }
 
-    /// Of a cell other than the finish, before any credit.
+    /// Gives the value of a cell other than the finish, before any credit.
     #[inline(always)]
     pub fn value_at(&self, cell: Cell) -> f32 {
         self.heuristic.at(cell) + self.penalty * f32::from(cell == self.root)

@@ -28,11 +28,13 @@ struct Rays<S: Simd> {
     by_remove: f32x8<S>,
 }
 
-/// `depth` is 1 or 2.
+/// Gives what a search of `depth` queries would find, where `depth` is 1 or 2.
 #[inline(always)]
 pub(super) fn opinion<S: Simd>(simd: S, leaf: &HeuristicLeaf, maze: &Maze, credit: f32, depth: u8) -> Opinion {
-    let (board, piece) = (maze.board(), maze.piece());
-    let (cross, staying) = (board.cross(piece), leaf.value_at(piece));
+    let board = maze.board();
+    let piece = maze.piece();
+    let cross = board.cross(piece);
+    let staying = leaf.value_at(piece);
     let rays = Rays::of(simd, leaf, maze, &cross);
     let unchanged = rays.opinion(staying, credit);
     if depth == 1 {
@@ -41,9 +43,12 @@ pub(super) fn opinion<S: Simd>(simd: S, leaf: &HeuristicLeaf, maze: &Maze, credi
     let mut outcomes = [[1.0 + unchanged.cost(); 8]; 4];
 
     // No neighbour lies on the ray of another, so one look with all of them toggled serves every edit.
-    let (inside, blocks) = (board.inside_around(piece), board.blocks_around(piece));
+    let inside = board.inside_around(piece);
+    let blocks = board.blocks_around(piece);
     // Bit d of `moves` is the slide in direction d, and bit 8 + d the ram, if it moves a block.
-    let (mut toggled, mut runs, mut moves) = (cross, [[0; 2]; 8], 0);
+    let mut toggled = cross;
+    let mut runs = [[0; 2]; 8];
+    let mut moves = 0;
     Direction::each(
         #[inline(always)]
         |way| {
@@ -53,7 +58,8 @@ pub(super) fn opinion<S: Simd>(simd: S, leaf: &HeuristicLeaf, maze: &Maze, credi
             moves |= (u64::from(slid > 0) | u64::from(pushed > 0) << 8) << way as u8;
         },
     );
-    let (toggled, by_edit) = (Rays::of(simd, leaf, maze, &toggled), rays.by_place + rays.by_remove);
+    let toggled = Rays::of(simd, leaf, maze, &toggled);
+    let by_edit = rays.by_place + rays.by_remove;
     for way in set_bits(inside.into()).map(|way| way % 8) {
         let edited = rays.with(mask32x8::from_bitmask(simd, 1 << way), &toggled);
         let action = Action::Place as usize + usize::from(blocks >> way & 1);
@@ -61,7 +67,8 @@ pub(super) fn opinion<S: Simd>(simd: S, leaf: &HeuristicLeaf, maze: &Maze, credi
     }
 
     for (is_ram, way) in set_bits(moves).map(|bit| (bit >= 8, bit % 8)) {
-        let (direction, [slid, pushed]) = (Direction::ALL[way], runs[way]);
+        let direction = Direction::ALL[way];
+        let [slid, pushed] = runs[way];
         let end = piece.travel(direction, slid + pushed * usize::from(is_ram));
         let mut cross = board.cross(end);
         cross.toggle_if(is_ram, direction, piece.travel(direction, slid + 1));
@@ -86,7 +93,8 @@ impl<S: Simd> Rays<S> {
         );
         let (slid, pushed) = (i32x8::load_array(simd, runs[0]), i32x8::load_array(simd, runs[1]));
         let ahead = |steps: i32x8<S>| Cells::ahead(cross.cell, steps);
-        let (adjacent, zero) = (ahead(i32x8::splat(simd, 1)), f32x8::splat(simd, 0.0));
+        let adjacent = ahead(i32x8::splat(simd, 1));
+        let zero = f32x8::splat(simd, 0.0);
         let worth = adjacent.worths(leaf, maze);
         Self {
             slides: ahead(slid).values(leaf, maze),
@@ -97,7 +105,7 @@ impl<S: Simd> Rays<S> {
         }
     }
 
-    /// With some directions from `other`.
+    /// Takes `these` directions from `other`, and keeps the rest.
     #[inline(always)]
     fn with(&self, these: mask32x8<S>, other: &Self) -> Self {
         Self {
@@ -145,7 +153,8 @@ impl<S: Simd> Cells<S> {
     /// As `HeuristicLeaf::value_at`, and `WON` on the finish.
     #[inline(always)]
     fn values(self, leaf: &HeuristicLeaf, maze: &Maze) -> f32x8<S> {
-        let (simd, heuristic) = (self.rows.simd, &leaf.heuristic);
+        let simd = self.rows.simd;
+        let heuristic = &leaf.heuristic;
         let indices = (self.rows - 1) * Prices::ROW as i32 + self.columns - 1;
         let lanes = indices.to_array();
         let prices = i32x8::from_fn(simd, |way| heuristic.prices().at(lanes[way] as u32 as usize).into());

@@ -38,7 +38,8 @@ pub(super) fn kind() -> Kind {
 }
 
 fn searching(settings: &Settings, leaf: impl Leaf + Clone + Send + Sync + 'static) -> Arc<dyn PolicyFactory> {
-    let (depth, loop_breaker) = (settings.integer("depth") as u8, LoopBreaker::from_settings(settings));
+    let depth = settings.integer("depth") as u8;
+    let loop_breaker = LoopBreaker::from_settings(settings);
     factory(move || Advised::new(Expectimax { search: Search::new(depth), leaf: leaf.clone() }, loop_breaker.clone()))
 }
 

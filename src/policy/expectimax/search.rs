@@ -7,20 +7,19 @@ use crate::policy::advisor::Change;
 
 /// Guesses the queries still needed where the search stops.
 pub(super) trait Leaf {
-    /// The search is about to start from this position.
+    /// Is called before a search starts from this position.
     fn prepare(&mut self, maze: &Maze, change: Change);
 
     /// The value of the position that `effect` leads to, which is not won.
     fn value_after(&mut self, maze: &Maze, credit: f32, effect: Effect) -> f32;
 
-    /// What the effect's blocks add to the `credit` of every position below it.
-    ///
-    /// Credits are multiples of 1/16, so they add up exactly in any order, as the table needs.
+    /// Gives the worth of the blocks that the effect gains, which is added to the `credit` of every position below it.
+    /// Credits are multiples of 1/16, so they add up exactly in any order, as the transposition table needs.
     fn credit(&self, _effect: Effect) -> f32 {
         0.0
     }
 
-    /// What a search of `depth` queries would find, where this leaf has a faster way to it.
+    /// Gives what a search of `depth` queries would find, if this leaf has a faster way to find it.
     fn shortcut(&self, _maze: &Maze, _credit: f32, _depth: u8) -> Option<Opinion> {
         None
     }
@@ -37,7 +36,7 @@ struct Transposition {
 pub(super) struct Search {
     depth: u8,
     table: Vec<Transposition>,
-    /// Is part of every key, so that no search meets the entries of an earlier one.
+    /// The number of searches so far. It is part of every key, so that no search meets the entries of an earlier one.
     searches: u64,
 }
 
@@ -113,7 +112,8 @@ fn outcomes(maze: &mut Maze, mut value_after: impl FnMut(&mut Maze, Effect) -> f
     Direction::each(
         #[inline(always)]
         |direction| {
-            let (adjacent, way) = (piece.step(direction), direction as usize);
+            let adjacent = piece.step(direction);
+            let way = direction as usize;
             if !maze.contains(adjacent) {
                 return;
             }
@@ -126,10 +126,12 @@ fn outcomes(maze: &mut Maze, mut value_after: impl FnMut(&mut Maze, Effect) -> f
                     if slide.piece == maze.finish() { 0.0 } else { value_after(maze, slide) };
             }
             let ram = maze.effect(Action::Ram, direction);
-            values[Action::Ram as usize][way] = match ram.changes_blocks() {
-                false => values[Action::Slide as usize][way],
-                true if ram.piece == maze.finish() => 0.0,
-                true => value_after(maze, ram),
+            values[Action::Ram as usize][way] = if !ram.changes_blocks() {
+                values[Action::Slide as usize][way]
+            } else if ram.piece == maze.finish() {
+                0.0
+            } else {
+                value_after(maze, ram)
             };
         },
     );

@@ -117,7 +117,8 @@ fn the_time_that_a_watcher_takes_is_not_the_bots() {
             std::thread::sleep(PAUSE);
         }
     }
-    let (bot, start) = (shell(&format!("say() {{ echo $1; }}; {FIXED}"), AMPLE), Instant::now());
+    let bot = shell(&format!("say() {{ echo $1; }}; {FIXED}"), AMPLE);
+    let start = Instant::now();
     let game = bot.play(&deal(UNWINNABLE), Limits::capped_at(10), Some(&mut Dawdler), None).unwrap();
     assert_eq!(game.played.queries(), 10);
     assert!(game.time + 10 * PAUSE <= start.elapsed(), "the bot was charged {:?}", game.time);

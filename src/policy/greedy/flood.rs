@@ -17,7 +17,7 @@ impl Cells {
 
 /// A search that is kept while no block changes, and goes on only as far as the piece needs it to.
 pub(super) struct Flood {
-    /// The finish, and the empty cells of each row, that it is for.
+    /// The finish and the empty cells that the search was made for.
     searched: Option<(Cell, Cells)>,
     /// Entry k has the cells that need at most k slides.
     reached: Vec<Cells>,
@@ -31,11 +31,12 @@ impl Flood {
         Self { searched: None, reached: vec![Cells::NONE], frontier: Cells::NONE, rows: None }
     }
 
-    /// The cells that need fewer slides than the piece, if slides alone lead to the finish. `ends` are those of the
-    /// piece's slides.
+    /// Gives the cells that need fewer slides than the piece does, if slides alone lead to the finish. `ends` are the
+    /// cells where the piece's slides end.
     #[inline(always)]
     pub fn closer(&mut self, maze: &Maze, ends: &[Cell; 8]) -> Option<&Cells> {
-        let (board, finish) = (maze.board(), maze.finish());
+        let board = maze.board();
+        let finish = maze.finish();
         if !board.is_empty(finish) | (board.empty_around(finish) == u8::MAX) {
             return None;
         }
@@ -56,9 +57,11 @@ impl Flood {
 
     #[inline(always)]
     fn restart_if_changed(&mut self, maze: &Maze) {
-        let (finish, empty) = (maze.finish(), Cells(std::array::from_fn(|row| maze.board().empty_in_row(row))));
+        let finish = maze.finish();
+        let empty = Cells(std::array::from_fn(|row| maze.board().empty_in_row(row)));
         if self.searched.as_ref().is_none_or(|(cell, cells)| *cell != finish || *cells != empty) {
-            (self.searched, self.rows) = (Some((finish, empty)), Some((finish.row(), finish.row())));
+            self.searched = Some((finish, empty));
+            self.rows = Some((finish.row(), finish.row()));
             self.frontier = Cells::NONE;
             self.frontier.0[finish.row()] = 1 << finish.column();
             self.reached.truncate(1);
@@ -66,12 +69,15 @@ impl Flood {
         }
     }
 
-    /// A word to a row. It sweeps only the rows that its rays reach.
+    /// Adds the cells that need one more slide, and gives `None` if there are none. It sweeps only the rows that its
+    /// rays reach.
     #[inline(always)]
     fn add_level(&mut self, board: &Board) -> Option<()> {
         let (top, bottom) = self.rows?;
-        let (before, mut next) = (self.reached.last()?, Cells::NONE);
-        // Whole vectors of rows, as the frontier has nothing outside its own.
+        let before = self.reached.last()?;
+        let mut next = Cells::NONE;
+        // The rows are taken eight at a time, to fill a vector. Extra rows do no harm, since the frontier is empty
+        // there.
         for first in (top - 1..bottom).step_by(8).map(|row| row.min(MAX_SIZE - 8) + 1) {
             for row in first..first + 8 {
                 next.0[row] = along_row(board.empty_in_row(row), self.frontier.0[row]);
@@ -86,11 +92,14 @@ impl Flood {
             rows |= u64::from(self.frontier.0[row] != 0) << row;
         }
         self.rows = (rows != 0).then(|| (rows.trailing_zeros() as usize, rows.ilog2() as usize));
-        self.rows.map(|_| self.reached.push(next))
+        self.rows?;
+        self.reached.push(next);
+        Some(())
     }
 }
 
-/// The whole board is one word, a byte to a row.
+/// Does the search for a board up to 8 × 8, which fits in one word with a byte for each row. Returns whether there is a
+/// way.
 #[inline(always)]
 fn flood_word(maze: &Maze, closer: &mut Cells) -> bool {
     const WEST_EDGE: u64 = 0x0101_0101_0101_0101;
@@ -139,11 +148,14 @@ fn flood_word(maze: &Maze, closer: &mut Cells) -> bool {
 /// Adds the cells whose slides end in `level` after crossing rows against `DOWN`.
 #[inline(always)]
 fn sweep<const DOWN: isize>(board: &Board, level: &Cells, from: usize, to: usize, next: &mut Cells) {
-    let (mut straight, mut eastwards, mut westwards) = (0u64, 0u64, 0u64);
+    let mut straight = 0u64;
+    let mut eastwards = 0u64;
+    let mut westwards = 0u64;
     let mut behind = board.empty_in_row(from.wrapping_add_signed(-DOWN));
     let mut row = from;
     loop {
-        let (empty, stops) = (board.empty_in_row(row), level.0[row]);
+        let empty = board.empty_in_row(row);
+        let stops = level.0[row];
         straight = straight & empty | stops & !behind;
         eastwards = eastwards << 1 & empty | stops & !(behind << 1);
         westwards = westwards >> 1 & empty | stops & !(behind >> 1);
@@ -152,7 +164,8 @@ fn sweep<const DOWN: isize>(board: &Board, level: &Cells, from: usize, to: usize
         if rays == 0 && (row as isize - to as isize) * DOWN >= 0 {
             return;
         }
-        (behind, row) = (empty, row.wrapping_add_signed(DOWN));
+        behind = empty;
+        row = row.wrapping_add_signed(DOWN);
     }
 }
 
@@ -161,7 +174,8 @@ fn sweep<const DOWN: isize>(board: &Board, level: &Cells, from: usize, to: usize
 fn along_row(empty: u64, stops: u64) -> u64 {
     // Adding the first bit of a run of ones carries through the whole run.
     let from_the_east = empty & !empty.wrapping_add(stops & !(empty << 1));
-    let (mut from_the_west, mut passable) = (stops & !(empty >> 1), empty);
+    let mut from_the_west = stops & !(empty >> 1);
+    let mut passable = empty;
     for stride in [1, 2, 4, 8, 16, 32] {
         from_the_west |= passable & from_the_west >> stride;
         passable &= passable >> stride;
@@ -194,7 +208,9 @@ mod tests {
 
     #[test]
     fn floods_find_what_a_plain_search_finds() {
-        let (mut flood, mut rng, mut ways) = (Flood::new(), Rng::from_seed(1), 0);
+        let mut flood = Flood::new();
+        let mut rng = Rng::from_seed(1);
+        let mut ways = 0;
         for mut maze in samples::positions(4) {
             // Slides keep the search, and other actions may not.
             for action in [Action::Slide, Action::Slide, Action::Ram, Action::Place, Action::Slide] {
@@ -203,7 +219,8 @@ mod tests {
                 }
                 let ends = Direction::ALL.map(|way| maze.destination(Action::Slide, way));
                 let closer = flood.closer(&maze, &ends);
-                let cells = closer.map(|it| Vec::from_iter(maze.board().cells().filter(|&cell| it.contains(cell))));
+                let cells =
+                    closer.map(|closer| Vec::from_iter(maze.board().cells().filter(|&cell| closer.contains(cell))));
                 assert_eq!(cells, plain_closer(&maze), "{maze}");
                 ways += usize::from(closer.is_some());
                 maze.act(action, Direction::ALL[rng.below(8)]);

@@ -49,14 +49,14 @@ impl Player for GreedyPlayer {
 
     fn play_all(&mut self, deals: &[Deal], limits: Limits, played: &mut Vec<Played>) -> Result<()> {
         let fit_lanes = deals.len() >= FEWEST_GAMES && deals.iter().all(|deal| deal.maze.size() <= WordMaze::MAX_SIZE);
-        let Some(unit) = crate::base::vector::unit().filter(|_| fit_lanes) else {
-            return self.0.play_all(deals, limits, played);
-        };
-        played.extend(unit.vectorize(
-            #[inline(always)]
-            || words::play_all(unit, self.0.0.chances, deals, limits),
-        )?);
-        Ok(())
+        if fit_lanes && let Some(unit) = crate::base::vector::unit() {
+            played.extend(unit.vectorize(
+                #[inline(always)]
+                || words::play_all(unit, self.0.0.chances, deals, limits),
+            )?);
+            return Ok(());
+        }
+        self.0.play_all(deals, limits, played)
     }
 }
 
@@ -64,6 +64,7 @@ struct Greedy {
     chances: Chances,
     changes: ChangeDetector,
     flood: Flood,
+    /// Whether slides alone lead to the finish.
     has_way: bool,
     exploring: bool,
     /// For each action, a bit for each direction in which it gets closer.
@@ -77,14 +78,16 @@ impl Greedy {
     }
 
     #[inline(always)]
-    fn think(&mut self, maze: &Maze) {
+    fn find_closer_moves(&mut self, maze: &Maze) {
         let (piece, finish) = (maze.piece(), maze.finish());
-        let (cross, mut ends) = (maze.board().cross(piece), [[piece; 8]; 2]);
+        let cross = maze.board().cross(piece);
+        let mut ends = [[piece; 8]; 2];
         Direction::each(
             #[inline(always)]
             |way| {
                 let [slid, pushed] = cross.free_runs(way);
-                [ends[0][way as usize], ends[1][way as usize]] = [slid, slid + pushed].map(|it| piece.travel(way, it));
+                [ends[0][way as usize], ends[1][way as usize]] =
+                    [slid, slid + pushed].map(|steps| piece.travel(way, steps));
             },
         );
         let closer = self.flood.closer(maze, &ends[0]);
@@ -122,7 +125,7 @@ impl Policy for Greedy {
     #[inline]
     fn choose_coin(&mut self, maze: &Maze, rng: &mut Rng) -> Coin {
         if self.changes.notice(maze).is_some() {
-            vectorised!(_ => self.think(maze));
+            vectorised!(_ => self.find_closer_moves(maze));
         }
         self.exploring = rng.fraction() < self.chances.explore;
         let edit = match (self.exploring, self.has_way) {
@@ -139,10 +142,16 @@ impl Policy for Greedy {
     }
 
     fn opinion(&self) -> Option<Opinion> {
-        let no_way = (!self.has_way).then_some(RandomPlay::NoWay);
+        let random_play = if self.exploring {
+            Some(RandomPlay::Exploring)
+        } else if self.has_way {
+            None
+        } else {
+            Some(RandomPlay::NoWay)
+        };
         // The cost is the chance of getting no closer.
         let misses = self.closer.map(|closer| std::array::from_fn(|way| f32::from(!closer >> way & 1)));
-        Some(Opinion::of_outcomes(&misses).with_random_play(self.exploring.then_some(RandomPlay::Exploring).or(no_way)))
+        Some(Opinion::of_outcomes(&misses).with_random_play(random_play))
     }
 }
 
@@ -160,8 +169,10 @@ mod tests {
         for (count, cap, edit, explore) in
             [(5, 500, 0.5, 0.05), (250, 1, 0.5, 1.0), (250, 40, 0.1, 0.3), (250, 5000, 0.9, 0.001)]
         {
-            let (deals, limits) = (&deals[..count], Limits::capped_at(cap));
-            let (mut player, mut together) = (Chances { edit, explore }.player(), Vec::new());
+            let deals = &deals[..count];
+            let limits = Limits::capped_at(cap);
+            let mut player = Chances { edit, explore }.player();
+            let mut together = Vec::new();
             player.play_all(deals, limits, &mut together).unwrap();
             let alone = Vec::from_iter(deals.iter().map(|deal| player.play(deal, limits, None).unwrap()));
             assert_eq!(together, alone, "cap {cap}");

@@ -16,7 +16,8 @@ use crate::policy::lanes::{LANES, LaneRng, WordMaze, narrow};
 #[inline(always)]
 pub(super) fn play_all<S: Simd>(simd: S, chances: Chances, deals: &[Deal], limits: Limits) -> Result<Vec<Played>> {
     let mut results = vec![Played { outcome: Outcome::Capped, actions: [0; 4], luck: None }; deals.len()];
-    let (mut games, mut waiting) = (Games::new(simd), deals.iter().enumerate());
+    let mut games = Games::new(simd);
+    let mut waiting = deals.iter().enumerate();
     // Which deal each lane plays, and a bit for each lane that has not run out of deals.
     let (mut indices, mut busy) = ([None::<usize>; LANES], (1 << LANES) - 1);
     let max_queries = u32::try_from(limits.max_queries).unwrap_or(u32::MAX);
@@ -42,7 +43,7 @@ pub(super) fn play_all<S: Simd>(simd: S, chances: Chances, deals: &[Deal], limit
     Ok(results)
 }
 
-/// A lane whose last game is over plays on, and nobody looks.
+/// A game in each lane. A lane with no game left keeps computing, and its results are ignored.
 struct Games<S: Simd> {
     empty: u32x8<S>,
     inside: u32x8<S>,
@@ -57,7 +58,8 @@ struct Games<S: Simd> {
 impl<S: Simd> Games<S> {
     #[inline(always)]
     fn new(simd: S) -> Self {
-        let (zero, rng) = (u32x8::splat(simd, 0), LaneRng::new(simd));
+        let zero = u32x8::splat(simd, 0);
+        let rng = LaneRng::new(simd);
         let actions = [zero; 4];
         Self { empty: zero, inside: zero, pieces: zero, finishes: zero, queries: zero, actions, dice: rng, policy: rng }
     }
@@ -65,9 +67,14 @@ impl<S: Simd> Games<S> {
     #[inline(always)]
     fn load(&mut self, lane: usize, deal: &Deal) {
         let maze = WordMaze::of(&deal.maze);
-        (self.empty[lane], self.inside[lane], self.queries[lane]) = (maze.empty, maze.inside, 0);
-        (self.pieces[lane], self.finishes[lane]) = (1 << maze.piece, 1 << maze.finish);
-        self.actions.iter_mut().for_each(|counts| counts[lane] = 0);
+        self.empty[lane] = maze.empty;
+        self.inside[lane] = maze.inside;
+        self.queries[lane] = 0;
+        self.pieces[lane] = 1 << maze.piece;
+        self.finishes[lane] = 1 << maze.finish;
+        for counts in &mut self.actions {
+            counts[lane] = 0;
+        }
         self.dice.load(lane, &deal.dice);
         self.policy.load(lane, &Rng::from_seed(deal.policy_seed));
     }
@@ -86,11 +93,13 @@ impl<S: Simd> Games<S> {
 
         // As `choose_coin`. The top bits of the dice's draw are the coin's face, and then the direction.
         let exploring = is_below(self.policy.bits(), chances.explore);
-        let (pick, draw) = (self.policy.bits(), narrow(self.dice.bits() >> 60));
+        let pick = self.policy.bits();
+        let draw = narrow(self.dice.bits() >> 60);
         let edits = has_way.select(zero, is_below(pick, chances.edit));
         let action = exploring.simd_eq(1).select(is_below(pick, 0.5), edits) << 1 | draw >> 3;
 
-        let (mut effects, mut gains) = ([[zero; 2]; 8], [zero; 2]);
+        let mut effects = [[zero; 2]; 8];
+        let mut gains = [zero; 2];
         Direction::each(
             #[inline(always)]
             |way| {
@@ -115,7 +124,8 @@ impl<S: Simd> Games<S> {
     /// Where the piece would end, and the cells that would gain or lose a block.
     #[inline(always)]
     fn effect(&self, action: u32x8<S>, way: Direction) -> [u32x8<S>; 2] {
-        let (blocks, zero) = (self.inside ^ self.empty, u32x8::splat(action.simd, 0));
+        let blocks = self.inside ^ self.empty;
+        let zero = u32x8::splat(action.simd, 0);
         let stops = !step(self.empty, way.opposite());
         let slid = self.ray(self.pieces, way) & stops;
         let block = action.simd_eq(Action::Ram as u32).select(step(slid, way) & blocks, zero);
@@ -126,7 +136,7 @@ impl<S: Simd> Games<S> {
         [moves.select(moved, self.pieces), moves.select(block ^ pushed, edited)]
     }
 
-    /// The cells, and the empty ones that follow them in a direction.
+    /// Extends the cells in a direction for as long as the next cells are empty.
     #[inline(always)]
     fn ray(&self, mut cells: u32x8<S>, way: Direction) -> u32x8<S> {
         for _ in 1..WordMaze::MAX_SIZE {
@@ -173,7 +183,7 @@ fn step<S: Simd>(cells: u32x8<S>, way: Direction) -> u32x8<S> {
     if bits < 0 { cells >> -bits as u32 } else { cells << bits as u32 }
 }
 
-/// 1 where `Rng::fraction` would make a number below `chance` of these bits, and else 0.
+/// Gives 1 in the lanes where `Rng::fraction` would turn these bits into a number below `chance`, and 0 elsewhere.
 #[inline(always)]
 fn is_below<S: Simd>(bits: u64x8<S>, chance: f64) -> u32x8<S> {
     narrow(((bits >> 11) - (chance * (1u64 << 53) as f64).ceil() as u64) >> 63)

@@ -10,7 +10,7 @@ const HELD_OUT_SIZES: [usize; 2] = [12, 30];
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Scope {
     pub largest_size: usize,
-    /// In percent of the cells, as the game starts.
+    /// The greatest share of blocks at the start of a game, in percent of the cells.
     pub densest: usize,
 }
 
@@ -18,11 +18,12 @@ pub(crate) struct Scope {
 pub(crate) struct Band {
     pub(super) smallest_size: usize,
     pub(super) scope: Scope,
-    /// Each actor keeps to one of these, so that long games do not crowd out short ones.
+    /// Each actor plays only one of these kinds of board, so that long games do not crowd out short ones.
     pub(super) kinds: &'static [BoardKind],
-    /// Its share of the moves that were asked for.
+    /// The band trains for this multiple of `--moves`.
     pub(super) share_of_moves: f64,
-    /// The last share of those that is played with care, at three times the cost.
+    /// The share of its training, at the end, in which every exit is weighed after every edit. That costs three times
+    /// as much.
     pub(super) careful_share: f32,
     /// The weight decay of the dense layers. Where games are very long they otherwise keep growing, and play gets worse.
     pub(super) dense_decay: f32,
@@ -30,7 +31,7 @@ pub(crate) struct Band {
 
 #[derive(Clone, Copy)]
 pub(super) enum BoardKind {
-    /// With a density between these.
+    /// Scattered blocks, with a density between these two.
     Scatter(f64, f64),
     Corridors,
 }

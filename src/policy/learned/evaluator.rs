@@ -26,10 +26,10 @@ impl Evaluator<'_> {
 /// Room for positions that wait for their values. Evaluating several at once is much faster.
 #[derive(Clone)]
 pub(crate) struct Batch {
-    /// Those after the exits of a cell.
+    /// The positions after the exits of a cell.
     exits: Vec<Pass>,
     count: usize,
-    /// Those that differ from one of them by a block.
+    /// The positions that differ from one of `exits` by a single block.
     variants: Vec<Pass>,
 }
 
@@ -44,7 +44,7 @@ impl Batch {
         self.count = 0;
     }
 
-    /// Returns the position's index.
+    /// Adds a position, and returns its index in the batch.
     #[inline(always)]
     pub(super) fn add(&mut self, evaluator: Evaluator, position: &Position) -> usize {
         self.exits[self.count].features.read(vector::unit(), position, evaluator.prices);
@@ -61,16 +61,19 @@ impl Batch {
         self.exits[index].value
     }
 
-    /// For each of the `ways` from a cell, the value of `position` with that neighbour toggled.
-    /// The position is the evaluated one at `index`.
+    /// Gives, for each of the `ways` from a cell, the value of `position` with that neighbour toggled. `position` must
+    /// be the one at `index`, which has been evaluated.
     #[inline(always)]
     pub(super) fn values_with_toggles(
         &mut self,
         evaluator: Evaluator,
-        (index, position): (usize, &mut Position),
-        (cell, ways): (Cell, u8),
+        index: usize,
+        position: &mut Position,
+        cell: Cell,
+        ways: u8,
     ) -> [f32; 8] {
-        let (original, piece) = (&self.exits[index], position.maze().piece());
+        let original = &self.exits[index];
+        let piece = position.maze().piece();
         let mut slots = [None; 8];
         let mut count = 0;
         for way in set_bits(ways.into()) {
@@ -78,7 +81,7 @@ impl Batch {
             position.with_changes(&[cell.step(Direction::ALL[way])], piece, |position| {
                 features.read(vector::unit(), position, evaluator.prices);
             });
-            // On a large board, the network is blind to most cells.
+            // On a large board most cells are in no feature, so toggling one needs no evaluation.
             let is_seen = *features != original.features;
             slots[way] = is_seen.then_some(count);
             count += usize::from(is_seen);

@@ -42,7 +42,7 @@ pub(super) struct FloatNetwork {
     batches: u64,
     /// How many samples there have been, in all and with each row.
     samples: u64,
-    met: Vec<u64>,
+    samples_with_row: Vec<u64>,
 }
 
 /// What stays fixed, or is added up, over one batch.
@@ -54,7 +54,7 @@ struct BatchState {
 }
 
 impl FloatNetwork {
-    /// Knows nothing yet. Rows that training never meets stay 0.
+    /// Starts from random dense layers and blank rows. Rows that training never meets stay 0.
     pub fn untrained(rng: &mut Rng) -> Self {
         let mut network = Network::blank(GROUPS);
         let layers = &mut network.dense_layers;
@@ -63,15 +63,21 @@ impl FloatNetwork {
         }
         layers.direct_to_plain = [1.0, 1.5];
         // Below 0 the logarithm has no gradient, so it stays out of use: its errors grow with the value.
-        (layers.logarithm_bias, layers.second_to_outputs[0]) = (-1.0, [0.0; _]);
-        layers.groups.iter_mut().for_each(|group| group.to_outputs[0] = Units::default());
+        layers.logarithm_bias = -1.0;
+        layers.second_to_outputs[0] = [0.0; _];
+        for group in &mut layers.groups {
+            group.to_outputs[0] = Units::default();
+        }
         Self::of(&network)
     }
 
-    /// A narrower `start` gets more units, whose outgoing weights are 0 so that it keeps its values.
+    /// Goes on from a stored network. A narrower one gets more units, whose outgoing weights are 0 so that it keeps its
+    /// values.
     pub fn resuming(start: &Network, rng: &mut Rng) -> Self {
         let mut network = Network::blank(GROUPS);
-        network.rows_mut().zip(start.rows()).for_each(|(row, old)| row[..old.len()].copy_from_slice(old));
+        for (row, old) in network.rows_mut().zip(start.rows()) {
+            row[..old.len()].copy_from_slice(old);
+        }
         network.dense_layers.clone_from(&start.dense_layers);
         network.dense_layers.groups.resize_with(GROUPS, || {
             let from_dense = std::array::from_fn(|_| Units(std::array::from_fn(|_| random_weight(rng))));
@@ -91,16 +97,17 @@ impl FloatNetwork {
             mean_squares: vec![Units::default(); GROUPS],
             batches: 0,
             samples: 0,
-            met: vec![0; ROWS],
+            samples_with_row: vec![0; ROWS],
         }
     }
 
-    /// A network to play with, as exact as fixed point allows.
+    /// Gives a network to play with, as exact as fixed point allows.
     pub fn exact(&self) -> Network {
         self.rounded(|_| 1)
     }
 
-    /// A network to store. Rare rows are rounded coarsely, which costs next to no strength and makes the file small.
+    /// Gives a network to store. Rare rows are rounded coarsely, which costs next to no strength and makes the file
+    /// small.
     pub fn compact(&self) -> Network {
         self.rounded(|row| 1 << (self.rarity(row).sqrt() as u32).clamp(1, 128).ilog2())
     }
@@ -127,20 +134,21 @@ impl FloatNetwork {
         });
     }
 
-    /// The samples so far for each one with this row.
+    /// Gives the number of samples so far for each one that had this row.
     fn rarity(&self, row: usize) -> f32 {
-        self.samples as f32 / (self.met[row] + 1) as f32
+        self.samples as f32 / (self.samples_with_row[row] + 1) as f32
     }
 
     /// Goes through the samples in order, with steps of `pace` times their full length, and brings `network` up to date.
     pub fn fit(&mut self, samples: &[&TrainingSample], pace: f32, dense_decay: f32, network: &mut Network) {
-        let (mut counts, mut boosts) = (vec![0u16; ROWS], vec![0.0; ROWS]);
+        let mut counts = vec![0u16; ROWS];
+        let mut boosts = vec![0.0; ROWS];
         for &row in samples.iter().flat_map(|sample| &sample.features.rows) {
             counts[usize::from(row)] += 1;
         }
         self.samples += samples.len() as u64;
         vectorised!(_ => for (row, &count) in counts.iter().enumerate().filter(|&(_, &count)| count > 0) {
-            self.met[row] += u64::from(count);
+            self.samples_with_row[row] += u64::from(count);
             boosts[row] = (0.1 * self.rarity(row)).sqrt().min(LARGEST_BOOST);
             let kept = 1.0 - WEIGHT_DECAY * ROW_RATE * pace * boosts[row] * f32::from(count);
             for weights in &mut self.rows[row * GROUPS..][..GROUPS] {
@@ -173,8 +181,10 @@ impl FloatNetwork {
         }
         self.batches += 1;
         let kept = 1.0 - dense_decay * DENSE_RATE * pace;
-        // All but the logarithm's bias and the direct inputs.
-        self.dense_layers.parts().into_iter().rev().skip(2).flatten().for_each(|weight| *weight *= kept);
+        // All weights decay, except the logarithm's bias and those of the direct inputs.
+        for weight in self.dense_layers.parts().into_iter().rev().skip(2).flatten() {
+            *weight *= kept;
+        }
         // Early on, the running means are plain means.
         let recency = |least: f32| (1.0 / self.batches as f32).max(least);
         let (fast, slow) = (recency(0.1), recency(0.005));
@@ -208,7 +218,9 @@ impl FloatNetwork {
         state: &mut BatchState,
         boosts: &[f32],
     ) {
-        let (rows, layers, gradient) = (self.rows.as_chunks_mut::<GROUPS>().0, &self.dense_layers, &mut self.gradient);
+        let rows = self.rows.as_chunks_mut::<GROUPS>().0;
+        let layers = &self.dense_layers;
+        let gradient = &mut self.gradient;
         let mut sums = [[f32x16::splat(simd, 0.0); 2]; GROUPS];
         for row in features.rows {
             for (sums, weights) in sums.iter_mut().zip(&rows[usize::from(row)]) {
@@ -226,7 +238,8 @@ impl FloatNetwork {
         // How the error falls with each output, and then with each hidden unit's sum.
         let outputs = [if power > 1.0 { error * power * std::f32::consts::LN_2 } else { 0.0 }, error * PLAIN_UNIT];
 
-        let (units, mut slopes) = (f32x16::load_array(simd, second), f32x16::splat(simd, 0.0));
+        let units = f32x16::load_array(simd, second);
+        let mut slopes = f32x16::splat(simd, 0.0);
         for output in 0..2 {
             slopes += f32x16::load_array_ref(simd, &layers.second_to_outputs[output]) * outputs[output];
             add(&mut gradient.second_to_outputs[output], units * outputs[output]);
@@ -245,7 +258,8 @@ impl FloatNetwork {
                 add(gradient, second_slopes * unit);
             }
             for half in 0..2 {
-                let (units, mut slopes) = (first[index].half(simd, half), f32x16::splat(simd, 0.0));
+                let units = first[index].half(simd, half);
+                let mut slopes = f32x16::splat(simd, 0.0);
                 for output in 0..2 {
                     slopes += group.to_outputs[output].half(simd, half) * outputs[output];
                     add_to_half(&mut gradient.to_outputs[output], half, units * outputs[output]);
@@ -300,7 +314,8 @@ mod tests {
 
     #[test]
     fn a_network_of_format_1_keeps_its_values_when_widened_and_the_new_units_learn() {
-        let (mut passes, mut prices) = (Vec::new(), Prices::new(FeeTable::STANDARD));
+        let mut passes = Vec::new();
+        let mut prices = Prices::new(FeeTable::STANDARD);
         for maze in samples::positions(2).filter(|maze| maze.size() <= 5) {
             let mut pass = Pass::BLANK;
             prices.update(&maze);
@@ -318,7 +333,9 @@ mod tests {
         assert_eq!(values(&network), values(old.network(0)));
 
         let samples = Vec::from_iter(passes.iter().map(|pass| TrainingSample { features: pass.features, target: 9.0 }));
-        (0..10).for_each(|_| float_network.fit(&Vec::from_iter(&samples), 1.0, 0.0, &mut network));
+        for _ in 0..10 {
+            float_network.fit(&Vec::from_iter(&samples), 1.0, 0.0, &mut network);
+        }
         assert!(network.rows().any(|row| row[1].0 != [0; GROUP]));
     }
 }

@@ -8,8 +8,9 @@ use crate::policy::planning::{Exit, Exits, PatternMdp};
 /// Which exits get their own estimate of what the blocks left behind are worth.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum BlockWeighing {
-    /// The best exit in each of this many directions: the most promising one, and then the best straight ones. The other
-    /// exits in its direction share its estimate, and the directions that are left get the mean of the estimates.
+    /// Only the best exit in each of this many directions is weighed: the most promising direction, and then the best
+    /// straight ones. The other exits in such a direction share its estimate, and the remaining directions get the mean
+    /// of the estimates.
     Directions(usize),
     EveryExit,
 }
@@ -45,7 +46,7 @@ impl CellPlan {
         self.exits.found()
     }
 
-    /// Of the exit at that index.
+    /// Gives the network's value of the position after the exit at that index.
     pub fn value_after(&self, exit: usize) -> f32 {
         self.values[exit]
     }
@@ -59,15 +60,17 @@ impl CellPlan {
         weighing: BlockWeighing,
     ) {
         let maze = position.maze();
-        let (finish, pattern) = (maze.finish(), maze.board().blocks_around(maze.piece()));
+        let finish = maze.finish();
+        let pattern = maze.board().blocks_around(maze.piece());
         let exits = self.exits.find(maze);
         // Where the position after each exit is in the batch. A win needs none.
         let mut places = [None; Exits::MOST];
         batch.clear();
         for (index, exit) in exits.iter().enumerate().filter(|(_, exit)| exit.effect.piece != finish) {
-            places[index] = match exit.repeats_slide() {
-                true => places[index - 1],
-                false => Some(after_exit(position, exit, |position, _| batch.add(evaluator, position))),
+            places[index] = if exit.repeats_slide() {
+                places[index - 1]
+            } else {
+                Some(after_exit(position, exit, |position, _| batch.add(evaluator, position)))
             };
         }
         batch.evaluate(evaluator);
@@ -75,7 +78,8 @@ impl CellPlan {
             *value = place.map_or(0.0, |place| batch.value(place));
         }
 
-        let (priced, values) = (&mut self.model.exits, &self.values);
+        let priced = &mut self.model.exits;
+        let values = &self.values;
         let mut weigh = |index: usize| {
             places[index].map_or([0.0; 8], |place| weigh_blocks(evaluator, batch, place, position, &exits[index]))
         };
@@ -84,18 +88,19 @@ impl CellPlan {
             BlockWeighing::EveryExit => {
                 let mut left_behind = [0.0; 8];
                 for (index, exit) in exits.iter().enumerate() {
-                    left_behind = if exit.repeats_slide() { left_behind } else { weigh(index) };
+                    if !exit.repeats_slide() {
+                        left_behind = weigh(index);
+                    }
                     priced.push(exit.priced(values[index], left_behind));
                 }
             }
             BlockWeighing::Directions(count) => {
                 let by_direction = weigh_directions(exits, |index| places[index].map(|_| values[index]), count, weigh);
-                priced.extend(exits.iter().enumerate().map(|(index, exit)| {
-                    exit.priced(
-                        values[index],
-                        places[index].map_or([0.0; 8], |_| by_direction[exit.direction as usize]),
-                    )
-                }));
+                for (index, exit) in exits.iter().enumerate() {
+                    let left_behind =
+                        if places[index].is_some() { by_direction[exit.direction as usize] } else { [0.0; 8] };
+                    priced.push(exit.priced(values[index], left_behind));
+                }
             }
         }
         let blocks: [f32; 8] = std::array::from_fn(|way| f32::from(pattern >> way & 1));
@@ -105,8 +110,8 @@ impl CellPlan {
     }
 }
 
-/// The worths of the blocks left behind in each direction, with `count` calls of `weigh` at most.
-/// That and `value` take the index of an exit, and a win has no value.
+/// Gives the worths of the blocks left behind in each direction, with at most `count` calls of `weigh`. Both closures
+/// take the index of an exit, and `value` gives `None` for an exit that wins.
 #[inline(always)]
 fn weigh_directions(
     exits: &[Exit],
@@ -116,11 +121,14 @@ fn weigh_directions(
 ) -> [[f32; 8]; 8] {
     let mut best = [(f32::INFINITY, 0); 8];
     for (index, exit) in exits.iter().enumerate() {
-        let (offer, best) = ((value(index).unwrap_or(f32::INFINITY), index), &mut best[exit.direction as usize]);
+        let offer = (value(index).unwrap_or(f32::INFINITY), index);
+        let best = &mut best[exit.direction as usize];
         *best = std::hint::select_unpredictable(offer.0 < best.0, offer, *best);
     }
-    let (mut worths, mut unweighed) = ([[0.0; 8]; 8], u8::MAX);
-    let (mut sums, mut counts) = ([0.0; 8], [0.0f32; 8]);
+    let mut worths = [[0.0; 8]; 8];
+    let mut unweighed = u8::MAX;
+    let mut sums = [0.0; 8];
+    let mut counts = [0.0f32; 8];
     for rank in 0..count {
         // The four straight directions are on both dice, so their exits are taken most.
         let candidates = if rank == 0 { 8 } else { 4 };
@@ -128,7 +136,8 @@ fn weigh_directions(
         if std::mem::replace(&mut best[way].0, f32::INFINITY) == f32::INFINITY {
             break;
         }
-        (worths[way], unweighed) = (weigh(best[way].1), unweighed & !(1 << way));
+        worths[way] = weigh(best[way].1);
+        unweighed = unweighed & !(1 << way);
         for block in 0..8 {
             sums[block] += worths[way][block];
             counts[block] += f32::from(block != way);
@@ -142,13 +151,14 @@ fn weigh_directions(
     worths
 }
 
-/// Looks at the position after an exit, which `look` gets with the cell that the piece has left.
+/// Calls `look` with the position after an exit and the cell that the piece has left, and then restores the position.
 #[inline(always)]
 pub(crate) fn after_exit<T>(position: &mut Position, exit: &Exit, look: impl FnOnce(&mut Position, Cell) -> T) -> T {
     let from = position.maze().piece();
     let adjacent = from.step(exit.direction);
     // Every exit leaves the adjacent cell empty, whether by an edit beforehand or by a ram.
-    let (mut toggled, mut count) = ([adjacent; 3], usize::from(!position.maze().board().is_empty(adjacent)));
+    let mut toggled = [adjacent; 3];
+    let mut count = usize::from(!position.maze().board().is_empty(adjacent));
     toggled[count] = exit.effect.filled.unwrap_or(adjacent);
     count += usize::from(exit.effect.filled.is_some());
     toggled[count] = exit.effect.emptied.unwrap_or(adjacent);
@@ -172,9 +182,11 @@ fn weigh_blocks(
 ) -> [f32; 8] {
     after_exit(position, exit, |position, from| {
         let board = position.maze().board();
-        let (weighed, blocks) = (board.inside_around(from) & !(1 << exit.direction as u8), board.blocks_around(from));
-        let toggled = batch.values_with_toggles(evaluator, (place, position), (from, weighed));
-        let (value, mut worths) = (batch.value(place), [0.0; 8]);
+        let weighed = board.inside_around(from) & !(1 << exit.direction as u8);
+        let blocks = board.blocks_around(from);
+        let toggled = batch.values_with_toggles(evaluator, place, position, from, weighed);
+        let value = batch.value(place);
+        let mut worths = [0.0; 8];
         for way in set_bits(weighed.into()) {
             let change = toggled[way] - value;
             worths[way] = std::hint::select_unpredictable(blocks >> way & 1 == 1, -change, change);
@@ -207,7 +219,8 @@ mod tests {
         for maze in samples::positions(4) {
             let mut position = Position::new(&maze);
             for exit in Exits::default().find(&maze) {
-                let (mut plain, adjacent) = (maze.clone(), maze.piece().step(exit.direction));
+                let mut plain = maze.clone();
+                let adjacent = maze.piece().step(exit.direction);
                 if plain.is_block(adjacent) != exit.through_block {
                     plain.toggle(adjacent);
                 }

@@ -27,6 +27,7 @@ pub(crate) use weights_file::write as weights_file;
 
 use super::advisor::{Advised, Advisor, Change};
 use super::loop_breaker::{self, LoopBreaker};
+use super::opinion::Outcomes;
 use super::planning::PlanCache;
 use super::{Domain, Kind, Opinion, Parameter, PolicyFactory, Settings, Value, factory};
 use crate::base::error::Result;
@@ -65,21 +66,23 @@ pub(super) struct Learned {
     tracker: GameTracker,
     plans: PlanCache<CellPlan>,
     batch: Batch,
-    /// For this game. With `EveryExit` it also plans again after every edit.
+    /// How blocks are weighed in this game. With `EveryExit` the policy also plans again after every edit.
     weighing: BlockWeighing,
 }
 
 impl Learned {
     const TOLERANCE: f32 = 0.2;
-    /// The share of empty cells at the start. Outside it, most queries on a large board are edits, as in the `BANDS` for those.
+    /// The usual share of empty cells at the start. On a large board outside this range, most queries are edits.
     const USUAL_OPENNESS: Range<f32> = 0.25..0.96;
 
     pub fn new(weights: Arc<Weights>) -> Self {
-        let (plans, weighing) = (PlanCache::new(CellPlan::default()), BlockWeighing::EveryExit);
+        let plans = PlanCache::new(CellPlan::default());
+        let weighing = BlockWeighing::EveryExit;
         Self { tracker: GameTracker::new(weights), plans, batch: Batch::default(), weighing }
     }
 
-    /// Weighing costs least on a large board, where the network is blind to most of the blocks left behind.
+    /// Picks how to weigh blocks. Weighing more is cheap on a large board, where the network does not see most of the
+    /// blocks left behind.
     fn weighing_for(start: &Maze) -> BlockWeighing {
         if start.size() <= 10 {
             BlockWeighing::Directions(2)
@@ -91,7 +94,7 @@ impl Learned {
     }
 
     /// The value after each action in each direction.
-    pub fn outcomes(&mut self, maze: &Maze, change: Change) -> [[f32; 8]; 4] {
+    pub fn outcomes(&mut self, maze: &Maze, change: Change) -> Outcomes {
         if change == Change::NewGame {
             self.weighing = Self::weighing_for(maze);
         }

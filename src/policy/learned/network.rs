@@ -17,10 +17,10 @@ pub(super) const MOST_GROUPS: usize = 2;
 pub(super) const LEAK: f32 = 1.0 / 16.0;
 /// The queries that 1 of the plain output stands for.
 pub(super) const PLAIN_UNIT: f32 = 16.0;
-/// What 1 is in an `Embedding`.
+/// The fixed-point scale of an `Embedding`: this stands for 1.
 pub(super) const UNIT: f32 = 2048.0;
 
-/// A power of two, so that a mask can stand in for bounds checks.
+/// The rows are padded to a power of two, so that a mask can stand in for bounds checks.
 const ROOM_FOR_ROWS: usize = ROWS.next_power_of_two();
 
 /// What one feature adds to a group. In fixed point it fills just one cache line.
@@ -33,13 +33,13 @@ pub(super) struct Embedding(pub [i16; GROUP]);
 #[repr(align(64))]
 pub(super) struct Units(pub [f32; GROUP]);
 
-/// The weights into and out of one group, but for the rows.
+/// The weights into and out of one group of the first layer, except those of the sparse features.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[repr(C)]
 pub(super) struct Group {
     pub from_dense: [Units; DENSE],
     pub to_second: [[f32; SECOND]; GROUP],
-    /// To the logarithm and to the plain output.
+    /// The weights to the logarithm and to the plain output.
     pub to_outputs: [Units; 2],
 }
 
@@ -111,11 +111,13 @@ impl Network {
     /// Every step of one position waits for the last, so each layer is done for all positions before the next.
     #[inline(always)]
     fn evaluate_on<S: Simd, const GROUPS: usize>(&self, simd: S, passes: &mut [Pass], similar: Option<&Pass>) {
-        let (rows, layers) = (&self.rows.as_chunks::<GROUPS>().0[..ROOM_FOR_ROWS], &self.dense_layers);
+        let rows = &self.rows.as_chunks::<GROUPS>().0[..ROOM_FOR_ROWS];
+        let layers = &self.dense_layers;
         for pass in &mut *passes {
             let mut sums = [i16x32::splat(simd, 0); GROUPS];
             match similar {
-                // This equals the full sum unless one saturates. Those of format 1 do.
+                // Updating the sums gives the same result as adding all rows, unless a sum saturates. With weights of
+                // format 1, which have one group, some do.
                 Some(similar) if GROUPS > 1 => {
                     for group in 0..GROUPS {
                         sums[group] = load(simd, &similar.sums_of_rows[group]);
@@ -173,7 +175,7 @@ impl Units {
 }
 
 impl Group {
-    /// Its units after their activation. `sums` are those of the features' rows.
+    /// Gives the group's units after their activation. `sums` are the sums of the features' rows.
     #[inline(always)]
     pub fn first_layer<S: Simd>(&self, sums: [f32x16<S>; 2], dense: &[f32; DENSE]) -> Units {
         let mut units = Units::default();
@@ -235,11 +237,14 @@ impl DenseLayers {
 
     /// Every weight, in the order of the weights file. Format 1 lacks the last part.
     pub fn parts(&mut self) -> Vec<&mut [f32]> {
-        let (mut parts, mut outputs) = (Vec::new(), [Vec::new(), Vec::new()]);
+        let mut parts = Vec::new();
+        let mut outputs = [Vec::new(), Vec::new()];
         for Group { from_dense, to_second, to_outputs } in &mut self.groups {
             parts.extend(from_dense.iter_mut().map(|units| &mut units.0[..]));
             parts.push(to_second.as_flattened_mut());
-            outputs.iter_mut().zip(to_outputs).for_each(|(output, units)| output.push(&mut units.0[..]));
+            for (output, units) in outputs.iter_mut().zip(to_outputs) {
+                output.push(&mut units.0[..]);
+            }
         }
         parts.push(&mut self.second_bias);
         for (from_first, from_second) in outputs.into_iter().zip(&mut self.second_to_outputs) {
@@ -299,18 +304,22 @@ mod tests {
     use crate::policy::planning::{FeeTable, Prices};
 
     fn plain_value(network: &Network, features: &Features) -> f64 {
-        let (layers, rows): (_, Vec<_>) = (&network.dense_layers, network.rows().collect());
+        let layers = &network.dense_layers;
+        let rows: Vec<_> = network.rows().collect();
         let activate = |sum: f64| if sum > 0.0 { sum } else { sum / 16.0 };
         let units = || (0..network.groups()).flat_map(|group| (0..32).map(move |unit| (group, unit)));
         let first_layer = |(group, unit): (usize, usize)| {
             let sparse = features.rows.map(|row| f64::from(rows[usize::from(row)][group].0[unit]) / 2048.0);
-            let dense =
-                (0..DENSE).map(|it| f64::from(layers.groups[group].from_dense[it].0[unit] * features.dense[it]));
+            let dense = (0..DENSE)
+                .map(|input| f64::from(layers.groups[group].from_dense[input].0[unit] * features.dense[input]));
             activate(sparse.into_iter().chain(dense).sum())
         };
         let first: Vec<f64> = units().map(first_layer).collect();
         let from_first = |weight: &dyn Fn(&Group, usize) -> f32| -> f64 {
-            units().zip(&first).map(|((group, unit), it)| it * f64::from(weight(&layers.groups[group], unit))).sum()
+            units()
+                .zip(&first)
+                .map(|((group, unit), activation)| activation * f64::from(weight(&layers.groups[group], unit)))
+                .sum()
         };
         let second = |to: usize| {
             activate(f64::from(layers.second_bias[to]) + from_first(&|group, unit| group.to_second[unit][to]))
@@ -319,7 +328,7 @@ mod tests {
             let from_second = (0..16).map(|unit| second(unit) * f64::from(layers.second_to_outputs[which][unit]));
             from_first(&|group, unit| group.to_outputs[which].0[unit]) + from_second.sum::<f64>()
         };
-        let direct: f64 = (0..2).map(|it| f64::from(features.direct[it] * layers.direct_to_plain[it])).sum();
+        let direct: f64 = (0..2).map(|input| f64::from(features.direct[input] * layers.direct_to_plain[input])).sum();
         let power = (f64::from(layers.logarithm_bias) + output(0)).clamp(0.0, 16.0).exp2();
         (power + 16.0 * (output(1) + direct)).clamp(1.0, 1e5)
     }
@@ -341,7 +350,8 @@ mod tests {
                 passes
             };
             let values = |passes: &[Pass]| passes.iter().map(|pass| pass.value).collect::<Vec<_>>();
-            let (scalar, vector) = (evaluate(None, None), crate::base::vector::unit());
+            let scalar = evaluate(None, None);
+            let vector = crate::base::vector::unit();
             for (unit, similar) in [(vector, None), (vector, scalar.first()), (None, scalar.last())] {
                 assert_eq!(values(&evaluate(unit, similar)), values(&scalar));
             }

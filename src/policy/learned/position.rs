@@ -5,7 +5,8 @@ use crate::maze::{Cell, Effect, MAX_SIZE, Maze, set_bits};
 #[derive(Clone)]
 pub(crate) struct Position {
     maze: Maze,
-    /// Has room past the farthest ring, so that the rings after any one can be read.
+    /// The number of blocks at each distance from the finish. It has room past the farthest ring, so that the rings
+    /// after any one can be read.
     rings: [u8; 64],
     /// Bit r is set where ring r holds a block.
     occupied: u64,
@@ -42,7 +43,7 @@ impl Position {
         &self.maze
     }
 
-    /// The blocks whose distance from the finish is `ring`.
+    /// Counts the blocks whose distance from the finish is `ring`.
     #[inline(always)]
     pub fn ring(&self, ring: usize) -> usize {
         usize::from(self.rings[ring % 64])
@@ -54,21 +55,19 @@ impl Position {
         (self.occupied & !1 | 1 << MAX_SIZE).trailing_zeros() as usize
     }
 
-    /// Looks at the position with some cells toggled and the piece elsewhere, and then puts all back.
+    /// Calls `look` with some cells toggled and the piece elsewhere, and then restores the position.
     #[inline(always)]
     pub fn with_changes<T>(&mut self, toggled: &[Cell], piece: Cell, look: impl FnOnce(&mut Self) -> T) -> T {
         let counts = (self.rings, self.occupied);
-        toggled.iter().for_each(
-            #[inline(always)]
-            |&cell| self.toggle(cell),
-        );
+        for &cell in toggled {
+            self.toggle(cell);
+        }
         let back = self.maze.apply(Effect::moving_to(piece));
         let seen = look(self);
         self.maze.apply(back);
-        toggled.iter().for_each(
-            #[inline(always)]
-            |&cell| self.maze.toggle(cell),
-        );
+        for &cell in toggled {
+            self.maze.toggle(cell);
+        }
         (self.rings, self.occupied) = counts;
         seen
     }
@@ -98,7 +97,8 @@ mod tests {
     fn running_counts_match_a_recount() {
         let mut rng = Rng::from_seed(3);
         for mut maze in samples::positions(2) {
-            let (mut stepwise, mut catching_up) = (Position::new(&maze), Position::new(&maze));
+            let mut stepwise = Position::new(&maze);
+            let mut catching_up = Position::new(&maze);
             for _ in 0..200 {
                 let effect = maze.effect(Action::ALL[rng.below(4)], Direction::ALL[rng.below(8)]);
                 maze.apply(effect);
@@ -110,7 +110,11 @@ mod tests {
             let distances: Vec<usize> = blocks.map(|cell| cell.distance(maze.finish())).collect();
             for position in [stepwise, catching_up] {
                 assert_eq!(position.maze(), &maze);
-                assert!((0..64).all(|ring| position.ring(ring) == distances.iter().filter(|&&it| it == ring).count()));
+                assert!(
+                    (0..64)
+                        .all(|ring| position.ring(ring)
+                            == distances.iter().filter(|&&distance| distance == ring).count())
+                );
                 let nearest = distances.iter().copied().filter(|&distance| distance > 0).min();
                 assert_eq!(position.nearest_block(), nearest.unwrap_or(MAX_SIZE));
             }

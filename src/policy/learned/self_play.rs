@@ -25,7 +25,7 @@ pub(crate) const MOVES_PER_ROUND: u64 = (ACTORS * MOVES_PER_TURN) as u64;
 const LONGEST_GAME: usize = 2000;
 const TOLERANCE: f32 = 0.05;
 const LAMBDA: f32 = 0.7;
-/// The chance of a random query, which also gets an actor off any cell in the end.
+/// The chance of a random query. Such queries also ensure that an actor leaves every cell in the end.
 const EXPLORATION: f64 = 0.015;
 
 /// What the actors share in one round.
@@ -36,6 +36,7 @@ struct Round<'a> {
     is_careful: bool,
 }
 
+/// Plays one game after another, and gathers a training sample from each move.
 struct Actor {
     board_kind: BoardKind,
     rng: Rng,
@@ -51,7 +52,8 @@ struct Actor {
 impl Actor {
     fn new(band: &Band, board_kind: BoardKind, mut rng: Rng) -> Self {
         let maze = band.board(board_kind, &mut rng);
-        let (priced, plan) = (PricedPosition::new(), CellPlan::default());
+        let priced = PricedPosition::new();
+        let plan = CellPlan::default();
         Self { board_kind, rng, maze, priced, plan, refresh: 1, moves: 0, samples: Vec::new() }
     }
 
@@ -65,12 +67,14 @@ impl Actor {
             let (revised, next) = self.make_move(round, batch);
             self.samples.push(TrainingSample { features, target: value + LAMBDA * revised });
             if self.maze.is_won() || self.moves >= LONGEST_GAME {
-                (self.maze, self.moves) = (round.band.board(self.board_kind, &mut self.rng), 0);
+                self.maze = round.band.board(self.board_kind, &mut self.rng);
+                self.moves = 0;
             } else {
                 *expected = Some(next);
             }
         }
-        // Only the plan's errors flow backwards: neither the dice's luck nor exploring enters a target.
+        // Only the errors of the plans are passed back to earlier moves. Neither the dice's luck nor exploring enters a
+        // target.
         for turn in (0..MOVES_PER_TURN - 1).rev() {
             if let Some(expected) = expected[turn] {
                 self.samples[turn].target += LAMBDA * (self.samples[turn + 1].target - expected);
@@ -109,7 +113,8 @@ impl Actor {
     /// Plays until the piece leaves its cell. Returns by how much new plans revised the value on the way, and the value
     /// that the last plan gave to where the piece went.
     fn make_move(&mut self, round: &Round, batch: &mut Batch) -> (f32, f32) {
-        let (from, mut revised) = (self.maze.piece(), 0.0);
+        let from = self.maze.piece();
+        let mut revised = 0.0;
         self.moves += 1;
         loop {
             let pattern = self.maze.board().blocks_around(from);
@@ -145,13 +150,14 @@ pub(crate) struct Trainer {
 }
 
 impl Trainer {
-    /// The band gets its share of `moves`.
+    /// Prepares to train for the band's share of `moves`, from the `start` weights if there are any.
     pub fn new(band: &'static Band, seed: u64, moves: u64, start: Option<&Weights>) -> Self {
         let Scope { largest_size, densest } = band.scope;
         let streams = Streams::new("train", seed, &format!("{largest_size} {densest}"));
         let actor =
             |index: usize| Actor::new(band, band.kinds[index % band.kinds.len()], streams.stream(1 + index as u64));
-        let (actors, mut rng) = ((0..ACTORS).map(actor).collect(), streams.stream(0));
+        let actors = (0..ACTORS).map(actor).collect();
+        let mut rng = streams.stream(0);
         let float_network = match start {
             Some(weights) => FloatNetwork::resuming(weights.network(weights.index_for(band.scope)), &mut rng),
             None => FloatNetwork::untrained(&mut rng),
@@ -169,7 +175,7 @@ impl Trainer {
         (self.band.scope, self.float_network.compact())
     }
 
-    /// Trains until `part` in `whole` of the training is over, and calls `on_round` after each round.
+    /// Trains until the fraction `part / whole` of the training is over, and calls `on_round` after each round.
     pub fn train_until(&mut self, part: u64, whole: u64, on_round: impl Fn()) {
         while self.rounds_done < (u128::from(self.rounds) * u128::from(part)).div_ceil(whole.into()) as u64 {
             self.round();

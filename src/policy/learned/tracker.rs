@@ -9,8 +9,8 @@ use crate::maze::{Effect, Maze};
 use crate::policy::advisor::Change;
 use crate::policy::planning::{FeeTable, Prices};
 
-/// Moves between fresh prices, in a game from this start. On a large board they cost more than the network, and one move
-/// changes little. Where blocks are few, prices are quick to find and every block matters.
+/// Gives the number of moves between fresh prices in a game from this start. On a large board, prices cost more than
+/// the network does, and one move changes them little. With few blocks they are quick to find, and every block matters.
 pub(super) fn default_refresh(start: &Maze) -> usize {
     let cells = start.size().pow(2);
     1 + cells.min(5 * start.board().blocks()) / 320
@@ -50,7 +50,8 @@ impl PricedPosition {
     }
 
     fn reprice(&mut self) -> bool {
-        (self.moves_since_pricing, self.priced_around_finish) = (0, self.around_finish());
+        self.moves_since_pricing = 0;
+        self.priced_around_finish = self.around_finish();
         self.prices.update(self.position.maze())
     }
 }
@@ -61,7 +62,7 @@ pub(crate) struct GameTracker {
     weights: Arc<Weights>,
     priced: PricedPosition,
     reprices_every_move: bool,
-    /// For this game: the index of its network, and the moves between fresh prices.
+    /// The index of this game's network, and the number of moves between fresh prices.
     network: usize,
     refresh: usize,
 }
@@ -76,7 +77,8 @@ impl GameTracker {
         Self { reprices_every_move: true, ..Self::new(weights) }
     }
 
-    /// Returns whether anything that a value depends on may have changed, other than the piece's cell.
+    /// Catches up with the game. Returns whether anything that a value depends on may have changed, other than the
+    /// piece's cell.
     pub fn follow(&mut self, maze: &Maze, change: Change) -> bool {
         let priced = &mut self.priced;
         match change {
@@ -97,7 +99,7 @@ impl GameTracker {
         (Evaluator { network: self.weights.network(self.network), prices }, position)
     }
 
-    /// The value of what `effect` makes of any position of this game. It must not be a win.
+    /// Gives the value of `maze` after `effect`, which must not win. `maze` may be any position of this game.
     pub fn value_of(&mut self, maze: &Maze, effect: Effect) -> f32 {
         let (evaluator, position) = self.view();
         position.follow(maze);

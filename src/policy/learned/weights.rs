@@ -12,7 +12,7 @@ use crate::maze::Maze;
 use crate::policy::LARGEST_FILE;
 
 pub(crate) struct Weights {
-    /// The last serves every board. Unpacking takes a while, so a built-in network waits until it is needed.
+    /// The last network serves every board. Unpacking takes a while, so a built-in network is unpacked on first use.
     networks: Vec<(Stored, OnceLock<Network>)>,
 }
 
@@ -48,13 +48,13 @@ impl Weights {
         Ok(Self { networks: networks.into_iter().map(|stored| (stored, OnceLock::new())).collect() })
     }
 
-    /// Of the network that plays a game from this start.
+    /// Gives the index of the network that plays a game from this start.
     pub fn index_for_game(&self, start: &Maze) -> usize {
         let densest = (100 * start.board().blocks()).div_ceil(start.size().pow(2));
         self.index_for(Scope { largest_size: start.size(), densest })
     }
 
-    /// Of the first network that serves all these boards.
+    /// Gives the index of the first network that serves all these boards.
     pub(super) fn index_for(&self, boards: Scope) -> usize {
         let serves = |scope: Scope| boards.largest_size <= scope.largest_size && boards.densest <= scope.densest;
         self.networks.iter().position(|(stored, _)| serves(stored.scope)).expect("the last network serves every board")

@@ -24,7 +24,7 @@ const MAGIC: &[u8] = b"maze-lab weights\n";
 const FORMAT: u32 = 2;
 /// One group, the second layer's bias and outputs, and the logarithm's bias.
 const DENSE_BYTES_OF_FORMAT_1: usize = size_of::<Group>() + (3 * SECOND + 1) * size_of::<f32>();
-/// Each takes megabytes once it is unpacked.
+/// The number of networks is limited, since each takes megabytes once it is unpacked.
 const MOST_NETWORKS: usize = 40;
 const BLANK: u8 = 16;
 const ESCAPE: i8 = i8::MIN;
@@ -72,7 +72,9 @@ pub(crate) fn write(networks: &[(Scope, Network)]) -> Vec<u8> {
     for (scope, network) in networks {
         let packed = deflate::compress_to_vec(&bytes_of(network), 6);
         bytes.extend(
-            [scope.largest_size, scope.densest, packed.len()].into_iter().flat_map(|it| (it as u32).to_le_bytes()),
+            [scope.largest_size, scope.densest, packed.len()]
+                .into_iter()
+                .flat_map(|number| (number as u32).to_le_bytes()),
         );
         bytes.extend(packed);
     }
@@ -87,7 +89,10 @@ fn bytes_of(network: &Network) -> Vec<u8> {
         let weights = || row.iter().flat_map(|embedding| embedding.0);
         let shift = weights().fold(0, |bits, weight| bits | weight).trailing_zeros() as u8;
         bytes.push(shift);
-        for weight in weights().take_while(|_| shift != BLANK).map(|weight| weight >> shift) {
+        if shift == BLANK {
+            continue;
+        }
+        for weight in weights().map(|weight| weight >> shift) {
             let small = i8::try_from(weight).unwrap_or(ESCAPE);
             bytes.extend(small.to_le_bytes());
             if small == ESCAPE {
@@ -98,7 +103,7 @@ fn bytes_of(network: &Network) -> Vec<u8> {
     bytes
 }
 
-/// What is left to read. Every method gives `None` for what no lab would have written.
+/// The bytes that are left to read. Every method gives `None` if they are malformed.
 struct Bytes<'a>(&'a [u8]);
 
 impl Bytes<'_> {
@@ -158,7 +163,10 @@ impl Bytes<'_> {
         self.numbers(network.dense_layers.parts())?;
         for row in network.rows_mut() {
             let [shift] = self.take().filter(|&[shift]| shift <= BLANK)?;
-            for weight in row.iter_mut().flat_map(|embedding| &mut embedding.0).take_while(|_| shift != BLANK) {
+            if shift == BLANK {
+                continue;
+            }
+            for weight in row.iter_mut().flat_map(|embedding| &mut embedding.0) {
                 let small = i8::from_le_bytes(self.take()?);
                 *weight = if small == ESCAPE { i16::from_le_bytes(self.take()?) } else { small.into() } << shift;
             }
@@ -187,7 +195,9 @@ mod tests {
     fn a_network_is_read_as_it_was_written() {
         let mut extreme = Network::blank(MOST_GROUPS);
         let weights = [[i16::MIN, 0], [i16::MAX, -1], [-128, 127], [-256, 256], [-129, 128]];
-        extreme.rows_mut().zip(weights).for_each(|(row, weights)| row[1].0[..2].copy_from_slice(&weights));
+        for (row, weights) in extreme.rows_mut().zip(weights) {
+            row[1].0[..2].copy_from_slice(&weights);
+        }
         let [old, new] = [&Weights::of_format_1(), &*Weights::built_in()].map(|weights| weights.network(0).clone());
         for network in [old, new, extreme] {
             let networks = [(EVERY_BOARD, network)];
@@ -213,7 +223,7 @@ mod tests {
         fn spoiled_weights_serve_every_board_or_are_refused(
             edits in prop::collection::vec((prop_oneof![0..40usize, 0..40_000usize], 0..3usize, any::<Option<u8>>()), 1..4),
         ) {
-            let numbers = |numbers: &[usize]| numbers.iter().flat_map(|&it| (it as u32).to_le_bytes()).collect::<Vec<u8>>();
+            let numbers = |numbers: &[usize]| numbers.iter().flat_map(|&number| (number as u32).to_le_bytes()).collect::<Vec<u8>>();
             let old = [MAGIC, &numbers(&[1, 1, MAX_SIZE]), &[0; DENSE_BYTES_OF_FORMAT_1 + ROWS_OF_FORMAT_1]].concat();
             let new = |network: &[u8]| {
                 let packed = deflate::compress_to_vec(network, 1);

@@ -1,4 +1,5 @@
-//! The queries that a block will save later, by its distance from the finish. Prices see only its use now.
+//! The worth of a block: the queries that it will save later, by its distance from the finish. Prices see only its
+//! present use.
 //!
 //! The piece stops only against something, so a finish in open space needs blocks built out to it, and kept there.
 
@@ -7,18 +8,19 @@ use crate::policy::constants::{Constant, Constants};
 
 const RINGS_BEHIND: usize = 6;
 
-/// In queries saved.
+/// The fitted numbers behind the worth of a block, which is counted in queries saved.
 #[derive(Clone, Copy)]
 pub(crate) struct Worths {
     pub on_finish: f32,
     pub beside_finish: f32,
     pub two_from_finish: f32,
-    /// Each neighbour of the finish that is solid already leaves this share of the worth of another.
+    /// The worths near the finish are multiplied by this for each of its neighbours that is solid already.
     pub per_stopper: f32,
-    /// A block nearer to a bare finish than anything solid, and what each cell of the gap adds.
+    /// The worth of a block that is nearer to a bare finish than anything solid is, and what each cell of that gap
+    /// adds.
     pub at_front: f32,
     pub per_cell_of_gap: f32,
-    /// The share left to each of the rings behind the front, which back it up.
+    /// The worth is multiplied by this for each ring farther out than the nearest solid cell.
     pub per_ring_behind: f32,
     /// Setbacks cost more on a large board. So worths are scaled by the lower of two lines in its size: a steep one
     /// through 0, and a shallow one.
@@ -31,7 +33,9 @@ pub(crate) struct Worths {
 
 impl Constants for Worths {
     fn fields(&mut self) -> Vec<(String, Constant<'_>)> {
-        let (queries, share, factor) = ([-100.0, 100.0], [0.0, 1.0], [0.0, 10.0]);
+        let queries = [-100.0, 100.0];
+        let share = [0.0, 1.0];
+        let factor = [0.0, 10.0];
         let fields = [
             ("on_finish", &mut self.on_finish, queries),
             ("beside_finish", &mut self.beside_finish, queries),
@@ -54,7 +58,8 @@ pub(crate) struct BlockWorth {
     weight: f32,
     worths: Worths,
     finish: Cell,
-    /// Multiples of 1/16, which add up exactly in any order.
+    /// The worth of a block at each distance from the finish. All are multiples of 1/16, which add up exactly in any
+    /// order.
     by_distance: [f32; 64],
 }
 
@@ -66,7 +71,8 @@ impl BlockWorth {
 
     pub fn update(&mut self, maze: &Maze) {
         let sixteenths = |worth: f32| (16.0 * self.weight * worth) as i32 as f32 / 16.0;
-        let (worths, size) = (&self.worths, maze.size() as f32);
+        let worths = &self.worths;
+        let size = maze.size() as f32;
         let scale = (worths.scale_steep * size).min(worths.scale_base + worths.scale_shallow * size);
         self.finish = maze.finish();
         self.by_distance = [0.0; 64];
@@ -106,7 +112,9 @@ impl BlockWorth {
 
 /// The distance from the finish to the nearest other cell that is a block or outside the board.
 fn nearest_solid(maze: &Maze) -> usize {
-    let (board, row, column) = (maze.board(), maze.finish().row(), maze.finish().column());
+    let board = maze.board();
+    let row = maze.finish().row();
+    let column = maze.finish().column();
     let mut empty = board.empty_in_row(row) | 1 << column;
     let mut meets_something = |radius: usize| {
         empty &= board.empty_in_row(row - radius) & board.empty_in_row(row + radius);

@@ -21,14 +21,14 @@ impl Exit {
         PricedExit { action, direction, through_block, price, left_behind }
     }
 
-    /// A ram that moves no block is the slide that comes just before it among the exits.
+    /// Whether this is a ram that moves no block. It then equals the slide that comes just before it among the exits.
     #[inline(always)]
     pub fn repeats_slide(&self) -> bool {
         self.action == Action::Ram && !self.effect.changes_blocks()
     }
 }
 
-/// At most three in each direction: a slide, a ram from afar, and a ram of the adjacent block.
+/// The exits of one cell. Each direction has at most three: a slide, a ram from afar, and a ram of the adjacent block.
 #[derive(Clone, Default)]
 pub(crate) struct Exits(Vec<Exit>);
 
@@ -39,10 +39,12 @@ impl Exits {
         &self.0
     }
 
-    /// In each direction, those that are open as the board stands come first.
+    /// Finds the exits of the piece's cell. In each direction, those that are open as the board stands come first.
     pub fn find(&mut self, maze: &Maze) -> &[Exit] {
-        let (board, piece) = (maze.board(), maze.piece());
-        let (inside, blocks) = (board.inside_around(piece), board.blocks_around(piece));
+        let board = maze.board();
+        let piece = maze.piece();
+        let inside = board.inside_around(piece);
+        let blocks = board.blocks_around(piece);
         let unused = Exit {
             action: Action::Slide,
             direction: Direction::North,
@@ -50,8 +52,10 @@ impl Exits {
             effect: Effect::moving_to(piece),
         };
         self.0.resize(Self::MOST, unused);
-        let (exits, mut count) = (&mut self.0[..Self::MOST], 0);
-        // Which exits there are is as good as random, so all are written, and only the real ones counted.
+        let exits = &mut self.0[..Self::MOST];
+        let mut count = 0;
+        // Branches on which exits exist would often be mispredicted. So all are written, and only the real ones are
+        // counted.
         vectorised!(_ => Direction::each(
             #[inline(always)]
             |direction| {
@@ -64,11 +68,11 @@ impl Exits {
                     filled: (from < to).then_some(cell(to)),
                 };
                 let [inside, blocked] = [inside, blocks].map(|bits| usize::from(bits >> direction as u8 & 1));
-                let shoves = usize::from(run > 0);
+                let can_push = usize::from(run > 0);
                 exits[count + 2 - 2 * blocked] = exit(Action::Ram, true, ram(1, 1 + run));
-                exits[count + blocked * shoves] = exit(Action::Slide, false, Effect::moving_to(cell(1 + run)));
-                exits[count + blocked * shoves + 1] = exit(Action::Ram, false, ram(2 + run, 2 + run + pushed));
-                count += inside * (2 + shoves);
+                exits[count + blocked * can_push] = exit(Action::Slide, false, Effect::moving_to(cell(1 + run)));
+                exits[count + blocked * can_push + 1] = exit(Action::Ram, false, ram(2 + run, 2 + run + pushed));
+                count += inside * (2 + can_push);
             },
         ));
         self.0.truncate(count);
@@ -88,13 +92,11 @@ mod tests {
             let adjacent = maze.piece().step(direction);
             for _ in 0..if maze.contains(adjacent) { 2 } else { 0 } {
                 for action in [Action::Slide, Action::Ram] {
-                    let (through_block, effect) = (maze.is_block(adjacent), maze.effect(action, direction));
-                    exits.extend((effect.piece != maze.piece()).then_some(Exit {
-                        action,
-                        direction,
-                        through_block,
-                        effect,
-                    }));
+                    let through_block = maze.is_block(adjacent);
+                    let effect = maze.effect(action, direction);
+                    if effect.piece != maze.piece() {
+                        exits.push(Exit { action, direction, through_block, effect });
+                    }
                 }
                 maze.toggle(adjacent);
             }

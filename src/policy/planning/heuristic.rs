@@ -5,15 +5,15 @@ use crate::maze::{Cell, Maze};
 use crate::policy::constants::{Constant, Constants};
 use crate::policy::{Parameter, Settings};
 
-/// Smaller boards forgive a missed win more easily, and pay their share of the toll.
+/// A missed win costs less on a smaller board, so below this size the toll shrinks in proportion.
 const SIZE_OF_FULL_TOLL: usize = 10;
 
 /// The fitted numbers of the heuristic, which suit one policy.
 #[derive(Clone, Copy)]
 pub(crate) struct HeuristicFit {
-    /// The default of that parameter.
+    /// The default of the parameter `toll`.
     pub toll: f64,
-    /// The share of the toll that each cell of size above 10 adds, on a board without blocks.
+    /// The share of the toll that each unit of board size above 10 adds, on a board without blocks.
     pub toll_per_open_cell: f32,
     pub fees: FeeTable,
     pub worths: Worths,
@@ -31,7 +31,7 @@ pub(crate) struct Heuristic {
     prices: Prices,
     pub worth: BlockWorth,
     toll_per_open_cell: f32,
-    /// In full, and for the board at hand.
+    /// The toll as the parameter sets it, and as it is scaled for the present board.
     full_toll: f32,
     toll: f32,
 }
@@ -51,19 +51,21 @@ impl Heuristic {
 
     pub fn new(fit: HeuristicFit, settings: &Settings) -> Self {
         let HeuristicFit { fees, worths, toll_per_open_cell, .. } = fit.replaced_by(settings);
-        let (toll, keep) = (settings.number("toll") as f32, settings.number("keep") as f32);
+        let toll = settings.number("toll") as f32;
+        let keep = settings.number("keep") as f32;
         let worth = BlockWorth::new(keep, worths);
         Self { prices: Prices::new(fees), worth, toll_per_open_cell, full_toll: toll, toll }
     }
 
-    /// Returns whether anything but the piece has changed since the last time.
+    /// Catches up with the position. Returns whether anything but the piece has changed since the last call.
     pub fn update(&mut self, maze: &Maze) -> bool {
         let has_changed = self.prices.update(maze);
         if has_changed {
             self.toll = self.full_toll * maze.size().min(SIZE_OF_FULL_TOLL) as f32 / SIZE_OF_FULL_TOLL as f32;
             if maze.size() > SIZE_OF_FULL_TOLL && self.toll_per_open_cell > 0.0 {
                 // A missed win costs more where the piece slides far.
-                let (length, openness) = ((maze.size() - SIZE_OF_FULL_TOLL) as f32, maze.board().openness());
+                let length = (maze.size() - SIZE_OF_FULL_TOLL) as f32;
+                let openness = maze.board().openness();
                 self.toll *= 1.0 + self.toll_per_open_cell * length * openness * openness;
             }
             self.worth.update(maze);

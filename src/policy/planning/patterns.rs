@@ -14,7 +14,7 @@ use fearless_simd::{f32x4, f32x8};
 
 use crate::base::vector::{Backend, Unit, vectorised};
 use crate::maze::{Action, Direction, set_bits};
-use crate::policy::Opinion;
+use crate::policy::opinion::{Opinion, Outcomes};
 
 /// A way out of the model.
 #[derive(Clone, Copy, Debug)]
@@ -41,7 +41,7 @@ impl PricedExit {
 type HalfRow = [f32; 8];
 type PatternRow = [HalfRow; 2];
 
-/// Stands in for one over a weight of 0: a choice that can change nothing.
+/// Stands in for 1 / 0, where a choice can change nothing and so has the weight 0.
 const NEAR_INFINITY: f32 = 1e9;
 const MOST_SWEEPS: usize = 200;
 
@@ -50,14 +50,15 @@ const HAS_DIAGONAL: [PatternRow; 4] = {
     let mut table = [[[0.0; 8]; 2]; 4];
     let mut index = 0;
     while index < 64 {
-        let (diagonal, lane) = (index / 16, index % 16);
+        let diagonal = index / 16;
+        let lane = index % 16;
         table[diagonal][lane / 8][lane % 8] = (lane >> diagonal & 1) as f32;
         index += 1;
     }
     table
 };
 
-/// What depends only on which neighbours are on the board.
+/// The weights of the edits, which depend only on which neighbours are on the board.
 #[repr(C, align(32))]
 struct EditWeights {
     /// For `PLACE` and `REMOVE`, and each diagonal: 1 in the lanes that it changes.
@@ -77,11 +78,15 @@ impl EditWeights {
         BY_EDGES[usize::from(inside & 15)].get_or_init(|| Box::new(Self::new(usize::from(inside))))
     }
 
-    /// Unrolled on the vector path, so that each body is compiled for the blocks of its own row.
+    /// Calls `body` for each row in use. It is unrolled on the vector path, so that each call is compiled for the
+    /// blocks of its own row.
     #[inline(always)]
     fn each_row<S: Backend>(&self, _: S, mut body: impl FnMut(usize)) {
         if S::IS_SCALAR {
-            return set_bits(self.rows.into()).for_each(|row| body(row % 16));
+            for row in set_bits(self.rows.into()) {
+                body(row % 16);
+            }
+            return;
         }
         macro_rules! unrolled {
             ($($row:literal)*) => {$(
@@ -133,18 +138,19 @@ impl<S: Simd> WeightedSum<S> {
 struct ActionExits<S: Simd> {
     /// By direction, and by whether that holds a block.
     straight: [[(WeightedSum<S>, f32x4<S>); 2]; 4],
-    /// All in one, since the same are open in every row.
+    /// The diagonal exits are added up beforehand, since the same ones are open in every row.
     diagonal: (WeightedSum<S>, [f32x8<S>; 4]),
 }
 
 impl<S: Simd> ActionExits<S> {
-    /// What each die makes of them in a row.
+    /// Gives the weighted sum of the open exits in a row, for each die.
     #[inline(always)]
     fn by_die(&self, row: usize) -> [WeightedSum<S>; 2] {
         let (mut four, mut slopes) = self.straight[0][row & 1];
         for way in 1..4 {
             let (throw, more) = self.straight[way][row >> way & 1];
-            (four, slopes) = (four.plus(throw), slopes + more);
+            four = four.plus(throw);
+            slopes = slopes + more;
         }
         let (mut rest, rest_slopes) = self.diagonal;
         for bit in 0..4 {
@@ -197,7 +203,7 @@ impl PatternMdp {
     }
 
     /// The value after each action in each direction.
-    pub fn outcomes(&self, pattern: u8) -> [[f32; 8]; 4] {
+    pub fn outcomes(&self, pattern: u8) -> Outcomes {
         let mut outcomes = [[self.value(pattern); 8]; 4];
         let blocks: [f32; 8] = std::array::from_fn(|way| f32::from(pattern >> way & 1));
         for exit in &self.exits {
@@ -268,7 +274,8 @@ impl PatternMdp {
             for way in 0..4 {
                 price += has[way] * exit.left_behind[4 + way];
             }
-            let (ways, way) = (&mut ways[exit.action as usize & 1], exit.direction as usize);
+            let ways = &mut ways[exit.action as usize & 1];
+            let way = exit.direction as usize;
             if way < 4 {
                 let slopes = f32x4::from_slice(simd, &exit.left_behind[..4]);
                 ways.straight[way][usize::from(exit.through_block)] =
@@ -307,8 +314,10 @@ impl PatternMdp {
     /// The new values of half a row.
     #[inline(always)]
     fn back_up<S: Simd>(&self, before: f32x8<S>, edits: &EditWeights, row: usize, half: usize) -> f32x8<S> {
-        let (simd, values) = (before.simd, &self.values.0);
-        // For `PLACE` and `REMOVE`. Adding to -0 costs nothing. The order of the sum is part of the games.
+        let simd = before.simd;
+        let values = &self.values.0;
+        // These are the sums for `PLACE` and `REMOVE`. Adding to -0 is optimised away. Another order of the sum would
+        // round differently, and change the games.
         let mut four = [f32x8::splat(simd, -0.0); 2];
         for way in [3, 2, 1, 0] {
             four[row >> way & 1] += f32x8::load_array(simd, values[row ^ 1 << way][half]);
@@ -355,8 +364,9 @@ mod tests {
                     Action::Remove => values[pattern & !(1 << way)],
                     _ => {
                         let wanted = (action, way, pattern >> way & 1 == 1);
-                        let exit =
-                            exits.iter().find(|it| (it.action, it.direction as usize, it.through_block) == wanted);
+                        let exit = exits
+                            .iter()
+                            .find(|exit| (exit.action, exit.direction as usize, exit.through_block) == wanted);
                         exit.map_or(values[pattern], |exit| {
                             let blocks = (0..8).filter(|block| pattern >> block & 1 == 1);
                             f64::from(exit.price + blocks.map(|block| exit.left_behind[block]).sum::<f32>())
@@ -381,7 +391,8 @@ mod tests {
     #[test]
     fn both_paths_solve_the_model_that_the_rules_define() {
         let mut rng = Rng::from_seed(2);
-        let (mut vector, mut scalar) = (PatternMdp::default(), PatternMdp::default());
+        let mut vector = PatternMdp::default();
+        let mut scalar = PatternMdp::default();
         for maze in samples::positions(4).take(32) {
             let inside = maze.board().inside_around(maze.piece());
             let mut exits = Exits::default();

@@ -4,7 +4,8 @@ use crate::maze::Cell;
 
 const MOST_PLANS: usize = 16;
 
-/// The owner must `clear` it when anything that plans depend on changes, other than the piece's cell.
+/// A plan for each of a few cells. The owner must `clear` it when anything that the plans depend on changes, other than
+/// the piece's cell.
 #[derive(Clone)]
 pub(crate) struct PlanCache<T> {
     /// The cell of each plan that still holds. The plans after those are spare.
@@ -18,7 +19,7 @@ impl<T: Clone> PlanCache<T> {
         Self { cells: Vec::new(), plans: vec![blank], current: 0 }
     }
 
-    /// The current plan stays current.
+    /// Forgets every cell. The current plan can still be read.
     pub fn clear(&mut self) {
         self.cells.clear();
     }
@@ -85,7 +86,8 @@ mod tests {
         for (name, weights) in [("mdp", None), ("learned", Some(&*built_in)), ("champion", Some(&*built_in))] {
             let kind = registry.find(name).unwrap();
             let factory = kind.build(&kind.defaults()).unwrap();
-            let (mut player, mut returns) = (factory.player(), 0);
+            let mut player = factory.player();
+            let mut returns = 0;
             for game in 0..30 {
                 let mut watcher = FreshPolicyCheck { factory: &*factory, weights, arrivals: Vec::new() };
                 player.play(&dealer.deal(game), Limits::capped_at(100), Some(&mut watcher)).unwrap();

@@ -28,10 +28,10 @@ pub(super) trait LaneBoards<S: Simd> {
 
     fn unwon(&self) -> mask32x8<S>;
 
-    /// Plays a query in the lanes that are `playing`, but for what is left to `complete`.
+    /// Plays the branch-free part of a query in the lanes that are `playing`.
     fn act(&mut self, throws: Throws<S>, playing: mask32x8<S>);
 
-    /// The part of the last query that needs branches.
+    /// Finishes the last query with the part that needs branches.
     fn complete(&mut self) {}
 }
 
@@ -117,10 +117,11 @@ impl<S: Simd, B: LaneBoards<S>> GameLanes<S, B> {
                 self.dice.load(lane, &deal.dice);
                 self.games[lane] = Some(LaneGame { index, policy: Rng::from_seed(deal.policy_seed), played: UNPLAYED });
             }
-            (*flips, self.allowances[lane]) =
-                self.games[lane].as_mut().map_or((0, 0), |LaneGame { policy, played, .. }| {
-                    (policy.bits(), (max_queries - played.queries()).min(CHUNK as u64) as u32)
-                });
+            self.allowances[lane] = 0;
+            if let Some(LaneGame { policy, played, .. }) = &mut self.games[lane] {
+                *flips = policy.bits();
+                self.allowances[lane] = (max_queries - played.queries()).min(CHUNK as u64) as u32;
+            }
         }
         let plays = self.games.iter().any(Option::is_some);
         if plays {
@@ -135,7 +136,9 @@ impl<S: Simd, B: LaneBoards<S>> GameLanes<S, B> {
         let unwon = self.boards.unwon().to_bitmask();
         for (lane, counts) in self.counts.to_array().into_iter().enumerate() {
             let Some(LaneGame { index, played, .. }) = &mut self.games[lane] else { continue };
-            played.actions.iter_mut().zip(counts.to_le_bytes()).for_each(|(all, these)| *all += u32::from(these));
+            for (total, count) in played.actions.iter_mut().zip(counts.to_le_bytes()) {
+                *total += u32::from(count);
+            }
             if unwon >> lane & 1 == 0 {
                 played.outcome = Outcome::Won;
             }
@@ -146,10 +149,11 @@ impl<S: Simd, B: LaneBoards<S>> GameLanes<S, B> {
         }
     }
 
-    /// All of a query but `LaneBoards::complete`.
+    /// Plays a query, except for the part that `LaneBoards::complete` does.
     #[inline(always)]
     fn act(&mut self, query: usize) {
-        let (throws, zero) = (self.throws[query], u32x8::splat(self.simd, 0));
+        let throws = self.throws[query];
+        let zero = u32x8::splat(self.simd, 0);
         let playing = self.boards.unwon() & u32x8::load_array(self.simd, self.allowances).simd_gt(query as u32);
         self.counts += playing.select((zero + 1) << (throws.actions << 3), zero);
         self.boards.act(throws, playing);

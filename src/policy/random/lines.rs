@@ -37,7 +37,8 @@ impl BoardLines {
 
 /// What a step in each direction adds to a packed cell.
 const STEPS: [u32; 8] = {
-    let (mut steps, mut way) = ([0; 8], 0);
+    let mut steps = [0; 8];
+    let mut way = 0;
     while way < 8 {
         let (down, right) = Direction::ALL[way].offset();
         steps[way] = DOWN.wrapping_mul(down as u32).wrapping_add(RIGHT.wrapping_mul(right as u32));
@@ -81,8 +82,9 @@ impl<S: Simd> LaneBoards<S> for Lines<S> {
         for lines in maze.board().lines_in_use() {
             self.boards[lane].0[lines.clone()].copy_from_slice(&maze.board().lines()[lines]);
         }
-        (self.sizes[lane], self.pieces[lane], self.finishes[lane]) =
-            (maze.size() as u32, pack(maze.piece()), pack(maze.finish()));
+        self.sizes[lane] = maze.size() as u32;
+        self.pieces[lane] = pack(maze.piece());
+        self.finishes[lane] = pack(maze.finish());
     }
 
     #[inline(always)]
@@ -93,8 +95,11 @@ impl<S: Simd> LaneBoards<S> for Lines<S> {
     #[inline(always)]
     fn act(&mut self, throws: Throws<S>, playing: mask32x8<S>) {
         let load = |lanes: [u32; LANES]| u32x8::load_array(self.simd, lanes);
-        let (sizes, pieces, zero) = (load(self.sizes), load(self.pieces), load([0; LANES]));
-        let (action, step) = (throws.actions, throws.by_direction(STEPS));
+        let sizes = load(self.sizes);
+        let pieces = load(self.pieces);
+        let zero = load([0; LANES]);
+        let action = throws.actions;
+        let step = throws.by_direction(STEPS);
         let moves = playing & action.simd_lt(Action::Place as u32);
         let rams = playing & action.simd_eq(Action::Ram as u32);
 
@@ -128,7 +133,8 @@ impl<S: Simd> Lines<S> {
             *line = board.0[usize::from(number as u8)];
         }
         let lines = u64x8::load_array(self.simd, lines);
-        let (bit, upwards) = (throws.directions.simd_lt(2).select(pieces >> 8, pieces) & 63, throws.directions & 1);
+        let bit = throws.directions.simd_lt(2).select(pieces >> 8, pieces) & 63;
+        let upwards = throws.directions & 1;
         let passed = widen(upwards.simd_eq(1).select(bit + 1, (bit ^ 63) + 1) & 63);
         let ahead = widen(upwards).simd_eq(1).select(lines, lines.reverse_bits()) >> passed;
         let slid = (ahead & !(ahead + 1)).count_ones();

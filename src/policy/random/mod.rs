@@ -31,7 +31,8 @@ impl Random {
     #[inline]
     fn flip(&mut self, rng: &mut Rng) -> usize {
         if self.left == 0 {
-            (self.bits, self.left) = (rng.bits(), u64::BITS);
+            self.bits = rng.bits();
+            self.left = u64::BITS;
         }
         let bit = self.bits & 1;
         self.bits >>= 1;
@@ -70,14 +71,18 @@ impl Player for Random {
     }
 
     fn play_all(&mut self, deals: &[Deal], limits: Limits, played: &mut Vec<Played>) -> Result<()> {
-        let Some(unit) = crate::base::vector::unit().filter(|_| deals.len() >= FEWEST_GAMES) else {
-            return InProcess(Self::default()).play_all(deals, limits, played);
-        };
-        played.extend(match deals.iter().all(|deal| deal.maze.size() <= WordMaze::MAX_SIZE) {
-            true => on_widest!(unit, simd => lanes::play_all::<_, words::Words<_>>(simd, deals, limits)),
-            false => on_widest!(unit, simd => lanes::play_all::<_, lines::Lines<_>>(simd, deals, limits)),
-        }?);
-        Ok(())
+        if deals.len() >= FEWEST_GAMES
+            && let Some(unit) = crate::base::vector::unit()
+        {
+            let results = if deals.iter().all(|deal| deal.maze.size() <= WordMaze::MAX_SIZE) {
+                on_widest!(unit, simd => lanes::play_all::<_, words::Words<_>>(simd, deals, limits))
+            } else {
+                on_widest!(unit, simd => lanes::play_all::<_, lines::Lines<_>>(simd, deals, limits))
+            };
+            played.extend(results?);
+            return Ok(());
+        }
+        InProcess(Self::default()).play_all(deals, limits, played)
     }
 }
 
@@ -94,7 +99,8 @@ mod tests {
             let dealer = Dealer::new(5, Boards::Given(mazes.chain([won.clone()]).collect()), 1);
             let deals: Vec<Deal> = (0..231).map(|game| dealer.deal(game)).collect();
             for (count, cap) in [(0, 9), (5, 500), (231, 1), (231, 32), (231, 33), (230, 5000)] {
-                let (deals, limits) = (&deals[..count], Limits::capped_at(cap));
+                let deals = &deals[..count];
+                let limits = Limits::capped_at(cap);
                 let mut together = Vec::new();
                 Random::default().play_all(deals, limits, &mut together).unwrap();
                 let alone: Vec<Played> =

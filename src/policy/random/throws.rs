@@ -5,7 +5,7 @@ use fearless_simd::{u8x32, u32x8, u64x8};
 
 use crate::policy::lanes::{LANES, LaneRng, narrow};
 
-/// What a query came to in each lane, as the numbers of an `Action` and a `Direction`.
+/// The result of a query in each lane, as the numbers of an `Action` and a `Direction`.
 #[derive(Clone, Copy)]
 pub(super) struct Throws<S: Simd> {
     pub actions: u32x8<S>,
@@ -13,7 +13,8 @@ pub(super) struct Throws<S: Simd> {
 }
 
 impl<S: Simd> Throws<S> {
-    /// One query for every two bits of `flips`, lowest first. The first of them picks the coin, and the second the die.
+    /// Draws one query for every two bits of `flips`, lowest first. The first of them picks the coin, and the second
+    /// the die.
     #[inline(always)]
     pub fn draw(simd: S, dice: &mut LaneRng<S>, flips: [u64; LANES], throws: &mut [Self; 32]) {
         for (half, throws) in throws.as_chunks_mut::<16>().0.iter_mut().enumerate() {

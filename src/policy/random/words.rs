@@ -11,7 +11,8 @@ use crate::policy::lanes::{LANES, WordMaze};
 /// For each direction: the bits that a step crosses, a bit for each of the five cells ahead, and all ones if the step
 /// leads to lower bits.
 const WAYS: [[u32; 8]; 3] = {
-    let (mut ways, mut way) = ([[0; 8]; 3], 0);
+    let mut ways = [[0; 8]; 3];
+    let mut way = 0;
     while way < 8 {
         let (down, right) = Direction::ALL[way].offset();
         let step = down * WordMaze::ROW as isize + right;
@@ -30,7 +31,7 @@ pub(super) struct Words<S: Simd> {
     /// All ones where `empty`, `pieces` and `finishes` are reversed.
     reversed: u32x8<S>,
     empty: u32x8<S>,
-    /// The numbers of their bits.
+    /// The indices of the piece's bit and of the finish's.
     pieces: u32x8<S>,
     finishes: u32x8<S>,
     /// The cells of the board, as they are and reversed.
@@ -46,10 +47,14 @@ impl<S: Simd> LaneBoards<S> for Words<S> {
 
     #[inline(always)]
     fn load(&mut self, lane: usize, maze: &Maze) {
-        let (lane, WordMaze { empty, inside, piece, finish }) = (lane % LANES, WordMaze::of(maze));
-        (self.reversed[lane], self.empty[lane]) = (0, empty);
-        (self.pieces[lane], self.finishes[lane]) = (piece, finish);
-        (self.inside[0][lane], self.inside[1][lane]) = (inside, inside.reverse_bits());
+        let lane = lane % LANES;
+        let WordMaze { empty, inside, piece, finish } = WordMaze::of(maze);
+        self.reversed[lane] = 0;
+        self.empty[lane] = empty;
+        self.pieces[lane] = piece;
+        self.finishes[lane] = finish;
+        self.inside[0][lane] = inside;
+        self.inside[1][lane] = inside.reverse_bits();
     }
 
     #[inline(always)]
@@ -59,15 +64,17 @@ impl<S: Simd> LaneBoards<S> for Words<S> {
 
     #[inline(always)]
     fn act(&mut self, throws: Throws<S>, playing: mask32x8<S>) {
-        let (step, ray, reversed) =
-            (throws.by_direction(WAYS[0]), throws.by_direction(WAYS[1]), throws.by_direction(WAYS[2]));
+        let step = throws.by_direction(WAYS[0]);
+        let ray = throws.by_direction(WAYS[1]);
+        let reversed = throws.by_direction(WAYS[2]);
         let turns = std::mem::replace(&mut self.reversed, reversed) ^ reversed;
         self.empty ^= (self.empty ^ self.empty.reverse_bits()) & turns;
         self.pieces ^= turns & 31;
         self.finishes ^= turns & 31;
 
         // From here on, bit 0 is the adjacent cell.
-        let (action, zero) = (throws.actions, u32x8::splat(step.simd, 0));
+        let action = throws.actions;
+        let zero = u32x8::splat(step.simd, 0);
         let inside = reversed.simd_eq(0).select(self.inside[0], self.inside[1]) >> step >> self.pieces;
         let solid = !(self.empty >> step >> self.pieces) & ray;
         let first = lowest_bit(solid);

@@ -20,7 +20,8 @@ pub(super) static PRICE_IN_64: [u8; 512] = {
 
 const fn bucket_table<const LENGTH: usize>(steps: &[usize]) -> [u8; LENGTH] {
     let mut table = [0; LENGTH];
-    let (mut number, mut bucket) = (0, 0);
+    let mut number = 0;
+    let mut bucket = 0;
     while number < LENGTH {
         if bucket < steps.len() && number >= steps[bucket] {
             bucket += 1;

@@ -13,9 +13,9 @@ pub(super) enum Approach {
     CutOff,
     /// Nothing would stop the piece on the finish.
     Unstopped,
-    /// A rammed block would.
+    /// A rammed block would stop the piece on the finish.
     AfterRam,
-    /// A block behind the finish would, unless a ram carried it off.
+    /// A block behind the finish would stop the piece, unless a ram carried it off.
     Loose,
     Firm,
 }
@@ -25,25 +25,28 @@ pub(super) enum Approach {
 struct FinishRay {
     /// How many are empty before the first obstacle.
     run: usize,
-    /// That is the edge (0), a block that cannot be rammed on (1), or one that can (2).
+    /// The obstacle is the edge (0), a block that cannot be rammed on (1), or one that can (2).
     end: usize,
 }
 
-/// Returns the approach from the piece's own cell.
+/// Fills in the rows of all directions. Returns the `Approach` from the piece's own cell.
 pub(super) fn read(maze: &Maze, prices: &Prices, symmetry: Symmetry, features: &mut Features) -> usize {
-    let (board, finish) = (maze.board(), maze.finish());
+    let board = maze.board();
+    let finish = maze.finish();
     let rays = Direction::ALL.map(|direction| {
         let [run, beyond] = board.free_runs(finish, direction);
         FinishRay { run, end: usize::from(board.contains(finish.travel(direction, run + 1))) + usize::from(beyond > 0) }
     });
     let reader = Reader { maze, prices, rays };
     for direction in Direction::ALL {
-        let (ray, back) = (rays[direction as usize], rays[direction.opposite() as usize]);
+        let ray = rays[direction as usize];
+        let back = rays[direction.opposite() as usize];
         let of_ray = (usize::from(LENGTH_IN_7[ray.run]) * 3 + ray.end) * 4 + back.run.min(3);
         let [slide, ram, adjacent_ram, ends, lengths] = reader.moves(direction);
         for (table, row) in [slide, ram, adjacent_ram, ends, Some(of_ray), lengths].into_iter().enumerate() {
             // A table's last row stands for a move that cannot be made.
-            let (row, (vector, lane)) = (row.unwrap_or(TABLES_PER_DIRECTION[table] - 1), slot(direction, table));
+            let row = row.unwrap_or(TABLES_PER_DIRECTION[table] - 1);
+            let (vector, lane) = slot(direction, table);
             features.rows[16 * vector + lane] = (first_row(symmetry.index(), direction, table) + row) as u16;
         }
     }
@@ -57,9 +60,11 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    /// The slide and the ram with the adjacent cell empty, the ram with it blocked, where the first two end, and their lengths.
+    /// Gives a direction's rows for the slide and the ram with the adjacent cell empty, the ram with it blocked, where
+    /// the first two end, and their lengths.
     fn moves(&self, direction: Direction) -> [Option<usize>; 5] {
-        let (board, piece) = (self.maze.board(), self.maze.piece());
+        let board = self.maze.board();
+        let piece = self.maze.piece();
         let adjacent = piece.step(direction);
         if !board.contains(adjacent) {
             return [None; 5];

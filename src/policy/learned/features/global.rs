@@ -8,11 +8,12 @@ use crate::maze::{Direction, Maze};
 use crate::policy::learned::Position;
 use crate::policy::planning::Prices;
 
-/// `approach` is that from the piece's own cell.
+/// Fills in the global rows, the windows and the dense inputs. `approach` is the `Approach` from the piece's own cell.
 #[inline(always)]
 pub(super) fn read(position: &Position, prices: &Prices, symmetry: Symmetry, approach: usize, features: &mut Features) {
     let maze = position.maze();
-    let (board, size) = (maze.board(), maze.size());
+    let board = maze.board();
+    let size = maze.size();
     let mut put = |table: usize, row: usize| {
         debug_assert!(row < GLOBAL_TABLES[table]);
         features.rows[FIRST_GLOBAL + table] = const { first_rows(FIRST_GLOBAL_ROW, GLOBAL_TABLES) }[table] + row as u16;
@@ -66,9 +67,11 @@ pub(super) fn read(position: &Position, prices: &Prices, symmetry: Symmetry, app
 
 /// For a size and a row or column: how many cells lie before it, and how many after.
 static MARGINS: [[u8; 64]; 64] = {
-    let (mut table, mut index) = ([[0; 64]; 64], 0);
+    let mut table = [[0; 64]; 64];
+    let mut index = 0;
     while index < 64 * 64 {
-        let (size, number) = (index / 64, index % 64);
+        let size = index / 64;
+        let number = index % 64;
         if 1 <= number && number <= size {
             table[size][number] = LENGTH_IN_8[number - 1] * 8 + LENGTH_IN_8[size - number];
         }
@@ -80,7 +83,8 @@ static MARGINS: [[u8; 64]; 64] = {
 /// The empty cells around the finish, as the symmetry shows them: its neighbours, then the five rows of a 5 × 5 square.
 #[inline(always)]
 fn surroundings(maze: &Maze, symmetry: Symmetry) -> [u8; 8] {
-    let (finish, mut seen) = (maze.finish(), 0);
+    let finish = maze.finish();
+    let mut seen = 0;
     for (offset, table) in SQUARE_SEEN_AS[symmetry.index()].iter().enumerate() {
         let empty = maze.board().empty_in_row((finish.row() + offset).saturating_sub(2));
         seen |= table[(empty << 2 >> finish.column() & 31) as usize];
@@ -90,12 +94,17 @@ fn surroundings(maze: &Maze, symmetry: Symmetry) -> [u8; 8] {
 
 /// For each symmetry, what the five cells of each row of the square add to `surroundings`.
 static SQUARE_SEEN_AS: [[[u64; 32]; 5]; 8] = {
-    let (mut table, mut index) = ([[[0; 32]; 5]; 8], 0);
+    let mut table = [[[0; 32]; 5]; 8];
+    let mut index = 0;
     while index < 8 * 25 * 32 {
-        let (symmetry, row, column, cells) = (index / 800, index / 160 % 5, index / 32 % 5, index % 32);
+        let symmetry = index / 800;
+        let row = index / 160 % 5;
+        let column = index / 32 % 5;
+        let cells = index % 32;
         let offset = (row as isize - 2, column as isize - 2);
         let (down, right) = Symmetry::turn(symmetry, offset);
-        let (mut bits, mut way) = (1 << (8 * (3 + down) + 2 + right), 0);
+        let mut bits = 1 << (8 * (3 + down) + 2 + right);
+        let mut way = 0;
         while way < 8 {
             let step = Direction::ALL[way].offset();
             if step.0 == offset.0 && step.1 == offset.1 {

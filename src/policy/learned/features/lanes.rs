@@ -15,7 +15,8 @@ use crate::policy::planning::Prices;
 /// A constant for each lane, from its direction and whether it is a second lane.
 macro_rules! by_lane {
     (|$direction:ident, $second:ident| $value:expr) => {{
-        let (mut lanes, mut index) = ([0i16; 16], 0);
+        let mut lanes = [0i16; 16];
+        let mut index = 0;
         while index < 16 {
             let ($direction, $second) = (Direction::ALL[index / 2], index % 2);
             lanes[slot($direction, $second).1] = $value as i16;
@@ -37,7 +38,8 @@ const NO_MOVE: [[i16; 16]; 2] = [
 
 /// For each symmetry and vector, where the lanes' tables start.
 static FIRST_ROWS: [[[i16; 16]; 3]; 8] = {
-    let (mut rows, mut symmetry) = ([[[0; 16]; 3]; 8], 0);
+    let mut rows = [[[0; 16]; 3]; 8];
+    let mut symmetry = 0;
     while symmetry < 8 {
         rows[symmetry] = [
             by_lane!(|direction, second| first_row(symmetry, direction, second)),
@@ -51,7 +53,8 @@ static FIRST_ROWS: [[[i16; 16]; 3]; 8] = {
 
 /// From `3 × down + right + 4` of a direction to its first lane.
 const LANE_OF_STEP: [u8; 16] = {
-    let (mut lanes, mut index) = ([0; 16], 0);
+    let mut lanes = [0; 16];
+    let mut index = 0;
     while index < 8 {
         let (down, right) = Direction::ALL[index].offset();
         lanes[(3 * down + right + 4) as usize] = slot(Direction::ALL[index], 0).1 as u8;
@@ -60,7 +63,7 @@ const LANE_OF_STEP: [u8; 16] = {
     lanes
 };
 
-/// Returns the approach from the piece's own cell.
+/// Fills in the rows of all directions. Returns the `Approach` from the piece's own cell.
 #[inline(always)]
 pub(super) fn read<S: Simd>(
     simd: S,
@@ -69,7 +72,8 @@ pub(super) fn read<S: Simd>(
     symmetry: Symmetry,
     features: &mut Features,
 ) -> usize {
-    let (board, piece) = (maze.board(), maze.piece());
+    let board = maze.board();
+    let piece = maze.piece();
     let (rays, of_rays) = FinishRays::read(simd, maze);
     let zero = i16x16::splat(simd, 0);
 
@@ -77,7 +81,8 @@ pub(super) fn read<S: Simd>(
     let blocked = (constant(simd, DIRECTION_BIT) & i16::from(board.empty_around(piece))).simd_eq(0);
     let obstacles = inside.select(two_obstacles::<S, 1>(simd, board, piece), zero + 1);
     let obstacle = firsts(obstacles);
-    let (has_room, can_push) = (obstacle.simd_gt(2), seconds(obstacles).simd_gt(obstacle + 1));
+    let has_room = obstacle.simd_gt(2);
+    let can_push = seconds(obstacles).simd_gt(obstacle + 1);
     // The steps to the ends of the slide and the ram; and to that of the ram of an adjacent block, with the piece's own cell beside it.
     let steps = [(obstacles - 1 - constant(simd, SECOND)).max(0), pair((obstacle - 2).max(0), zero)];
 
@@ -131,15 +136,17 @@ impl<S: Simd> Offsets<S> {
 }
 
 impl<S: Simd> FinishRays<S> {
-    /// With the rows of the rays' own table.
+    /// Reads the finish's rays. Also gives each direction's row in the table that describes them.
     #[inline(always)]
     fn read(simd: S, maze: &Maze) -> (Self, i16x16<S>) {
-        let (finish, zero) = (maze.finish(), i16x16::splat(simd, 0));
+        let finish = maze.finish();
+        let zero = i16x16::splat(simd, 0);
         let obstacles = two_obstacles::<S, 0>(simd, maze.board(), finish);
         let reach = firsts(obstacles);
         let is_loose = seconds(obstacles).simd_gt(reach + 1);
         let ends = is_inside(maze, finish, reach).select(is_loose.select(zero + 2, zero + 1), zero);
-        let (runs, back_runs) = (reach - 1, opposites(reach) - 1);
+        let runs = reach - 1;
+        let back_runs = opposites(reach) - 1;
         let approach = |approach: Approach| zero + approach as i16;
         let stopped = opposites(ends).simd_eq(2).select(approach(Approach::Loose), approach(Approach::Firm));
         let unstopped = back_runs.simd_eq(1).select(approach(Approach::AfterRam), approach(Approach::Unstopped));
@@ -160,7 +167,8 @@ impl<S: Simd> FinishRays<S> {
     #[inline(always)]
     fn approaches(&self, from: Cell, steps: i16x16<S>) -> (i16x16<S>, i16x16<S>) {
         let offsets = self.offsets(from, steps);
-        let (Offsets { down, right }, distances) = (&offsets, offsets.distances());
+        let Offsets { down, right } = &offsets;
+        let distances = offsets.distances();
         let aside = down.abs().min(right.abs());
         let on_ray = (aside.simd_eq(0) | aside.simd_eq(distances)) & distances.simd_gt(0);
         let lane = look_up(LANE_OF_STEP, down.max(-1).min(1) * 3 + right.max(-1).min(1) + 4);
@@ -183,9 +191,10 @@ fn two_obstacles<S: Simd, const SKIPPED: u32>(simd: S, board: &Board, cell: Cell
     let solid = !(u64x4::from_fn(simd, |axis| board.lines()[usize::from(numbers[axis])]) << FLOOR as u32);
     let bits = u64x4::load_array(
         simd,
-        [cell.row(), cell.column(), cell.column(), cell.column()].map(|it| (it + FLOOR) as u64),
+        [cell.row(), cell.column(), cell.column(), cell.column()].map(|bit| (bit + FLOOR) as u64),
     );
-    let (zero, own) = (u64x4::splat(simd, 0), u64x4::splat(simd, 1) << bits);
+    let zero = u64x4::splat(simd, 0);
+    let own = u64x4::splat(simd, 1) << bits;
 
     let below = to_float(solid & ((own >> SKIPPED) - 1));
     let further_below = below - (below.bitcast::<u64x4<S>>() & u64::MAX << 52).bitcast::<f64x4<S>>();
@@ -202,7 +211,7 @@ fn two_obstacles<S: Simd, const SKIPPED: u32>(simd: S, board: &Board, cell: Cell
     (exponents.bitcast::<i16x16<S>>() - i16x16::from_fn(simd, |lane| bits[lane & !3]) - EXPONENT_BIAS).abs()
 }
 
-/// For numbers below 2^52.
+/// Converts numbers below 2^52 to floats.
 #[inline(always)]
 fn to_float<S: Simd>(numbers: u64x4<S>) -> f64x4<S> {
     const SHIFT: f64 = (1u64 << 52) as f64;
@@ -213,8 +222,10 @@ fn to_float<S: Simd>(numbers: u64x4<S>) -> f64x4<S> {
 #[inline(always)]
 fn gains<S: Simd>(simd: S, prices: &Prices, piece: Cell, steps: [i16x16<S>; 2]) -> (i16x16<S>, i16x16<S>) {
     let stride = constant(simd, DOWN) * Prices::ROW as i16 + constant(simd, RIGHT);
-    let (home, here) = (Prices::index(piece) as i16, prices.of(piece) as i16);
-    let (moves, adjacent_rams) = ((steps[0] * stride + home).to_array(), (steps[1] * stride + home).to_array());
+    let home = Prices::index(piece) as i16;
+    let here = prices.of(piece) as i16;
+    let moves = (steps[0] * stride + home).to_array();
+    let adjacent_rams = (steps[1] * stride + home).to_array();
     let price = |index: i16| prices.at(usize::from(index as u16)) as i16;
     (
         i16x16::from_fn(simd, |lane| price(moves[lane])) - here,
@@ -240,7 +251,7 @@ fn is_inside<S: Simd>(maze: &Maze, from: Cell, steps: i16x16<S>) -> mask16x16<S>
     rows.min(columns).simd_gt(0) & rows.max(columns).simd_lt(maze.size() as i16 + 1)
 }
 
-/// For indices from 0 to 15.
+/// Looks each lane's index, from 0 to 15, up in the table.
 #[inline(always)]
 fn look_up<S: Simd>(table: [u8; 16], indices: i16x16<S>) -> i16x16<S> {
     let table = u8x32::from_fn(indices.simd, |byte| table[byte % 16]);

@@ -25,7 +25,7 @@ pub(super) use tables::{DENSE, Features, ROWS, ROWS_OF_FORMAT_1};
 impl Features {
     pub const BLANK: Self = Self { rows: [0; _], dense: [0.0; _], direct: [0.0; _] };
 
-    /// `prices` may be those of an earlier position: the network is trained on such.
+    /// Reads the features of a position. `prices` may be a few moves old, as they also are in training.
     #[inline(never)]
     pub fn read(&mut self, unit: Option<Unit>, position: &Position, prices: &Prices) {
         let maze = position.maze();
@@ -104,7 +104,8 @@ mod tests {
 
     #[test]
     fn lanes_read_what_is_read_one_direction_at_a_time() {
-        let (mut prices, mut rng) = (Prices::new(FeeTable::STANDARD), Rng::from_seed(6));
+        let mut prices = Prices::new(FeeTable::STANDARD);
+        let mut rng = Rng::from_seed(6);
         for mut maze in samples::positions(4) {
             prices.update(&maze);
             for _ in 0..60 {
@@ -126,7 +127,9 @@ mod tests {
             }
             assert_eq!(start, ROWS);
 
-            let (piece, finish, size) = (maze.piece(), maze.finish(), maze.size());
+            let piece = maze.piece();
+            let finish = maze.finish();
+            let size = maze.size();
             let (rows, columns) = (piece.row().abs_diff(finish.row()), piece.column().abs_diff(finish.column()));
             // In line with the finish, two symmetries serve equally well.
             if rows == columns || rows.min(columns) == 0 {

@@ -66,7 +66,9 @@ pub(super) const SEEN_AS: [[u8; 8]; 8] = {
     let mut table = [[0; 8]; 8];
     let mut index = 0;
     while index < 512 {
-        let (symmetry, way, seen) = (index / 64, index / 8 % 8, index % 8);
+        let symmetry = index / 64;
+        let way = index / 8 % 8;
+        let seen = index % 8;
         let (down, right) = Symmetry::turn(symmetry, Direction::ALL[way].offset());
         if Direction::ALL[seen].offset().0 == down && Direction::ALL[seen].offset().1 == right {
             table[symmetry][way] = seen as u8;
@@ -81,7 +83,9 @@ static PATTERN_SEEN_AS: [[u8; 256]; 8] = {
     let mut table = [[0; 256]; 8];
     let mut index = 0;
     while index < 8 * 256 * 8 {
-        let (symmetry, pattern, way) = (index / 2048, index / 8 % 256, index % 8);
+        let symmetry = index / 2048;
+        let pattern = index / 8 % 256;
+        let way = index % 8;
         table[symmetry][pattern] |= ((pattern >> way & 1) as u8) << SEEN_AS[symmetry][way];
         index += 1;
     }
@@ -96,10 +100,12 @@ mod tests {
     #[test]
     fn a_window_shows_each_cell_where_the_symmetry_places_it() {
         for maze in samples::positions(6) {
-            let (symmetry, size) = (Symmetry::of(&maze), maze.size());
+            let symmetry = Symmetry::of(&maze);
+            let size = maze.size();
             for centre in [maze.piece(), maze.finish(), Cell::new(1, size), Cell::new(size, 1)] {
                 let empty = maze.board().cells().filter(|&cell| cell.distance(centre) <= 3 && !maze.is_block(cell));
-                let (middle, places) = (symmetry.place(centre, size), empty.map(|cell| symmetry.place(cell, size)));
+                let middle = symmetry.place(centre, size);
+                let places = empty.map(|cell| symmetry.place(cell, size));
                 let bits = places.map(|[row, column]| 1 << (8 * (row + 3 - middle[0]) + column + 3 - middle[1]));
                 assert_eq!(symmetry.window(&maze, centre), bits.sum::<u64>(), "{maze}");
             }

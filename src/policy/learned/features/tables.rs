@@ -44,7 +44,8 @@ const PLACEMENTS: usize = 23;
 /// - 16 to 23 are the four 3 × 3 squares with the finish in a corner, and then those of the piece.
 /// - 24 to 27 are the four columns beside the finish.
 pub(super) const WINDOW_TABLES: [usize; 28] = {
-    let (mut tables, mut square) = ([128; 28], 16);
+    let mut tables = [128; 28];
+    let mut square = 16;
     [tables[7], tables[15]] = [PLACEMENTS * 256; 2];
     while square < 24 {
         tables[square] = 512;
@@ -76,7 +77,8 @@ pub(super) const fn first_row(symmetry: usize, direction: Direction, table: usiz
 
 /// The first row of each of some tables that follow one another.
 pub(super) const fn first_rows<const TABLES: usize>(first: usize, tables: [usize; TABLES]) -> [u16; TABLES] {
-    let (mut rows, mut table) = ([0; TABLES], 0);
+    let mut rows = [0; TABLES];
+    let mut table = 0;
     while table < TABLES {
         rows[table] = (first + rows_before(&tables, table)) as u16;
         table += 1;
@@ -86,7 +88,8 @@ pub(super) const fn first_rows<const TABLES: usize>(first: usize, tables: [usize
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Features {
-    /// Those of the directions, as three vectors leave them (see `slot`); then the global ones; then the windows.
+    /// The row from each table. First come those of the directions, in the order that `slot` gives, then the global
+    /// ones, and then those of the windows.
     pub rows: [u16; COUNT],
     pub dense: [f32; DENSE],
     /// What goes straight to the plain output: the piece's price, and the gap between the finish and anything solid.

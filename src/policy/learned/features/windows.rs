@@ -4,7 +4,8 @@ use super::symmetry::Symmetry;
 use super::tables::{FIRST_WINDOW, FIRST_WINDOW_ROW, Features, WINDOW_TABLES, first_rows};
 use crate::maze::Maze;
 
-/// `neighbours` are the patterns around the finish and the piece, as the symmetry shows them.
+/// Fills in the rows of the windows. `neighbours` are the patterns around the finish and the piece, as the symmetry
+/// shows them.
 #[inline(always)]
 pub(super) fn read(maze: &Maze, symmetry: Symmetry, placement: usize, neighbours: [u8; 2], features: &mut Features) {
     let windows = [symmetry.window(maze, maze.finish()), symmetry.window(maze, maze.piece())];
@@ -26,8 +27,9 @@ pub(super) fn read(maze: &Maze, symmetry: Symmetry, placement: usize, neighbours
     }
 }
 
-/// Where the piece is, at `far` and `near` cells from the finish along the two axes: the very cell if it is close; else
-/// how it lies to the `front` of the blocks that lead up to a bare finish; else whether it is in line with the finish.
+/// Classifies where the piece is, given its distances `far` and `near` from the finish along the two axes. Each cell
+/// close to the finish has a class of its own. Farther off, the class says how the piece lies to the `front`, the ring
+/// of the nearest solid cell, if the finish is bare. Otherwise it says whether the piece is in line with the finish.
 #[inline(always)]
 pub(super) fn placement(far: usize, near: usize, front: usize) -> usize {
     let close = (far * (far + 1) / 2 + near).saturating_sub(1);
@@ -43,7 +45,7 @@ fn square(window: u64) -> u16 {
     (((window & 0x07_07_07) * (1 << 10 | 1 << 5 | 1)) >> 10 & 0o777) as u16
 }
 
-/// The product gathers a bit from each byte.
+/// Gives the first column of a window. The multiplication gathers a bit from each byte.
 #[inline(always)]
 fn first_column(window: u64) -> u16 {
     ((window & 0x0101_0101_0101_0101).wrapping_mul(0x0102_0408_1020_4080) >> 56) as u16

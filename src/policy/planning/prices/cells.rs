@@ -6,7 +6,9 @@ use crate::maze::{Board, Cell, Direction, Maze};
 
 pub(super) fn solve(prices: &mut Grid, maze: &Maze, fee_table: FeeTable) {
     let board = maze.board();
-    prices[..maze.size()].iter_mut().for_each(|row| row.fill(NEVER));
+    for row in &mut prices[..maze.size()] {
+        row.fill(NEVER);
+    }
     *price(prices, maze.finish()) = 0;
     let rim: Vec<Cell> = board.cells().filter(|&cell| board.inside_around(cell) != u8::MAX).collect();
     let mut has_changed = true;
@@ -23,9 +25,13 @@ pub(super) fn solve(prices: &mut Grid, maze: &Maze, fee_table: FeeTable) {
 /// Offers the cells of one line their moves towards its end, from that end backwards. Returns whether a price fell.
 fn relax(prices: &mut Grid, board: &Board, end: Cell, direction: Direction, fees: Fees) -> bool {
     // For the cell ahead: its price, the price of sliding into it, and that of pushing a block on from it.
-    let (mut step, mut slide, mut push) = (NEVER, NEVER, NEVER);
-    let (mut solid_ahead, mut solid_beyond) = (true, true);
-    let (mut cell, mut has_changed) = (end, false);
+    let mut step = NEVER;
+    let mut slide = NEVER;
+    let mut push = NEVER;
+    let mut solid_ahead = true;
+    let mut solid_beyond = true;
+    let mut cell = end;
+    let mut has_changed = false;
     while board.contains(cell) {
         let by_slide = slide.saturating_add(if solid_ahead { fees.dig } else { 0 });
         let ram_fee = if solid_ahead { fees.ram } else { fees.place + fees.ram };

@@ -55,7 +55,8 @@ impl Workspace {
         fee_table: FeeTable,
     ) -> bool {
         let layout = Layout::<S, BYTES, PARTS>::new(simd, maze.size());
-        let ([rows, turned], [solids, turned_solids]) = (&mut self.rows, &mut self.solids);
+        let [rows, turned] = &mut self.rows;
+        let [solids, turned_solids] = &mut self.solids;
         layout.fill_solids::<true>(solids, |row| maze.board().empty_in_row(row + 1));
         layout.fill_solids::<false>(turned_solids, |column| maze.board().empty_in_column(column + 1));
         layout.reset(turned, maze.finish().column() - 1, maze.finish().row() - 1);

@@ -19,7 +19,7 @@ pub(super) type Rows = [[[u8; 16]; MOST_PARTS]; SPARE_ROW + 1];
 /// Row k from the top beside row k from the bottom: all ones on blocks and outside the board, 0 on empty cells.
 pub(super) type Solids = [[[u8; 32]; MOST_PARTS + 2 * MARGIN]; MAX_SIZE + MARGIN];
 
-/// A price has `BYTES` bytes, and saturates.
+/// The operations on rows of `PARTS` vectors, in which a price has `BYTES` bytes and saturates.
 pub(super) struct Layout<S: Simd, const BYTES: usize, const PARTS: usize> {
     pub simd: S,
     pub size: usize,
@@ -50,10 +50,12 @@ impl<S: Simd, const BYTES: usize, const PARTS: usize> Layout<S, BYTES, PARTS> {
         is_solid.select(u8x32::splat(simd, !0), u8x32::splat(simd, 0))
     }
 
-    /// Gives the finish the price 0, and no other cell any.
+    /// Gives the finish the price 0, and marks every other cell as not reached.
     #[inline(always)]
     pub fn reset(&self, rows: &mut Rows, row: usize, column: usize) {
-        rows[..PARTS * Self::LANES].iter_mut().for_each(|row| row[..PARTS].fill([!0; 16]));
+        for row in &mut rows[..PARTS * Self::LANES] {
+            row[..PARTS].fill([!0; 16]);
+        }
         rows[row][column % PARTS][column / PARTS * BYTES..][..BYTES].fill(0);
     }
 

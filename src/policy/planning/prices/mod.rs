@@ -51,10 +51,11 @@ impl Prices {
         self.prices.as_flattened()[index % INDICES]
     }
 
-    /// Whether `update` would have nothing to do.
+    /// Whether the prices are those of this maze, so that `update` would have nothing to do.
     pub fn are_for(&self, maze: &Maze) -> bool {
         let mut rows = (1..).zip(&self.rows[..maze.size()]);
-        self.priced == Some((maze.finish(), maze.size())) && rows.all(|(row, &it)| it == maze.board().empty_in_row(row))
+        self.priced == Some((maze.finish(), maze.size()))
+            && rows.all(|(row, &empty)| empty == maze.board().empty_in_row(row))
     }
 
     /// Prices every cell afresh, unless only the piece has moved. Returns whether it did.
@@ -87,14 +88,14 @@ mod tests {
     use crate::base::streams::Rng;
     use crate::maze::{Action, Board, Direction, samples};
 
-    const TARIFF: FeeTable = FeeTable {
+    const FEES: FeeTable = FeeTable {
         straight: Fees { firm: 7, loose: 19, ram: 13, dig: 5, place: 3, build: 47 },
         diagonal: Fees { firm: 11, loose: 17, ram: 23, dig: 2, place: 6, build: 53 },
     };
 
     /// Every move from a cell, as its end and its fee.
     fn moves(board: &Board, from: Cell, way: Direction) -> Vec<(Cell, u16)> {
-        let fees = if (way as usize) < 4 { TARIFF.straight } else { TARIFF.diagonal };
+        let fees = if (way as usize) < 4 { FEES.straight } else { FEES.diagonal };
         let adjacent = from.step(way);
         if !board.contains(adjacent) {
             return vec![];
@@ -132,7 +133,7 @@ mod tests {
 
     #[test]
     fn sweeps_on_either_path_give_dijkstras_prices() {
-        let mut prices = Prices::new(TARIFF);
+        let mut prices = Prices::new(FEES);
         let mut mazes: Vec<Maze> = samples::positions(2).collect();
         // Large and small boards alternate, so that leftovers in the grids would show.
         mazes.sort_by_key(|maze| maze.size() * 7 % 11);
@@ -152,10 +153,11 @@ mod tests {
 
     #[test]
     fn prices_keep_up_with_a_game() {
-        let (mut kept, mut rng) = (Prices::new(TARIFF), Rng::from_seed(8));
+        let mut kept = Prices::new(FEES);
+        let mut rng = Rng::from_seed(8);
         for mut maze in samples::positions(1) {
             for _ in 0..12 {
-                let mut fresh = Prices::new(TARIFF);
+                let mut fresh = Prices::new(FEES);
                 fresh.update(&maze);
                 kept.update(&maze);
                 assert!(maze.board().cells().all(|cell| kept.of(cell) == fresh.of(cell)), "{maze}");

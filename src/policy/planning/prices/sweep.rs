@@ -22,7 +22,7 @@ struct Moves<S: Simd> {
     /// Whether the next cell is solid, and the one after it.
     ahead: u8x32<S>,
     beyond: u8x32<S>,
-    /// Of the next cell.
+    /// The prices onward from the next cell.
     onward: Onward<S>,
     by_ram: u8x32<S>,
 }
@@ -31,15 +31,18 @@ impl<S: Simd, const BYTES: usize, const PARTS: usize> Layout<S, BYTES, PARTS> {
     /// Offers every cell its moves up and down in the first `WAYS` of `SIDEWAYS`. Returns whether a price fell.
     #[inline(always)]
     pub(super) fn sweep<const WAYS: usize>(&self, rows: &mut Rows, solids: &Solids, fee_table: FeeTable) -> bool {
-        let (never, mut changed) = (u8x32::splat(self.simd, !0), u8x32::splat(self.simd, 0));
+        let never = u8x32::splat(self.simd, !0);
+        let mut changed = u8x32::splat(self.simd, 0);
         let fees = [fee_table.straight, fee_table.diagonal, fee_table.diagonal];
         let closed = Onward { slide: never, push: never };
-        let (mut prices, mut onward) = ([never; PARTS], [[closed; PARTS]; WAYS]);
+        let mut prices = [never; PARTS];
+        let mut onward = [[closed; PARTS]; WAYS];
         for turn in 0..self.size {
             let (top, bottom) = (turn, self.size - 1 - turn);
             // Both halves come to a middle row at once, so one of them writes elsewhere.
             let written = if top == bottom { SPARE_ROW } else { bottom };
-            let (prices_ahead, onward_ahead) = (prices, onward);
+            let prices_ahead = prices;
+            let onward_ahead = onward;
             each_below::<PARTS>(
                 #[inline(always)]
                 |part| {
@@ -49,12 +52,14 @@ impl<S: Simd, const BYTES: usize, const PARTS: usize> Layout<S, BYTES, PARTS> {
                     each_below::<WAYS>(
                         #[inline(always)]
                         |way| {
-                            let (right, fees) = (SIDEWAYS[way], fees[way]);
+                            let right = SIDEWAYS[way];
+                            let fees = fees[way];
                             let solid = |steps: usize| {
                                 let part = (MARGIN + part).wrapping_add_signed(right * steps as isize);
                                 u8x32::load_array(self.simd, solids[MARGIN + turn - steps][part])
                             };
-                            let (ahead, beyond) = (solid(1), solid(2));
+                            let ahead = solid(1);
+                            let beyond = solid(2);
                             let step = Self::beside(part, right, |part| prices_ahead[part]);
                             let slide = Self::beside(part, right, |part| onward_ahead[way][part].slide);
                             let push = Self::beside(part, right, |part| onward_ahead[way][part].push);
@@ -80,7 +85,8 @@ impl<S: Simd, const BYTES: usize, const PARTS: usize> Layout<S, BYTES, PARTS> {
                         },
                     );
                     let (down, up) = price.split();
-                    (rows[top][part], rows[written][part]) = (down.to_array(), up.to_array());
+                    rows[top][part] = down.to_array();
+                    rows[written][part] = up.to_array();
                 },
             );
         }
