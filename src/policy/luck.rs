@@ -123,8 +123,13 @@ mod tests {
     /// Wrong on purpose: it takes the piece to be best off in the south-west, and every move to be one step.
     fn poor_values(maze: &Maze, _: Change) -> Outcomes {
         let value = |cell: Cell| 40.0 + 3.0 * cell.column() as f32 - 2.0 * cell.row() as f32;
-        let moves = Direction::ALL.map(|way| value(maze.piece().step(way)));
-        [moves, moves.map(|value| value + 2.0), [value(maze.piece()); 8], [39.0; 8]]
+        let mut outcomes = [[0.0; 8], [0.0; 8], [value(maze.piece()); 8], [39.0; 8]];
+        Direction::each(|way| {
+            let after_step = value(maze.piece().step(way));
+            outcomes[0][way as usize] = after_step;
+            outcomes[1][way as usize] = after_step + 2.0;
+        });
+        outcomes
     }
 
     fn learned_values() -> impl Values {

@@ -116,3 +116,34 @@ impl Advisor for Learned {
         Opinion::of_outcomes(&self.outcomes(maze, change))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::bands::Scope;
+    use super::*;
+    use crate::maze::{Boards, Dealer, Ends, MAX_SIZE};
+    use crate::policy::Limits;
+
+    /// Trains only the network of the smallest boards, and passes it through a weights file.
+    fn train(moves: u64, start: Option<&Weights>) -> Arc<Weights> {
+        let mut trainer = Trainer::new(&BANDS[0], 1, moves, start);
+        trainer.train_until(1, 1, || {});
+        let file = weights_file(&[(Scope { largest_size: MAX_SIZE, densest: 100 }, trainer.result().1)]);
+        Arc::new(Weights::from_bytes(&file).unwrap())
+    }
+
+    fn mean_queries(weights: Arc<Weights>) -> u64 {
+        let dealer = Dealer::new(0, Boards::Scatter { size: 5, density: 0.2, ends: Ends::default() }, 1);
+        let mut player = with_weights(weights).player();
+        let queries = |game| player.play(&dealer.deal(game), Limits::capped_at(1_000_000), None).unwrap().queries();
+        (0..300).map(queries).sum::<u64>() / 300
+    }
+
+    #[test]
+    fn training_on_from_a_checkpoint_leaves_weights_that_play_well() {
+        let checkpoint = train(1, None);
+        let after = mean_queries(train(30_000, Some(&checkpoint)));
+        let before = mean_queries(checkpoint);
+        assert!(after < before && after < 45, "from {before} to {after}");
+    }
+}

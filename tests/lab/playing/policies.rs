@@ -1,4 +1,4 @@
-//! The thinking policies: they win, they beat their lessers, and they play the same wherever they run.
+//! The policies that look at the board: they win, they beat the simpler ones, and they play the same wherever they run.
 
 use super::{sections, table};
 use crate::support::{Sandbox, in_checkout, number};
@@ -75,14 +75,17 @@ fn every_shipped_experiment_plays() {
         .map(|entry| entry.unwrap().path())
         .collect();
     // The bot's experiment needs Python, and has a test of its own.
-    paths.retain(|path| path.extension().is_some_and(|it| it == "toml") && !path.ends_with("python-bot.toml"));
+    paths.retain(|path| {
+        path.extension().is_some_and(|extension| extension == "toml") && !path.ends_with("python-bot.toml")
+    });
     assert!(paths.len() >= 6);
     for path in paths {
         let text = std::fs::read_to_string(&path).unwrap();
         sandbox.write("it.toml", format!("max_queries = 2\n{text}"));
-        match path.ends_with("constants.toml") {
-            true => sandbox.lab(&["tune", "it.toml", "--policy", "mdp", "--games", "960", "--no-charts"]).exits(0),
-            false => sandbox.lab(&["run", "it.toml", "--games", "1", "--no-charts", "--fresh"]).exits(0),
-        };
+        if path.ends_with("constants.toml") {
+            sandbox.lab(&["tune", "it.toml", "--policy", "mdp", "--games", "960", "--no-charts"]).exits(0);
+        } else {
+            sandbox.lab(&["run", "it.toml", "--games", "1", "--no-charts", "--fresh"]).exits(0);
+        }
     }
 }

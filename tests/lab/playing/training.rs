@@ -9,38 +9,36 @@ fn experiment(weights: &str) -> String {
     format!("games = 300\n[[suite]]\nname = 'small'\n[[policy]]\nkind = 'learned'\nweights = '{weights}'\n")
 }
 
+/// How well longer training plays is tested on one network alone, in `src/policy/learned/mod.rs`.
 #[test]
-fn training_is_seeded_and_leaves_weights_that_play_well() {
+fn training_is_seeded_and_leaves_checkpoints_that_play() {
     let sandbox = Sandbox::new();
-    let train = |out: &str, moves: &str, more: &[&str]| {
-        sandbox.lab(&[&["train", "--moves", moves, "--out", out], more].concat()).exits(0);
+    let train = |out: &str, more: &[&str]| {
+        sandbox.lab(&[&["train", "--moves", "4000", "--out", out], more].concat()).exits(0);
         fs::read(sandbox.path(&format!("{out}/trained.weights"))).unwrap()
     };
-    let first = train("a", "4000", &["--threads", "1"]);
-    assert!(first == train("b", "4000", &["--threads", "3"]));
-    assert!(first != train("c", "4000", &["--seed", "2"]));
+    let first = train("a", &["--threads", "1"]);
+    assert!(first == train("b", &["--threads", "3"]));
+    assert!(first != train("c", &["--seed", "2"]));
     assert_eq!(sandbox.rows("a/learning.csv").len(), 6);
     assert!(sandbox.read("a/charts/learning.svg").contains("Learning curve"));
-
-    train("longer", "30000", &["--from", "a/checkpoints/01.weights"]);
-    let mean = |weights: &str| number(&table(&sandbox, &experiment(weights), "summary.csv")[0], "mean");
-    let (before, after) = (mean("a/checkpoints/01.weights"), mean("longer/trained.weights"));
-    assert!(after < before && after < 45.0, "from {before} to {after}");
+    assert_eq!(table(&sandbox, &experiment("a/checkpoints/01.weights"), "summary.csv")[0]["won"], "300");
     sandbox.lab(&["train", "--out", "a"]).exits(2).says("a is not empty");
 }
 
 #[test]
 fn training_goes_on_from_weights_of_format_1() {
     let sandbox = Sandbox::new();
-    let released = in_checkout("tests/fixtures/pruned.v1.weights");
-    sandbox.lab(&["train", "--moves", "1", "--from", released.to_str().unwrap(), "--out", "a"]).exits(0);
+    let weights = in_checkout("tests/fixtures/pruned.v1.weights");
+    sandbox.lab(&["train", "--moves", "1", "--from", weights.to_str().unwrap(), "--out", "a"]).exits(0);
     let mean = number(&table(&sandbox, &experiment("a/trained.weights"), "summary.csv")[0], "mean");
     assert!(mean < 32.0, "{mean}");
 }
 
 #[test]
 fn weights_of_each_format_play_and_damaged_ones_are_refused() {
-    ["pruned.v1.weights", "pruned.v2.weights"].into_iter().for_each(assert_play_unless_damaged);
+    assert_play_unless_damaged("pruned.v1.weights");
+    assert_play_unless_damaged("pruned.v2.weights");
 }
 
 fn assert_play_unless_damaged(fixture: &str) {
