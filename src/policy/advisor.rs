@@ -29,6 +29,7 @@ pub(crate) struct ChangeDetector {
 }
 
 impl ChangeDetector {
+    /// Gives what has changed since the last call, or `None` if the position is the same.
     #[inline]
     pub fn notice(&mut self, maze: &Maze) -> Option<Change> {
         let piece = maze.piece();

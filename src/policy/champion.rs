@@ -133,8 +133,8 @@ impl Search {
         ply.plan.price_exits(evaluator, &mut self.batch, position, weighing);
         if !deeper.is_empty() {
             let mut latest_correction = 0.0;
-            for index in 0..ply.plan.exits().len() {
-                let exit = ply.plan.exits()[index];
+            for index in 0..ply.plan.exits.found().len() {
+                let exit = ply.plan.exits.found()[index];
                 let correction = &mut ply.corrections[exit.direction as usize][exit.action as usize]
                     [usize::from(exit.through_block)];
                 if change != Change::Edited {
@@ -144,7 +144,7 @@ impl Search {
                         let searched = after_exit(position, &exit, |position, _| {
                             self.searched_value(deeper, evaluator, &mut ply.prices, position)
                         });
-                        latest_correction = TRUST_IN_SEARCH * (searched - ply.plan.value_after(index));
+                        latest_correction = TRUST_IN_SEARCH * (searched - ply.plan.values[index]);
                     }
                     *correction = latest_correction;
                 }

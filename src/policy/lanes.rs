@@ -39,7 +39,7 @@ impl<S: Simd> LaneRng<S> {
         }
     }
 
-    /// As `Rng::bits`.
+    /// Draws what `Rng::bits` would, in every lane.
     #[inline(always)]
     pub fn bits(&mut self) -> u64x8<S> {
         let [a, b, c, d] = self.0;

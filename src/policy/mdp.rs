@@ -91,6 +91,6 @@ impl Advisor for Planner {
                 self.models.current().solve(maze.board().inside_around(maze.piece()), self.tolerance);
             }
         }
-        self.models.current().opinion(maze.board().blocks_around(maze.piece()))
+        Opinion::of_outcomes(&self.models.current().outcomes(maze.board().blocks_around(maze.piece())))
     }
 }

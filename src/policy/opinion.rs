@@ -71,7 +71,7 @@ impl Opinion {
         Self { costs, random_play: None }
     }
 
-    /// As `of_outcomes`, with the same sums in the same order.
+    /// Does what `of_outcomes` does, on vectors. The sums are made in the same order, so they round alike.
     #[inline(always)]
     pub(crate) fn of_outcome_lanes<S: Simd>([slide, ram, place, remove]: [f32x8<S>; 4]) -> Self {
         let (moves, edits) = (pair_sums(slide, ram), pair_sums(place, remove));

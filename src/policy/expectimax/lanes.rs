@@ -150,15 +150,15 @@ impl<S: Simd> Cells<S> {
         self.rows.min(self.columns).simd_gt(0) & self.rows.max(self.columns).simd_le(maze.size() as i32)
     }
 
-    /// As `HeuristicLeaf::value_at`, and `WON` on the finish.
+    /// Gives each cell's `HeuristicLeaf::value_at`, or `WON` on the finish.
     #[inline(always)]
     fn values(self, leaf: &HeuristicLeaf, maze: &Maze) -> f32x8<S> {
         let simd = self.rows.simd;
         let heuristic = &leaf.heuristic;
         let indices = (self.rows - 1) * Prices::ROW as i32 + self.columns - 1;
         let lanes = indices.to_array();
-        let prices = i32x8::from_fn(simd, |way| heuristic.prices().at(lanes[way] as u32 as usize).into());
-        let values = prices.to_float::<f32x8<S>>() + heuristic.toll();
+        let prices = i32x8::from_fn(simd, |way| heuristic.prices.at(lanes[way] as u32 as usize).into());
+        let values = prices.to_float::<f32x8<S>>() + heuristic.toll;
         let values = indices.simd_eq(Prices::index(leaf.root) as i32).select(values + leaf.penalty, values);
         indices.simd_eq(Prices::index(maze.finish()) as i32).select(f32x8::splat(simd, WON), values)
     }

@@ -91,7 +91,8 @@ impl<S: Simd> Games<S> {
         let (has_way, closer) = self.flood();
         let closer = has_way.select(closer, self.nearer());
 
-        // As `choose_coin`. The top bits of the dice's draw are the coin's face, and then the direction.
+        // This follows `Greedy::choose_coin`. The top bits of the dice's draw are the coin's face, and then the
+        // direction.
         let exploring = is_below(self.policy.bits(), chances.explore);
         let pick = self.policy.bits();
         let draw = narrow(self.dice.bits() >> 60);
@@ -145,7 +146,7 @@ impl<S: Simd> Games<S> {
         cells
     }
 
-    /// As `Flood::closer`.
+    /// Does the search of `Flood::closer`. Gives whether there is a way, and the cells that are closer than the piece.
     #[inline(always)]
     fn flood(&self) -> (mask32x8<S>, u32x8<S>) {
         let mut reached = self.finishes & self.empty;

@@ -18,9 +18,9 @@ pub(crate) enum BlockWeighing {
 /// The pattern MDP of one cell.
 #[derive(Clone, Default)]
 pub(crate) struct CellPlan {
-    exits: Exits,
+    pub exits: Exits,
     /// The network's value of the position after each exit.
-    values: [f32; Exits::MOST],
+    pub values: [f32; Exits::MOST],
     pub model: PatternMdp,
 }
 
@@ -40,15 +40,6 @@ impl CellPlan {
     /// The value of a position on the cell that was solved for.
     pub fn value(&self, position: &Position) -> f32 {
         self.model.value(position.maze().board().blocks_around(position.maze().piece()))
-    }
-
-    pub fn exits(&self) -> &[Exit] {
-        self.exits.found()
-    }
-
-    /// Gives the network's value of the position after the exit at that index.
-    pub fn value_after(&self, exit: usize) -> f32 {
-        self.values[exit]
     }
 
     /// Fills in the model's exits, exactly for the present pattern and linearly for the others.
@@ -137,7 +128,7 @@ fn weigh_directions(
             break;
         }
         worths[way] = weigh(best[way].1);
-        unweighed = unweighed & !(1 << way);
+        unweighed &= !(1 << way);
         for block in 0..8 {
             sums[block] += worths[way][block];
             counts[block] += f32::from(block != way);

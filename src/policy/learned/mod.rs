@@ -40,7 +40,7 @@ pub(super) fn kind() -> Kind {
     })
 }
 
-/// The policy with these weights and its other parameters at their defaults.
+/// Gives the policy with these weights and its other parameters at their defaults.
 pub(crate) fn with_weights(weights: Arc<Weights>) -> Arc<dyn PolicyFactory> {
     playing(weights, LoopBreaker::new(loop_breaker::PATIENCE))
 }

@@ -28,12 +28,12 @@ impl Constants for HeuristicFit {
 
 #[derive(Clone)]
 pub(crate) struct Heuristic {
-    prices: Prices,
+    pub prices: Prices,
     pub worth: BlockWorth,
     toll_per_open_cell: f32,
     /// The toll as the parameter sets it, and as it is scaled for the present board.
     full_toll: f32,
-    toll: f32,
+    pub toll: f32,
 }
 
 impl Heuristic {
@@ -71,14 +71,6 @@ impl Heuristic {
             self.worth.update(maze);
         }
         has_changed
-    }
-
-    pub fn prices(&self) -> &Prices {
-        &self.prices
-    }
-
-    pub fn toll(&self) -> f32 {
-        self.toll
     }
 
     /// The queries left from a cell other than the finish, before the worth of any blocks that change.

@@ -14,7 +14,7 @@ use fearless_simd::{f32x4, f32x8};
 
 use crate::base::vector::{Backend, Unit, vectorised};
 use crate::maze::{Action, Direction, set_bits};
-use crate::policy::opinion::{Opinion, Outcomes};
+use crate::policy::opinion::Outcomes;
 
 /// A way out of the model.
 #[derive(Clone, Copy, Debug)]
@@ -150,7 +150,7 @@ impl<S: Simd> ActionExits<S> {
         for way in 1..4 {
             let (throw, more) = self.straight[way][row >> way & 1];
             four = four.plus(throw);
-            slopes = slopes + more;
+            slopes += more;
         }
         let (mut rest, rest_slopes) = self.diagonal;
         for bit in 0..4 {
@@ -217,10 +217,6 @@ impl PatternMdp {
             outcomes[Action::Remove as usize][way] = self.value(pattern & !(1 << way));
         }
         outcomes
-    }
-
-    pub fn opinion(&self, pattern: u8) -> Opinion {
-        Opinion::of_outcomes(&self.outcomes(pattern))
     }
 
     /// Fills `leaving`, and starts the values from it.
@@ -351,6 +347,7 @@ mod tests {
     use super::*;
     use crate::base::streams::Rng;
     use crate::maze::{Coin, Die, samples};
+    use crate::policy::Opinion;
     use crate::policy::planning::Exits;
 
     /// Value iteration as the rules define it, with queries that change nothing left in.
@@ -409,7 +406,10 @@ mod tests {
                 let value = vector.value(pattern);
                 assert_eq!(value, scalar.value(pattern));
                 assert!((f64::from(value) - expected[usize::from(pattern)]).abs() < 0.01, "{pattern} on {maze}");
-                assert!((1.0 + vector.opinion(pattern).cost() - value).abs() < 0.01, "{pattern} on {maze}");
+                assert!(
+                    (1.0 + Opinion::of_outcomes(&vector.outcomes(pattern)).cost() - value).abs() < 0.01,
+                    "{pattern} on {maze}"
+                );
             }
         }
     }

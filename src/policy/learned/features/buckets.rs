@@ -4,10 +4,10 @@ pub(super) const LENGTH_IN_7: [u8; 64] = bucket_table(&[1, 2, 3, 4, 6, 10]);
 pub(super) const LENGTH_IN_8: [u8; 64] = bucket_table(&[1, 2, 3, 4, 6, 9, 15]);
 pub(super) const LENGTH_IN_10: [u8; 64] = bucket_table(&[1, 2, 3, 4, 5, 7, 10, 14, 21]);
 pub(super) const BLOCKS_IN_16: [u8; 256] = bucket_table(&[1, 2, 3, 4, 6, 8, 11, 15, 20, 27, 36, 48, 64, 90, 128]);
-/// For the change of price that a move brings.
+/// The thresholds for the change of price that a move brings.
 pub(super) const GAIN_THRESHOLDS: [i16; 10] = [-42, -26, -18, -9, -1, 3, 11, 19, 31, 48];
 
-/// For a price divided by 4: fine steps at first, then coarse ones.
+/// The bucket of a price divided by 4. The steps are fine at first, and then coarse.
 pub(super) static PRICE_IN_64: [u8; 512] = {
     let mut steps = [0; 63];
     let mut bucket = 0;
