@@ -20,7 +20,7 @@ use crate::base::error::Result;
 use crate::base::fs::{create_folder, write_atomically};
 use crate::base::table::Format;
 use crate::policy::Registry;
-use crate::report::chart::{self, Look};
+use crate::report::chart::{self, ChartStyle};
 use evidence::Evidence;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -51,6 +51,6 @@ pub(crate) fn check(topic: Topic, out: &Path, registry: &Registry, control: Cont
     for (name, table) in tables {
         write_atomically(&folder.join(name), table.render(Format::Csv))?;
     }
-    chart::write_all(&folder.join("charts"), &figures, Look::default(), control)?;
+    chart::write_all(&folder.join("charts"), &figures, ChartStyle::default(), control)?;
     Ok(checks)
 }

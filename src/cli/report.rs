@@ -10,7 +10,7 @@ use crate::base::table::Format;
 use crate::policy::Registry;
 use crate::publish::rebuild::{Request, rebuild};
 use crate::report::Selection;
-use crate::report::chart::Look;
+use crate::report::chart::ChartStyle;
 
 /// Rebuild a run's tables, charts and report.html from its stored games
 #[derive(clap::Args)]
@@ -71,7 +71,7 @@ pub(super) fn execute(args: Args, registry: &Registry, control: Control) -> Resu
         selection: Selection { baseline: args.baseline, suites: args.suite, policies: args.policy },
         labels: args.label,
         question: args.question.into(),
-        look: Look { size: args.chart_size, titles: !args.no_title, pdf: args.pdf },
+        style: ChartStyle { size: args.chart_size, hide_titles: args.no_title, pdf: args.pdf },
     };
     let findings = rebuild(&request, registry, control)?;
     print(findings.render(args.format))?;

@@ -3,7 +3,7 @@
 use crate::base::error::Result;
 use crate::maze::{Deal, Maze, Query};
 use crate::policy::{Limits, Meter, Opinion, Player, ValueFunction, Watcher};
-use crate::report::replay::{Recording, Side, Step, TurningPoints};
+use crate::report::replay::{Playthrough, Recording, Step, TurningPoints};
 
 /// Plays a game, assesses its first queries, and hands them over in recordings.
 pub(crate) struct Recorder {
@@ -21,7 +21,7 @@ impl Recorder {
         deal: &Deal,
         limits: Limits,
         mut take: impl FnMut(Recording),
-    ) -> Result<Side> {
+    ) -> Result<Playthrough> {
         let (mut recording, mut turning_points) = (Recording::empty(0, deal.maze.clone()), TurningPoints::default());
         let meter = Meter::new(self.values.for_one_thread(), &deal.maze, |maze: &Maze, query, opinion, assessment| {
             if recording.steps.len() == self.length {
@@ -36,7 +36,7 @@ impl Recorder {
         let (account, end) = (watcher.watcher.account, watcher.end.clone());
         drop(watcher);
         take(recording);
-        Ok(Side { played, end, account, turning_points, remarks: Vec::new() })
+        Ok(Playthrough { played, end, account, turning_points, remarks: Vec::new() })
     }
 }
 

@@ -19,7 +19,7 @@ use crate::maze_task::{MazeRun, MazeTask};
 use crate::plan::{Plan, PolicySpec, Slot, SuiteId};
 use crate::policy::external::{Bot, DEFAULT_TIMEOUT};
 use crate::policy::{Limits, Player, Reference, Registry, ValueFunction, Watcher};
-use crate::report::replay::{Recording, Replay, Side, result};
+use crate::report::replay::{Playthrough, Recording, Replay, result};
 use crate::run::GameResult;
 use crate::run::folder::GameRow;
 
@@ -123,7 +123,7 @@ impl<'a> StoredGame<'a> {
         values: ValueFunction,
         every_query: bool,
         show: &mut dyn FnMut(&[Recording]) -> Result<()>,
-    ) -> Result<Vec<Side>> {
+    ) -> Result<Vec<Playthrough>> {
         let players =
             self.sides.iter().map(|side| side.player(&self.deal, self.control)).collect::<Result<Vec<_>>>()?;
         let most_queries = if every_query { u64::MAX } else { RECORDED as u64 };
@@ -148,7 +148,7 @@ impl<'a> StoredGame<'a> {
                 shown.and(endings.collect::<Result<Vec<_>>>())
             })
         })?;
-        let remark = |(position, (side, failure)): (usize, (Side, _))| Side {
+        let remark = |(position, (side, failure)): (usize, (Playthrough, _))| Playthrough {
             remarks: self.remarks(position, &side.played, failure),
             ..side
         };

@@ -11,7 +11,7 @@ use crate::maze_task::{MazeRun, complete_tallies};
 use crate::plan::{Overrides, PolicyId, Question, RELEASE};
 use crate::policy::Registry;
 use crate::report;
-use crate::report::chart::Look;
+use crate::report::chart::ChartStyle;
 use crate::report::{Findings, Results, Selection, SuiteResults};
 use crate::run::Tallying;
 use crate::run::folder::{FolderLock, Manifest};
@@ -26,7 +26,7 @@ pub(crate) struct Request {
     /// As `OLD=NEW`.
     pub labels: Vec<String>,
     pub question: Question,
-    pub look: Look,
+    pub style: ChartStyle,
 }
 
 impl Request {
@@ -47,13 +47,14 @@ impl Request {
             ("policy", policies.clone()),
             ("label", self.labels.clone()),
             ("margin", margin.iter().map(f64::to_string).collect()),
-            ("chart-size", self.look.size.iter().map(|[width, height]| format!("{width}x{height}")).collect()),
+            ("chart-size", self.style.size.iter().map(|[width, height]| format!("{width}x{height}")).collect()),
             ("within", within.iter().map(u64::to_string).collect()),
         ];
         let words = |(flag, values): (&'static str, Vec<String>)| {
             values.into_iter().map(move |it| format!("--{flag} {}", path_word(it)))
         };
-        let switches = [(!self.look.titles, "--no-title"), (self.look.pdf, "--pdf")].into_iter().filter(|it| it.0);
+        let switches =
+            [(self.style.hide_titles, "--no-title"), (self.style.pdf, "--pdf")].into_iter().filter(|it| it.0);
         flags.into_iter().flat_map(words).chain(switches.map(|it| it.1.to_owned())).collect()
     }
 }
@@ -99,7 +100,7 @@ pub(crate) fn rebuild(request: &Request, registry: &Registry, control: Control) 
     create_folder(&out)?;
     let findings = Findings::new(results);
     let games = shown_games::record(&findings, Some(&run), registry, control);
-    findings.write(&|| lock.as_ref().map_or(Ok(&out), FolderLock::folder), Some((request.look, &games)), control)?;
+    findings.write(&|| lock.as_ref().map_or(Ok(&out), FolderLock::folder), Some((request.style, &games)), control)?;
     control.warn_briefly(&findings.warnings());
     Ok(findings)
 }

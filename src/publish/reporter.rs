@@ -8,7 +8,7 @@ use crate::base::error::Result;
 use crate::base::fs::{remove_file, shell_word};
 use crate::maze_task::{MazeRun, MazeTask};
 use crate::policy::Registry;
-use crate::report::chart::Look;
+use crate::report::chart::ChartStyle;
 use crate::report::{self, Findings, Results};
 use crate::run::{FolderLock, Publisher};
 
@@ -40,7 +40,7 @@ impl Publisher<MazeTask> for Reporter<'_> {
         }
         let write = || {
             let games = self.charts.then(|| shown_games::record(&findings, Some(run), self.registry, control));
-            findings.write(&|| lock.folder(), games.as_deref().map(|games| (Look::default(), games)), control)
+            findings.write(&|| lock.folder(), games.as_deref().map(|games| (ChartStyle::default(), games)), control)
         };
         let farewell =
             format!("interrupted, with every game stored. To finish the report: lab run {}", shell_word(run.folder()));

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::chart::{self, Look};
+use super::chart::{self, ChartStyle};
 use super::{ShownGame, tables};
 use crate::base::control::Control;
 use crate::base::error::Result;
@@ -25,13 +25,13 @@ pub(crate) const FILES: [&str; 9] =
     [SUMMARY, DISTRIBUTION, COMPARISONS, TIMING, QUANTILES, WITHIN, OVERALL, PAGE, CHARTS];
 
 impl Findings {
-    /// Writes the tables, and given a look and games to show, the charts and the page. None of an earlier report stays.
+    /// Writes the tables, and given a style and games to show, the charts and the page. None of an earlier report stays.
     ///
     /// `folder` is asked before each step, as a run's may have been removed meanwhile.
     pub fn write<'a>(
         &self,
         folder: &dyn Fn() -> Result<&'a Path>,
-        page: Option<(Look, &[ShownGame])>,
+        page: Option<(ChartStyle, &[ShownGame])>,
         control: Control,
     ) -> Result<()> {
         let write = |name: &str, content: Vec<u8>| write_atomically(&folder()?.join(name), content);
@@ -39,10 +39,10 @@ impl Findings {
         for name in FILES {
             self.csv(name).map_or(Ok(()), |table| write(name, table))?;
         }
-        let Some((look, games)) = page else { return Ok(()) };
+        let Some((style, games)) = page else { return Ok(()) };
         let figures = self.figures();
         write(PAGE, self.page(&figures, games).into())?;
-        chart::write_all(&folder()?.join(CHARTS), &figures, look, control)
+        chart::write_all(&folder()?.join(CHARTS), &figures, style, control)
     }
 
     /// The table that goes into the file of this name, if the report has one.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use crate::maze::{Cell, Maze};
 use crate::policy::situation::{Choice, Situation};
 use crate::report::explain::{LISTED_MISTAKES, Mistake};
-use crate::report::replay::{AssessedChoice, Recording, Side};
+use crate::report::replay::{AssessedChoice, Playthrough, Recording};
 
 /// The costliest mistakes, and after them the costliest of each kind that is not among those.
 /// The same choice in the same position, or in a mirror image of it, counts once.
@@ -32,7 +32,7 @@ impl Costliest {
     }
 
     /// `side` is how their game went.
-    pub fn merge(&mut self, Candidates { found, recordings, .. }: Candidates, side: Side) {
+    pub fn merge(&mut self, Candidates { found, recordings, .. }: Candidates, side: Playthrough) {
         let side = Arc::new(side);
         for mistake in found.0 {
             let recording = &recordings[recordings.partition_point(|recording| recording.end() < mistake.query)];

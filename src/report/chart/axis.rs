@@ -1,4 +1,10 @@
-//! Axes. Each is built by [`FittedAxis::new`], which gives any data, or none, a finite range and legible ticks.
+//! Axes: the range that shows some data, and the ticks that fit along it.
+
+use std::ops::Range;
+
+use plotters::coord::ranged1d::{KeyPointHint, NoDefaultFormatting, ValueFormatter};
+use plotters::coord::types::RangedCoordf64;
+use plotters::prelude::{IntoLogRange, LogCoord, Ranged};
 
 use crate::report::words::figure;
 
@@ -6,9 +12,9 @@ use crate::report::words::figure;
 pub(crate) enum Scale {
     #[default]
     Linear,
-    /// Values that are not positive are left out.
+    /// A log scale leaves out values that are not positive.
     Log,
-    /// Log where the values are positive and far apart.
+    /// A log scale if the values are positive and far apart, and otherwise a linear one.
     Auto,
 }
 
@@ -22,7 +28,7 @@ pub(crate) struct Axis {
     pub percent: bool,
     /// Puts ticks on whole numbers only.
     pub whole: bool,
-    /// Ticks of the caller's own, used where there is room for all.
+    /// Values and their labels, to use in place of round ticks if there is room for them all.
     pub ticks: Vec<(f64, String)>,
 }
 
@@ -35,12 +41,13 @@ impl Axis {
         Self { include: values.to_vec(), ..self }
     }
 
-    fn write(&self, value: f64) -> String {
+    /// Writes a tick's value with no more digits than it needs, and as a power of ten if it is huge or tiny.
+    fn format(&self, value: f64) -> String {
         let (value, unit) = if self.percent { (value * 100.0, "%") } else { (value, "") };
         let scientific = format!("{value:.9e}");
         let (mantissa, exponent) = scientific.split_once('e').expect("the value is finite");
-        let (mantissa, exponent) =
-            (mantissa.trim_end_matches('0').trim_end_matches('.'), exponent.parse().unwrap_or(0));
+        let mantissa = mantissa.trim_end_matches('0').trim_end_matches('.');
+        let exponent: i32 = exponent.parse().unwrap_or(0);
         let digits = mantissa.bytes().filter(u8::is_ascii_digit).count() as i32;
         if (-4..7).contains(&exponent) || digits > 3 {
             return figure(value, (digits - 1 - exponent).max(0) as usize) + unit;
@@ -51,112 +58,130 @@ impl Axis {
     }
 }
 
-/// An axis fitted to its data.
+/// An axis fitted to its data, as a coordinate of plotters.
 #[derive(Clone, Debug)]
 pub(super) struct FittedAxis {
     axis: Axis,
     log: bool,
-    /// The ends, as logarithms on a log scale. They differ.
-    low: f64,
-    high: f64,
-}
-
-/// A mark on an axis, at a share of its length.
-pub(super) struct Tick {
-    pub at: f64,
-    pub label: String,
+    range: Range<f64>,
+    ticks: Vec<(f64, String)>,
 }
 
 impl FittedAxis {
-    /// The range holds every one of the `values` that the scale can show, and the `optional` unless they are far off.
-    pub fn new(axis: &Axis, values: impl Iterator<Item = f64>, optional: impl Iterator<Item = f64>) -> Self {
+    /// Fits a finite range to any `values`, or to none. It also holds the ends of intervals, unless they are far off.
+    pub fn new(axis: &Axis, values: impl IntoIterator<Item = f64>, interval_ends: &[f64]) -> Self {
         let drawable = |value: &f64| value.abs() < 1e100;
-        let values: Vec<f64> = values.chain(axis.include.iter().copied()).filter(drawable).collect();
-        let log = match axis.scale {
-            Scale::Auto => {
-                extent(values.iter().copied()).is_some_and(|[least, most]| least > 0.0 && most > 20.0 * least)
-            }
-            scale => scale == Scale::Log,
-        };
-        let mut fitted = Self { axis: axis.clone(), log, low: 0.0, high: 1.0 };
-        let Some([least, most]) = extent(values.iter().filter_map(|&value| fitted.transform(value))) else {
-            return fitted;
-        };
-        let near = |wish: &f64| !log || (least - 1.5..=most + 1.5).contains(wish);
-        let optional = optional.filter(drawable).filter_map(|wish| fitted.transform(wish)).filter(near);
-        let [mut low, mut high] = extent(optional.chain([least, most])).expect("there are two values");
-        if high - low <= 1e-7 * high.abs().max(low.abs()).max(if log { 1.0 } else { 1e-90 }) {
-            let reach = if log {
-                0.3
-            } else if low == 0.0 {
-                1.0
-            } else {
-                low.abs() / 2.0
+        let values: Vec<f64> = values.into_iter().chain(axis.include.clone()).filter(drawable).collect();
+        let is_wide = extent(values.clone()).is_some_and(|[least, most]| least > 0.0 && most > 20.0 * least);
+        let log = axis.scale == Scale::Log || axis.scale == Scale::Auto && is_wide;
+
+        // On a log scale the range is worked out in powers of ten.
+        let position = |value: f64| if log { value.log10() } else { value };
+        let [least, most] = extent(values.into_iter().map(position)).unwrap_or([0.0, 1.0]);
+        let is_near = |end: &f64| !log || (least - 1.5..=most + 1.5).contains(end);
+        let ends = interval_ends.iter().copied().filter(drawable).map(position).filter(is_near);
+        let [mut low, mut high] = extent(ends.chain([least, most])).expect("there are two values");
+        if high - low <= 1e-7 * high.abs().max(if log { 1.0 } else { 1e-90 }) {
+            [low, high] = match low {
+                _ if log => [low - 0.3, high + 0.3],
+                0.0 => [0.0, 1.0],
+                _ => [low - low.abs() / 2.0, high + low.abs() / 2.0],
             };
-            (low, high) = (if log || low != 0.0 { low - reach } else { 0.0 }, high + reach);
         }
-        let margin = |end: f64| if !log && end == 0.0 { 0.0 } else { 0.04 * (high - low) };
-        (fitted.low, fitted.high) = (low - margin(low), high + margin(high));
-        fitted
+        let margin = 0.04 * (high - low);
+        let widen = |end: f64, by: f64| match end {
+            _ if log => 10f64.powf(end + by),
+            0.0 => 0.0,
+            _ => end + by,
+        };
+        Self { axis: axis.clone(), log, range: widen(low, -margin)..widen(high, margin), ticks: Vec::new() }
+    }
+
+    /// A vertical axis without ticks, on which row `n` from the top is centred at `-n`.
+    pub fn rows(count: usize) -> Self {
+        Self { axis: Axis::default(), log: false, range: 0.5 - count.max(1) as f64..0.5, ticks: Vec::new() }
     }
 
     pub fn label(&self) -> String {
         format!("{}{}", self.axis.label, if self.log { " (log scale)" } else { "" })
     }
 
-    /// The share of the axis's length at which a value lies, if it does.
-    pub fn place(&self, value: f64) -> Option<f64> {
-        let share = (self.transform(value)? - self.low) / (self.high - self.low);
-        (-1e-9..=1.0 + 1e-9).contains(&share).then_some(share)
+    pub fn tick_labels(&self) -> impl Iterator<Item = &String> {
+        self.ticks.iter().map(|(_, label)| label)
     }
 
-    /// Like `place`, with the nearer end for a value beyond the axis.
-    pub fn clamp(&self, value: f64) -> f64 {
-        let above = value == f64::INFINITY || self.transform(value).is_some_and(|value| value > self.high);
-        self.place(value).unwrap_or(if above { 1.0 } else { 0.0 })
+    pub fn contains(&self, value: f64) -> bool {
+        (self.range.start..=self.range.end).contains(&value)
     }
 
-    /// The densest round ticks that fit along `length`, where a label needs `room`.
-    pub fn ticks(&self, length: f64, room: impl Fn(&str) -> f64) -> Vec<Tick> {
-        let tick = |value: f64, label: String| Some(Tick { at: self.place(value)?, label });
-        let own = self.axis.ticks.iter().filter_map(|(value, label)| tick(*value, label.clone())).collect();
-        let round = self.round_values().map(|values| {
+    /// Takes the densest ticks whose labels do not touch along `length`, where `room` measures a label.
+    pub fn with_ticks(self, length: i32, room: impl Fn(&str) -> i32) -> Self {
+        let round = self.round_values().into_iter().map(|values| {
             let allowed = values.into_iter().filter(|value| !self.axis.whole || value.fract() == 0.0);
-            allowed.filter_map(|value| tick(value, self.axis.write(value))).collect()
+            allowed.filter(|&value| self.contains(value)).map(|value| (value, self.axis.format(value))).collect()
         });
-        let clear =
-            |pair: &[Tick]| (pair[1].at - pair[0].at) * length >= (room(&pair[0].label) + room(&pair[1].label)) / 2.0;
-        let mut choices = [own].into_iter().chain(round);
-        choices.find(|ticks: &Vec<Tick>| !ticks.is_empty() && ticks.windows(2).all(clear)).unwrap_or_default()
+        let are_apart = |[(a, a_label), (b, b_label)]: &[(f64, String); 2]| {
+            self.map(b, (0, length)) - self.map(a, (0, length)) >= (room(a_label) + room(b_label)) / 2
+        };
+        let mut choices = [self.axis.ticks.clone()].into_iter().chain(round);
+        let ticks = choices.find(|ticks| !ticks.is_empty() && ticks.array_windows().all(are_apart));
+        Self { ticks: ticks.unwrap_or_default(), ..self }
     }
 
-    /// Sets of round values, each sparser than the one before.
-    fn round_values(&self) -> Box<dyn Iterator<Item = Vec<f64>> + '_> {
-        let [low, high] = [self.low, self.high].map(|end| if self.log { 10f64.powf(end) } else { end });
-        if self.log && high > 8.0 * low {
-            let decades = self.low.floor() as i32..=self.high.ceil() as i32;
-            let patterns: [(&[f64], i32); 3] = [(&[1.0, 2.0, 5.0], 1), (&[1.0, 3.0], 1), (&[1.0], 1)];
-            return Box::new(patterns.into_iter().chain((2..200).map(|stride| (&[1.0][..], stride))).map(
-                move |(leads, stride)| {
-                    let shown = decades.clone().filter(|decade| decade % stride == 0);
-                    shown.flat_map(|decade| leads.iter().map(move |lead| lead * 10f64.powi(decade))).collect()
-                },
-            ));
+    /// Sets of round values, from dense to sparse. They may reach beyond the axis.
+    fn round_values(&self) -> Vec<Vec<f64>> {
+        let Range { start, end } = self.range;
+        if self.log && end > 8.0 * start {
+            // Plotters' key points on a log scale lack 2 and 5, and all that lies below the first power of ten.
+            let decades = start.log10().floor() as i32..=end.log10().ceil() as i32;
+            let multiples = |leads: &[f64], stride: i32| {
+                let shown = decades.clone().filter(|decade| decade % stride == 0);
+                shown.flat_map(|decade| leads.iter().map(move |lead| lead * 10f64.powi(decade))).collect()
+            };
+            let powers = (1..=decades.clone().count()).map(|stride| multiples(&[1.0], stride as i32));
+            return [multiples(&[1.0, 2.0, 5.0], 1), multiples(&[1.0, 3.0], 1)].into_iter().chain(powers).collect();
         }
-        let finest = ((high - low) / 12.0).log10().floor() as i32;
-        let steps = (finest..finest + 4).flat_map(|decade| [1.0, 2.0, 5.0].map(|lead| lead * 10f64.powi(decade)));
-        Box::new(steps.filter(move |step| (high - low) / step <= 12.0).map(move |step| {
-            ((low / step).floor() as i64..=(high / step).ceil() as i64).map(|count| count as f64 * step).collect()
-        }))
-    }
-
-    fn transform(&self, value: f64) -> Option<f64> {
-        Some(if self.log { value.log10() } else { value }).filter(|value| value.is_finite())
+        // Rounding errors can cost plotters its last key point, or give it 1e-17 for 0.
+        let span = end - start;
+        let doubled = RangedCoordf64::from(start..end + span);
+        let exact = |value: f64| if (value - value.round()).abs() < 1e-9 * span { value.round() + 0.0 } else { value };
+        (2..=24usize).rev().map(|most| doubled.key_points(most).into_iter().map(exact).collect()).collect()
     }
 }
 
-fn extent(values: impl Iterator<Item = f64>) -> Option<[f64; 2]> {
-    values.map(|value| [value; 2]).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])])
+impl Ranged for FittedAxis {
+    type FormatOption = NoDefaultFormatting;
+    type ValueType = f64;
+
+    /// A value beyond the axis lies at the nearer end.
+    fn map(&self, value: &f64, limits: (i32, i32)) -> i32 {
+        let value = value.clamp(self.range.start, self.range.end);
+        if self.log {
+            LogCoord::from(self.range().log_scale()).map(&value, limits)
+        } else {
+            RangedCoordf64::from(self.range()).map(&value, limits)
+        }
+    }
+
+    fn key_points<Hint: KeyPointHint>(&self, _: Hint) -> Vec<f64> {
+        self.ticks.iter().map(|&(value, _)| value).collect()
+    }
+
+    fn range(&self) -> Range<f64> {
+        self.range.clone()
+    }
+}
+
+impl ValueFormatter<f64> for FittedAxis {
+    fn format_ext(&self, value: &f64) -> String {
+        self.ticks.iter().find(|(tick, _)| tick == value).map(|(_, label)| label.clone()).unwrap_or_default()
+    }
+}
+
+/// The least and the greatest of the finite values.
+fn extent(values: impl IntoIterator<Item = f64>) -> Option<[f64; 2]> {
+    let finite = values.into_iter().filter(|value| value.is_finite());
+    finite.map(|value| [value; 2]).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])])
 }
 
 #[cfg(test)]
@@ -164,8 +189,7 @@ mod tests {
     use super::*;
 
     fn labels(axis: &Axis, values: &[f64]) -> Vec<String> {
-        let fitted = FittedAxis::new(axis, values.iter().copied(), [].into_iter());
-        fitted.ticks(400.0, |_| 60.0).into_iter().map(|tick| tick.label).collect()
+        FittedAxis::new(axis, values.to_vec(), &[]).with_ticks(400, |_| 60).tick_labels().cloned().collect()
     }
 
     #[test]
@@ -179,6 +203,7 @@ mod tests {
             labels(&Axis::new("", Scale::Log), &[1e-9, 1e9]),
             ["10⁻⁹", "10⁻⁶", "0.001", "1", "1,000", "1,000,000", "10⁹"]
         );
+        assert_eq!(labels(&Axis::default(), &[-0.31, 0.21]), ["−0.3", "−0.2", "−0.1", "0", "0.1", "0.2"]);
         assert_eq!(labels(&Axis { whole: true, ..Axis::default() }, &[1.0, 3.0]), ["1", "2", "3"]);
     }
 
@@ -193,9 +218,9 @@ mod tests {
     }
 
     #[test]
-    fn what_a_scale_cannot_show_has_no_place() {
-        let fitted = FittedAxis::new(&Axis::new("", Scale::Log), [0.0, 1.0, 100.0].into_iter(), [].into_iter());
-        assert_eq!([0.0, f64::NAN, 1e6].map(|value| fitted.place(value)), [None; 3]);
-        assert_eq!([-1.0, 10.0, 1e6].map(|value| fitted.clamp(value)), [0.0, 0.5, 1.0]);
+    fn what_a_scale_cannot_show_lies_at_its_ends() {
+        let fitted = FittedAxis::new(&Axis::new("", Scale::Log), [0.0, 1.0, 100.0], &[]);
+        assert_eq!([0.0, f64::NAN, 1e6].map(|value| fitted.contains(value)), [false; 3]);
+        assert_eq!([-1.0, 10.0, 1e6].map(|value| fitted.map(&value, (0, 100))), [0, 50, 100]);
     }
 }

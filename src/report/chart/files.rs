@@ -5,8 +5,8 @@ use std::path::Path;
 
 use rayon::prelude::*;
 
-use super::scene::Shape;
-use super::{Chart, Look, paint, pdf};
+use super::canvas::{Canvas, Chart, ChartStyle};
+use super::{pdf, png};
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::base::fs::{create_folder, remove_file, write_atomically};
@@ -48,28 +48,26 @@ impl Figure {
     }
 
     /// Gives the characters that the PNG had to show by their codes.
-    fn write(&self, folder: &Path, look: Look) -> Result<Vec<char>> {
-        let ((scene, scale), stem) = (self.chart.scene(look), self.stem());
-        write_atomically(&folder.join(format!("{stem}.svg")), paint::svg(&scene, scale))?;
-        write_atomically(&folder.join(format!("{stem}.png")), paint::png(&scene, scale))?;
-        if look.pdf {
-            write_atomically(&folder.join(format!("{stem}.pdf")), pdf::pdf(&scene, scale))?;
+    fn write(&self, folder: &Path, style: ChartStyle) -> Result<Vec<char>> {
+        let path = |extension: &str| folder.join(format!("{}.{extension}", self.stem()));
+        let canvas = Canvas::new(&self.chart, style);
+        write_atomically(&path("svg"), canvas.svg())?;
+        let picture = canvas.picture();
+        write_atomically(&path("png"), png::encode(&picture))?;
+        if style.pdf {
+            write_atomically(&path("pdf"), pdf::encode(&picture))?;
         }
-        let lacking = |shape: &Shape| match shape {
-            Shape::Text { text, style, .. } => style.font.lacking(text),
-            _ => Vec::new(),
-        };
-        Ok(scene.shapes.iter().flat_map(lacking).collect())
+        Ok(picture.lacking)
     }
 }
 
 /// Writes each figure in each format, and `index.csv`, in place of the charts that the folder's index lists.
-pub(crate) fn write_all(folder: &Path, figures: &[Figure], look: Look, control: Control) -> Result<()> {
+pub(crate) fn write_all(folder: &Path, figures: &[Figure], style: ChartStyle, control: Control) -> Result<()> {
     remove_all(folder)?;
     create_folder(folder)?;
     // The index goes first, so that it lists whatever an interruption leaves behind.
     let mut index = Table::new(["file", "chart", "suite"]);
-    let extensions = &EXTENSIONS[..2 + usize::from(look.pdf)];
+    let extensions = &EXTENSIONS[..2 + usize::from(style.pdf)];
     for (figure, extension) in figures.iter().flat_map(|figure| extensions.iter().map(move |it| (figure, it))) {
         let file = format!("{}.{extension}", figure.stem());
         index.push(vec![file.into(), figure.kind.into(), figure.suite.as_str().into()]);
@@ -78,10 +76,10 @@ pub(crate) fn write_all(folder: &Path, figures: &[Figure], look: Look, control: 
 
     let progress = control.progress(figures.len() as u64, "charts");
     let mut lacking = BTreeSet::new();
-    // A PNG in the making takes some 15 bytes a pixel, so only a few are drawn at once.
-    let is_large = look.size.is_some_and(|[width, height]| width * height > 2_000_000);
+    // A PNG in the making takes some 7 bytes a pixel, so only a few are drawn at once.
+    let is_large = style.size.is_some_and(|[width, height]| width * height > 2_000_000);
     for batch in figures.chunks(if is_large { 1 } else { 4 }) {
-        let written: Result<Vec<_>> = batch.par_iter().map(|figure| figure.write(folder, look)).collect();
+        let written: Result<Vec<_>> = batch.par_iter().map(|figure| figure.write(folder, style)).collect();
         lacking.extend(written?.into_iter().flatten());
         progress.advance(batch.len() as u64);
     }
@@ -103,7 +101,7 @@ pub(crate) fn replace_same_kind(folder: &Path, figures: &[Figure], control: Cont
     };
     match csv::Reader::from_path(folder.join(INDEX)).map(|index| index.into_records().all(is_ours)) {
         Ok(false) => Err(Error::input(format!("{} lists other files", folder.join(INDEX).display()))),
-        _ => write_all(folder, figures, Look::default(), control),
+        _ => write_all(folder, figures, ChartStyle::default(), control),
     }
 }
 

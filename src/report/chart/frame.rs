@@ -1,118 +1,180 @@
-//! What surrounds the data: titles, a legend and axes.
+//! What all kinds of plot share: titles, a legend, axes, markers and error bars.
 
-use super::axis::{FittedAxis, Tick};
-use super::font::Font;
-use super::palette::{GRID, MUTED, RULE, TEXT};
-use super::scene::{Anchor, MARGIN, Scene, TextStyle, Xy};
+use plotters::coord::{CoordTranslate, Shift};
+use plotters::prelude::*;
+use plotters::style::text_anchor::HPos;
 
-pub(super) const NAME: TextStyle = TextStyle::new(13.0, TEXT, Anchor::Start);
-pub(super) const NOTE: TextStyle = TextStyle::new(12.0, MUTED, Anchor::Start);
-/// The height of the ticks and label below a plot.
-pub(super) const FOOTER: f64 = 42.0;
-/// The width of a label that reads upwards.
-pub(super) const SIDE_LABEL: f64 = 22.0;
+use super::axis::FittedAxis;
+use super::font::{Font, NAME, NOTE};
+use super::palette::{GRID, Ink, RULE};
 
-/// The part of a scene that the data fill.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Area {
-    pub left: f64,
-    pub right: f64,
-    pub top: f64,
-    pub bottom: f64,
+pub(super) const MARGIN: i32 = 120;
+/// The height of the ticks and the label below a plot.
+pub(super) const FOOTER: i32 = 440;
+
+/// The width of a series' line.
+pub(super) const STROKE: u32 = 18;
+const MARKER_RADIUS: f64 = 38.0;
+
+pub(super) type Area<B> = DrawingArea<B, Shift>;
+pub(super) type Axes<'a, B> = ChartContext<'a, B, Cartesian2d<FittedAxis, FittedAxis>>;
+pub(super) type Drawn<B, T = ()> = Result<T, DrawingAreaErrorKind<<B as DrawingBackend>::ErrorType>>;
+
+/// The sample that stands before a name in a legend.
+pub(super) enum Key {
+    Line(Ink),
+    Dot(Ink),
+    Swatch(RGBColor),
 }
 
-impl Area {
-    pub fn x(&self, share: f64) -> f64 {
-        self.left + share * (self.right - self.left)
-    }
-
-    pub fn y(&self, share: f64) -> f64 {
-        self.bottom - share * self.height()
-    }
-
-    pub fn height(&self) -> f64 {
-        self.bottom - self.top
-    }
-
-    /// One of `count` equal strips, from the top.
-    pub fn strip(&self, index: usize, count: usize) -> Self {
-        let [top, bottom] = [index, index + 1].map(|edge| self.y(1.0 - edge as f64 / count as f64));
-        Self { top, bottom, ..*self }
-    }
+pub(super) fn width<B: DrawingBackend>(area: &Area<B>) -> i32 {
+    area.dim_in_pixel().0 as i32
 }
 
-pub(super) fn titles(scene: &mut Scene, title: &str, subtitle: &str) {
-    let heading = TextStyle { font: Font { size: 15.0, bold: true }, ..NAME };
-    for (text, style) in [(title, heading), (subtitle, NOTE)] {
-        for line in style.font.wrap(text, scene.room()) {
-            let height = 1.4 * style.font.size;
-            scene.text([MARGIN, scene.cursor + height / 2.0 - 2.0], &line, style, scene.room());
-            scene.cursor += height;
+/// Writes a text no wider than `room`, with its capitals centred on `y`.
+pub(super) fn write<B: DrawingBackend>(area: &Area<B>, text: &str, font: Font, at: (i32, i32), room: i32) -> Drawn<B> {
+    if text.is_empty() {
+        return Ok(());
+    }
+    let (text, font) = font.fit(text, room);
+    area.draw_text(&text, &font.style(), (at.0, at.1 + font.capitals_offset()))
+}
+
+/// Draws the titles at the top, and returns how far down they reach.
+pub(super) fn draw_titles<B: DrawingBackend>(area: &Area<B>, title: &str, subtitle: &str) -> Drawn<B, i32> {
+    let mut top = MARGIN;
+    for (text, font) in [(title, Font { size: 150, bold: true, ..NAME }), (subtitle, NOTE)] {
+        for line in font.wrap(text, width(area)) {
+            let height = font.size * 14 / 10;
+            write(area, &line, font, (0, top + height / 2 - 20), width(area))?;
+            top += height;
         }
     }
-    scene.cursor += 8.0;
+    Ok(top + 80)
 }
 
-/// Sets names above the plot, where they can hide no data. `key` draws the sample of each about a point.
-pub(super) fn legend(scene: &mut Scene, names: &[&str], key: impl Fn(&mut Scene, usize, Xy)) {
-    const KEY: f64 = 26.0;
-    const GAP: f64 = 16.0;
-    const LINE: f64 = 19.0;
-    let widths: Vec<f64> = names.iter().map(|name| KEY + NAME.font.width(name) + GAP).collect();
-    let room = scene.room() + GAP;
-    // Names that need several lines stand in columns.
-    let widest = widths.iter().copied().fold(0.0, f64::max).min(room);
-    let column = (widths.iter().sum::<f64>() > room).then(|| room / (room / widest / 0.9).floor());
-    let mut left = 0.0;
-    for (index, (name, width)) in names.iter().zip(widths).enumerate() {
+/// Draws a legend from `top` down, and returns how far it reaches. Plotters' own legend would cover the data.
+pub(super) fn draw_legend<B: DrawingBackend>(area: &Area<B>, top: i32, entries: &[(&str, Key)]) -> Drawn<B, i32> {
+    const KEY: i32 = 260;
+    const GAP: i32 = 160;
+    const LINE: i32 = 190;
+    let widths: Vec<i32> = entries.iter().map(|(name, _)| KEY + NAME.width(name) + GAP).collect();
+    let Some(&widest) = widths.iter().max() else { return Ok(top) };
+    let room = width(area) + GAP;
+    // Names that need several lines stand in columns, for which they may shrink by a tenth.
+    let column = (widths.iter().sum::<i32>() > room).then(|| room / (room * 10 / 9 / widest).max(1));
+    let (mut x, mut y) = (0, top + LINE / 2 - 20);
+    for ((name, key), width) in entries.iter().zip(widths) {
         let width = column.unwrap_or(width);
-        if left + width > room + 0.5 {
-            (left, scene.cursor) = (0.0, scene.cursor + LINE);
+        if x + width > room {
+            (x, y) = (0, y + LINE);
         }
-        let middle = scene.cursor + LINE / 2.0 - 2.0;
-        key(scene, index, [MARGIN + left + 10.0, middle]);
-        scene.text([MARGIN + left + KEY, middle], name, NAME, width - KEY - GAP / 2.0);
-        left += width;
+        if let Key::Line(ink) = key {
+            area.draw(&PathElement::new([(x, y), (x + 200, y)], ink.colour().stroke_width(STROKE)))?;
+        }
+        match key {
+            Key::Line(ink) | Key::Dot(ink) => draw_marker(area, (x + 100, y), *ink)?,
+            Key::Swatch(colour) => area.draw(&Rectangle::new([(x, y - 60), (x + 200, y + 60)], colour.filled()))?,
+        }
+        write(area, name, NAME, (x + KEY, y), width - KEY - GAP / 2)?;
+        x += width;
     }
-    scene.cursor += if names.is_empty() { 0.0 } else { LINE + 6.0 };
+    Ok(y + LINE / 2 + 80)
 }
 
-/// Draws the grid, ticks and label of the horizontal axis.
-pub(super) fn bottom_axis(scene: &mut Scene, area: Area, fitted: &FittedAxis) {
-    let style = TextStyle { anchor: Anchor::Middle, ..NOTE };
-    for tick in fitted.ticks(area.right - area.left, |label| style.font.width(label).max(20.0) + 16.0) {
-        let (x, half) = (area.x(tick.at), style.font.width(&tick.label) / 2.0);
-        scene.line([[x, area.top], [x, area.bottom]], 1.0, GRID);
-        scene.line([[x, area.bottom], [x, area.bottom + 4.0]], 1.0, RULE);
-        scene.text([x.min(scene.width - half - 2.0), area.bottom + 14.0], &tick.label, style, scene.room());
+/// Draws both axes with their grid, leaving these margins beside the plot. It picks the ticks of `x` to fit.
+pub(super) fn draw_axes<'a, B: DrawingBackend>(
+    area: &Area<B>,
+    x: FittedAxis,
+    y: &FittedAxis,
+    [left, right]: [i32; 2],
+) -> Drawn<B, Axes<'a, B>> {
+    let x = x.with_ticks(width(area) - left - right, |label| NOTE.width(label).max(200) + 160);
+    // The label of the last tick may reach beyond the plot, but not beyond the chart.
+    let right = right.max(NOTE.widest(x.tick_labels()) / 2 - MARGIN / 2);
+    let mut axes = ChartBuilder::on(area)
+        .y_label_area_size(left)
+        .x_label_area_size(FOOTER)
+        .margin_right(right)
+        .build_cartesian_2d(x.clone(), y.clone())?;
+    draw_y_axis(&mut axes, y)?;
+    axes.configure_mesh()
+        .disable_y_axis()
+        .disable_y_mesh()
+        .light_line_style(TRANSPARENT)
+        .bold_line_style(GRID.stroke_width(10))
+        .axis_style(RULE.stroke_width(10))
+        .set_all_tick_mark_size(45)
+        .label_style(NOTE.style())
+        .draw()?;
+    // A label that is too long to centre below the plot moves sideways, which plotters' own would not.
+    let half = NAME.width(&x.label()).min(width(area)) / 2;
+    let centre = left.midpoint(width(area) - right).clamp(half, width(area) - half);
+    let font = Font { anchor: HPos::Center, ..NAME };
+    write(area, &x.label(), font, (centre, area.dim_in_pixel().1 as i32 - 80), width(area))?;
+    Ok(axes)
+}
+
+/// Draws the grid, the ticks' labels and the label of the vertical axis, which has no line of its own.
+pub(super) fn draw_y_axis<B: DrawingBackend>(axes: &mut Axes<B>, y: &FittedAxis) -> Drawn<B> {
+    let (label, font) = NAME.fit(&y.label(), axes.plotting_area().dim_in_pixel().1 as i32 + 160);
+    let mut mesh = axes.configure_mesh();
+    if !label.is_empty() {
+        mesh.y_desc(label).axis_desc_style(font.style());
     }
-    scene.line([[area.left, area.bottom], [area.right, area.bottom]], 1.0, RULE);
-    let label = fitted.label();
-    let half = NAME.font.width(&label).min(scene.room()) / 2.0;
-    let centre = area.x(0.5).min(scene.width - MARGIN - half).max(MARGIN + half);
-    scene.text([centre, area.bottom + 35.0], &label, TextStyle { anchor: Anchor::Middle, ..NAME }, scene.room());
+    mesh.disable_x_axis()
+        .disable_x_mesh()
+        .light_line_style(TRANSPARENT)
+        .bold_line_style(GRID.stroke_width(10))
+        .axis_style(TRANSPARENT)
+        .set_all_tick_mark_size(30)
+        .label_style(NOTE.style())
+        .y_label_offset(NOTE.capitals_offset())
+        .draw()
 }
 
-/// The width that the ticks of a vertical axis take.
-pub(super) fn tick_width(ticks: &[Tick]) -> f64 {
-    ticks.iter().map(|tick| NOTE.font.width(&tick.label)).fold(0.0, f64::max) + 8.0
+/// The width that the label and the ticks of a vertical axis take.
+pub(super) fn y_axis_width(y: &FittedAxis) -> i32 {
+    NOTE.widest(y.tick_labels()) + 300
 }
 
-/// Draws the grid and ticks of a vertical axis.
-pub(super) fn side_ticks(scene: &mut Scene, area: Area, ticks: &[Tick]) {
-    for tick in ticks {
-        let y = area.y(tick.at);
-        scene.line([[area.left, y], [area.right, y]], 1.0, GRID);
-        scene.text([area.left - 6.0, y], &tick.label, TextStyle { anchor: Anchor::End, ..NOTE }, scene.room());
+pub(super) fn draw_marker<B: DrawingBackend, C: CoordTranslate>(
+    area: &DrawingArea<B, C>,
+    at: C::From,
+    ink: Ink,
+) -> Drawn<B> {
+    let Some(corners) = ink.corners() else {
+        return area.draw(&Circle::new(at, MARKER_RADIUS, ink.colour().filled()));
+    };
+    let corners = corners.iter().map(|corner| corner.map(|side| (side * MARKER_RADIUS).round() as i32).into());
+    area.draw(&(EmptyElement::at(at) + Polygon::new(Vec::from_iter(corners), ink.colour())))
+}
+
+/// Draws a bar between two points, with caps that reach `cap` to either side. An end beyond the axes has no cap.
+///
+/// Plotters' `ErrorBar` would cap both ends, and draw a disc over the marker's shape.
+pub(super) fn draw_error_bar<B: DrawingBackend>(
+    axes: &mut Axes<B>,
+    ends: [(f64, f64); 2],
+    style: ShapeStyle,
+    cap: (i32, i32),
+) -> Drawn<B> {
+    axes.draw_series(LineSeries::new(ends, style))?;
+    // Caps within the marker would only spoil its shape.
+    if cap != (0, 0) && distance(axes.backend_coord(&ends[0]), axes.backend_coord(&ends[1])) > 2.0 * MARKER_RADIUS {
+        for end in ends.into_iter().filter(|&end| shows(axes, end)) {
+            let cap = PathElement::new([(-cap.0, -cap.1), cap], style.stroke_width(12));
+            axes.plotting_area().draw(&(EmptyElement::at(end) + cap))?;
+        }
     }
+    Ok(())
 }
 
-pub(super) fn side_label(scene: &mut Scene, area: Area, label: &str) {
-    let style = TextStyle { anchor: Anchor::Middle, upright: true, ..NAME };
-    scene.text([MARGIN + 6.0, area.y(0.5)], label, style, area.height() + 16.0);
+/// Whether a point lies within both axes.
+pub(super) fn shows<B: DrawingBackend>(axes: &Axes<B>, (x, y): (f64, f64)) -> bool {
+    axes.as_coord_spec().x_spec().contains(x) && axes.as_coord_spec().y_spec().contains(y)
 }
 
-/// Says why a plot is empty.
-pub(super) fn empty_notice(scene: &mut Scene, area: Area, text: &str) {
-    scene.text([area.x(0.5), area.y(0.55)], text, TextStyle::new(14.0, MUTED, Anchor::Middle), area.right - area.left);
+pub(super) fn distance(a: (i32, i32), b: (i32, i32)) -> f64 {
+    f64::from(a.0 - b.0).hypot(f64::from(a.1 - b.1))
 }

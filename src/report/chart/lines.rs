@@ -1,14 +1,15 @@
 //! Series of points between two axes.
 
+use plotters::prelude::*;
+use plotters::style::text_anchor::HPos;
+
 use super::axis::{Axis, FittedAxis};
-use super::frame::{self, Area, FOOTER, SIDE_LABEL};
+use super::font::{Font, NOTE};
+use super::frame::{self, Area, Axes, Drawn, FOOTER, Key, STROKE, distance};
 use super::palette::{Ink, RULE};
-use super::scene::{MARGIN, Scene, Xy};
 use crate::stats::Interval;
 
-const STROKE: f64 = 1.8;
-const MARKER: f64 = 3.8;
-/// More points than this to a series are drawn as a bare line.
+/// A line of more points than this has only a few markers.
 const MOST_MARKED: usize = 40;
 
 #[derive(Clone, Debug)]
@@ -16,17 +17,17 @@ pub(crate) struct Lines {
     pub x: Axis,
     pub y: Axis,
     pub series: Vec<Series>,
-    /// Shown across the plot, if not empty: why there is nothing to see.
+    /// A text across the plot that says why there is nothing to see. It is usually empty.
     pub notice: String,
 }
 
 #[derive(Clone, Debug)]
 pub(crate) struct Series {
-    /// A series without one stays out of the legend.
+    /// A series with an empty name stays out of the legend.
     pub name: String,
     pub ink: Ink,
     pub trace: Trace,
-    /// From left to right. Those that the axes cannot show are left out.
+    /// The points from left to right. Those that the axes cannot show are left out.
     pub points: Vec<Point>,
 }
 
@@ -47,7 +48,7 @@ pub(crate) enum Trace {
 pub(crate) struct Point {
     pub x: f64,
     pub y: f64,
-    /// Of `y`.
+    /// The interval of `y`.
     pub interval: Option<Interval>,
 }
 
@@ -62,126 +63,107 @@ impl Lines {
         Self { x, y, series, notice: String::new() }
     }
 
-    pub(super) fn draw(&self, scene: &mut Scene) {
-        self.draw_legend(scene);
+    pub(super) fn legend(&self) -> Vec<(&str, Key)> {
+        let key = |series: &Series| if series.trace == Trace::Dots { Key::Dot } else { Key::Line }(series.ink);
+        let named = self.series.iter().filter(|series| !series.name.is_empty());
+        named.map(|series| (series.name.as_str(), key(series))).collect()
+    }
+
+    pub(super) fn draw<B: DrawingBackend>(&self, area: &Area<B>) -> Drawn<B> {
         let points = || self.series.iter().flat_map(|series| &series.points);
         let ends = points().filter_map(|point| point.interval).flat_map(|interval| [interval.low, interval.high]);
-        let x = FittedAxis::new(&self.x, points().map(|point| point.x), [].into_iter());
-        let y = FittedAxis::new(&self.y, points().map(|point| point.y), ends);
+        let height = area.dim_in_pixel().1 as i32 - FOOTER;
+        let x = FittedAxis::new(&self.x, points().map(|point| point.x), &[]);
+        let y = FittedAxis::new(&self.y, points().map(|point| point.y), &Vec::from_iter(ends));
+        let y = y.with_ticks(height, |_| 320);
+        let mut axes = frame::draw_axes(area, x, &y, [frame::y_axis_width(&y), 0])?;
 
-        let [top, bottom] = scene.take_plot_area([130.0, (0.44 * scene.width).max(250.0)], FOOTER);
-        let ticks = y.ticks(bottom - top, |_| 32.0);
-        let left = MARGIN + SIDE_LABEL + frame::tick_width(&ticks);
-        let area = Area { left, right: scene.width - MARGIN - 6.0, top, bottom };
-        frame::side_ticks(scene, area, &ticks);
-        frame::side_label(scene, area, &y.label());
-        frame::bottom_axis(scene, area, &x);
-        frame::empty_notice(scene, area, &self.notice);
-
-        let axes = PlotAxes { area, x, y };
+        let plot = axes.plotting_area().strip_coord_spec();
+        let width = frame::width(&plot);
+        let font = Font { size: 140, anchor: HPos::Center, ..NOTE };
+        frame::write(&plot, &self.notice, font, (width / 2, height * 45 / 100), width)?;
         for (index, series) in self.series.iter().enumerate() {
-            let stagger = (index as f64 + 0.5) / self.series.len() as f64;
-            match series.trace {
-                Trace::Steps { before } => axes.draw_steps(scene, series, before, stagger),
-                Trace::Guide => {
-                    scene.line(Vec::from_iter(series.points.iter().filter_map(|it| axes.spot(it))), 1.2, RULE)
-                }
-                Trace::Joined | Trace::Dots => axes.draw_points(scene, series, stagger),
-            }
+            series.draw(&mut axes, (index as f64 + 0.5) / self.series.len() as f64)?;
         }
-    }
-
-    fn draw_legend(&self, scene: &mut Scene) {
-        let named: Vec<&Series> = self.series.iter().filter(|series| !series.name.is_empty()).collect();
-        let names: Vec<&str> = named.iter().map(|series| series.name.as_str()).collect();
-        frame::legend(scene, &names, |scene, index, [x, y]| {
-            if named[index].trace != Trace::Dots {
-                scene.line([[x - 10.0, y], [x + 10.0, y]], STROKE, named[index].ink.colour());
-            }
-            scene.marker([x, y], MARKER, named[index].ink);
-        });
+        Ok(())
     }
 }
 
-struct PlotAxes {
-    area: Area,
-    x: FittedAxis,
-    y: FittedAxis,
-}
-
-impl PlotAxes {
-    fn spot(&self, point: &Point) -> Option<Xy> {
-        Some([self.area.x(self.x.place(point.x)?), self.area.y(self.y.place(point.y)?)])
-    }
-
-    fn draw_points(&self, scene: &mut Scene, series: &Series, stagger: f64) {
-        let placed: Vec<(&Point, Xy)> = series.points.iter().filter_map(|it| Some((it, self.spot(it)?))).collect();
-        let (colour, path) = (series.ink.colour(), thin(placed.iter().map(|placed| placed.1).collect()));
-        let marked = series.trace == Trace::Dots || placed.len() <= MOST_MARKED;
-        for &(point, [x, _]) in &placed {
-            let Some(Interval { low, high }) = point.interval else { continue };
-            // Caps within the marker would only spoil its shape.
-            let capped = marked && (self.y.clamp(high) - self.y.clamp(low)) * self.area.height() > 2.0 * MARKER;
-            scene.line(
-                [low, high].map(|end| [x, self.area.y(self.y.clamp(end))]),
-                if marked { 1.2 } else { 0.6 },
-                colour,
-            );
-            for share in [low, high].into_iter().filter_map(|end| self.y.place(end)).filter(|_| capped) {
-                scene.line([x - 3.5, x + 3.5].map(|x| [x, self.area.y(share)]), 1.2, colour);
+impl Series {
+    /// `stagger`, from 0 to 1, shifts the markers of a long line away from those of other series.
+    fn draw<B: DrawingBackend>(&self, axes: &mut Axes<B>, stagger: f64) -> Drawn<B> {
+        let colour = self.ink.colour();
+        let shown: Vec<&Point> = self.points.iter().filter(|point| frame::shows(axes, (point.x, point.y))).collect();
+        let mut path: Vec<(f64, f64)> = shown.iter().map(|point| (point.x, point.y)).collect();
+        let marks_each_point = match self.trace {
+            Trace::Guide => return axes.draw_series(LineSeries::new(path, RULE.stroke_width(12))).map(drop),
+            Trace::Dots => true,
+            Trace::Joined => shown.len() <= MOST_MARKED,
+            Trace::Steps { before } => {
+                path = self.staircase(axes, before);
+                false
+            }
+        };
+        let (stroke, cap) = if marks_each_point { (12, 35) } else { (6, 0) };
+        for &Point { x, interval, .. } in shown {
+            if let Some(Interval { low, high }) = interval {
+                frame::draw_error_bar(axes, [(x, low), (x, high)], colour.stroke_width(stroke), (cap, 0))?;
             }
         }
-        if series.trace == Trace::Joined {
-            scene.line(path.clone(), STROKE, colour);
+        let line = thin(axes, &path);
+        if self.trace != Trace::Dots {
+            axes.draw_series(LineSeries::new(line.clone(), colour.stroke_width(STROKE)))?;
         }
-        match marked {
-            true => placed.iter().for_each(|placed| scene.marker(placed.1, MARKER, series.ink)),
-            false => mark_along(scene, &path, series.ink, stagger),
+        if marks_each_point {
+            path.into_iter().try_for_each(|point| frame::draw_marker(axes.plotting_area(), point, self.ink))
+        } else {
+            mark_along(axes, &line, self.ink, stagger)
         }
     }
 
-    fn draw_steps(&self, scene: &mut Scene, series: &Series, before: f64, stagger: f64) {
-        let (mut path, mut level) = (vec![[self.area.left, self.area.y(self.y.clamp(before))]], before);
-        for point in &series.points {
-            let x = self.area.x(self.x.clamp(point.x));
-            path.extend([level, point.y].map(|level| [x, self.area.y(self.y.clamp(level))]));
+    /// The corners of a line that starts at the level `before`, and jumps at each point.
+    fn staircase<B: DrawingBackend>(&self, axes: &Axes<B>, before: f64) -> Vec<(f64, f64)> {
+        let mut corners = vec![(axes.x_range().start, before)];
+        let mut level = before;
+        for point in &self.points {
+            corners.extend([(point.x, level), (point.x, point.y)]);
             level = point.y;
         }
         // A level of 0 has left a log axis, and must not run along its edge.
-        path.extend(self.y.place(level).map(|share| [self.area.right, self.area.y(share)]));
-        let path = thin(path);
-        mark_along(scene, &path, series.ink, stagger);
-        scene.line(path, STROKE, series.ink.colour());
+        if frame::shows(axes, (axes.x_range().end, level)) {
+            corners.push((axes.x_range().end, level));
+        }
+        corners
     }
 }
 
-/// Leaves out the points that are too close to their neighbours to see.
-fn thin(path: Vec<Xy>) -> Vec<Xy> {
-    let mut kept: Vec<Xy> = Vec::new();
-    for (index, &spot) in path.iter().enumerate() {
-        let starts_a_stretch = path.get(index + 1).is_none_or(|&next| distance(spot, next) > 4.0);
-        if starts_a_stretch || kept.last().is_none_or(|&last| distance(last, spot) > 1.2) {
-            kept.push(spot);
+/// Leaves out the points that are too close to their neighbours to see, which keeps an SVG small.
+fn thin<B: DrawingBackend>(axes: &Axes<B>, path: &[(f64, f64)]) -> Vec<(f64, f64)> {
+    let mut kept = Vec::new();
+    for (index, point) in path.iter().enumerate() {
+        let distance_to = |other| distance(axes.backend_coord(point), axes.backend_coord(other));
+        let starts_a_long_stretch = path.get(index + 1).is_none_or(|next| distance_to(next) > 40.0);
+        if starts_a_long_stretch || kept.last().is_none_or(|last| distance_to(last) > 12.0) {
+            kept.push(*point);
         }
     }
     kept
 }
 
-/// Sets a few markers on a line, each series at its own places, so that lines can be told apart without colour.
-fn mark_along(scene: &mut Scene, path: &[Xy], ink: Ink, stagger: f64) {
-    let spacing = path.windows(2).map(|ends| distance(ends[0], ends[1])).sum::<f64>() / 4.0;
+/// Spreads four markers along a line, so that lines can be told apart without colour.
+fn mark_along<B: DrawingBackend>(axes: &Axes<B>, line: &[(f64, f64)], ink: Ink, stagger: f64) -> Drawn<B> {
+    let line: Vec<(i32, i32)> = line.iter().map(|point| axes.backend_coord(point)).collect();
+    let spacing = line.array_windows().map(|&[from, to]| distance(from, to)).sum::<f64>() / 4.0;
     let mut ahead = spacing * stagger;
-    for ends in path.windows(2) {
-        let length = distance(ends[0], ends[1]);
+    for &[from, to] in line.array_windows() {
+        let length = distance(from, to);
         while ahead < length {
-            let spot = [0, 1].map(|axis| ends[0][axis] + (ends[1][axis] - ends[0][axis]) * ahead / length);
-            scene.marker(spot, MARKER - 0.4, ink);
+            let between = |from: i32, to: i32| from + (f64::from(to - from) * ahead / length) as i32;
+            let at = (between(from.0, to.0), between(from.1, to.1));
+            frame::draw_marker(&axes.plotting_area().use_screen_coord(), at, ink)?;
             ahead += spacing;
         }
         ahead -= length;
     }
-}
-
-fn distance(a: Xy, b: Xy) -> f64 {
-    (a[0] - b[0]).hypot(a[1] - b[1])
+    Ok(())
 }

@@ -1,37 +1,34 @@
 //! Colours and markers.
 
-use std::fmt;
+use plotters::style::RGBColor;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Colour(pub u8, pub u8, pub u8);
-
-// report.css names these five, to turn them over in dark mode.
-pub(super) const BACKGROUND: Colour = Colour(0xff, 0xff, 0xff);
-pub(super) const TEXT: Colour = Colour(0x1f, 0x23, 0x28);
-pub(super) const MUTED: Colour = Colour(0x59, 0x63, 0x6e);
-pub(super) const RULE: Colour = Colour(0x8c, 0x95, 0x9f);
-pub(super) const GRID: Colour = Colour(0xe4, 0xe7, 0xeb);
+// report.css matches these five by their values, to replace them in dark mode.
+pub(super) const BACKGROUND: RGBColor = RGBColor(0xff, 0xff, 0xff);
+pub(super) const TEXT: RGBColor = RGBColor(0x1f, 0x23, 0x28);
+pub(super) const MUTED: RGBColor = RGBColor(0x59, 0x63, 0x6e);
+pub(super) const RULE: RGBColor = RGBColor(0x8c, 0x95, 0x9f);
+pub(super) const GRID: RGBColor = RGBColor(0xe4, 0xe7, 0xeb);
 
 /// Six colours of Okabe and Ito and three of Paul Tol, all chosen for colour-blind readers, and a grey.
-const COLOURS: [Colour; 10] = [
-    Colour(0x00, 0x72, 0xb2),
-    Colour(0xe6, 0x9f, 0x00),
-    Colour(0x00, 0x9e, 0x73),
-    Colour(0xcc, 0x79, 0xa7),
-    Colour(0x56, 0xb4, 0xe9),
-    Colour(0xd5, 0x5e, 0x00),
-    Colour(0x33, 0x22, 0x88),
-    Colour(0x99, 0x99, 0x33),
-    Colour(0x88, 0x22, 0x55),
-    Colour(0x77, 0x77, 0x77),
+const COLOURS: [RGBColor; 10] = [
+    RGBColor(0x00, 0x72, 0xb2),
+    RGBColor(0xe6, 0x9f, 0x00),
+    RGBColor(0x00, 0x9e, 0x73),
+    RGBColor(0xcc, 0x79, 0xa7),
+    RGBColor(0x56, 0xb4, 0xe9),
+    RGBColor(0xd5, 0x5e, 0x00),
+    RGBColor(0x33, 0x22, 0x88),
+    RGBColor(0x99, 0x99, 0x33),
+    RGBColor(0x88, 0x22, 0x55),
+    RGBColor(0x77, 0x77, 0x77),
 ];
 
-/// The parts of a whole. They differ in lightness, and from every policy's colour.
-pub(super) const PARTS: [Colour; 4] =
-    [Colour(0x36, 0x4b, 0x6b), Colour(0xa9, 0xbf, 0xdb), Colour(0x8a, 0x5a, 0x2b), Colour(0xe6, 0xcb, 0xa3)];
+/// The colours of a stacked bar's parts. They differ in lightness, and from every policy's colour.
+pub(super) const PARTS: [RGBColor; 4] =
+    [RGBColor(0x36, 0x4b, 0x6b), RGBColor(0xa9, 0xbf, 0xdb), RGBColor(0x8a, 0x5a, 0x2b), RGBColor(0xe6, 0xcb, 0xa3)];
 
-/// Text on a dark part and on a light one.
-pub(super) const ON_PARTS: [Colour; 2] = [Colour(0xfa, 0xfa, 0xfa), Colour(0x11, 0x11, 0x11)];
+/// The colours of text on a dark part and on a light one.
+pub(super) const ON_PARTS: [RGBColor; 2] = [RGBColor(0xfa, 0xfa, 0xfa), RGBColor(0x11, 0x11, 0x11)];
 
 /// The corners of each marker but the disc, for a radius of 1.
 const CORNERS: [&[[f64; 2]]; 4] = [
@@ -46,7 +43,7 @@ const CORNERS: [&[[f64; 2]]; 4] = [
 pub(crate) struct Ink(pub usize);
 
 impl Ink {
-    pub fn colour(self) -> Colour {
+    pub fn colour(self) -> RGBColor {
         COLOURS[self.0 % COLOURS.len()]
     }
 
@@ -54,11 +51,5 @@ impl Ink {
     pub fn corners(self) -> Option<&'static [[f64; 2]]> {
         let shape = (self.0 + self.0 / COLOURS.len()) % (CORNERS.len() + 1);
         shape.checked_sub(1).map(|shape| CORNERS[shape])
-    }
-}
-
-impl fmt::Display for Colour {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "#{:02X}{:02X}{:02X}", self.0, self.1, self.2)
     }
 }

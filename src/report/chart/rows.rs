@@ -1,10 +1,15 @@
 //! Charts with a named row for each item: intervals, histograms and shares.
 
+use plotters::prelude::*;
+use plotters::style::text_anchor::HPos;
+
 use super::axis::{Axis, FittedAxis, Scale};
-use super::frame::{self, Area, FOOTER, NAME, NOTE, SIDE_LABEL};
+use super::font::{Font, NAME, NOTE};
+use super::frame::{self, Area, Axes, Drawn, FOOTER, Key};
 use super::palette::{BACKGROUND, Ink, MUTED, ON_PARTS, PARTS, RULE};
-use super::scene::{Anchor, MARGIN, Scene, Shape, TextStyle};
 use crate::stats::Interval;
+
+const RIGHT_NOTE: Font = Font { anchor: HPos::Right, ..NOTE };
 
 #[derive(Clone, Debug)]
 pub(crate) struct Intervals {
@@ -25,31 +30,27 @@ pub(crate) struct IntervalRow {
 }
 
 impl Intervals {
-    pub(super) fn draw(&self, scene: &mut Scene) {
+    pub(super) fn draw<B: DrawingBackend>(&self, area: &Area<B>) -> Drawn<B> {
         let values = self.rows.iter().filter_map(|row| row.value).chain(self.reference);
         let ends = self.rows.iter().filter_map(|row| row.interval).flat_map(|interval| [interval.low, interval.high]);
-        let fitted = FittedAxis::new(&self.axis, values, ends);
-        let notes = widest(NOTE, self.rows.iter().map(|row| &row.note)).min(0.27 * scene.room());
-        let area = name_rows(scene, &self.rows.iter().map(|row| &row.name).collect::<Vec<_>>(), notes + 10.0);
-        frame::bottom_axis(scene, area, &fitted);
-        if let Some(share) = self.reference.and_then(|reference| fitted.place(reference)) {
-            scene.line([area.top, area.bottom].map(|y| [area.x(share), y]), 1.3, MUTED);
+        let x = FittedAxis::new(&self.axis, values, &Vec::from_iter(ends));
+        let width = frame::width(area);
+        let notes = NOTE.widest(self.rows.iter().map(|row| &row.note)).min(width * 27 / 100);
+        let mut axes = draw_rows(area, x, self.rows.iter().map(|row| &row.name).collect(), notes + 100)?;
+        if let Some(x) = self.reference {
+            axes.draw_series(LineSeries::new([(x, f64::MIN), (x, f64::MAX)], MUTED.stroke_width(13)))?;
         }
         for (index, row) in self.rows.iter().enumerate() {
-            let (y, colour) = (area.strip(index, self.rows.len()).y(0.5), row.ink.colour());
+            let y = -(index as f64);
             if let Some(Interval { low, high }) = row.interval {
-                scene.line([low, high].map(|end| [area.x(fitted.clamp(end)), y]), 2.0, colour);
-                // An end that lies beyond the axis, or within the marker, gets no cap.
-                let shows = area.x(fitted.clamp(high)) - area.x(fitted.clamp(low)) > 6.0;
-                for share in [low, high].into_iter().filter_map(|end| fitted.place(end)).filter(|_| shows) {
-                    scene.line([y - 6.5, y + 6.5].map(|y| [area.x(share), y]), 1.3, colour);
-                }
+                frame::draw_error_bar(&mut axes, [(low, y), (high, y)], row.ink.colour().stroke_width(20), (0, 65))?;
             }
-            if let Some(share) = row.value.and_then(|value| fitted.place(value)) {
-                scene.marker([area.x(share), y], 4.0, row.ink);
+            if let Some(value) = row.value.filter(|&value| frame::shows(&axes, (value, y))) {
+                frame::draw_marker(axes.plotting_area(), (value, y), row.ink)?;
             }
-            scene.text([scene.width - MARGIN, y], &row.note, TextStyle { anchor: Anchor::End, ..NOTE }, notes);
+            frame::write(area, &row.note, RIGHT_NOTE, (width, row_middle(area, index, self.rows.len())), notes)?;
         }
+        Ok(())
     }
 }
 
@@ -66,7 +67,6 @@ pub(crate) struct Histograms {
 pub(crate) struct HistogramRow {
     pub name: String,
     pub ink: Ink,
-    /// From left to right, without gaps.
     pub bins: Vec<Bin>,
     pub note: String,
 }
@@ -79,63 +79,59 @@ pub(crate) struct Bin {
 }
 
 impl Histograms {
-    pub(super) fn draw(&self, scene: &mut Scene) {
-        const CAPTION: f64 = 27.0;
-        let bins = || self.rows.iter().flat_map(|row| &row.bins);
-        let x = FittedAxis::new(&self.x, bins().flat_map(|bin| [bin.from, bin.to]), [].into_iter());
-        let shares = Axis { percent: true, ..Axis::new("", Scale::Linear).including(&[0.0]) };
-        let y = FittedAxis::new(&shares, bins().map(|bin| bin.share), [].into_iter());
+    /// The least and the natural height of all rows together, in a chart of this width.
+    pub(super) fn heights(&self, width: i32) -> [i32; 2] {
+        let count = self.rows.len() as i32;
+        let row = if count > 6 { 580 } else { 760 };
+        [(480 * count).max(1300), (row * count).max(width * 44 / 100).max(2800)]
+    }
 
-        let count = self.rows.len().max(1) as f64;
-        let [top, bottom] = scene.take_plot_area(
-            [
-                (48.0 * count).max(130.0),
-                (if count > 6.0 { 58.0 } else { 76.0 } * count).max(0.44 * scene.width).max(280.0),
-            ],
-            FOOTER,
-        );
+    pub(super) fn draw<B: DrawingBackend>(&self, area: &Area<B>) -> Drawn<B> {
+        const CAPTION: i32 = 270;
+        let bins = || self.rows.iter().flat_map(|row| &row.bins);
+        let x = FittedAxis::new(&self.x, bins().flat_map(|bin| [bin.from, bin.to]), &[]);
+        let shares = Axis { percent: true, ..Axis::new("", Scale::Linear).including(&[0.0]) };
+        let count = self.rows.len().max(1);
+        let height = (area.dim_in_pixel().1 as i32 - FOOTER) / count as i32 - CAPTION;
+        let mut y = FittedAxis::new(&shares, bins().map(|bin| bin.share), &[]);
+        y = y.with_ticks(height, |_| if count > 2 { 160 } else { 300 });
         // A lone 0% gives no scale, so low rows have their ticks closer.
-        let spaced = |room: f64| y.ticks((bottom - top) / count - CAPTION, |_| room);
-        let choices = [if count > 2.0 { 16.0 } else { 30.0 }, 10.0].map(spaced);
-        let ticks = choices.iter().find(|ticks| ticks.len() > 1).unwrap_or(&choices[0]);
-        let area = Area {
-            left: MARGIN + SIDE_LABEL + frame::tick_width(ticks),
-            right: scene.width - MARGIN - 6.0,
-            top,
-            bottom,
-        };
-        frame::side_label(scene, area, &self.y_label);
-        frame::bottom_axis(scene, area, &x);
-        for (index, row) in self.rows.iter().enumerate() {
-            let strip = area.strip(index, self.rows.len());
-            let plot = Area { top: strip.top + CAPTION, ..strip };
-            scene.rectangle([area.left - 1.0, strip.top + 0.6], [area.right + 1.0, plot.top], BACKGROUND);
-            frame::side_ticks(scene, plot, ticks);
-            row.draw_caption(scene, Area { top: plot.top - 16.0, bottom: plot.top, ..strip });
-            row.draw_bins(scene, plot, [&x, &y]);
+        if y.tick_labels().count() < 2 {
+            y = y.with_ticks(height, |_| 100);
         }
+        let left = frame::y_axis_width(&y);
+        let only_label = FittedAxis::new(&Axis::new(&self.y_label, Scale::Linear), [], &[]);
+        let all_rows = frame::draw_axes(area, x.clone(), &only_label, [left, 0])?.plotting_area().strip_coord_spec();
+
+        // However few games a bin has, it is high enough to see.
+        let least_share = y.range().end * 12.0 / f64::from(height);
+        for (row, strip) in self.rows.iter().zip(all_rows.margin(0, 0, -left, 0).split_evenly((count, 1))) {
+            let (caption, plot) = strip.split_vertically(CAPTION);
+            row.draw_caption(&caption.margin(0, 0, left, 0))?;
+            let mut axes = ChartBuilder::on(&plot).y_label_area_size(left).build_cartesian_2d(x.clone(), y.clone())?;
+            frame::draw_y_axis(&mut axes, &y)?;
+            axes.draw_series(row.bins.iter().filter(|bin| bin.share > 0.0).map(|bin| {
+                let corners = [(bin.from, bin.share.max(least_share)), (bin.to, 0.0)];
+                let mut bar = Rectangle::new(corners, row.ink.colour().filled());
+                bar.set_margin(0, 0, 4, 4);
+                bar
+            }))?;
+            axes.draw_series(LineSeries::new([(f64::MIN, 0.0), (f64::MAX, 0.0)], RULE.stroke_width(10)))?;
+        }
+        Ok(())
     }
 }
 
 impl HistogramRow {
-    fn draw_caption(&self, scene: &mut Scene, area: Area) {
-        let (y, room) = (area.y(0.5), area.right - area.left);
-        let note = NOTE.font.width(&self.note).min(room / 2.0);
-        scene.marker([area.left + 5.0, y], 4.0, self.ink);
-        scene.text([area.left + 15.0, y], &self.name, NAME, room - note - 25.0);
-        scene.text([area.right, y], &self.note, TextStyle { anchor: Anchor::End, ..NOTE }, note);
-    }
-
-    fn draw_bins(&self, scene: &mut Scene, area: Area, [x, y]: [&FittedAxis; 2]) {
-        let mut corners = Vec::new();
-        for bin in self.bins.iter().filter(|bin| bin.share > 0.0) {
-            // However few its games, a bin shows.
-            let top = area.y(y.clamp(bin.share)).min(area.bottom - 1.2);
-            let [left, right] = [area.x(x.clamp(bin.from)) + 0.4, area.x(x.clamp(bin.to)) - 0.4];
-            corners.extend([[left, area.bottom], [left, top], [right, top], [right, area.bottom]]);
-        }
-        scene.shapes.push(Shape::Polygon { corners, colour: self.ink.colour() });
-        scene.line([[area.left, area.bottom], [area.right, area.bottom]], 1.0, RULE);
+    /// Draws the marker, the name and the note on a blank strip, which hides the grid.
+    fn draw_caption<B: DrawingBackend>(&self, area: &Area<B>) -> Drawn<B> {
+        const MIDDLE: i32 = 190;
+        let width = frame::width(area);
+        let note = NOTE.width(&self.note).min(width / 2);
+        area.margin(6, 0, -10, -10).fill(&BACKGROUND)?;
+        frame::draw_marker(area, (50, MIDDLE), self.ink)?;
+        frame::write(area, &self.name, NAME, (150, MIDDLE), width - note - 250)?;
+        frame::write(area, &self.note, RIGHT_NOTE, (width, MIDDLE), note)
     }
 }
 
@@ -154,64 +150,79 @@ pub(crate) struct ShareRow {
 }
 
 impl Shares {
-    pub(super) fn draw(&self, scene: &mut Scene) {
-        frame::legend(scene, &self.parts, |scene, part, [x, y]| {
-            scene.rectangle([x - 9.0, y - 6.0], [x + 10.0, y + 6.0], PARTS[part]);
-        });
-        let axis = Axis { percent: true, ..Axis::new(&self.label, Scale::Linear) };
-        let fitted = FittedAxis::new(&axis, [0.0, 1.0].into_iter(), [].into_iter());
-        let area = name_rows(scene, &self.rows.iter().map(|row| &row.name).collect::<Vec<_>>(), 6.0);
-        frame::bottom_axis(scene, area, &fitted);
+    pub(super) fn legend(&self) -> Vec<(&str, Key)> {
+        self.parts.into_iter().zip(PARTS.map(Key::Swatch)).collect()
+    }
+
+    pub(super) fn draw<B: DrawingBackend>(&self, area: &Area<B>) -> Drawn<B> {
+        let x = FittedAxis::new(&Axis { percent: true, ..Axis::new(&self.label, Scale::Linear) }, [0.0, 1.0], &[]);
+        let mut axes = draw_rows(area, x, self.rows.iter().map(|row| &row.name).collect(), 0)?;
+        let half = (160.0 / f64::from(row_height(area, self.rows.len()))).min(0.38);
         for (index, row) in self.rows.iter().enumerate() {
-            let strip = area.strip(index, self.rows.len());
-            let (y, half) = (strip.y(0.5), (0.38 * strip.height()).min(16.0));
-            let (total, mut so_far) = (row.amounts.iter().sum::<f64>(), 0.0);
-            for (part, amount) in row.amounts.into_iter().enumerate().filter(|part| part.1 > 0.0) {
-                let [left, right] = [so_far, so_far + amount].map(|edge| area.x(fitted.clamp(edge / total)));
-                so_far += amount;
-                scene.rectangle([left, y - half], [right, y + half], PARTS[part]);
-                let label = format!("{:.0}%", 100.0 * amount / total);
-                let style = TextStyle::new(11.0, ON_PARTS[part % 2], Anchor::Middle);
-                if style.font.width(&label) + 4.0 < right - left {
-                    scene.text([f64::midpoint(left, right), y], &label, style, right - left);
+            let y = -(index as f64);
+            let total: f64 = row.amounts.iter().sum();
+            let mut left = 0.0;
+            for (part, amount) in row.amounts.into_iter().enumerate().filter(|&(_, amount)| amount > 0.0) {
+                let share = amount / total;
+                let corners = [(left, y + half), (left + share, y - half)];
+                left += share;
+                axes.draw_series([Rectangle::new(corners, PARTS[part].filled())])?;
+
+                let label = format!("{:.0}%", 100.0 * share);
+                let font = Font { size: 110, colour: ON_PARTS[part % 2], anchor: HPos::Center, ..NOTE };
+                let [from, to] = corners.map(|corner| axes.backend_coord(&corner));
+                if font.width(&label) + 40 < to.0 - from.0 {
+                    let middle =
+                        (from.0.midpoint(to.0) - area.get_base_pixel().0, row_middle(area, index, self.rows.len()));
+                    frame::write(area, &label, font, middle, to.0 - from.0)?;
                 }
             }
         }
+        Ok(())
     }
 }
 
-/// Writes the names down the left, and gives the area that is left between them and a `right_margin`.
-fn name_rows(scene: &mut Scene, names: &[&String], right_margin: f64) -> Area {
-    let count = names.len().max(1) as f64;
-    let row = if count > 10.0 { 23.0 } else { 32.0 };
-    let [top, bottom] = scene.take_plot_area([17.0 * count, (row * count).max(64.0)], FOOTER);
-    let width = widest(NAME, names.iter().copied()).min(0.4 * scene.room());
-    let area = Area { left: MARGIN + width + 12.0, right: scene.width - MARGIN - right_margin, top, bottom };
+/// The least and the natural height of this many rows of intervals or shares.
+pub(super) fn heights(count: usize) -> [i32; 2] {
+    let count = count.max(1) as i32;
+    let row = if count > 10 { 230 } else { 320 };
+    [170 * count, (row * count).max(640)]
+}
+
+fn row_height<B: DrawingBackend>(area: &Area<B>, count: usize) -> i32 {
+    (area.dim_in_pixel().1 as i32 - FOOTER) / count.max(1) as i32
+}
+
+/// How far below the top of the area a row's middle lies.
+fn row_middle<B: DrawingBackend>(area: &Area<B>, index: usize, count: usize) -> i32 {
+    FittedAxis::rows(count).map(&-(index as f64), (area.dim_in_pixel().1 as i32 - FOOTER, 0))
+}
+
+/// Draws the axis `x` and the names of the rows. A long name shrinks or takes two lines, which a tick's label cannot.
+fn draw_rows<'a, B: DrawingBackend>(
+    area: &Area<B>,
+    x: FittedAxis,
+    names: Vec<&String>,
+    right_margin: i32,
+) -> Drawn<B, Axes<'a, B>> {
+    let font = Font { anchor: HPos::Right, ..NAME };
+    let room = font.widest(names.iter().copied()).min(frame::width(area) * 4 / 10);
     for (index, name) in names.iter().enumerate() {
-        let (strip, style) = (area.strip(index, names.len()), TextStyle { anchor: Anchor::End, ..NAME });
-        if 0.8 * style.font.width(name) <= width || strip.height() < 22.0 {
-            scene.text([MARGIN + width, strip.y(0.5)], name, style, width);
-            continue;
-        }
-        for (half, down) in halves(name).into_iter().zip([-5.5, 5.5]) {
-            scene.text(
-                [MARGIN + width, strip.y(0.5) + down],
-                half,
-                TextStyle { font: style.font.scaled(0.8), ..style },
-                width,
-            );
+        let y = row_middle(area, index, names.len());
+        if font.width(name) * 8 / 10 <= room || row_height(area, names.len()) < 220 {
+            frame::write(area, name, font, (room, y), room)?;
+        } else {
+            for (half, y) in halves(name).into_iter().zip([y - 55, y + 55]) {
+                frame::write(area, half, Font { size: 104, ..font }, (room, y), room)?;
+            }
         }
     }
-    area
+    frame::draw_axes(area, x, &FittedAxis::rows(names.len()), [room + 120, right_margin])
 }
 
-/// A long name on two lines, broken near its middle, and between words if it can be.
+/// Breaks a long name near its middle, and between words if it can.
 fn halves(name: &str) -> [&str; 2] {
     let cost = |&(place, c): &(usize, char)| place.abs_diff(name.len() / 2) + if " [,".contains(c) { 0 } else { 6 };
     let place = name.char_indices().min_by_key(cost).map_or(0, |(place, c)| place + usize::from(c == ','));
     [&name[..place], name[place..].trim_start()]
-}
-
-fn widest<'a>(style: TextStyle, texts: impl Iterator<Item = &'a String>) -> f64 {
-    texts.map(|text| style.font.width(text)).fold(0.0, f64::max)
 }

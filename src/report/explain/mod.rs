@@ -13,7 +13,7 @@ use std::sync::Arc;
 
 pub(crate) use output::foreign_file_in;
 
-use super::replay::{Recording, Side};
+use super::replay::{Playthrough, Recording};
 use crate::maze::Maze;
 use crate::policy::Reference;
 use crate::policy::situation::{Choice, Place, Situation};
@@ -74,7 +74,7 @@ pub(crate) struct Mistake {
     /// The queries to come after it, and after the other option.
     pub costs: [f32; 2],
     /// The queries around it, and how its game went.
-    pub replay: Option<(Arc<Recording>, Arc<Side>)>,
+    pub replay: Option<(Arc<Recording>, Arc<Playthrough>)>,
 }
 
 impl Means {

@@ -9,7 +9,7 @@ use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::base::fs::{create_folder, write_atomically};
 use crate::base::table::Format;
-use crate::report::chart::{self, Look};
+use crate::report::chart::{self, ChartStyle};
 
 const SITUATIONS: &str = "situations.csv";
 const MISTAKES: &str = "mistakes.csv";
@@ -24,7 +24,7 @@ impl Explanation {
         write_atomically(&folder.join(MISTAKES), self.mistakes_table().render(Format::Csv))?;
         write_atomically(&folder.join(PAGE), self.page())?;
         let figures = Vec::from_iter(self.suites.iter().flat_map(|suite| suite.figures(&self.policy)));
-        chart::write_all(&folder.join(CHARTS), &figures, Look::default(), control)?;
+        chart::write_all(&folder.join(CHARTS), &figures, ChartStyle::default(), control)?;
         Ok(folder.join(PAGE))
     }
 }

@@ -8,7 +8,7 @@ use crate::base::fs::shell_word;
 use crate::base::outcome::Outcome;
 use crate::plan::PolicyId;
 use crate::policy::Reference;
-use crate::report::replay::{Page, Recording, Replay, Side, counted, result};
+use crate::report::replay::{Page, Playthrough, Recording, Replay, counted, result};
 use crate::report::{Results, Standings};
 
 /// A stored game that has been played again.
@@ -20,7 +20,7 @@ pub(crate) struct ShownGame {
     pub is_worst: bool,
     pub reference: Reference,
     pub recording: Recording,
-    pub side: Side,
+    pub side: Playthrough,
 }
 
 /// The games that fit on the page, each with its address and its viewer.

@@ -2,6 +2,7 @@
 
 use console::measure_text_width;
 use maud::{Markup, html};
+use plotters::style::RGBColor;
 
 use crate::base::text::grouped;
 use crate::report::Results;
@@ -77,11 +78,11 @@ pub(super) fn left_out(shown: usize, all: usize, things: &str) -> String {
 
 /// The policy's marker, as the charts draw it.
 pub(super) fn swatch(policy: usize) -> Markup {
-    let (colour, corners) = (Ink(policy).colour().to_string(), Ink(policy).corners());
+    let RGBColor(red, green, blue) = Ink(policy).colour();
     let points = |corners: &[[f64; 2]]| corners.iter().map(|[x, y]| format!("{x},{y} ")).collect::<String>();
     html! {
-        svg.swatch viewBox="-1.4 -1.4 2.8 2.8" aria-hidden="true" fill=(colour) {
-            @match corners {
+        svg.swatch viewBox="-1.4 -1.4 2.8 2.8" aria-hidden="true" fill=(format!("#{red:02X}{green:02X}{blue:02X}")) {
+            @match Ink(policy).corners() {
                 Some(corners) => polygon points=(points(corners)) {},
                 None => circle r="1" {},
             }

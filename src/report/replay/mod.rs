@@ -30,7 +30,7 @@ pub(crate) struct Replay {
 
 /// How one policy's game went.
 #[derive(Clone)]
-pub(crate) struct Side {
+pub(crate) struct Playthrough {
     pub played: Played,
     pub end: Maze,
     /// Of the queries that were recorded.
@@ -45,7 +45,7 @@ pub(crate) trait Presenter {
     /// Takes the next recording of each side. They start at the same query, and that of a finished side is empty.
     fn write_queries(&mut self, out: &mut dyn Write, recordings: &[Recording]) -> io::Result<()>;
 
-    fn write_end(&mut self, out: &mut dyn Write, sides: &[Side]) -> io::Result<()>;
+    fn write_end(&mut self, out: &mut dyn Write, sides: &[Playthrough]) -> io::Result<()>;
 }
 
 impl Replay {
@@ -54,7 +54,7 @@ impl Replay {
     }
 }
 
-impl Side {
+impl Playthrough {
     /// The left side of the account's equation, and each term on its right as sign, figure and name.
     fn equation(&self, reference: Reference) -> (String, Vec<(&'static str, String, &'static str)>) {
         let Account { queries, expected, regret, luck, left } = self.account;

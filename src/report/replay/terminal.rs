@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use console::style;
 
-use super::{Presenter, Recording, Replay, Side, Step, counted, result, source};
+use super::{Playthrough, Presenter, Recording, Replay, Step, counted, result, source};
 use crate::base::table::{Field, Format};
 use crate::base::table_stream::TableStream;
 use crate::base::text::grouped;
@@ -62,7 +62,7 @@ impl Presenter for Listing {
         }
     }
 
-    fn write_end(&mut self, out: &mut dyn Write, sides: &[Side]) -> io::Result<()> {
+    fn write_end(&mut self, out: &mut dyn Write, sides: &[Playthrough]) -> io::Result<()> {
         let Replay { policies, reference, .. } = &self.replay;
         let listed = self.listed.clone().unwrap_or_default();
         if !listed.is_empty() {
@@ -86,7 +86,7 @@ impl Presenter for Listing {
 }
 
 /// A side's result, and under it its account, its turning points and its remarks.
-pub(crate) fn summary(policy: &str, side: &Side, reference: Reference) -> String {
+pub(crate) fn summary(policy: &str, side: &Playthrough, reference: Reference) -> String {
     let mut lines = vec![format!("{policy}: {}", result(&side.played))];
     if side.account.queries > 0 {
         let (total, terms) = side.equation(reference);
@@ -321,7 +321,7 @@ mod tests {
     fn listing(games: &[Game]) -> String {
         let start: Maze = "4 .#.. .... .... .... 4 4 1 1".parse().unwrap();
         let record = |game: &Game| Recording { first: 0, start: start.clone(), steps: game.iter().map(step).collect() };
-        let side = |recording: &Recording| Side {
+        let side = |recording: &Recording| Playthrough {
             played: Played { outcome: Outcome::Capped, actions: [recording.end() as u32, 0, 0, 0], luck: None },
             end: recording.maze_after(usize::MAX),
             account: Account::default(),

@@ -7,7 +7,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use serde_json::json;
 
-use super::{Presenter, Recording, Replay, Side, result, source};
+use super::{Playthrough, Presenter, Recording, Replay, result, source};
 use crate::base::text::grouped;
 use crate::maze::{Action, Cell, Coin, Die, Direction, Maze};
 use crate::policy::{Costs, RandomPlay, Reference};
@@ -60,7 +60,7 @@ impl Page {
     }
 
     /// The viewer of the queries that it has been given. `remedy` says how to see any others.
-    pub(in crate::report) fn viewer(&self, sides: &[Side], remedy: Markup) -> Markup {
+    pub(in crate::report) fn viewer(&self, sides: &[Playthrough], remedy: Markup) -> Markup {
         let (replay, held) = (&self.replay, self.held.as_ref().expect("every game has a recording"));
         html! {
             div.viewer.versus[sides.len() > 1] {
@@ -103,7 +103,7 @@ impl Presenter for Page {
         write!(out, "{}", queries.0)
     }
 
-    fn write_end(&mut self, out: &mut dyn Write, sides: &[Side]) -> io::Result<()> {
+    fn write_end(&mut self, out: &mut dyn Write, sides: &[Playthrough]) -> io::Result<()> {
         let viewer = self.viewer(sides, html! { code { "--all" } " keeps every one." });
         write!(out, "{}{}", viewer.0, closing("openViewer(document.body);").0)
     }
@@ -167,7 +167,7 @@ pub(in crate::report) fn glossary(has_estimates: bool) -> Markup {
     }
 }
 
-fn panel(policy: &str, side: &Side, reference: Reference, held: &Range<u64>, remedy: &Markup) -> Markup {
+fn panel(policy: &str, side: &Playthrough, reference: Reference, held: &Range<u64>, remedy: &Markup) -> Markup {
     let class = |name: &str| name.replace(' ', "-");
     let (total, terms) = side.equation(reference);
     let points = Vec::from_iter(side.turning_points.in_order().into_iter().filter(|it| held.contains(&(it.query - 1))));
@@ -293,8 +293,8 @@ fn controls(disagreement: Option<u64>, is_versus: bool) -> Markup {
     }
 }
 
-fn data(Held { start, queries, disagreement }: &Held, sides: &[Side]) -> serde_json::Value {
-    let side = |side: &Side| json!({ "queries": side.played.queries(), "outcome": side.played.outcome.name() });
+fn data(Held { start, queries, disagreement }: &Held, sides: &[Playthrough]) -> serde_json::Value {
+    let side = |side: &Playthrough| json!({ "queries": side.played.queries(), "outcome": side.played.outcome.name() });
     json!({
         "first": queries.start,
         "rows": start.board().rows(),

@@ -8,7 +8,7 @@ use std::path::Path;
 
 pub(crate) use prose::progress_in_words;
 
-use super::chart::{self, Look};
+use super::chart::{self, ChartStyle};
 use super::tables::parameter;
 use super::{Findings, Results};
 use crate::base::control::Control;
@@ -75,7 +75,7 @@ impl Tuning {
         }
         let figures = self.figures();
         write_atomically(&folder.join(PAGE), self.page(&figures))?;
-        chart::write_all(&folder.join(CHARTS), &figures, Look::default(), control)
+        chart::write_all(&folder.join(CHARTS), &figures, ChartStyle::default(), control)
     }
 
     /// Each generation's settings, and then the centre that followed from them.
