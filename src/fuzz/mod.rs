@@ -4,6 +4,8 @@ mod stored;
 mod tuning;
 mod typed;
 
+use rand::seq::IndexedRandom;
+
 use crate::base::error::Result;
 use crate::base::streams::Rng;
 
@@ -49,8 +51,8 @@ pub fn with_awkward_number(input: &[u8], seed: u64) -> Vec<u8> {
     let mut rng = Rng::from_seed(seed);
     let (mut pieces, places) = cut_at_numbers(input);
     let numbers: Vec<&str> = NUMBERS.split_whitespace().collect();
-    if !places.is_empty() {
-        pieces[places[rng.below(places.len())]] = numbers[rng.below(numbers.len())].as_bytes();
+    if let Some((&place, number)) = places.choose(&mut rng).zip(numbers.choose(&mut rng)) {
+        pieces[place] = number.as_bytes();
     }
     pieces.concat()
 }
@@ -64,15 +66,18 @@ fn cut_at_numbers(input: &[u8]) -> (Vec<&[u8]>, Vec<usize>) {
 
 #[cfg(test)]
 mod tests {
+    use rand::RngExt;
+
     use super::*;
 
     fn spoiled(sample: &[u8], rng: &mut Rng) -> Vec<u8> {
-        let (mut input, at) = (sample.to_vec(), rng.below(sample.len()));
-        match rng.below(6) {
-            0 => input[at] = rng.bits() as u8,
-            1 => input.insert(at, sample[rng.below(sample.len())]),
-            2 => drop(input.drain(at..sample.len().min(at + 1 + rng.below(8)))),
-            _ => input = with_awkward_number(sample, rng.bits()),
+        let mut input = sample.to_vec();
+        let at = rng.random_range(0..sample.len());
+        match rng.random_range(0..6) {
+            0 => input[at] = rng.random(),
+            1 => input.insert(at, *sample.choose(rng).unwrap()),
+            2 => drop(input.drain(at..sample.len().min(at + rng.random_range(1..=8)))),
+            _ => input = with_awkward_number(sample, rng.random()),
         }
         input
     }

@@ -1,5 +1,7 @@
 //! Locks to test a program on, and ways to make one that it fails simpler.
 
+use rand::seq::IndexedRandom;
+
 use super::Lock;
 use crate::base::streams::{Rng, Streams};
 
@@ -63,11 +65,10 @@ pub(crate) fn test_cases(seed: u64) -> Vec<Lock> {
 fn seeded(screws: usize, rng: &mut Rng) -> [Lock; 3] {
     const ANY: &[u8] = &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9];
     [[ANY, ANY], [&[8, 9, 0, 1], &[9, 0, 1, 2]], [ANY, &[0, 4, 5, 5, 6]]].map(|[digits, gaps]| {
-        let mut screw = || {
-            let current = digits[rng.below(digits.len())];
-            (current, (current + gaps[rng.below(gaps.len())]) % 10)
-        };
-        let (current, target) = (0..screws).map(|_| screw()).unzip();
+        let mut draw =
+            |from: &'static [u8]| from.choose_iter(rng).expect("no list is empty").take(screws).copied().collect();
+        let current: Vec<u8> = draw(digits);
+        let target = current.iter().zip(draw(gaps)).map(|(digit, gap)| (digit + gap) % 10).collect();
         Lock { current, target }
     })
 }
