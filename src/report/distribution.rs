@@ -4,7 +4,7 @@ use super::chart::{Axis, Chart, Figure, Ink, Lines, Plot, Point, Scale, Series, 
 use crate::base::table::{Field, Table};
 use crate::exact::Distribution;
 
-/// For each board, its name and its distribution.
+/// A row for each board and count of queries. Each board comes with its name.
 pub(crate) fn table(boards: &[(String, Distribution)]) -> Table {
     let mut table = Table::new(["board", "queries", "cdf", "best_cdf"]);
     for (name, Distribution { cdf, best_cdf, decimals }) in boards {
@@ -29,6 +29,7 @@ pub(crate) fn figure(board: &str, policy: &str, distribution: &Distribution) -> 
     ];
     let x = Axis { whole: true, ..Axis::new("Queries", Scale::Linear).including(&[0.0, 1.0]) };
     let y = Axis { percent: true, ..Axis::new("Chance of having won by then", Scale::Linear).including(&[0.0]) };
-    let (title, plot) = ("Exact distribution of queries".to_owned(), Plot::Lines(Lines::new(x, y, series)));
+    let title = "Exact distribution of queries".to_owned();
+    let plot = Plot::Lines(Lines::new(x, y, series));
     Figure::new("exact", board, Chart { title, subtitle: board.to_owned(), plot })
 }

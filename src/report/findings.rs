@@ -8,10 +8,10 @@ use crate::stats::{Comparison, Comparisons, Side, Summary};
 
 pub(crate) struct Findings {
     pub results: Results,
-    /// By suite and slot. A suite without games has none.
+    /// The summaries of each suite, in the order of its tally's slots. A suite without games has none.
     summaries: Vec<Vec<Summary>>,
     pub comparisons: Comparisons,
-    /// By suite, policy and budget.
+    /// The shares won within a budget, ordered by suite, policy and budget.
     pub within: Vec<Within>,
 }
 
@@ -19,7 +19,7 @@ pub(crate) struct Findings {
 pub(crate) struct Standings<'a> {
     pub run: &'a Results,
     pub results: &'a SuiteResults,
-    /// The lowest main mean first.
+    /// The summaries from the lowest mean up, by the luck-adjusted mean where there is one.
     pub ranked: Vec<&'a Summary>,
     pub comparisons: Vec<&'a Comparison>,
     by_policy: HashMap<&'a str, &'a Comparison>,
@@ -28,24 +28,26 @@ pub(crate) struct Standings<'a> {
 }
 
 impl Findings {
-    /// Each tally has the baseline's pairs.
+    /// Each suite's tally must hold the sums that pair every policy with the baseline.
     pub fn new(results: Results) -> Self {
         let criteria = results.plan.criteria();
-        let (mut summaries, mut rows, mut within) = (Vec::new(), Vec::new(), Vec::new());
+        let mut summaries = Vec::new();
+        let mut rows = Vec::new();
+        let mut within = Vec::new();
         for suite in &results.suites {
             let slots = 0..if suite.tally.games() > 0 { suite.policies.len() } else { 0 };
-            let (name, side) = (&suite.suite.name, |slot: usize| results.side(suite, slot));
+            let name = &suite.suite.name;
+            let side = |slot: usize| results.side(suite, slot);
             let mut by_slot = Vec::new();
             for slot in slots {
                 let baseline = suite.slot(results.baseline).filter(|&baseline| baseline != slot).map(side);
                 let row = baseline.and_then(|baseline| Comparison::paired(name, side(slot), baseline));
                 let baseline = baseline.map(|baseline| (baseline, row.is_some()));
-                within
-                    .extend(results.plan.question.within.iter().map(|&it| Within::new(name, it, side(slot), baseline)));
-                by_slot.push(
-                    Summary::of(side(slot), suite.policies[slot])
-                        .compared_in(row.as_ref().map_or(0, |row| row.units_wanted)),
-                );
+                for &budget in &results.plan.question.within {
+                    within.push(Within::new(name, budget, side(slot), baseline));
+                }
+                let units_wanted = row.as_ref().map_or(0, |row| row.units_wanted);
+                by_slot.push(Summary::of(side(slot), suite.policies[slot]).compared_in(units_wanted));
                 rows.extend(row);
             }
             summaries.push(by_slot);

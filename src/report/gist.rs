@@ -4,7 +4,7 @@ use super::words::{percent, span, to_fit};
 use crate::report::Findings;
 use crate::stats::{Comparison, Interval, Verdict};
 
-/// A share within this factor of one of them is called by its name.
+/// A share within this factor of one of the `FRACTIONS` is called by that fraction's name.
 const NEAR: f64 = 1.06;
 const FRACTIONS: [(f64, &str); 10] = [
     (3.0 / 4.0, "three quarters of"),
@@ -31,12 +31,12 @@ struct Contest<'a> {
 
 impl Findings {
     pub(super) fn gist(&self) -> Option<String> {
-        let (over_suites, on_one) = (self.contest_over_suites(), self.contest_on_one_suite());
-        // Single suites may have a verdict where the suites together can have none.
-        let contest = over_suites.into_iter().chain(on_one).min_by_key(|it| it.verdict == Verdict::Undecided)?;
+        // A single suite may have a verdict where the suites together have none. A decided contest goes first.
+        let contests = self.contest_over_suites().into_iter().chain(self.contest_on_one_suite());
+        let contest = contests.min_by_key(|contest| contest.verdict == Verdict::Undecided)?;
         let Contest { scope, rows, ratio, interval, verdict } = contest;
-        let (rival, baseline) = (&rows[0].policy, &rows[0].baseline);
-        let inverted = interval.map(|it| Interval { low: 1.0 / it.high, high: 1.0 / it.low });
+        let Comparison { policy: rival, baseline, .. } = rows[0];
+        let inverted = interval.map(|interval| Interval { low: 1.0 / interval.high, high: 1.0 / interval.low });
         let (leader, other, share, interval) =
             if ratio <= 1.0 { (rival, baseline, ratio, interval) } else { (baseline, rival, 1.0 / ratio, inverted) };
         let ahead = if ratio <= 1.0 { Verdict::Better } else { Verdict::Worse };
@@ -50,7 +50,7 @@ impl Findings {
                 )
             }
             Verdict::Undecided => format!("these games do not settle whether {leader} or {other} is better."),
-            // A share would say more of the cap than of the policies.
+            // With unwon games, a ratio depends more on the cap than on the policies.
             _ if has_unwon => format!("{leader} is better than {other}, which does not win all of its games."),
             _ => {
                 format!("{leader} needs {} the queries of {other}.{}", share_in_words(share), self.certainty(interval))
@@ -59,11 +59,12 @@ impl Findings {
         Some(format!("{scope}: {finding}"))
     }
 
-    /// The baseline's best rival on the most suites that policies share.
+    /// The baseline against its best rival, over the largest set of suites that policies share.
     fn contest_over_suites(&self) -> Option<Contest<'_>> {
         let league = self.comparisons.leagues().into_iter().next()?;
-        let (best, rows) = (&league.ranked[0], &self.comparisons.rows);
-        let has_others = rows.iter().any(|row| league.ranked.iter().all(|it| it.policy != row.policy));
+        let best = &league.ranked[0];
+        let rows = &self.comparisons.rows;
+        let has_others = rows.iter().any(|row| league.ranked.iter().all(|ranked| ranked.policy != row.policy));
         let among = if has_others { ", among the policies that play just those" } else { "" };
         Some(Contest {
             scope: format!("Over {} suites{among}", best.suites.len()),
@@ -74,7 +75,7 @@ impl Findings {
         })
     }
 
-    /// The lowest ratio of any suite.
+    /// The comparison with the lowest ratio on any one suite.
     fn contest_on_one_suite(&self) -> Option<Contest<'_>> {
         let rows = self.comparisons.rows.iter().filter_map(|row| Some((row, row.main().ratio?)));
         let (row, ratio) = rows.min_by(|a, b| a.1.value.total_cmp(&b.1.value))?;
@@ -94,13 +95,13 @@ impl Findings {
     fn certainty(&self, share: Option<Interval>) -> String {
         let Some(Interval { low, high }) = share else { return String::new() };
         let interval = Interval { low: 100.0 * low, high: 100.0 * high };
-        let (level, range) =
-            (percent(self.comparisons.confidence()), span(interval, |end| to_fit(Some(interval))(end) + "%"));
+        let level = percent(self.comparisons.confidence());
+        let range = span(interval, |end| to_fit(Some(interval))(end) + "%");
         format!(" We can be {level} sure that in the long run it needs {range} of them.")
     }
 }
 
-/// To stand before "the queries".
+/// A share as the words before "the queries", such as "about half" or "58% of".
 fn share_in_words(share: f64) -> String {
     match FRACTIONS.iter().find(|(fraction, _)| (fraction / NEAR..fraction * NEAR).contains(&share)) {
         Some((_, name)) => format!("about {name}"),

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::remarks::laggards_remark;
-use super::words::{decimals_for, figure, percent, rough, span, to_fit};
+use super::words::{decimals_for, figure, percent, rough, span, times_with_interval, to_fit};
 use crate::base::text::{counted, grouped, listed};
 use crate::plan::PolicyId;
 use crate::report::{Findings, Standings};
@@ -19,20 +19,24 @@ impl Findings {
         match &played[..] {
             [] => "No game has been played yet.".to_owned(),
             [only] => format!("On {}, {}", only.name(), only.finding()),
-            _ => self.across(&played),
+            _ => self.headline_of_several(&played),
         }
     }
 
-    fn across(&self, suites: &[Standings]) -> String {
+    fn headline_of_several(&self, suites: &[Standings]) -> String {
         if suites.iter().all(|suite| !suite.has_a_win()) {
             return "No game was won on any suite.".to_owned();
         }
-        // For each policy that has rivals, the suites that it leads and those that it does not.
+        // For each policy, this counts the suites with rivals that it leads, and those that it does not.
         let mut records: BTreeMap<PolicyId, (usize, Reverse<usize>)> = BTreeMap::new();
         for suite in suites.iter().filter(|suite| suite.ranked.len() > 1) {
             for (rank, summary) in suite.ranked.iter().enumerate() {
                 let (led, Reverse(others)) = records.entry(summary.policy).or_default();
-                *(if suite.has_a_win() && rank < suite.leaders().len() { led } else { others }) += 1;
+                if suite.has_a_win() && rank < suite.leaders().len() {
+                    *led += 1;
+                } else {
+                    *others += 1;
+                }
             }
         }
         let Some(&best @ (led @ 1.., Reverse(others))) = records.values().max() else { return range_of_means(suites) };
@@ -43,7 +47,8 @@ impl Findings {
             (_, 0) => format!("all {led} suites"),
             _ => format!("{led} of {} suites", led + others),
         };
-        let leaders: Vec<PolicyId> = records.into_iter().filter(|it| it.1 == best).map(|it| it.0).collect();
+        records.retain(|_, record| *record == best);
+        let leaders = Vec::from_iter(records.into_keys());
         let names: Vec<&str> = leaders.iter().map(|&policy| self.results.name_of(policy)).collect();
         match leaders[..] {
             [leader] => format!("{} has the lowest mean on {place}{}.", names[0], self.overall_verdict(leader)),
@@ -53,7 +58,8 @@ impl Findings {
 
     /// The clause that says how a policy's comparisons came out, suite by suite and over them all.
     fn overall_verdict(&self, policy: PolicyId) -> String {
-        let (rows, overall) = (&self.comparisons.rows, self.comparisons.overall(Comparison::main));
+        let rows = &self.comparisons.rows;
+        let overall = self.comparisons.overall(Comparison::main);
         if policy == self.results.baseline && !rows.is_empty() {
             let wins = rows.iter().filter(|row| row.main().verdict == Verdict::Worse).count();
             let only_together =
@@ -72,11 +78,10 @@ impl Findings {
         };
         let baseline = self.results.name_of(self.results.baseline);
         let caveat = cap_clause(rows.iter().filter(|row| row.policy == all.policy));
-        let size = all
-            .ratio
-            .map(to_fit(all.interval))
-            .map(|ratio| format!("; by geometric mean it scores {ratio} times as many queries{caveat}"));
-        let (size, suites) = (size.unwrap_or_default(), all.suites.len());
+        let size = all.ratio.map(to_fit(all.interval)).map_or(String::new(), |ratio| {
+            format!("; by geometric mean it scores {ratio} times as many queries{caveat}")
+        });
+        let suites = all.suites.len();
         match (all.verdicts[Verdict::Better as usize], all.verdict) {
             (_, Verdict::Equivalent) => format!(", but over them all is equivalent to {baseline}{size}"),
             (0, Verdict::Better) => {
@@ -87,23 +92,26 @@ impl Findings {
         }
     }
 
-    /// What a reader must know before all else, if games are missing.
+    /// The warning that opens a report, if games are missing.
     pub(super) fn partial_notice(&self) -> Option<String> {
         let suites = self.results.suites.iter();
         let played: u64 = suites.clone().map(|suite| suite.tally.games()).sum();
         let planned: u64 = suites.map(|suite| suite.suite.goal()).sum();
         let cause = if self.results.shard.is_some() { "this shard holds" } else { "the run holds" };
-        let games = (played < planned)
-            .then(|| format!("{cause} {} of the experiment's {} games", grouped(played), grouped(planned)));
+        let mut reasons = Vec::new();
+        if played < planned {
+            reasons.push(format!("{cause} {} of the experiment's {} games", grouped(played), grouped(planned)));
+        }
         let laggards = BTreeSet::from_iter(self.results.suites.iter().flat_map(|suite| &suite.laggards));
         let laggards: Vec<&str> = laggards.into_iter().map(|&policy| self.results.name_of(policy)).collect();
-        let laggards = (!laggards.is_empty()).then(|| laggards_remark(&laggards));
-        let reasons = games.into_iter().chain(laggards).reduce(|one, other| format!("{one}; {other}"))?;
-        Some(format!("Partial results: {reasons}."))
+        if !laggards.is_empty() {
+            reasons.push(laggards_remark(&laggards));
+        }
+        (!reasons.is_empty()).then(|| format!("Partial results: {}.", reasons.join("; ")))
     }
 }
 
-/// What has to follow a ratio of these comparisons, if the cap is part of it.
+/// The caveat to put after a ratio of these comparisons, if any of them has unwon games.
 fn cap_clause<'a>(rows: impl IntoIterator<Item = &'a Comparison>) -> &'static str {
     if rows.into_iter().flat_map(Comparison::with_unwon_games).next().is_some() { COUNTING_THE_CAP } else { "" }
 }
@@ -112,7 +120,7 @@ fn wins_more_clause(rivals: &[&String]) -> String {
     format!(", and wins measurably more games than {}, though the unwon ones leave the mean open", listed(rivals))
 }
 
-/// The finding where no policy leads twice.
+/// The headline for a run in which no policy leads on more than one suite.
 fn leader_of_each(suites: &[Standings]) -> String {
     let lead = |suite: &Standings| {
         let names: Vec<&str> = suite.leaders().iter().map(|leader| suite.name_of(leader)).collect();
@@ -122,7 +130,7 @@ fn leader_of_each(suites: &[Standings]) -> String {
     format!("The lowest mean is that of {}.", listed(&leads))
 }
 
-/// The finding where no two policies meet.
+/// The headline for a run in which no suite has two policies to compare.
 fn range_of_means(suites: &[Standings]) -> String {
     let means = suites.iter().map(|suite| suite.ranked[0].main().value);
     let [least, most] = [f64::min, f64::max].map(|pick| rough(means.clone().reduce(pick).unwrap_or(0.0)));
@@ -132,13 +140,14 @@ fn range_of_means(suites: &[Standings]) -> String {
 }
 
 impl Standings<'_> {
-    /// Who leads, and how sure that is.
+    /// The sentence that says who leads and how surely, to follow "On SUITE, ".
     pub fn finding(&self) -> String {
         let Some(&leader) = self.ranked.first() else { return "no game has been played yet.".to_owned() };
         if !self.has_a_win() {
             return "no game was won.".to_owned();
         }
-        let (name, mean) = (self.name_of(leader), self.mean_in_words(leader));
+        let name = self.name_of(leader);
+        let mean = self.mean_in_words(leader);
         match self.leaders() {
             _ if self.ranked.len() == 1 => format!("{name} averages {mean}."),
             [_] => format!("{name} has the lowest mean, {mean}{}.", self.verdict_clause(leader)),
@@ -157,16 +166,16 @@ impl Standings<'_> {
 
     fn verdict_clause(&self, leader: &Summary) -> String {
         let Some(comparison) = self.comparison(leader) else { return self.baseline_clause() };
-        let (baseline, test) = (&comparison.baseline, comparison.main());
-        let size = test.ratio.map(|ratio| {
-            let interval = ratio.interval(self.confidence());
-            let (write, level) = (to_fit(interval), percent(self.confidence()));
-            let interval = interval.map(|it| format!(" ({level} interval {})", span(it, write))).unwrap_or_default();
-            format!(", scoring {} times as many{interval}{}", write(ratio.value), cap_clause([comparison]))
+        let baseline = &comparison.baseline;
+        let test = comparison.main();
+        let size = test.ratio.map_or(String::new(), |ratio| {
+            let times =
+                times_with_interval(ratio.value, "as many", ratio.interval(self.confidence()), self.confidence());
+            format!(", scoring {times}{}", cap_clause([comparison]))
         });
         match test.verdict {
-            Verdict::Better => format!(", and is measurably better than {baseline}{}", size.unwrap_or_default()),
-            Verdict::Equivalent => format!(", but is equivalent to {baseline}{}", size.unwrap_or_default()),
+            Verdict::Better => format!(", and is measurably better than {baseline}{size}"),
+            Verdict::Equivalent => format!(", but is equivalent to {baseline}{size}"),
             _ if comparison.won.as_ref().is_some_and(|won| won.verdict == Verdict::Better) => {
                 wins_more_clause(&[baseline])
             }
@@ -174,18 +183,18 @@ impl Standings<'_> {
         }
     }
 
-    /// Where the leader is the baseline.
+    /// The clause on the verdicts for a leader that is itself the baseline.
     fn baseline_clause(&self) -> String {
-        let those = |holds: &dyn Fn(&Comparison) -> bool| {
+        let rivals_where = |holds: &dyn Fn(&Comparison) -> bool| {
             Vec::from_iter(self.comparisons.iter().filter(|row| holds(row)).map(|row| &row.policy))
         };
-        let beaten = those(&|row| row.main().verdict == Verdict::Worse);
-        let outwon = those(&|row| row.won.as_ref().is_some_and(|won| won.verdict == Verdict::Worse));
-        let level = those(&|row| row.main().verdict == Verdict::Equivalent);
+        let beaten = rivals_where(&|row| row.main().verdict == Verdict::Worse);
+        let winning_less = rivals_where(&|row| row.won.as_ref().is_some_and(|won| won.verdict == Verdict::Worse));
+        let equivalent = rivals_where(&|row| row.main().verdict == Verdict::Equivalent);
         match beaten.len() {
             _ if self.comparisons.is_empty() => String::new(),
-            0 if !outwon.is_empty() => wins_more_clause(&outwon),
-            0 if !level.is_empty() => format!(", but is equivalent to {}", listed(&level)),
+            0 if !winning_less.is_empty() => wins_more_clause(&winning_less),
+            0 if !equivalent.is_empty() => format!(", but is equivalent to {}", listed(&equivalent)),
             0 => ", but is not measurably better than any other policy".to_owned(),
             count if count > 2 && count == self.comparisons.len() => {
                 ", and is measurably better than all the others".to_owned()
@@ -197,18 +206,23 @@ impl Standings<'_> {
     /// How far the second is behind the first, if both won all their games.
     pub(super) fn gap(&self) -> Option<(Estimate, Interval)> {
         let [first, second, ..] = self.ranked[..] else { return None };
+        if first.caveat().is_some() || second.caveat().is_some() {
+            return None;
+        }
         let gap = Comparison::paired(self.name(), self.side(second), self.side(first))?.main().difference;
-        Some((gap, gap.interval(self.confidence())?)).filter(|_| first.caveat().or(second.caveat()).is_none())
+        Some((gap, gap.interval(self.confidence())?))
     }
 
-    /// The gap between the first two, where neither is the baseline and so no verdict covers it.
+    /// The sentence on the gap between the first two. It is left out if one is the baseline, since a verdict covers that.
     pub fn lead(&self) -> Option<String> {
         let [first, second, ..] = self.ranked[..] else { return None };
         let has_baseline = [first.policy, second.policy].contains(&self.run.baseline);
         let (gap, interval) = self.gap().filter(|(gap, _)| !has_baseline && gap.value > 0.0)?;
         let write = |queries: f64| figure(queries, decimals_for([gap].into_iter()).max(self.decimals()));
         let doubt = if interval.low > 0.0 { "" } else { ", which could be chance" };
-        let (name, gap, interval) = (self.name_of(second), write(gap.value), span(interval, write));
+        let name = self.name_of(second);
+        let gap = write(gap.value);
+        let interval = span(interval, write);
         let queries = if gap == "1" { "query" } else { "queries" };
         Some(format!(
             "Its lead over {name} is {gap} {queries} ({} interval {interval}){doubt}.",

@@ -1,22 +1,22 @@
-//! What the verdicts leave unsaid: cautions, the reasons for having none, what would settle them, and the method.
+//! The sentences that go with verdicts: warnings, why a comparison is undecided, what would decide it, and the method.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::words::{percent, rough_percent};
+use super::words::{distinct, percent, rough_percent};
 use crate::base::text::{counted, grouped, listed, quoted};
 use crate::maze_task::{Tally, Within};
 use crate::plan::{MAX_GAMES, PolicyId};
 use crate::report::{Findings, Standings};
 use crate::stats::{Comparison, Comparisons, Side, Summary, Verdict};
 
-/// Why these policies are missing from tables.
+/// Says that these policies are missing from the tables, since they were added late and have played fewer games.
 pub(crate) fn laggards_remark(names: &[&str]) -> String {
     let (verb, have) = if names.len() == 1 { ("is", "it has") } else { ("are", "they have") };
     format!("{} {verb} left out where {have} yet to catch up, unless named with --policy", listed(names))
 }
 
 impl Findings {
-    /// Which figures deserve less trust, or are missing.
+    /// The warnings about figures that deserve less trust, or are missing.
     pub fn warnings(&self) -> Vec<String> {
         let has_advice = self.advice().is_some();
         let of_suite = |suite: Standings| {
@@ -27,30 +27,38 @@ impl Findings {
         missing.into_iter().chain(self.standings().flat_map(of_suite)).collect()
     }
 
-    /// A run that lacks games should first be finished.
+    /// How to decide the undecided comparisons. A partial run gets no advice, since it should first be finished.
     pub(super) fn advice(&self) -> Option<String> {
-        self.comparisons.advice(false).filter(|_| !self.results.is_partial())
+        if self.results.is_partial() { None } else { self.comparisons.advice(false) }
     }
 }
 
-/// What could not be worked out, since `whose` tallies lack the sums and there are no rows to get them from.
+/// The warnings about tests that needed sums which the tallies lack. `whose` names their owner, such as "the run".
 pub(crate) fn missing_sums_warnings(
     rows: &[Comparison],
     within: &[Within],
     has_luck: bool,
     whose: &str,
 ) -> Vec<String> {
-    let is_unadjusted = has_luck && rows.iter().any(|row| row.adjusted.is_none());
-    let is_unpaired = within.iter().filter_map(|row| row.test.as_ref()).any(|(_, test)| !test.is_paired);
-    let warnings = [
-        is_unadjusted.then(|| format!("some verdicts are not luck-adjusted, as {whose} did not keep the luck of both sides' games; play them into a new folder, with `luck = true`")),
-        is_unpaired.then(|| format!("some shares are compared unpaired, as {whose} did not keep them for the same games; play them into a new folder, with `within` set")),
-    ];
-    warnings.into_iter().flatten().collect()
+    let mut warnings = Vec::new();
+    if has_luck && rows.iter().any(|row| row.adjusted.is_none()) {
+        warnings.push(format!(
+            "some verdicts are not luck-adjusted, as {whose} did not keep the luck of both sides' games; \
+             play them into a new folder, with `luck = true`"
+        ));
+    }
+    if within.iter().filter_map(|row| row.test.as_ref()).any(|(_, test)| !test.is_paired) {
+        warnings.push(format!(
+            "some shares are compared unpaired, as {whose} did not keep them for the same games; \
+             play them into a new folder, with `within` set"
+        ));
+    }
+    warnings
 }
 
 impl Standings<'_> {
-    /// Why the intervals of this suite may not hold. Where the run `has_advice`, that alone names a count of games.
+    /// Why the intervals of this suite may not hold. If the run `has_advice`, they name no count of games,
+    /// so that the reader is given only one.
     pub(super) fn warnings(&self, has_advice: bool) -> Vec<String> {
         let summaries = self.by_slot.iter().map(|summary| (self.name_of(summary), summary));
         let mut warnings =
@@ -62,7 +70,12 @@ impl Standings<'_> {
     }
 
     pub(super) fn failures(&self) -> Option<String> {
-        failures(self.by_slot.iter().filter(|it| it.failed == self.results.tally.games()).map(|it| self.name_of(it)))
+        failures(
+            self.by_slot
+                .iter()
+                .filter(|summary| summary.failed == self.results.tally.games())
+                .map(|summary| self.name_of(summary)),
+        )
     }
 }
 
@@ -72,12 +85,12 @@ pub(super) fn failures<'a>(names: impl Iterator<Item = &'a str>) -> Option<Strin
     (!names.is_empty()).then(|| format!("{} failed every game.", listed(&names)))
 }
 
-/// The warning for those of some named policies whose units are too few.
+/// The warning for those of the policies that have too few games, or boards, for a reliable interval.
 fn small_samples(mut policies: Vec<(&str, &Summary)>, is_clustered: bool, names_a_count: bool) -> Option<String> {
     policies.retain(|(_, summary)| summary.needs_caution());
     let units = policies.iter().map(|(_, summary)| summary.mean.units).min()?;
     let wanted = grouped(policies.iter().map(|(_, summary)| summary.units_wanted).max()?);
-    let names = listed(&policies.iter().map(|policy| policy.0).collect::<Vec<_>>());
+    let names = listed(&policies.iter().map(|&(name, _)| name).collect::<Vec<_>>());
     let unit = if is_clustered { "board" } else { "game" };
     let remedy = if names_a_count { format!("play at least {wanted} {unit}s") } else { format!("play more {unit}s") };
     Some(match units {
@@ -89,8 +102,8 @@ fn small_samples(mut policies: Vec<(&str, &Summary)>, is_clustered: bool, names_
     })
 }
 
-/// Why intervals that rest on these sides of one suite may not hold. Those with as many games share a warning.
-/// Each side comes with the units that its comparison wants.
+/// The warnings of small samples for these sides of one suite. Sides with equally many games share a warning.
+/// Each side comes with the number of games or boards that its comparison needs.
 pub(crate) fn sample_warnings(sides: &[(Side<Tally>, u64)], names_a_count: bool) -> Vec<String> {
     let summaries: Vec<Summary> =
         sides.iter().map(|&(side, wanted)| Summary::of(side, PolicyId::default()).compared_in(wanted)).collect();
@@ -112,11 +125,13 @@ fn label(row: &Comparison) -> String {
     row.group.as_ref().map_or(row.policy.clone(), |group| format!("{} ({group})", row.policy))
 }
 
-/// On the comparisons of one suite. Policies of which the same holds share a sentence.
+/// The remarks on the comparisons of one suite. Policies with the same remark share a sentence.
 pub(super) fn remarks(rows: &[&Comparison]) -> Vec<String> {
     let unwon = Vec::from_iter(rows.iter().flat_map(|row| row.with_unwon_games()).collect::<BTreeSet<_>>());
-    let cap = (!unwon.is_empty())
-        .then(|| format!("Differences and ratios count the unwon games of {} as the cap.", listed(&unwon)));
+    let mut remarks = Vec::new();
+    if !unwon.is_empty() {
+        remarks.push(format!("Differences and ratios count the unwon games of {} as the cap.", listed(&unwon)));
+    }
     let mut obstacles: BTreeMap<&str, (&str, Vec<String>)> = BTreeMap::new();
     for row in rows.iter().filter(|row| row.main().verdict == Verdict::Undecided) {
         let Some(obstacle) = &row.main().obstacle else { continue };
@@ -126,13 +141,15 @@ pub(super) fn remarks(rows: &[&Comparison]) -> Vec<String> {
         }
         policies.push(label(row));
     }
-    let obstacles =
-        obstacles.into_values().map(|(words, policies)| format!("Undecided for {}: {words}.", listed(&policies)));
-    let shares = [Verdict::Better, Verdict::Worse].into_iter().filter_map(|verdict| shares_won(rows, verdict));
-    cap.into_iter().chain(obstacles).chain(shares).collect()
+    for (words, policies) in obstacles.into_values() {
+        remarks.push(format!("Undecided for {}: {words}.", listed(&policies)));
+    }
+    remarks.extend(shares_won(rows, Verdict::Better));
+    remarks.extend(shares_won(rows, Verdict::Worse));
+    remarks
 }
 
-/// The sentence on the policies whose mean is open, but whose share of games won has this verdict.
+/// The sentence on the policies whose mean is undecided, but whose share of games won has this verdict.
 fn shares_won(rows: &[&Comparison], verdict: Verdict) -> Option<String> {
     let open = rows.iter().filter(|row| row.main().verdict == Verdict::Undecided);
     let decided =
@@ -151,15 +168,14 @@ fn shares_won(rows: &[&Comparison], verdict: Verdict) -> Option<String> {
 }
 
 impl Comparisons {
-    /// One sentence, with one count of games, on all the comparisons that only chance keeps undecided.
+    /// Names the comparisons that more games could decide, and suggests one count of games for them all.
     pub fn advice(&self, spans_runs: bool) -> Option<String> {
         let open = self.rows.iter().zip(self.games_to_decide(Comparison::main, true));
         let open = Vec::from_iter(open.filter(|(row, games)| {
             row.main().verdict == Verdict::Undecided && (games.is_some() || row.main().obstacle.is_none())
         }));
-        let mut names = Vec::new();
-        open.iter().map(|(row, _)| label(row)).for_each(|name| names.extend((!names.contains(&name)).then_some(name)));
-        let mut games = Vec::from_iter(open.iter().filter_map(|it| it.1));
+        let names = distinct(open.iter().map(|(row, _)| label(row)));
+        let mut games = Vec::from_iter(open.iter().filter_map(|&(_, games)| games));
         games.sort_unstable();
         let is_grouped = open.first()?.0.group.is_some();
         let (which, them) = match open.len() {
@@ -169,7 +185,8 @@ impl Comparisons {
                 "half of them or more",
             ),
         };
-        let remedy = games.get(games.len() / 2).filter(|_| !is_grouped).map(|games| {
+        let mut advice = format!("Undecided for {}{which}: the difference could be chance.", listed(&names));
+        if !is_grouped && let Some(games) = games.get(games.len() / 2) {
             let baseline = &self.rows[0].baseline;
             let run = match (spans_runs, self.has_other_baseline) {
                 (true, _) => "One experiment with both sides, run".to_owned(),
@@ -178,15 +195,11 @@ impl Comparisons {
             };
             let margin = self.criteria.margin.map(|margin| format!(" --margin {margin}")).unwrap_or_default();
             let games = games.min(&MAX_GAMES);
-            format!(
+            advice += &format!(
                 " {run} with `--until decided --games {games}{margin}` should decide {them}, if the difference seen is real."
-            )
-        });
-        Some(format!(
-            "Undecided for {}{which}: the difference could be chance.{}",
-            listed(&names),
-            remedy.unwrap_or_default()
-        ))
+            );
+        }
+        Some(advice)
     }
 
     /// How the verdicts were reached.
@@ -207,9 +220,9 @@ impl Comparisons {
         if self.criteria.is_sequential {
             method += " Both are sequential: they hold wherever the games were stopped.";
         }
-        method.extend(
-            self.criteria.margin.map(|margin| format!(" A ratio within {} of 1 is equivalent.", percent(margin))),
-        );
+        if let Some(margin) = self.criteria.margin {
+            method += &format!(" A ratio within {} of 1 is equivalent.", percent(margin));
+        }
         if self.rows.iter().any(|row| row.main().was_recounted()) {
             method += " For a p-value, the loser's unwon games count as the longest game that either won.";
         }

@@ -8,7 +8,7 @@ use crate::plan::{Plan, PolicyId, RELEASE, Shard, Suite, SuiteId};
 use crate::stats::{Look, Side};
 
 pub(crate) struct Results {
-    /// The whole plan, whatever is shown of it: a policy's place there decides its colour.
+    /// The whole plan, even if only a part is shown, since a policy's place in it decides its colour.
     pub plan: Plan,
     pub suites: Vec<SuiteResults>,
     pub baseline: PolicyId,
@@ -16,28 +16,29 @@ pub(crate) struct Results {
     pub folder: String,
     pub lab_version: String,
     pub shard: Option<Shard>,
-    /// The plan with the names that commands take, where `plan` has labels in their place.
+    /// The plan with the policies' stored names, if `--label` has renamed some in `plan`.
     pub unlabelled: Option<Plan>,
-    /// What `lab report` has to be told to give this report.
+    /// The flags with which `lab report` makes this report again.
     pub report_flags: Vec<String>,
 }
 
 pub(crate) struct SuiteResults {
     pub suite: Suite,
-    /// By the tally's slots.
+    /// The policies in the order of the tally's slots.
     pub policies: Vec<PolicyId>,
     pub tally: Tally,
     /// Policies that are left out, as they were added later and have yet to catch up.
     pub laggards: Vec<PolicyId>,
-    /// What `until` saw on the way.
+    /// The intervals at each point where the stopping rule was checked.
     pub looks: Vec<Look>,
 }
 
 impl Results {
-    /// Of games that were played just now, and are in no folder.
+    /// The results of games that are in no run folder.
     pub fn new(plan: Plan, suites: Vec<SuiteResults>) -> Self {
         let baseline = plan.find_policy(&plan.baseline).expect("a plan has been checked");
-        let (folder, lab_version) = (String::new(), RELEASE.to_owned());
+        let folder = String::new();
+        let lab_version = RELEASE.to_owned();
         Self { plan, suites, baseline, folder, lab_version, shard: None, unlabelled: None, report_flags: Vec::new() }
     }
 
@@ -58,11 +59,11 @@ impl Results {
         }
     }
 
-    /// From each suite's tally of all its policies, played to its end or until the stopping rule was met.
+    /// Takes a tally for each suite. One with fewer games than planned is taken to have stopped early, by `until`.
     pub fn of_tallies(plan: Plan, tallies: Vec<Tally>) -> Self {
         let of_suite = |(suite, tally): (SuiteId, Tally)| SuiteResults {
             suite: Suite {
-                stopped_at: Some(tally.games()).filter(|&it| it < plan.suites[suite].games),
+                stopped_at: Some(tally.games()).filter(|&games| games < plan.suites[suite].games),
                 ..plan.suites[suite].clone()
             },
             looks: Vec::new(),
@@ -121,9 +122,10 @@ impl SuiteResults {
     /// The games and boards in words.
     pub fn describe(&self) -> String {
         let played = self.tally.games();
-        let games = match self.is_partial() {
-            true => format!("{} of {} games", grouped(played), grouped(self.suite.games)),
-            false => counted(played, "game"),
+        let games = if self.is_partial() {
+            format!("{} of {} games", grouped(played), grouped(self.suite.games))
+        } else {
+            counted(played, "game")
         };
         let size = self.size().map_or(String::new(), |size| format!("{size} × {size} "));
         let boards = match (&self.suite.boards, self.suite.boards.population()) {

@@ -19,11 +19,12 @@ impl Selection {
             .any(|name| find_name(name, &[&policy.name, &policy.family]).is_some())
     }
 
-    /// With every name spelled as the plans spell it.
+    /// The same selection, with every name spelled as the plans spell it.
     pub fn spelled_as_in(&self, plans: &[&Plan]) -> Self {
-        let suites = plans.iter().flat_map(|plan| &plan.suites).flat_map(|it| [it.name.as_str(), &it.family]);
-        let policies = plans.iter().flat_map(|plan| &plan.policies).flat_map(|it| [it.name.as_str(), &it.family]);
-        let (suites, policies) = (Vec::from_iter(suites), Vec::from_iter(policies));
+        let suites = plans.iter().flat_map(|plan| &plan.suites);
+        let suites = Vec::from_iter(suites.flat_map(|suite| [suite.name.as_str(), &suite.family]));
+        let policies = plans.iter().flat_map(|plan| &plan.policies);
+        let policies = Vec::from_iter(policies.flat_map(|policy| [policy.name.as_str(), &policy.family]));
         let respell = |name: &str, known: &[&str]| find_name(name, known).map_or(name, |place| known[place]).to_owned();
         Self {
             baseline: self.baseline.as_ref().map(|name| respell(name, &policies)),

@@ -19,7 +19,7 @@ pub(super) const QUANTILES: &str = "suite,policy,level,queries,ci_low,ci_high,ta
 pub(super) const OVERALL: &str = "policy,baseline,suites,ratio,ratio_low,ratio_high,p_holm,verdict,reason";
 const TIMING: &str = "suite,policy,games,queries,seconds";
 
-/// The column that the tables of a partial run gain, so that a file which travels alone still says so.
+/// Whether a run is partial. Its tables then gain the column `partial`, so that each file says so by itself.
 #[derive(Clone, Copy)]
 struct PartialMark(bool);
 
@@ -29,14 +29,17 @@ impl PartialMark {
     }
 
     fn row(self, mut fields: Vec<Field>) -> Vec<Field> {
-        fields.extend(self.0.then_some(Field::Flag(true)));
+        if self.0 {
+            fields.push(Field::Flag(true));
+        }
         fields
     }
 }
 
 impl Findings {
     pub(super) fn summary_table(&self) -> Table {
-        let (mark, policies) = (self.mark(), &self.results.plan.policies);
+        let mark = self.mark();
+        let policies = &self.results.plan.policies;
         let shown = self.results.suites.iter().flat_map(|suite| &suite.policies);
         let keys: BTreeSet<&String> = shown.flat_map(|&policy| policies[policy].parameters.keys()).collect();
         let mut table = Table::new(mark.columns(SUMMARY).chain(keys.iter().map(|key| format!("param_{key}"))));
@@ -44,10 +47,13 @@ impl Findings {
             let suite = standings.results;
             for (slot, policy) in suite.policies.iter().map(|&policy| &policies[policy]).enumerate() {
                 let mut row = self.names(suite, slot);
-                let (size, kept) = (suite.size().map(|size| size as u64), suite.tally.policy(slot));
+                let size = suite.size().map(|size| size as u64);
+                let tally = suite.tally.policy(slot);
                 row.extend([policy.kind.as_str().into(), size.into(), number(suite.density())]);
-                row.extend([suite.tally.games(), kept.won(), kept.capped(), kept.failed()].map(Field::from));
-                row.extend(standings.by_slot.get(slot).into_iter().flat_map(|it| figures(it, standings.confidence())));
+                row.extend([suite.tally.games(), tally.won(), tally.capped(), tally.failed()].map(Field::from));
+                if let Some(summary) = standings.by_slot.get(slot) {
+                    row.extend(summary_fields(summary, standings.confidence()));
+                }
                 row.resize(SUMMARY.split(',').count(), Field::Empty);
                 let mut row = mark.row(row);
                 row.extend(keys.iter().map(|&key| policy.parameters.get(key).map_or(Field::Empty, parameter)));
@@ -57,15 +63,15 @@ impl Findings {
         table
     }
 
-    /// As CSV straight away: heavy tails can give this one millions of rows.
+    /// This table is written straight to CSV, since heavy tails can give it millions of rows.
     pub(super) fn distribution_csv(&self) -> Vec<u8> {
         let mark = self.mark();
         let write = || -> csv::Result<Vec<u8>> {
             let mut writer = csv::Writer::from_writer(Vec::new());
             writer.write_record(mark.columns(DISTRIBUTION))?;
             for (suite, slot) in self.slots() {
-                let (names, wins) =
-                    ([&suite.suite.name, self.results.name_of(suite.policies[slot])], suite.tally.policy(slot).wins());
+                let names = [&suite.suite.name, self.results.name_of(suite.policies[slot])];
+                let wins = suite.tally.policy(slot).wins();
                 for ((queries, games), (_, so_far)) in wins.iter().zip(wins.cumulative()) {
                     let cdf = so_far as f64 / suite.tally.games() as f64;
                     let figures = [queries.to_string(), games.to_string(), cdf.to_string()];
@@ -82,9 +88,10 @@ impl Findings {
         let mark = self.mark();
         let mut table = Table::new(mark.columns(TIMING));
         for (suite, slot) in self.slots() {
-            let (mut row, kept) = (self.names(suite, slot), suite.tally.policy(slot));
-            let seconds = number(kept.time().map(|time| time.as_nanos() as f64 / 1e9));
-            row.extend([suite.tally.games().into(), kept.queries().to_string().into(), seconds]);
+            let mut row = self.names(suite, slot);
+            let tally = suite.tally.policy(slot);
+            let seconds = number(tally.time().map(|time| time.as_nanos() as f64 / 1e9));
+            row.extend([suite.tally.games().into(), tally.queries().to_string().into(), seconds]);
             table.push(mark.row(row));
         }
         table
@@ -94,13 +101,14 @@ impl Findings {
         let mark = self.mark();
         let mut table = Table::new(mark.columns(QUANTILES));
         for suite in self.standings() {
-            for (summary, quantile) in
-                suite.by_slot.iter().flat_map(|it| suite.quantiles(it).map(move |quantile| (it, quantile)))
-            {
-                let mut row = self.names(suite.results, summary.slot);
-                row.extend([number(Some(quantile.level)), quantile.queries.into()]);
-                row.extend(quantile.interval.map(Field::from).into_iter().chain([number(Some(quantile.tail_mean))]));
-                table.push(mark.row(row));
+            for summary in suite.by_slot {
+                for quantile in suite.quantiles(summary) {
+                    let mut row = self.names(suite.results, summary.slot);
+                    row.extend([number(Some(quantile.level)), quantile.queries.into()]);
+                    row.extend(quantile.interval.map(Field::from));
+                    row.push(number(Some(quantile.tail_mean)));
+                    table.push(mark.row(row));
+                }
             }
         }
         table
@@ -108,16 +116,14 @@ impl Findings {
 
     /// There is none unless a policy has met the baseline on several suites.
     pub(super) fn overall_table(&self) -> Option<Table> {
-        let (mark, leagues) = (self.mark(), self.comparisons.leagues());
+        let mark = self.mark();
+        let leagues = self.comparisons.leagues();
         let mut table = Table::new(mark.columns(OVERALL));
         for all in leagues.iter().flat_map(|league| &league.ranked) {
             let baseline = self.results.name_of(self.results.baseline);
             let mut row = vec![all.policy.into(), baseline.into(), (all.suites.len() as u64).into(), number(all.ratio)];
-            row.extend(ends(all.interval).into_iter().chain([
-                number(all.p_holm),
-                all.verdict.name().into(),
-                all.reason.into(),
-            ]));
+            row.extend(ends(all.interval));
+            row.extend([number(all.p_holm), all.verdict.name().into(), all.reason.into()]);
             table.push(mark.row(row));
         }
         (!leagues.is_empty()).then_some(table)
@@ -137,28 +143,33 @@ impl Findings {
 }
 
 impl Comparisons {
-    /// Columns that came later stand after `partial`, which so keeps its position.
+    /// The adjusted columns and `group` stand after `partial`, so that its position does not depend on them.
     pub(super) fn table(&self, partial: bool) -> Table {
-        let (mark, confidence, has_luck) = (PartialMark(partial), self.confidence(), self.criteria.has_luck);
+        let mark = PartialMark(partial);
+        let confidence = self.confidence();
         let is_grouped = self.rows.iter().any(|row| row.group.is_some());
         let overall: HashMap<&str, _> =
             self.overall(|row| &row.plain).iter().map(|all| (all.policy, all.ratio)).collect();
-        let later = ADJUSTED.split(',').filter(|_| has_luck).chain(is_grouped.then_some("group"));
-        let mut table = Table::new(mark.columns(COMPARISONS).chain(later.map(str::to_owned)));
-        for (comparison, games) in
-            self.rows.iter().zip(self.games_to_decide(|row| &row.plain, self.criteria.is_sequential))
-        {
+        let mut columns = Vec::from_iter(mark.columns(COMPARISONS));
+        if self.criteria.has_luck {
+            columns.extend(ADJUSTED.split(',').map(str::to_owned));
+        }
+        if is_grouped {
+            columns.push("group".to_owned());
+        }
+        let mut table = Table::new(columns);
+        let games_to_decide = self.games_to_decide(|row| &row.plain, self.criteria.is_sequential);
+        for (comparison, games) in self.rows.iter().zip(games_to_decide) {
             let mut row = comparison_row(comparison, confidence);
             row.extend([games.into(), Field::Flag(comparison.record.is_some())]);
-            row.push(number(overall[comparison.policy.as_str()].filter(|_| !is_grouped)));
-            let (mut row, adjusted) = (mark.row(row), comparison.adjusted.as_ref());
-            if has_luck {
+            row.push(if is_grouped { Field::Empty } else { number(overall[comparison.policy.as_str()]) });
+            let mut row = mark.row(row);
+            if self.criteria.has_luck {
+                let adjusted = comparison.adjusted.as_ref();
                 row.push(number(adjusted.map(|test| test.difference.value)));
                 row.extend(ends(adjusted.and_then(|test| test.difference.interval(confidence))));
-                row.extend([
-                    number(adjusted.and_then(|test| test.p_holm)),
-                    adjusted.map(|test| test.verdict.name()).into(),
-                ]);
+                row.push(number(adjusted.and_then(|test| test.p_holm)));
+                row.push(adjusted.map(|test| test.verdict.name()).into());
             }
             row.extend(comparison.group.as_deref().map(Field::from));
             table.push(row);
@@ -167,7 +178,7 @@ impl Comparisons {
     }
 }
 
-/// As far as `reason`.
+/// The fields of a row of `comparisons.csv`, up to the column `reason`.
 fn comparison_row(comparison: &Comparison, confidence: f64) -> Vec<Field> {
     let Comparison { suite, policy, baseline, record, plain, .. } = comparison;
     let mut row: Vec<Field> = [suite, policy, baseline].map(|name| name.as_str().into()).into();
@@ -175,7 +186,7 @@ fn comparison_row(comparison: &Comparison, confidence: f64) -> Vec<Field> {
     row.extend(ends(plain.difference.interval(confidence)));
     row.push(number(plain.ratio.map(|ratio| ratio.value)));
     row.extend(ends(plain.ratio.and_then(|ratio| ratio.interval(confidence))));
-    row.extend([record.map(|it| it.fewer), record.map(|it| it.tied), record.map(|it| it.more)].map(Field::from));
+    row.extend(record.map_or([None; 3], |record| [record.fewer, record.tied, record.more].map(Some)).map(Field::from));
     row.extend([plain.p_value, plain.p_holm].map(number));
     row.extend([plain.verdict.name().into(), plain.reason().into()]);
     row
@@ -189,24 +200,22 @@ pub(super) fn within_table(rows: &[Within], confidence: f64, partial: bool) -> T
             vec![suite.as_str().into(), policy.as_str().into(), (*queries).into(), number(Some(share.mean.value))];
         row.extend(ends(share.interval(confidence)));
         let (baseline, test) = test.as_ref().map(|(baseline, test)| (baseline.as_str(), test)).unzip();
-        row.extend([
-            baseline.into(),
-            number(test.map(|test| test.difference.value)),
-            number(test.and_then(|test| test.p_holm)),
-        ]);
+        row.push(baseline.into());
+        row.extend([test.map(|test| test.difference.value), test.and_then(|test| test.p_holm)].map(number));
         row.push(test.map(|test| test.verdict.name()).into());
         table.push(mark.row(row));
     }
     table
 }
 
-/// From `mean` on.
-fn figures(summary: &Summary, confidence: f64) -> Vec<Field> {
+/// The fields of a row of `summary.csv`, from the column `mean` on.
+fn summary_fields(summary: &Summary, confidence: f64) -> Vec<Field> {
     let Summary { mean, adjusted, .. } = summary;
     let mut fields: Vec<Field> = [Some(mean.value), summary.sd, mean.se()].map(number).into();
     fields.extend(ends(mean.interval(confidence)));
     fields.extend(summary.quantiles.map(|queries| queries.map(|queries| queries as u64).into()));
-    let [adjusted_mean, adjusted_se] = [adjusted.map(|it| it.value), adjusted.and_then(|it| it.se())];
+    let adjusted_mean = adjusted.map(|estimate| estimate.value);
+    let adjusted_se = adjusted.and_then(|estimate| estimate.se());
     fields.extend([summary.mean_won, adjusted_mean, adjusted_se, summary.variance_saved()].map(number));
     fields
 }
@@ -216,7 +225,7 @@ fn number(value: Option<f64>) -> Field {
 }
 
 fn ends(interval: Option<Interval>) -> [Field; 2] {
-    [interval.map(|it| it.low), interval.map(|it| it.high)].map(number)
+    interval.map_or([None; 2], |interval| [Some(interval.low), Some(interval.high)]).map(number)
 }
 
 pub(super) fn parameter(value: &Value) -> Field {

@@ -11,9 +11,7 @@ use crate::maze_task::Within;
 use crate::report::{Findings, Standings};
 use crate::stats::{Comparison, Comparisons};
 
-const PARTIAL: &str = "Partial results: a run still lacks games.\n";
-
-/// The whole tables would not fit on a page. Of the comparisons there are plain and luck-adjusted columns.
+/// The columns that LaTeX gets, since all of them would not fit on a page. Comparisons have plain and adjusted ones.
 const SUMMARY_ON_PAPER: &str = "suite,policy,games,won,mean,se,adjusted_mean,adjusted_se,median,p99,partial";
 const COMPARISONS_ON_PAPER: [&str; 2] = [
     "suite,group,policy,baseline,difference,ci_low,ci_high,ratio,verdict,partial",
@@ -55,7 +53,7 @@ impl Comparisons {
     }
 
     pub(super) fn render_for_people(&self, partial: bool, advice: Option<String>) -> String {
-        let mut blocks = Vec::from_iter(partial.then(|| PARTIAL.to_owned()));
+        let mut blocks = opening_blocks(partial);
         for rows in self.rows.chunk_by(|a, b| a.suite == b.suite) {
             let rows: Vec<&Comparison> = rows.iter().collect();
             let mut games: Vec<u64> = rows.iter().map(|row| row.games).collect();
@@ -69,7 +67,7 @@ impl Comparisons {
             blocks.push(
                 heading(&rows[0].suite, &about)
                     + &aligned(&differences(&rows, self.confidence()))
-                    + &failing.map(|it| it + "\n").unwrap_or_default()
+                    + &failing.map(|sentence| sentence + "\n").unwrap_or_default()
                     + &remarks(&rows),
             );
         }
@@ -85,13 +83,16 @@ pub(crate) fn render_within(rows: &[Within], confidence: f64, format: Format, pa
     if format != Format::Table {
         return within_table(rows, confidence, partial).render(format);
     }
-    let of_suite = |rows: &[Within]| {
+    let mut blocks = opening_blocks(partial);
+    for rows in rows.chunk_by(|a, b| a.suite == b.suite) {
         let about = format!("games won within a number of queries, against {}", rows[0].policy);
-        heading(&rows[0].suite, &about) + &aligned(&shares(&Vec::from_iter(rows), confidence))
-    };
-    let blocks =
-        partial.then(|| PARTIAL.to_owned()).into_iter().chain(rows.chunk_by(|a, b| a.suite == b.suite).map(of_suite));
-    Vec::from_iter(blocks).join("\n")
+        blocks.push(heading(&rows[0].suite, &about) + &aligned(&shares(&Vec::from_iter(rows), confidence)));
+    }
+    blocks.join("\n")
+}
+
+fn opening_blocks(partial: bool) -> Vec<String> {
+    if partial { vec!["Partial results: a run still lacks games.\n".to_owned()] } else { Vec::new() }
 }
 
 fn suite_block(standings: &Standings) -> String {
@@ -124,6 +125,7 @@ fn remarks(comparisons: &[&Comparison]) -> String {
     super::remarks::remarks(comparisons).into_iter().map(|remark| remark + "\n").collect()
 }
 
+/// Lays a sheet out in aligned columns.
 fn aligned(sheet: &Sheet) -> String {
     let mut lines = vec![String::new(); 1 + sheet.rows()];
     for Column { heading, content, cells } in &sheet.columns {

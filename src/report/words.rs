@@ -1,4 +1,6 @@
-//! Figures as people read them.
+//! Numbers, written as people read them.
+
+use std::collections::BTreeSet;
 
 use crate::base::text::grouped;
 use crate::stats::{Estimate, Interval};
@@ -12,6 +14,7 @@ pub(super) fn figure(number: f64, decimals: usize) -> String {
     format!("{sign}{}{fraction}", grouped(whole))
 }
 
+/// Like `figure`, with a plus sign before a positive number.
 pub(super) fn signed(number: f64, decimals: usize) -> String {
     format!("{}{}", if number > 0.0 { "+" } else { "" }, figure(number, decimals))
 }
@@ -25,25 +28,34 @@ pub(super) fn rough(number: f64) -> String {
     }
 }
 
-/// A share in whole percent, but never as all or nothing unless it is.
+/// A share in whole percent. A share near 0 or 1 gets decimals, so that it is not rounded to 0% or 100%.
 pub(super) fn rough_percent(share: f64) -> String {
     let nearest_end = share.min(1.0 - share).max(1e-14);
     let decimals = if share == 0.0 || share == 1.0 { 0.0 } else { (-1.0 - nearest_end.log10().floor()).max(0.0) };
     format!("{}%", figure(100.0 * share, decimals as usize))
 }
 
-/// Writes a ratio and the ends of its interval: to about three digits, or as many more as show the interval's width.
+/// Returns a function that writes a ratio or an end of its interval. It writes about three digits, and more if the
+/// interval is too narrow for those to show its width.
 pub(crate) fn to_fit(interval: Option<Interval>) -> impl Fn(f64) -> String + Copy {
-    let width = interval.map(|it| it.high - it.low).filter(|&width| width > 0.0);
+    let width = interval.map(|interval| interval.high - interval.low).filter(|&width| width > 0.0);
     let decimals = width.map_or(0.0, |width| (1.0 - width.log10().floor()).min(8.0));
-    move |ratio: f64| match decimals >= 2.0 - ratio.abs().log10().floor() && decimals > 0.0 {
-        true => figure(ratio, decimals as usize),
-        false => rough(ratio),
+    move |ratio: f64| {
+        let rough_decimals = 2.0 - ratio.abs().log10().floor();
+        if decimals >= rough_decimals && decimals > 0.0 { figure(ratio, decimals as usize) } else { rough(ratio) }
     }
 }
 
+/// An interval as `low to high`.
 pub(crate) fn span(interval: Interval, write: impl Fn(f64) -> String) -> String {
     format!("{} to {}", write(interval.low), write(interval.high))
+}
+
+/// A ratio as in `0.80 times as many (95% interval 0.75 to 0.85)`, where `what` is `as many`.
+pub(super) fn times_with_interval(ratio: f64, what: &str, interval: Option<Interval>, confidence: f64) -> String {
+    let write = to_fit(interval);
+    let ends = interval.map(|interval| format!(" ({} interval {})", percent(confidence), span(interval, write)));
+    format!("{} times {what}{}", write(ratio), ends.unwrap_or_default())
 }
 
 /// `0.95` as `95%`.
@@ -64,6 +76,12 @@ pub(super) fn decimals_for(estimates: impl Iterator<Item = Estimate>) -> usize {
     estimates.map(wanted).max().unwrap_or(0)
 }
 
+/// The items without repeats, in the order of their first appearance.
+pub(super) fn distinct<T: Clone + Ord>(items: impl Iterator<Item = T>) -> Vec<T> {
+    let mut seen = BTreeSet::new();
+    items.filter(|item| seen.insert(item.clone())).collect()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -76,7 +94,10 @@ mod tests {
         assert_eq!([0.41234, 12.345, 4321.6, 3e20].map(rough), ["0.412", "12.3", "4,322", "3.0e20"]);
         assert_eq!([0.7912, 0.997, 0.0004, 1.0].map(rough_percent), ["79%", "99.70%", "0.040%", "100%"]);
         let spans = [(0.99831, 1.00364), (0.19812, 0.26349), (2.0, 45.0)].map(|(low, high)| Interval { low, high });
-        assert_eq!(spans.map(|it| span(it, to_fit(Some(it)))), ["0.9983 to 1.0036", "0.198 to 0.263", "2.00 to 45.0"]);
+        assert_eq!(
+            spans.map(|ends| span(ends, to_fit(Some(ends)))),
+            ["0.9983 to 1.0036", "0.198 to 0.263", "2.00 to 45.0"]
+        );
         assert_eq!([0.95, 0.999, 0.57].map(percent), ["95%", "99.9%", "57%"]);
     }
 }

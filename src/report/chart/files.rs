@@ -23,7 +23,7 @@ pub(crate) struct Figure {
     pub kind: &'static str,
     /// Empty for a chart that is not about one suite.
     pub suite: String,
-    /// What tells it from other charts of its kind and suite. It may be empty.
+    /// A text that tells it from other charts of its kind and suite. It may be empty.
     pub variant: String,
     pub chart: Chart,
 }
@@ -33,7 +33,7 @@ impl Figure {
         Self { kind, suite: suite.into(), variant: String::new(), chart }
     }
 
-    /// A file name that depends on this figure alone, and that no name can turn into a path or another's name.
+    /// Its file name without an extension. Unusual names are simplified and hashed, so they cannot clash or form a path.
     pub fn stem(&self) -> String {
         let plain = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '_';
         let words = format!("{} {}", self.suite, self.variant).to_ascii_lowercase();
@@ -47,7 +47,7 @@ impl Figure {
         stem
     }
 
-    /// Gives the characters that the PNG had to show by their codes.
+    /// Writes its files, and returns the characters that no font has.
     fn write(&self, folder: &Path, style: ChartStyle) -> Result<Vec<char>> {
         let path = |extension: &str| folder.join(format!("{}.{extension}", self.stem()));
         let canvas = Canvas::new(&self.chart, style);
@@ -67,10 +67,12 @@ pub(crate) fn write_all(folder: &Path, figures: &[Figure], style: ChartStyle, co
     create_folder(folder)?;
     // The index goes first, so that it lists whatever an interruption leaves behind.
     let mut index = Table::new(["file", "chart", "suite"]);
-    let extensions = &EXTENSIONS[..2 + usize::from(style.pdf)];
-    for (figure, extension) in figures.iter().flat_map(|figure| extensions.iter().map(move |it| (figure, it))) {
-        let file = format!("{}.{extension}", figure.stem());
-        index.push(vec![file.into(), figure.kind.into(), figure.suite.as_str().into()]);
+    let extensions = if style.pdf { &EXTENSIONS[..] } else { &EXTENSIONS[..2] };
+    for figure in figures {
+        for extension in extensions {
+            let file = format!("{}.{extension}", figure.stem());
+            index.push(vec![file.into(), figure.kind.into(), figure.suite.as_str().into()]);
+        }
     }
     write_atomically(&folder.join(INDEX), index.render(Format::Csv))?;
 
@@ -97,7 +99,7 @@ pub(crate) fn write_all(folder: &Path, figures: &[Figure], style: ChartStyle, co
 /// Like `write_all`, for a folder that the user names: it refuses one whose index lists anything of another kind.
 pub(crate) fn replace_same_kind(folder: &Path, figures: &[Figure], control: Control) -> Result<()> {
     let is_ours = |record: csv::Result<csv::StringRecord>| {
-        record.is_ok_and(|it| figures.iter().any(|figure| it.get(1) == Some(figure.kind)))
+        record.is_ok_and(|record| figures.iter().any(|figure| record.get(1) == Some(figure.kind)))
     };
     match csv::Reader::from_path(folder.join(INDEX)).map(|index| index.into_records().all(is_ours)) {
         Ok(false) => Err(Error::input(format!("{} lists other files", folder.join(INDEX).display()))),

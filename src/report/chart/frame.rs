@@ -63,11 +63,13 @@ pub(super) fn draw_legend<B: DrawingBackend>(area: &Area<B>, top: i32, entries: 
     let room = width(area) + GAP;
     // Names that need several lines stand in columns, for which they may shrink by a tenth.
     let column = (widths.iter().sum::<i32>() > room).then(|| room / (room * 10 / 9 / widest).max(1));
-    let (mut x, mut y) = (0, top + LINE / 2 - 20);
+    let mut x = 0;
+    let mut y = top + LINE / 2 - 20;
     for ((name, key), width) in entries.iter().zip(widths) {
         let width = column.unwrap_or(width);
         if x + width > room {
-            (x, y) = (0, y + LINE);
+            x = 0;
+            y += LINE;
         }
         if let Key::Line(ink) = key {
             area.draw(&PathElement::new([(x, y), (x + 200, y)], ink.colour().stroke_width(STROKE)))?;

@@ -1,4 +1,4 @@
-//! The system's fonts, for characters that the compiled-in one lacks. They are looked for only once there is one.
+//! The system's fonts, for characters that the compiled-in one lacks. They are listed when first needed.
 
 use std::collections::HashMap;
 use std::sync::{LazyLock, Mutex, PoisonError};
@@ -10,7 +10,7 @@ pub(super) type Face = &'static FontRef<'static>;
 
 struct SystemFonts {
     database: Database,
-    /// The plainest first.
+    /// The fonts in the order to try them: upright ones of normal weight first.
     order: Vec<ID>,
     loaded: HashMap<ID, Option<Face>>,
     chosen: HashMap<char, Option<Face>>,
@@ -33,8 +33,8 @@ impl SystemFonts {
         let mut database = Database::new();
         database.load_system_fonts();
         let mut faces: Vec<&FaceInfo> = database.faces().collect();
-        faces.sort_by_key(|it| {
-            (it.style != Style::Normal, it.weight.0.abs_diff(Weight::NORMAL.0), &it.post_script_name)
+        faces.sort_by_key(|face| {
+            (face.style != Style::Normal, face.weight.0.abs_diff(Weight::NORMAL.0), &face.post_script_name)
         });
         let order = faces.iter().map(|face| face.id).collect();
         Self { database, order, loaded: HashMap::new(), chosen: HashMap::new() }

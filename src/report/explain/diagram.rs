@@ -8,9 +8,11 @@ use crate::policy::situation::Choice;
 /// Of a larger board, only this many rows and columns around the piece are drawn, so that a phone can show them.
 pub(super) const WIDEST: usize = 11;
 
-/// In the units and classes of the viewer's board.
+/// Draws a position as SVG, with the units and the CSS classes of the viewer's board.
 pub(super) fn diagram(maze: &Maze, option: Choice, label: &str) -> Markup {
-    let (side, piece, finish) = (maze.size().min(WIDEST), maze.piece(), maze.finish());
+    let side = maze.size().min(WIDEST);
+    let piece = maze.piece();
+    let finish = maze.finish();
     let first = |middle: usize| middle.saturating_sub(side / 2).clamp(1, maze.size() + 1 - side);
     let (top, left) = (first(piece.row()), first(piece.column()));
     let cells = || (top..top + side).flat_map(|row| (left..left + side).map(move |column| Cell::new(row, column)));
@@ -21,7 +23,8 @@ pub(super) fn diagram(maze: &Maze, option: Choice, label: &str) -> Markup {
     let lines: String = (1..side)
         .map(|line| format!("M{}.5 {}.5v{side}M{}.5 {}.5h{side}", left + line - 1, top - 1, left - 1, top + line - 1))
         .collect();
-    let (x, y, margin) = (left as f32 - 0.5, top as f32 - 0.5, side as f32 * 0.11);
+    let (x, y) = (left as f32 - 0.5, top as f32 - 0.5);
+    let margin = side as f32 * 0.11;
     // Browsers misplace text whose font is a fraction of a unit, so it is set large and scaled down.
     let number = |number: usize, x: f32, y: f32| {
         html! {
@@ -53,18 +56,19 @@ pub(super) fn diagram(maze: &Maze, option: Choice, label: &str) -> Markup {
     }
 }
 
-/// A coin can lead to either face in any direction.
+/// Every effect that an option can have. A coin can lead to either of its faces, in any direction.
 fn effects(maze: &Maze, option: Choice) -> Vec<Effect> {
     let (actions, directions): (&[Action], &[Direction]) = match &option {
         Choice::Coin(coin) => (coin.faces(), &Direction::ALL),
         Choice::Die(action, die) => (std::slice::from_ref(action), die.faces()),
     };
     let mut effects =
-        Vec::from_iter(directions.iter().flat_map(|&way| actions.iter().map(move |&it| maze.effect(it, way))));
+        Vec::from_iter(directions.iter().flat_map(|&way| actions.iter().map(move |&action| maze.effect(action, way))));
     effects.dedup();
     effects
 }
 
+/// The SVG path of an arrow between two cells.
 fn arrow(from: Cell, to: Cell) -> String {
     let towards = |from: usize, to: usize| f32::from(to.cmp(&from) as i8);
     let (right, down) = (towards(from.column(), to.column()), towards(from.row(), to.row()));

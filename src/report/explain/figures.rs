@@ -6,10 +6,10 @@ use crate::base::text::counted;
 use crate::policy::situation::{Choice, Place};
 use crate::report::chart::{Axis, Chart, Figure, Ink, IntervalRow, Intervals, Plot, Scale, ShareRow, Shares};
 use crate::report::replay::source;
-use crate::report::words::{figure, percent};
+use crate::report::words::percent;
 
 impl SuiteExplanation {
-    /// There are none without a mistake.
+    /// The regret by kind of mistake, and by place. A policy without mistakes has no charts.
     pub(super) fn figures(&self, policy: &str) -> Vec<Figure> {
         let ranked = self.means.ranked_choices();
         if ranked.is_empty() {
@@ -20,10 +20,10 @@ impl SuiteExplanation {
             ink: Ink(0),
             value: Some(regret.value),
             interval: regret.interval(self.confidence),
-            note: figure(regret.value, self.decimals().max(1)),
+            note: self.queries_in_words(regret.value),
         };
-        let (title, games) =
-            (format!("{} of {policy} on {}", self.regret_title(), self.name), counted(self.games, "game"));
+        let title = format!("{} of {policy} on {}", self.regret_title(), self.name);
+        let games = counted(self.games, "game");
         let by_mistake = Chart {
             title: title.clone(),
             subtitle: format!("{games}, by {}. {} intervals.", source(self.reference), percent(self.confidence)),

@@ -19,9 +19,9 @@ use crate::policy::Reference;
 use crate::policy::situation::{Choice, Place, Situation};
 use crate::stats::Estimate;
 
-/// For each suite, in `mistakes.csv`.
+/// How many mistakes of each suite `mistakes.csv` lists.
 pub(crate) const LISTED_MISTAKES: usize = 100;
-/// The page stays small enough to mail.
+/// How many suites the page shows, so that it stays small enough to mail.
 pub(crate) const SUITES_ON_PAGE: usize = 10;
 
 pub(crate) struct Explanation {
@@ -37,28 +37,29 @@ pub(crate) struct SuiteExplanation {
     pub games: u64,
     pub capped: u64,
     pub failed: u64,
-    /// Of the scores.
+    /// The mean score.
     pub mean: f64,
     pub means: Means,
-    /// The costliest first. Past `LISTED_MISTAKES` there is only the costliest of each kind not yet seen.
+    /// The `LISTED_MISTAKES` costliest mistakes in order, and then the costliest of each kind that those lack.
     pub mistakes: Vec<Mistake>,
     /// How the games depart from the stored ones.
     pub departure: Option<String>,
 }
 
-/// In queries a game.
+/// Means over the games, in queries a game.
 pub(crate) struct Means {
     pub expected: f64,
     pub luck: f64,
     pub all: Loss,
-    /// By `Choice::index`, and by `Situation::index`.
+    /// The loss of each kind of mistake, at `Choice::index`.
     pub choices: Vec<Loss>,
+    /// The loss in each situation, at `Situation::index`.
     pub situations: Vec<Loss>,
 }
 
 #[derive(Clone, Copy)]
 pub(crate) struct Loss {
-    /// In all games together.
+    /// How many such decisions there were in all games together.
     pub decisions: u64,
     pub regret: Estimate,
 }
@@ -66,12 +67,12 @@ pub(crate) struct Loss {
 /// A choice that cost more than the other option.
 pub(crate) struct Mistake {
     pub game: u64,
-    /// From 1.
+    /// The query's number, counted from 1.
     pub query: u64,
     pub maze: Box<Maze>,
     pub choice: Choice,
     pub cost: f32,
-    /// The queries to come after it, and after the other option.
+    /// The expected queries still to come after this choice, and after the other option.
     pub costs: [f32; 2],
     /// The queries around it, and how its game went.
     pub replay: Option<(Arc<Recording>, Arc<Playthrough>)>,
@@ -92,7 +93,7 @@ impl Means {
         Place::ALL.map(|place| self.situations[Situation::Mistake(choice, place).index()].regret.value)
     }
 
-    /// Of all the regret, if there is any.
+    /// A loss as a share of all the regret, if there is any.
     fn share(&self, loss: Loss) -> Option<f64> {
         (self.all.regret.value > 0.0).then(|| loss.regret.value / self.all.regret.value)
     }
@@ -109,7 +110,7 @@ impl SuiteExplanation {
         self.mistakes.iter().find(|mistake| mistake.choice == choice)
     }
 
-    /// The costliest mistakes, of which at least one is of the kind that loses most in all.
+    /// The costliest mistakes. At least one of them is of the kind that loses the most over all games.
     fn examples(&self, count: usize) -> Vec<&Mistake> {
         let mut examples = Vec::from_iter(self.mistakes.iter().take(count));
         if let Some(&(worst, _)) = self.means.ranked_choices().first()

@@ -17,7 +17,7 @@ const PAGE: &str = "explain.html";
 const CHARTS: &str = "charts";
 
 impl Explanation {
-    /// Gives the page's path.
+    /// Writes the tables, the page and the charts, and returns the page's path.
     pub fn write(&self, folder: &Path, control: Control) -> Result<std::path::PathBuf> {
         create_folder(folder)?;
         write_atomically(&folder.join(SITUATIONS), self.situations_table().render(Format::Csv))?;
@@ -29,10 +29,11 @@ impl Explanation {
     }
 }
 
-/// A name that an explanation would take in a folder, and that something else has.
+/// The name of a file in the folder that an explanation would overwrite, and that the lab did not write.
 pub(crate) fn foreign_file_in(folder: &Path) -> Option<&'static str> {
     let holds_early = |name: &str, mark: &str| {
-        let (path, mut start) = (folder.join(name), Vec::new());
+        let path = folder.join(name);
+        let mut start = Vec::new();
         path.is_file()
             && File::open(path).and_then(|file| file.take(1 << 16).read_to_end(&mut start)).is_ok()
             && String::from_utf8_lossy(&start).contains(mark)

@@ -2,19 +2,20 @@
 
 use std::collections::BTreeMap;
 
-use maud::{Markup, PreEscaped, html};
+use maud::{Markup, html};
 
 use super::diagram::{WIDEST, diagram};
 use super::prose::{ESTIMATES_RUN_HIGH, places_key};
 use super::{Explanation, Mistake, SUITES_ON_PAGE, SuiteExplanation};
 use crate::base::fs::{path_word, shell_word};
-use crate::base::text::{counted, grouped};
+use crate::base::text::counted;
 use crate::policy::situation::Choice;
-use crate::report::replay::viewer::{ROUTER, RULES, closing, glossary, opening};
-use crate::report::replay::{Page, Replay, source};
+use crate::report::page::{all_charts, left_out};
+use crate::report::replay::viewer::{ROUTER, RULES, closing, embedded, glossary, opening};
+use crate::report::replay::{Replay, source};
 use crate::report::words::figure;
 
-/// How the page is told from somebody's own file of its name.
+/// A text that this page always has, which tells it from a user's own file of the same name.
 pub(super) const MARK: &str = r#"<div id="explanation">"#;
 const DRAWN_MISTAKES: usize = 6;
 
@@ -32,10 +33,7 @@ impl Explanation {
                 main {
                     @for (index, suite) in suites.iter().enumerate() { (self.section(index, suite)) }
                     @if suites.len() < self.suites.len() {
-                        p.note {
-                            "To stay small, this page shows the first " (suites.len()) " of "
-                            (grouped(self.suites.len() as u64)) " suites. The CSV files have all."
-                        }
+                        p.note { (left_out(suites.len(), self.suites.len(), "suites")) }
                     }
                     section.glossary {
                         h2 { "How to read this" }
@@ -51,7 +49,8 @@ impl Explanation {
     }
 
     fn section(&self, index: usize, suite: &SuiteExplanation) -> Markup {
-        let (means, write) = (&suite.means, |queries: f64| figure(queries, suite.decimals().max(1)));
+        let means = &suite.means;
+        let write = |queries: f64| suite.queries_in_words(queries);
         let error = means.all.regret.se().map(|se| format!(" ±\u{a0}{}", write(se))).unwrap_or_default();
         let estimated = if suite.reference.is_estimate() { ", estimated" } else { "" };
         html! {
@@ -72,11 +71,7 @@ impl Explanation {
                 @if !suite.mistakes.is_empty() {
                     h3 { "The situations" }
                     (situations(index, suite))
-                    div.charts {
-                        @for it in suite.figures(&self.policy) {
-                            figure role="img" aria-label=(it.chart.title) { (PreEscaped(it.chart.inline_svg())) }
-                        }
-                    }
+                    (all_charts(&suite.figures(&self.policy)))
                     h3 { "The costliest choices" }
                     p.note {
                         "At least one is of the mistake that loses most. Each board shows all that the option can \
@@ -91,24 +86,29 @@ impl Explanation {
 
     /// A template for each recording that the suite's section links to.
     fn viewers(&self, index: usize, suite: &SuiteExplanation) -> Markup {
-        let linked =
-            suite.examples(DRAWN_MISTAKES).into_iter().chain(Choice::all().filter_map(|it| suite.costliest(it)));
-        let replays = linked.filter_map(|it| it.replay.as_ref().map(|replay| ((it.game, replay.0.first), replay)));
-        let [run, name, policy] = [path_word(&self.run), shell_word(&suite.name), shell_word(&self.policy)];
+        let linked = suite
+            .examples(DRAWN_MISTAKES)
+            .into_iter()
+            .chain(Choice::all().filter_map(|choice| suite.costliest(choice)));
+        let replays = linked.filter_map(|mistake| {
+            let (recording, side) = mistake.replay.as_ref()?;
+            Some(((mistake.game, recording.first), (recording, side)))
+        });
+        let command = |game: u64| {
+            let [run, name, policy] = [path_word(&self.run), shell_word(&suite.name), shell_word(&self.policy)];
+            let against = suite.reference.name();
+            format!(
+                "lab replay {run} --suite {name} --policy {policy} --game {game} --against {against} --all --html game.html"
+            )
+        };
         html! {
             @for ((game, first), (recording, side)) in BTreeMap::from_iter(replays) {
-                @let (size, policies, reference) = (recording.start.size(), vec![self.policy.clone()], suite.reference);
-                @let mut page = Page::new(Replay { suite: suite.name.clone(), game, size, policies, reference });
+                @let size = recording.start.size();
+                @let policies = vec![self.policy.clone()];
+                @let replay = Replay { suite: suite.name.clone(), game, size, policies, reference: suite.reference };
                 template data-suite=(index) data-game=(game) data-first=(first + 1) {
                     nav { a href="#" { "← All of the explanation" } }
-                    (page.queries(&[recording]))
-                    (page.viewer(std::slice::from_ref(side), html! {
-                        code {
-                            "lab replay " (run) " --suite " (name) " --policy " (policy) " --game " (game)
-                            " --against " (reference.name()) " --all --html game.html"
-                        }
-                        " has every one."
-                    }))
+                    (embedded(replay, recording, side, &command(game)))
                 }
             }
         }

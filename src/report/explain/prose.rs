@@ -10,8 +10,13 @@ pub(super) const ESTIMATES_RUN_HIGH: &str =
     "Estimates do not add up to the mean as exact values do: the regret is usually too high.";
 
 impl SuiteExplanation {
-    /// Enough for about three digits of the regret.
-    pub(super) fn decimals(&self) -> usize {
+    /// Writes a number of queries with about the precision of the regret, and at least one decimal.
+    pub(super) fn queries_in_words(&self, queries: f64) -> String {
+        figure(queries, self.decimals().max(1))
+    }
+
+    /// Enough decimals for about three digits of the regret.
+    fn decimals(&self) -> usize {
         match self.means.all.regret.value {
             ..10.0 => 2,
             ..100.0 => 1,
@@ -20,7 +25,9 @@ impl SuiteExplanation {
     }
 
     pub(super) fn headline(&self, policy: &str) -> String {
-        let (suite, games, is_estimate) = (&self.name, counted(self.games, "game"), self.reference.is_estimate());
+        let suite = &self.name;
+        let games = counted(self.games, "game");
+        let is_estimate = self.reference.is_estimate();
         let unwon = self.capped + self.failed;
         let Some(&(choice, loss)) = self.means.ranked_choices().first() else {
             let by = if is_estimate { ", by champion's estimates" } else { "" };
@@ -34,7 +41,7 @@ impl SuiteExplanation {
                 ),
             };
         };
-        // A few rare mistakes still get a digit.
+        // A tiny regret gets more decimals, so that it is not written as 0.
         let write =
             |queries: f64| figure(queries, self.decimals().max((-queries.log10().floor()).clamp(0.0, 9.0) as usize));
         let at_least = if unwon > 0 { "at least " } else { "" };
@@ -49,9 +56,9 @@ impl SuiteExplanation {
         format!("On {suite}, {policy} loses {total}{against}; {part} of them by {deed}{mostly}.")
     }
 
-    /// What keeps the figures from being the whole story.
+    /// The warning for a suite with unwon games, whose figures are incomplete.
     pub(super) fn caution(&self) -> Option<String> {
-        let ends = [(self.capped, "capped"), (self.failed, "failed")].into_iter().filter(|end| end.0 > 0);
+        let ends = [(self.capped, "capped"), (self.failed, "failed")].into_iter().filter(|&(games, _)| games > 0);
         let ends = Vec::from_iter(ends.map(|(games, end)| format!("{} {end}", grouped(games))));
         (!ends.is_empty()).then(|| {
             format!(
@@ -70,7 +77,8 @@ impl SuiteExplanation {
     }
 }
 
-/// The place that has over half of the regret; or else the distance, or the kind of finish, that has over two thirds.
+/// Says where most of the regret arises: in one place that has over half of it, or else at one distance or one kind
+/// of finish that has over two thirds.
 fn mostly(by_place: [f64; 4]) -> Option<String> {
     let share = |is_in: &dyn Fn(Place) -> bool| {
         let part: f64 = Place::ALL.into_iter().filter(|&place| is_in(place)).map(|place| by_place[place.index()]).sum();
@@ -88,6 +96,7 @@ fn mostly(by_place: [f64; 4]) -> Option<String> {
     halves.filter(|half| half.0 > 2.0 / 3.0).max_by(|a, b| a.0.total_cmp(&b.0)).map(|half| half.1)
 }
 
+/// The sentences that explain the short names of the places.
 pub(super) fn places_key() -> String {
     format!("Near is within {NEAR} king's steps of the finish. A stop is an edge or a block next to the finish.")
 }
@@ -97,7 +106,7 @@ impl Mistake {
         format!("Game {}, query {}", self.game, grouped(self.query))
     }
 
-    /// What was chosen and then what was better: a label, the option, and the queries to come after it.
+    /// The chosen option and then the better one. Each has a label, the option, its name and its cost in words.
     pub(super) fn options(&self) -> [(&'static str, Choice, String, String); 2] {
         [("Chosen", self.choice, self.costs[0]), ("Better", self.choice.other(), self.costs[1])].map(
             |(label, choice, cost)| {

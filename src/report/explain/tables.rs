@@ -1,6 +1,6 @@
 //! The tables of an explanation.
 
-use super::{Explanation, LISTED_MISTAKES, Loss, SuiteExplanation};
+use super::{Explanation, LISTED_MISTAKES, Loss, Means, SuiteExplanation};
 use crate::base::table::{Field, Table};
 use crate::base::text::grouped;
 use crate::policy::situation::{Choice, Place};
@@ -17,65 +17,57 @@ fn number(number: impl Into<Option<f64>>) -> Field {
 impl Explanation {
     pub fn summary_table(&self) -> Table {
         let columns = ["suite", "policy", "against", "games", "mean", "reference", "regret", "regret_se", "luck"];
-        self.table(&columns, |suite| {
-            let (means, regret) = (&suite.means, suite.means.all.regret);
-            let figures = [suite.mean, means.expected, regret.value].map(number);
-            let first = [suite.reference.name().into(), suite.games.into()];
-            vec![[&first[..], &figures, &[number(regret.se()), number(means.luck)]].concat()]
-        })
+        let mut table = Table::new(columns);
+        for suite in &self.suites {
+            let Means { expected, luck, all: Loss { regret, .. }, .. } = suite.means;
+            let mut row = self.names(suite);
+            row.extend([suite.reference.name().into(), suite.games.into()]);
+            row.extend([suite.mean, expected, regret.value].map(number));
+            row.extend([number(regret.se()), number(luck)]);
+            table.push(row);
+        }
+        table
     }
 
     pub(super) fn situations_table(&self) -> Table {
-        self.table(&SITUATIONS, |suite| {
-            let rows =
-                suite.means.ranked_situations().into_iter().map(|(situation, loss @ Loss { decisions, regret })| {
-                    let share = number(suite.means.share(loss));
-                    vec![
-                        situation.to_string().into(),
-                        decisions.into(),
-                        number(regret.value),
-                        number(regret.se()),
-                        share,
-                    ]
-                });
-            rows.collect()
-        })
+        let mut table = Table::new(SITUATIONS);
+        for suite in &self.suites {
+            for (situation, loss) in suite.means.ranked_situations() {
+                let mut row = self.names(suite);
+                row.extend([situation.to_string().into(), loss.decisions.into()]);
+                row.extend([Some(loss.regret.value), loss.regret.se(), suite.means.share(loss)].map(number));
+                table.push(row);
+            }
+        }
+        table
     }
 
     pub(super) fn mistakes_table(&self) -> Table {
-        self.table(&MISTAKES, |suite| {
-            let rows = suite.mistakes.iter().take(LISTED_MISTAKES).map(|it| {
-                let [chosen, best] = [it.choice, it.choice.other()].map(|choice| choice.name().into());
-                vec![
-                    it.game.into(),
-                    it.query.into(),
-                    chosen,
-                    best,
-                    Field::single(it.cost),
-                    it.situation().to_string().into(),
-                    suite.reference.name().into(),
-                ]
-            });
-            rows.collect()
-        })
-    }
-
-    /// Puts the suite and the policy before each row.
-    fn table(&self, columns: &[&str], rows: impl Fn(&SuiteExplanation) -> Vec<Vec<Field>>) -> Table {
-        let mut table = Table::new(columns.iter().copied());
+        let mut table = Table::new(MISTAKES);
         for suite in &self.suites {
-            let names = [suite.name.as_str(), &self.policy].map(Field::from);
-            rows(suite).iter().for_each(|row| table.push([&names[..], row].concat()));
+            for mistake in suite.mistakes.iter().take(LISTED_MISTAKES) {
+                let mut row = self.names(suite);
+                row.extend([mistake.game, mistake.query].map(Field::from));
+                row.extend([mistake.choice.name().into(), mistake.choice.other().name().into()]);
+                row.push(Field::single(mistake.cost));
+                row.extend([mistake.situation().to_string().into(), suite.reference.name().into()]);
+                table.push(row);
+            }
         }
         table
+    }
+
+    /// The fields that start each row: the suite and the policy.
+    fn names(&self, suite: &SuiteExplanation) -> Vec<Field> {
+        vec![suite.name.as_str().into(), self.policy.as_str().into()]
     }
 }
 
 impl SuiteExplanation {
-    /// For people: the headings of the figures, and those figures for each kind of mistake.
+    /// The table that people read: its headings, and a row of written figures for each kind of mistake.
     pub(super) fn by_mistake(&self) -> (Vec<&'static str>, Vec<(Choice, Vec<String>)>) {
         let headings = ["regret", "share", "times"].into_iter().chain(Place::ALL.map(Place::short_name));
-        let write = |queries: f64| figure(queries, self.decimals().max(1));
+        let write = |queries: f64| self.queries_in_words(queries);
         let row = |(choice, loss): (Choice, Loss)| {
             let share = format!("{}%", figure(100.0 * self.means.share(loss).unwrap_or(0.0), 0));
             let totals = [write(loss.regret.value), share, grouped(loss.decisions)];

@@ -28,7 +28,9 @@ impl Explanation {
 
 impl fmt::Display for Explanation {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        self.headlines().iter().try_for_each(|headline| writeln!(f, "{}", style(headline).bold()))?;
+        for headline in self.headlines() {
+            writeln!(f, "{}", style(headline).bold())?;
+        }
         writeln!(f, "\n{}", self.summary_table().render(Format::Table))?;
         writeln!(
             f,
@@ -49,7 +51,7 @@ impl fmt::Display for Explanation {
 fn write_details(f: &mut Formatter<'_>, suite: &SuiteExplanation) -> fmt::Result {
     let title = format!("{} on {}, in queries a game, by mistake and place", suite.regret_title(), suite.name);
     let (headings, rows) = suite.by_mistake();
-    // The figures are worded already, so the table would set them flush left.
+    // The figures are text already, which the table would align to the left, so they are padded here.
     let width = |column: usize| rows.iter().map(|row| row.1[column].len()).fold(headings[column].len(), usize::max);
     let flush_right = |(column, text): (usize, &str)| pad_str(text, width(column), Alignment::Right, None).into_owned();
     let mut table =
@@ -70,8 +72,11 @@ fn write_mistake(f: &mut Formatter<'_>, mistake: &Mistake) -> fmt::Result {
     let options = mistake.options().map(|(label, _, words, cost)| format!("{label}: {words}; {cost}"));
     let mut beside = [String::new(), title].into_iter().chain(options);
     writeln!(f)?;
-    draw(&mistake.maze).try_for_each(|line| match beside.next().filter(|words| !words.is_empty()) {
-        Some(words) => writeln!(f, "{line}    {words}"),
-        None => writeln!(f, "{line}"),
-    })
+    for line in draw(&mistake.maze) {
+        match beside.next().filter(|words| !words.is_empty()) {
+            Some(words) => writeln!(f, "{line}    {words}")?,
+            None => writeln!(f, "{line}")?,
+        }
+    }
+    Ok(())
 }

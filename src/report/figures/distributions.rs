@@ -14,14 +14,14 @@ impl Standings<'_> {
         self.results.tally.policy(summary.slot).wins()
     }
 
-    /// The shortest and the longest win of the charted policies.
-    fn extremes(&self) -> Option<[u64; 2]> {
+    /// The queries of the shortest and the longest win of the charted policies.
+    fn shortest_and_longest(&self) -> Option<[u64; 2]> {
         let shortest = self.charted().filter_map(|summary| self.wins(summary).min()).min()?;
         Some([shortest, self.charted().filter_map(|summary| self.wins(summary).max()).max()?])
     }
 
     fn queries_axis(&self, label: &str) -> Axis {
-        let axis = match self.extremes() {
+        let axis = match self.shortest_and_longest() {
             Some([shortest, longest]) if longest > 40.max(8 * shortest) => Axis::new(label, Scale::Log),
             Some([_, longest]) => Axis::new(label, Scale::Linear).including(&[0.0, longest as f64 + 1.0]),
             None => Axis::new(label, Scale::Linear).including(&[0.0, self.run.plan.max_queries as f64]),
@@ -29,7 +29,7 @@ impl Standings<'_> {
         Axis { whole: true, ..axis }
     }
 
-    /// A line for each policy, whose `level` follows from the number of games won so far.
+    /// A stepped line for each policy. `level` gives its height from the number of games won so far.
     fn steps(&self, y: Axis, level: impl Fn(u64) -> f64) -> Plot {
         let series = |summary: &Summary| {
             let mut points: Vec<Point> = Vec::new();
@@ -40,10 +40,10 @@ impl Standings<'_> {
                     _ => points.push(Point::new(queries as f64, level(won))),
                 }
             }
-            let (name, trace) = (self.name_of(summary).to_owned(), Trace::Steps { before: level(0) });
-            Series { name, ink: Ink(summary.policy.0), trace, points }
+            let name = self.name_of(summary).to_owned();
+            Series { name, ink: Ink(summary.policy.0), trace: Trace::Steps { before: level(0) }, points }
         };
-        let notice = if self.extremes().is_some() { "" } else { NO_WINS }.to_owned();
+        let notice = if self.shortest_and_longest().is_some() { "" } else { NO_WINS }.to_owned();
         let series = self.charted().map(series).collect();
         Plot::Lines(Lines { x: self.queries_axis("Queries"), y, series, notice })
     }
@@ -63,12 +63,13 @@ pub(super) fn tail(suite: &Standings) -> Figure {
 }
 
 pub(super) fn histogram(suite: &Standings) -> Figure {
-    let (games, mut x) = (suite.results.tally.games(), suite.queries_axis("Queries to win"));
-    let extremes = suite.extremes().unwrap_or_default();
+    let games = suite.results.tally.games();
+    let mut x = suite.queries_axis("Queries to win");
+    let extremes = suite.shortest_and_longest().unwrap_or_default();
     if extremes[0] == 0 {
         x.scale = Scale::Linear;
     }
-    // Rice's rule.
+    // The number of bins follows Rice's rule.
     let bins = (2.0 * (games as f64).cbrt()).clamp(12.0, 48.0);
     let binning = if x.scale == Scale::Log { Binning::log(extremes, bins) } else { Binning::linear(extremes, bins) };
     let row = |summary: &Summary| HistogramRow {
@@ -94,7 +95,7 @@ pub(super) fn histogram(suite: &Standings) -> Figure {
 struct Binning {
     /// The first count of each bin, and the count after the last.
     edges: Vec<u64>,
-    /// Of every bin, unless they widen on a log scale.
+    /// The width of every bin. There is none on a log scale, where the bins widen.
     width: Option<u64>,
 }
 
@@ -113,7 +114,8 @@ impl Binning {
     fn fill(&self, wins: &Histogram, games: u64) -> Vec<Bin> {
         let mut wins = wins.iter().peekable();
         let mut bin = |edges: &[u64]| {
-            let held: u64 = std::iter::from_fn(|| wins.next_if(|win| win.0 < edges[1])).map(|win| win.1).sum();
+            let held: u64 =
+                std::iter::from_fn(|| wins.next_if(|&(queries, _)| queries < edges[1])).map(|(_, won)| won).sum();
             let (from, to) = (edges[0] as f64 - 0.5, edges[1] as f64 - 0.5);
             let doublings = if self.width.is_some() { 1.0 } else { (to / from).log2() };
             Bin { from, to, share: held as f64 / games as f64 / doublings }
@@ -129,7 +131,9 @@ mod tests {
     #[test]
     fn the_area_of_a_histogram_is_the_share_of_games_won() {
         let mut wins = Histogram::default();
-        [(1, 5), (2, 10), (77, 20), (5000, 5)].into_iter().for_each(|(queries, games)| wins.add(queries, games));
+        for (queries, games) in [(1, 5), (2, 10), (77, 20), (5000, 5)] {
+            wins.add(queries, games);
+        }
         let linear: f64 = Binning::linear([1, 5000], 20.0).fill(&wins, 50).iter().map(|bin| bin.share).sum();
         let bins = Binning::log([1, 5000], 20.0).fill(&wins, 50);
         let log: f64 = bins.iter().map(|bin| bin.share * (bin.to / bin.from).log2()).sum();

@@ -1,42 +1,45 @@
 //! The chart of `lab compare --by`: where a policy gains on the baseline, and where it loses.
 
-use super::MOST_CHARTED;
+use super::common::{LUCK_ADJUSTED, MOST_CHARTED, UNWON_AS_CAP, subtitle};
 use crate::base::text::counted;
 use crate::report::chart::{Axis, Chart, Figure, Ink, IntervalRow, Intervals, Plot, Scale};
-use crate::report::words::{decimals_for, percent, signed};
+use crate::report::words::{decimals_for, distinct, percent, signed};
 use crate::stats::{Comparison, Comparisons};
 
 impl Comparisons {
-    /// One for each suite. `property` is what the groups of boards go by.
+    /// A chart for each suite. `property` names what the boards are grouped by, such as `finish`.
     pub fn figures_by_group(&self, property: &str) -> Vec<Figure> {
         self.rows.chunk_by(|a, b| a.suite == b.suite).map(|rows| self.figure_by_group(rows, property)).collect()
     }
 
     fn figure_by_group(&self, rows: &[Comparison], property: &str) -> Figure {
-        let mut policies: Vec<&str> = Vec::new();
-        rows.iter().for_each(|row| policies.extend((!policies.contains(&&*row.policy)).then_some(&*row.policy)));
         let decimals = decimals_for(rows.iter().map(|row| row.main().difference));
-        let of_policy = |(ink, policy): (usize, &&str)| {
-            let own = Vec::from_iter(rows.iter().filter(|row| row.policy == *policy));
-            own.into_iter().map(move |row| IntervalRow {
+        let mut shown = Vec::new();
+        for (ink, policy) in distinct(rows.iter().map(|row| &row.policy)).into_iter().enumerate() {
+            shown.extend(rows.iter().filter(|row| row.policy == *policy).map(|row| IntervalRow {
                 name: format!("{}: {}", row.policy, row.group.as_deref().unwrap_or_default()),
                 ink: Ink(ink),
                 value: Some(row.main().difference.value),
                 interval: row.main().difference.interval(self.confidence()),
                 note: format!("{} in {}", signed(row.main().difference.value, decimals), counted(row.games, "game")),
-            })
-        };
-        let shown = Vec::from_iter(policies.iter().enumerate().flat_map(of_policy).take(MOST_CHARTED));
+            }));
+        }
+        shown.truncate(MOST_CHARTED);
         let mut sentences = vec![format!("Bars are {} intervals", percent(self.confidence()))];
-        sentences.extend(self.is_adjusted().then(|| "Luck-adjusted".to_owned()));
-        sentences.extend(rows.iter().any(|row| row.won.is_some()).then(|| "Unwon games count as the cap".to_owned()));
-        sentences
-            .extend((rows.len() > shown.len()).then(|| format!("The first {} of {} rows", shown.len(), rows.len())));
+        if self.is_adjusted() {
+            sentences.push(LUCK_ADJUSTED.to_owned());
+        }
+        if rows.iter().any(|row| row.won.is_some()) {
+            sentences.push(UNWON_AS_CAP.to_owned());
+        }
+        if rows.len() > shown.len() {
+            sentences.push(format!("The first {} of {} rows", shown.len(), rows.len()));
+        }
         let Comparison { suite, baseline, .. } = &rows[0];
         let axis = Axis::new(format!("Queries a game more than {baseline}"), Scale::Linear);
         let chart = Chart {
             title: format!("Difference from {baseline} on {suite}, by {property}"),
-            subtitle: sentences.join(". ") + ".",
+            subtitle: subtitle(&sentences),
             plot: Plot::Intervals(Intervals { axis, reference: Some(0.0), rows: shown }),
         };
         Figure::new("groups", suite, chart)

@@ -1,6 +1,6 @@
-//! Charts with one figure for each policy: its mean, ratio, time and actions.
+//! Charts with one number for each policy: its mean, ratio, time and actions.
 
-use super::{MOST_CHARTED, unwon_remark};
+use super::common::{LUCK_ADJUSTED, MOST_CHARTED, UNWON_AS_CAP, subtitle};
 use crate::report::chart::{
     Axis, Chart, Figure, Ink, IntervalRow, Intervals, Lines, Plot, Point, Scale, Series, ShareRow, Shares, Trace,
 };
@@ -13,13 +13,19 @@ pub(super) fn mean_axis() -> Axis {
     Axis::new("Mean queries per game", Scale::Auto)
 }
 
-/// What the bars and marks on a chart of these means stand for.
+/// The sentences of a subtitle that say what the bars and markers of these means stand for.
 pub(super) fn remarks<'a>(confidence: f64, summaries: impl Iterator<Item = &'a Summary>) -> Vec<String> {
     let summaries = Vec::from_iter(summaries);
+    let mut remarks = Vec::new();
+    if summaries.iter().any(|summary| summary.adjusted.is_some()) {
+        remarks.push(LUCK_ADJUSTED.to_owned());
+    }
     let sort = if summaries.iter().any(|summary| summary.mean.sequence.is_some()) { "sequential " } else { "" };
-    let luck = summaries.iter().any(|summary| summary.adjusted.is_some()).then(|| "Luck-adjusted".to_owned());
-    let bars = format!("Bars are {sort}{} intervals", percent(confidence));
-    luck.into_iter().chain([bars]).chain(unwon_remark(summaries.into_iter())).collect()
+    remarks.push(format!("Bars are {sort}{} intervals", percent(confidence)));
+    if summaries.iter().any(|summary| summary.caveat().is_some()) {
+        remarks.push(UNWON_AS_CAP.to_owned());
+    }
+    remarks
 }
 
 pub(super) fn mean_row(suite: &Standings, summary: &Summary, name: String) -> IntervalRow {
@@ -42,7 +48,9 @@ pub(super) fn means(suite: &Standings) -> Figure {
     let mut rows = Vec::new();
     for summary in suite.charted() {
         rows.push(mean_row(suite, summary, suite.name_of(summary).to_owned()));
-        rows.extend(summary.adjusted.map(|_| estimate_row(suite, summary, "↳ plain mean".to_owned(), summary.mean)));
+        if summary.adjusted.is_some() {
+            rows.push(estimate_row(suite, summary, "↳ plain mean".to_owned(), summary.mean));
+        }
     }
     let plot = Plot::Intervals(Intervals { axis: mean_axis(), reference: None, rows });
     suite.figure("means", "Mean queries", &remarks(suite.confidence(), suite.charted()), plot)
@@ -71,7 +79,8 @@ pub(super) fn ratios(suite: &Standings) -> Option<Figure> {
 }
 
 pub(super) fn overview(findings: &Findings, league: &League) -> Figure {
-    let (plan, overall) = (&findings.results.plan, &league.ranked);
+    let plan = &findings.results.plan;
+    let overall = &league.ranked;
     let rows = overall.iter().take(MOST_CHARTED).map(|all| IntervalRow {
         name: all.policy.to_owned(),
         ink: Ink(plan.find_policy(all.policy).expect("the comparisons are of the plan's policies").0),
@@ -81,17 +90,21 @@ pub(super) fn overview(findings: &Findings, league: &League) -> Figure {
     });
     let baseline = findings.results.name_of(findings.results.baseline);
     let mut sentences = vec![format!("Geometric means over {} suites", league.suites().len())];
-    sentences.extend((overall.len() > MOST_CHARTED).then(|| format!("The {MOST_CHARTED} lowest of {}", overall.len())));
+    if overall.len() > MOST_CHARTED {
+        sentences.push(format!("The {MOST_CHARTED} lowest of {}", overall.len()));
+    }
     let suites = findings.standings().filter(|suite| league.suites().contains(&suite.name()));
     let is_shown = |name: &str| name == baseline || overall.iter().take(MOST_CHARTED).any(|all| all.policy == name);
-    let summaries = suites.flat_map(|suite| suite.by_slot).filter(|it| is_shown(findings.results.name_of(it.policy)));
+    let mut summaries =
+        suites.flat_map(|suite| suite.by_slot).filter(|summary| is_shown(findings.results.name_of(summary.policy)));
     // Suites that share their dice have no joint interval.
-    match overall.iter().any(|all| all.interval.is_some()) {
-        true => sentences.extend(remarks(plan.confidence, summaries)),
-        false => sentences.extend(unwon_remark(summaries)),
+    if overall.iter().any(|all| all.interval.is_some()) {
+        sentences.extend(remarks(plan.confidence, summaries));
+    } else if summaries.any(|summary| summary.caveat().is_some()) {
+        sentences.push(UNWON_AS_CAP.to_owned());
     }
-    let (title, subtitle) = (format!("Ratio to {baseline} over {}", league.scope()), sentences.join(". ") + ".");
-    let chart = Chart { title, subtitle, plot: ratio_plot(baseline, rows.collect()) };
+    let title = format!("Ratio to {baseline} over {}", league.scope());
+    let chart = Chart { title, subtitle: subtitle(&sentences), plot: ratio_plot(baseline, rows.collect()) };
     let variant = if league.has_all_suites { String::new() } else { league.suites().join("\n") };
     Figure { variant, ..Figure::new("overview", "", chart) }
 }
@@ -101,9 +114,10 @@ pub(super) fn mean_point(suite: &Standings, summary: &Summary, x: f64) -> Point 
     Point { x, y: summary.main().value, interval: summary.main().interval(suite.confidence()) }
 }
 
+/// A series that holds only a policy's mean.
 pub(super) fn dot(suite: &Standings, summary: &Summary, x: f64) -> Series {
-    let (name, points) = (suite.name_of(summary).to_owned(), vec![mean_point(suite, summary, x)]);
-    Series { name, ink: Ink(summary.policy.0), trace: Trace::Dots, points }
+    let points = vec![mean_point(suite, summary, x)];
+    Series { name: suite.name_of(summary).to_owned(), ink: Ink(summary.policy.0), trace: Trace::Dots, points }
 }
 
 pub(super) fn time(suite: &Standings) -> Option<Figure> {
@@ -119,7 +133,9 @@ pub(super) fn time(suite: &Standings) -> Option<Figure> {
     let x = Axis::new(format!("Thread time per game, in {unit}"), Scale::Log);
     let plot = Plot::Lines(Lines::new(x, mean_axis(), series));
     let mut remarks = remarks(suite.confidence(), suite.charted());
-    remarks.extend(suite.run.plan.luck.then(|| "Times include measuring luck, which can outweigh a policy".to_owned()));
+    if suite.run.plan.luck {
+        remarks.push("Times include measuring luck, which can outweigh a policy".to_owned());
+    }
     Some(suite.figure("time", "Queries against compute time", &remarks, plot))
 }
 
@@ -128,7 +144,11 @@ pub(super) fn actions(suite: &Standings) -> Figure {
         name: suite.name_of(summary).to_owned(),
         amounts: suite.results.tally.policy(summary.slot).actions().map(|count| count as f64),
     };
-    let (label, parts) = ("Share of all queries".to_owned(), ["slide", "ram", "place", "remove"]);
-    let plot = Plot::Shares(Shares { label, parts, rows: suite.charted().map(row).collect() });
+    let parts = ["slide", "ram", "place", "remove"];
+    let plot = Plot::Shares(Shares {
+        label: "Share of all queries".to_owned(),
+        parts,
+        rows: suite.charted().map(row).collect(),
+    });
     suite.figure("actions", "Mix of actions", &[], plot)
 }

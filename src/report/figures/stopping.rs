@@ -1,5 +1,6 @@
 //! The chart of a run with `until`: its intervals closing, look by look.
 
+use super::common::LUCK_ADJUSTED;
 use super::means::mean_axis;
 use crate::report::Standings;
 use crate::report::chart::{Axis, Figure, Ink, Lines, Plot, Point, Scale, Series, Trace};
@@ -7,9 +8,13 @@ use crate::report::words::percent;
 use crate::stats::Until;
 
 pub(super) fn stopping(suite: &Standings) -> Option<Figure> {
-    let (plan, looks) = (&suite.run.plan, &suite.results.looks);
-    // The looks were against the run's own baseline.
-    let until = plan.question.until.filter(|_| suite.run.name_of(suite.run.baseline) == plan.baseline)?;
+    let plan = &suite.run.plan;
+    let looks = &suite.results.looks;
+    let until = plan.question.until?;
+    // The looks compared with the experiment's baseline, so they say nothing of another.
+    if suite.run.name_of(suite.run.baseline) != plan.baseline {
+        return None;
+    }
     let [first, last] = [looks.first()?, looks.last()?].map(|look| look.games as f64);
     let mut series = Vec::from_iter(suite.results.policies.iter().filter_map(|&policy| {
         let name = suite.run.name_of(policy).to_owned();
@@ -19,9 +24,13 @@ pub(super) fn stopping(suite: &Standings) -> Option<Figure> {
         }));
         (!points.is_empty()).then_some(Series { name, ink: Ink(policy.0), trace: Trace::Joined, points })
     }));
-    series.first()?;
+    if series.is_empty() {
+        return None;
+    }
     let mut remarks = vec![format!("Bars are sequential {} intervals", percent(plan.confidence))];
-    remarks.extend(suite.is_adjusted().then(|| "Luck-adjusted".to_owned()));
+    if suite.is_adjusted() {
+        remarks.push(LUCK_ADJUSTED.to_owned());
+    }
     let (subject, y) = match until {
         Until::Precise => ("Means at each look", mean_axis()),
         Until::Decided => {
@@ -33,9 +42,9 @@ pub(super) fn stopping(suite: &Standings) -> Option<Figure> {
                 points: [first, last].map(|x| Point::new(x, level)).into(),
             };
             series.splice(0..0, levels.map(guide));
-            remarks.extend(
-                plan.question.margin.map(|margin| format!("Grey lines mark 1 and the margin of {}", percent(margin))),
-            );
+            if let Some(margin) = plan.question.margin {
+                remarks.push(format!("Grey lines mark 1 and the margin of {}", percent(margin)));
+            }
             ("Ratios at each look", Axis::new(format!("Queries as a multiple of {}'s", plan.baseline), Scale::Auto))
         }
     };

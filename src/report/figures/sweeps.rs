@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::MOST_CHARTED;
+use super::common::{MOST_CHARTED, subtitle};
 use super::means::{dot, mean_axis, mean_point, mean_row, remarks};
 use crate::plan::Suite;
 use crate::policy::Value;
@@ -10,15 +10,15 @@ use crate::report::Standings;
 use crate::report::chart::{Axis, Chart, Figure, Ink, Intervals, Lines, Plot, Scale, Series, Trace};
 use crate::stats::Summary;
 
-/// Of a chart over words.
+/// The most rows in the chart of a key whose values are words.
 const MOST_ROWS: usize = 2 * MOST_CHARTED;
 
-/// What one chart varies, and what it holds still.
+/// The part of a sweep that one chart shows: one `key` varies, and the others are fixed.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Slice<'a> {
     family: &'a str,
     key: &'a str,
-    /// As `key = value`.
+    /// The other swept keys, each as `key = value`.
     others: Vec<String>,
 }
 
@@ -34,7 +34,7 @@ struct Sample<'a> {
 struct Slices<'a>(BTreeMap<Slice<'a>, (usize, Vec<Sample<'a>>)>);
 
 impl<'a> Slices<'a> {
-    /// Files a mean under each of the `swept` keys of its family.
+    /// Adds a mean to one slice for each of its `swept` keys.
     fn add(&mut self, family: &'a str, swept: &[(&'a str, Value)], suite: &'a Standings<'a>, summary: &'a Summary) {
         for (key, value) in swept {
             let others = swept.iter().filter(|other| other.0 != *key).map(|(key, value)| format!("{key} = {value}"));
@@ -44,11 +44,10 @@ impl<'a> Slices<'a> {
         }
     }
 
-    /// Those in which the key takes several values, with the samples in its order.
+    /// The slices whose key takes several values, each with its samples sorted by that value.
     fn varied(self) -> impl Iterator<Item = (Slice<'a>, Vec<Sample<'a>>)> {
-        let varied =
-            self.0.into_iter().filter(|(_, (_, samples))| samples.iter().any(|it| it.value != samples[0].value));
-        let mut varied = Vec::from_iter(varied);
+        let mut varied = Vec::from_iter(self.0);
+        varied.retain(|(_, (_, samples))| samples.iter().any(|sample| sample.value != samples[0].value));
         // The other keys' values go in the experiment's order, and not as text.
         varied.sort_by_key(|(slice, (place, _))| (slice.family, slice.key, *place));
         varied.into_iter().map(|(slice, (_, mut samples))| {
@@ -64,6 +63,7 @@ impl Sample<'_> {
     }
 }
 
+/// The charts of one suite for the swept keys of policies.
 pub(super) fn of_policies(suite: &Standings) -> Vec<Figure> {
     let mut slices = Slices::default();
     for summary in suite.by_slot {
@@ -73,9 +73,11 @@ pub(super) fn of_policies(suite: &Standings) -> Vec<Figure> {
         slices.add(&policy.family, &swept, suite, summary);
     }
     let figure = |(slice, samples): (Slice, Vec<Sample>)| {
-        let points = samples.iter().map(|it| mean_point(suite, it.summary, it.x())).collect();
+        let points = samples.iter().map(|sample| mean_point(suite, sample.summary, sample.x())).collect();
         let mut series = vec![Series { name: String::new(), ink: Ink(0), trace: Trace::Guide, points }];
-        series.extend(samples.iter().map(|it| Series { name: String::new(), ..dot(suite, it.summary, it.x()) }));
+        series.extend(
+            samples.iter().map(|sample| Series { name: String::new(), ..dot(suite, sample.summary, sample.x()) }),
+        );
         let title = format!("Mean of {} against {} on {}", slice.family, slice.key, suite.name());
         let plot = slice.plot(&samples, series, |sample| format!("{} = {}", slice.key, sample.value));
         slice.figure(suite.name(), title, suite.results.describe(), &samples, plot)
@@ -83,6 +85,7 @@ pub(super) fn of_policies(suite: &Standings) -> Vec<Figure> {
     slices.varied().map(figure).collect()
 }
 
+/// The charts for the swept keys of suites, with a line for each policy.
 pub(super) fn of_suites(suites: &[Standings]) -> Vec<Figure> {
     let mut slices = Slices::default();
     for standings in suites {
@@ -98,9 +101,10 @@ pub(super) fn of_suites(suites: &[Standings]) -> Vec<Figure> {
             let empty = || Series { trace: Trace::Joined, points: Vec::new(), ..dot(suite, summary, 0.0) };
             series.entry(summary.policy.0).or_insert_with(empty).points.push(mean_point(suite, summary, sample.x()));
         }
-        let about = match samples.iter().any(|sample| sample.suite.by_slot.len() > MOST_CHARTED) {
-            true => format!("The first {MOST_CHARTED} policies, on each suite of the sweep"),
-            false => "A point for each suite of the sweep".to_owned(),
+        let about = if samples.iter().any(|sample| sample.suite.by_slot.len() > MOST_CHARTED) {
+            format!("The first {MOST_CHARTED} policies, on each suite of the sweep")
+        } else {
+            "A point for each suite of the sweep".to_owned()
         };
         let name = |sample: &Sample| format!("{}: {}", sample.value, sample.suite.name_of(sample.summary));
         let plot = slice.plot(&samples, series.into_values().collect(), name);
@@ -118,7 +122,7 @@ fn setting(suite: &Suite, key: &str) -> Option<Value> {
 }
 
 impl Slice<'_> {
-    /// The `series` over a numeric key. Words have no order to draw a line along, so each sample gets a named row.
+    /// Plots the `series` if the key is numeric. Words have no order, so then each sample gets a named row.
     fn plot(&self, samples: &[Sample], series: Vec<Series>, name: impl Fn(&Sample) -> String) -> Plot {
         if samples.iter().any(|sample| sample.value.as_number().is_none()) {
             let rows = samples
@@ -137,12 +141,13 @@ impl Slice<'_> {
 
     fn figure(&self, suite: &str, title: String, about: String, samples: &[Sample], plot: Plot) -> Figure {
         let title = [title].iter().chain(&self.others).cloned().collect::<Vec<_>>().join(", ");
-        let mut remarks = remarks(samples[0].suite.confidence(), samples.iter().map(|sample| sample.summary));
+        let mut sentences = vec![about];
+        sentences.extend(remarks(samples[0].suite.confidence(), samples.iter().map(|sample| sample.summary)));
         if matches!(plot, Plot::Intervals(_)) && samples.len() > MOST_ROWS {
-            remarks.push(format!("The first {MOST_ROWS} of {} means", samples.len()));
+            sentences.push(format!("The first {MOST_ROWS} of {} means", samples.len()));
         }
-        let subtitle = format!("{about}. {}.", remarks.join(". "));
+
         let variant = format!("{}\n{}\n{}", self.family, self.key, self.others.join("\n"));
-        Figure { variant, ..Figure::new("sweep", suite, Chart { title, subtitle, plot }) }
+        Figure { variant, ..Figure::new("sweep", suite, Chart { title, subtitle: subtitle(&sentences), plot }) }
     }
 }

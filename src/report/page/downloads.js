@@ -1,6 +1,6 @@
 // Adds the buttons that save each chart and table.
 
-// The pixels of a PNG to each of the chart's on the page.
+// How many times larger a saved PNG is than the chart's SVG.
 const PNG_SCALE = 3;
 
 function save(name, blob) {

@@ -5,6 +5,17 @@ use maud::{Markup, PreEscaped, html};
 use crate::base::text::counted;
 use crate::report::chart::Figure;
 
+/// Some charts, however many bytes they take.
+pub(in crate::report) fn all_charts(figures: &[Figure]) -> Markup {
+    html! {
+        div.charts {
+            @for Figure { chart, .. } in figures {
+                figure role="img" aria-label=(chart.title) { (PreEscaped(chart.inline_svg())) }
+            }
+        }
+    }
+}
+
 /// The charts that fit on the page.
 pub(super) struct Gallery<'a> {
     pub figures: Vec<&'a Figure>,
@@ -14,11 +25,13 @@ pub(super) struct Gallery<'a> {
 impl<'a> Gallery<'a> {
     /// Every suite gets its first chart before any gets its second.
     pub fn new(figures: Vec<&'a Figure>, most_bytes: usize) -> Self {
-        let places = figures.chunk_by(|a, b| a.suite == b.suite).flat_map(|suite| 0..suite.len());
-        let mut order: Vec<(usize, usize)> = places.zip(0..).collect();
-        order.sort_unstable();
-        let (mut drawn, mut bytes) = (vec![None; figures.len()], 0);
-        for (_, index) in order {
+        let place_in_suite =
+            Vec::from_iter(figures.chunk_by(|a, b| a.suite == b.suite).flat_map(|suite| 0..suite.len()));
+        let mut order = Vec::from_iter(0..figures.len());
+        order.sort_by_key(|&index| place_in_suite[index]);
+        let mut drawn = vec![None; figures.len()];
+        let mut bytes = 0;
+        for index in order {
             let svg = figures[index].chart.inline_svg();
             bytes += svg.len();
             if bytes > most_bytes {

@@ -1,22 +1,22 @@
 //! Single games on the page: those that it can show, and the commands for the others.
 
-use maud::{Markup, html};
+use std::path::Path;
 
-use super::repeating::folder_word;
 use super::tables::{MOST_ROWS, swatch};
-use crate::base::fs::shell_word;
+use crate::base::fs::{path_word, shell_word, stays_inside};
 use crate::base::outcome::Outcome;
 use crate::plan::PolicyId;
 use crate::policy::Reference;
-use crate::report::replay::{Page, Playthrough, Recording, Replay, counted, result};
+use crate::report::replay::{Playthrough, Recording, Replay, counted, result, viewer};
 use crate::report::{Results, Standings};
+use maud::{Markup, html};
 
 /// A stored game that has been played again.
 pub(crate) struct ShownGame {
     pub suite: String,
     pub policy: PolicyId,
     pub game: u64,
-    /// Or else it is a typical one.
+    /// Whether it is the policy's worst game, and not a typical one.
     pub is_worst: bool,
     pub reference: Reference,
     pub recording: Recording,
@@ -46,15 +46,16 @@ impl<'a> Games<'a> {
     }
 
     pub fn links(&self, suite: &Standings) -> Markup {
-        let of = |policy| self.0.iter().filter(move |(it, ..)| it.policy == policy && it.suite == suite.name());
-        let policies = Vec::from_iter(suite.ranked.iter().filter(|it| of(it.policy).next().is_some()));
+        let games_of =
+            |policy| self.0.iter().filter(move |(game, ..)| game.policy == policy && game.suite == suite.name());
+        let policies = Vec::from_iter(suite.ranked.iter().filter(|summary| games_of(summary.policy).next().is_some()));
         html! {
             @if !policies.is_empty() {
                 ul.watch {
                     @for summary in policies {
                         li {
                             "Watch " (swatch(summary.policy.0)) " " (suite.name_of(summary)) ": "
-                            @for (place, (game, address, _)) in of(summary.policy).enumerate() {
+                            @for (place, (game, address, _)) in games_of(summary.policy).enumerate() {
                                 @if place > 0 { ", or " }
                                 a href=(address) { @if game.is_worst { "its worst game" } @else { "a typical game" } }
                                 " (" (result(&game.side.played)) ")"
@@ -70,20 +71,21 @@ impl<'a> Games<'a> {
 
 impl ShownGame {
     fn template(&self, suite: usize, run: &Results) -> Markup {
-        let (size, policies) = (self.recording.start.size(), vec![run.name_of(self.policy).to_owned()]);
-        let (game, reference) = (self.game, self.reference);
-        let mut page = Page::new(Replay { suite: self.suite.clone(), game, size, policies, reference });
+        let game = self.game;
+        let size = self.recording.start.size();
+        let policies = vec![run.name_of(self.policy).to_owned()];
+        let replay = Replay { suite: self.suite.clone(), game, size, policies, reference: self.reference };
         let command = replay_command(run, &self.suite, self.policy, game) + " --all --html game.html";
         html! {
             template data-suite=(suite) data-policy=(self.policy.0) data-game=(game) {
                 nav { a href="#" { "← Back to the report" } }
-                (page.queries(&[&self.recording]))
-                (page.viewer(std::slice::from_ref(&self.side), html! { code { (command) } " has every one." }))
+                (viewer::embedded(replay, &self.recording, &self.side, &command))
             }
         }
     }
 }
 
+/// Lists each policy's worst games, with the commands that replay them.
 pub(super) fn worst(suite: &Standings) -> Markup {
     let each = (12 / suite.ranked.len()).clamp(1, 3);
     html! {
@@ -109,6 +111,13 @@ pub(super) fn worst(suite: &Standings) -> Markup {
             "These commands need the run's folder at that path, where " a href="#experiment" { "the experiment" } " makes it again."
         }
     }
+}
+
+/// The run's folder as a word of a command. A folder outside the working directory is replaced by one in `results`.
+pub(super) fn folder_word(run: &Results) -> String {
+    let folder = Path::new(&run.folder);
+    let elsewhere = || Path::new("results").join(folder.file_name().unwrap_or("experiment".as_ref()));
+    if stays_inside(folder) { path_word(folder) } else { path_word(elsewhere()) }
 }
 
 fn replay_command(run: &Results, suite: &str, policy: PolicyId, game: u64) -> String {

@@ -3,17 +3,18 @@
 mod gallery;
 mod games;
 mod notebook;
-mod repeating;
+mod reproduce;
 mod tables;
 
 use std::path::Path;
 
 use gallery::Gallery;
+pub(super) use gallery::all_charts;
 use games::Games;
 pub(crate) use games::ShownGame;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
-pub(super) use tables::table;
-use tables::{MOST_ROWS, left_out};
+use tables::MOST_ROWS;
+pub(super) use tables::{left_out, table};
 
 use super::chart::Figure;
 use super::remarks::remarks;
@@ -25,22 +26,25 @@ use crate::report::{Findings, Standings};
 
 pub(super) const STYLE: &str = include_str!("report.css");
 const CONTENT_POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'; img-src data:";
-/// The page stays small enough to mail. It has room for so many bytes of charts, of games and of files to save.
+/// The page stays small enough to mail.
 const MOST_BYTES: usize = 5_000_000;
+/// The bytes that the page spends on charts, on games and on files to save.
 const BUDGETS: [usize; 3] = [2_500_000, 1_000_000, 200_000];
-/// About as many rows as the rankings of all suites have together.
+/// The most rows in the rankings of all suites together. Later suites are left out.
 const ROW_BUDGET: usize = 600;
 const MOST_LEAGUES: usize = 6;
 
 impl Findings {
     pub fn page(&self, figures: &[Figure], games: &[ShownGame]) -> String {
         let within = |quarters: usize| self.page_within(figures, games, BUDGETS.map(|bytes| bytes / 4 * quarters));
-        // Large tables leave less for the rest.
+        // If large tables make the page too big, the budgets shrink until it fits.
         [4, 2, 1].into_iter().map(within).find(|page| page.len() < MOST_BYTES).unwrap_or_else(|| within(0))
     }
 
     fn page_within(&self, figures: &[Figure], games: &[ShownGame], budgets: [usize; 3]) -> String {
-        let ([for_charts, for_games, for_files], run, suites) = (budgets, &self.results, self.suites_that_fit());
+        let [for_charts, for_games, for_files] = budgets;
+        let run = &self.results;
+        let suites = self.suites_that_fit();
         let fits =
             |figure: &&Figure| figure.suite.is_empty() || suites.iter().any(|suite| suite.name() == figure.suite);
         let gallery = Gallery::new(figures.iter().filter(fits).collect(), for_charts);
@@ -69,7 +73,7 @@ impl Findings {
                         section #(format!("suite-{index}")) { (suite_section(suite, &gallery, &games, has_advice)) }
                     }
                     (self.how_to_read())
-                    (repeating::section(self, for_files))
+                    (reproduce::section(self, for_files))
                 }
             }
             div #replay hidden {}

@@ -16,7 +16,8 @@ const STYLE: &str = ".maze-lab .swatch { width: 0.85em; height: 0.85em; margin-r
 
 impl Findings {
     pub fn notebook_html(&self) -> String {
-        let (figures, suites) = (self.figures(), self.results.suites.len());
+        let figures = self.figures();
+        let suites = self.results.suites.len();
         let gist = html! {
             // The other two classes keep MathJax from taking the dollars in a name for a formula.
             div class="maze-lab tex2jax_ignore mathjax_ignore" {
@@ -26,7 +27,7 @@ impl Findings {
                 @for suite in self.standings().take(MOST_SUITES).filter(|suite| !suite.ranked.is_empty()) {
                     p { strong { (suite.name()) } ": " (suite.results.describe()) }
                     (table(&suite.ranking(), "Ranking", suite.run))
-                    @for figure in figures.iter().filter(|it| it.suite == suite.name() && CHARTS.contains(&it.kind)) {
+                    @for figure in figures.iter().filter(|figure| figure.suite == suite.name() && CHARTS.contains(&figure.kind)) {
                         (picture(figure))
                     }
                 }
@@ -38,7 +39,7 @@ impl Findings {
     }
 }
 
-/// An image, which the notebook's own styles cannot reach into.
+/// A chart as an `img` element, so that the notebook's own styles do not affect it.
 fn picture(figure: &Figure) -> Markup {
     let source = format!("data:image/svg+xml;base64,{}", BASE64_STANDARD.encode(figure.chart.inline_svg()));
     html! { img src=(source) alt=(figure.chart.title) style="display: inline-block; vertical-align: top; background: white"; }

@@ -24,13 +24,13 @@ pub(in crate::report) fn table(sheet: &Sheet, label: &str, run: &Results) -> Mar
         div.sheet role="region" aria-label=(label) style={ "--width:" (sheet.columns.iter().map(width).sum::<usize>()) } {
             table {
                 thead {
-                    tr { @for it in &sheet.columns { th scope="col" class=[class(it.content)] { (it.heading) } } }
+                    tr { @for column in &sheet.columns { th scope="col" class=[class(column.content)] { (column.heading) } } }
                 }
                 tbody {
                     @for row in 0..sheet.rows().min(MOST_ROWS) {
                         tr {
-                            @for it in &sheet.columns {
-                                td class=[class(it.content)] data-heading=(it.heading) { (cell(it, row, run)) }
+                            @for column in &sheet.columns {
+                                td class=[class(column.content)] data-heading=(column.heading) { (cell(column, row, run)) }
                             }
                         }
                     }
@@ -63,13 +63,14 @@ fn cell(column: &Column, row: usize, run: &Results) -> Markup {
             html! { span.policy { @if let Some(policy) = policy { (swatch(policy)) } (text) } }
         }
         Content::Verdict if !text.is_empty() => html! { span.verdict.(text) { (text) } },
-        // A spreadsheet takes no other minus sign.
+        // A figure may be copied into a spreadsheet, which understands only the ASCII minus sign.
         Content::Figure => html! { (text.replace('−', "-")) },
         _ => html! { (text) },
     }
 }
 
-pub(super) fn left_out(shown: usize, all: usize, things: &str) -> String {
+/// The sentence that says that a page shows only some of its `things`.
+pub(in crate::report) fn left_out(shown: usize, all: usize, things: &str) -> String {
     format!(
         "To stay small, this page shows the first {shown} of {} {things}. The CSV files have all.",
         grouped(all as u64)

@@ -1,12 +1,12 @@
 // The slider, the buttons, the keys and the address. The position is the number of held queries already played.
 
 const PAUSE_ICON = "M4 3h3v10H4zM9 3h3v10H9z";
-// In milliseconds. Browsers refuse a page that changes its address much more often.
+// The least milliseconds between changes of the address. Browsers refuse a page that changes it much more often.
 const ADDRESS_DELAY = 400;
 
 const address = () => new URLSearchParams(location.hash.slice(1));
 
-// Brings the viewer in `root` to life, and gives the function that stops it.
+// Starts the viewer in `root`, and returns the function that stops it.
 function openViewer(root) {
   const byId = (id) => root.querySelector(`#${id}`);
   data = JSON.parse(byId("data").textContent);

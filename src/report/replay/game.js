@@ -26,7 +26,7 @@ class Game {
     parts.reduce((offset, part) => (this.steps.set(part, offset), offset + part.length), 0);
     this.floats = new DataView(this.steps.buffer);
     this.length = this.steps.length / STEP_BYTES;
-    // All bits set is NaN.
+    // A float with all bits set is NaN.
     const own = elements("own").length > 0 ? new Uint8Array(this.length * OPTIONS * 4).fill(255) : null;
     for (const { textContent, dataset } of elements("own")) own.set(unpack(textContent), dataset.offset * OPTIONS * 4);
     this.own = own && new DataView(own.buffer);

@@ -33,7 +33,7 @@ pub(crate) struct Replay {
 pub(crate) struct Playthrough {
     pub played: Played,
     pub end: Maze,
-    /// Of the queries that were recorded.
+    /// The regret and luck of the queries that were recorded.
     pub account: Account,
     pub turning_points: TurningPoints,
     /// Why the game failed, or how it departs from the stored one.
@@ -42,20 +42,21 @@ pub(crate) struct Playthrough {
 
 /// Writes a replay while it is played, so that a game of any length fits in memory.
 pub(crate) trait Presenter {
-    /// Takes the next recording of each side. They start at the same query, and that of a finished side is empty.
+    /// Takes each policy's next recording. They start at the same query, and that of a finished game is empty.
     fn write_queries(&mut self, out: &mut dyn Write, recordings: &[Recording]) -> io::Result<()>;
 
     fn write_end(&mut self, out: &mut dyn Write, sides: &[Playthrough]) -> io::Result<()>;
 }
 
 impl Replay {
+    /// Names the suite, the game and the board's size.
     fn setting(&self) -> String {
         format!("suite {}, game {}, on a {2} × {2} board", self.suite, self.game, self.size)
     }
 }
 
 impl Playthrough {
-    /// The left side of the account's equation, and each term on its right as sign, figure and name.
+    /// The equation "queries = expected + regret − luck": its left side, and the sign, amount and name of each term.
     fn equation(&self, reference: Reference) -> (String, Vec<(&'static str, String, &'static str)>) {
         let Account { queries, expected, regret, luck, left } = self.account;
         let term = |amount: f64, name| (if amount < 0.0 { "−" } else { "+" }, figure(amount.abs(), 2), name);
@@ -75,7 +76,7 @@ impl Playthrough {
     }
 }
 
-/// Where the figures come from, to follow "by".
+/// Names the values that regret and luck are measured with, to follow the word "by".
 pub(super) fn source(reference: Reference) -> &'static str {
     if reference.is_estimate() { "champion's estimates" } else { "the exact values" }
 }
@@ -89,6 +90,7 @@ pub(crate) fn result(played: &Played) -> String {
     }
 }
 
+/// A number of queries, as in "1 query" or "1,200 queries".
 pub(crate) fn counted(queries: u64) -> String {
     format!("{} {}", grouped(queries), if queries == 1 { "query" } else { "queries" })
 }

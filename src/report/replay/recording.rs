@@ -5,9 +5,9 @@ use crate::policy::situation::{Choice, Situation};
 use crate::policy::{Assessment, Costs, Opinion, RandomPlay};
 
 pub(crate) struct Recording {
-    /// How many queries came before.
+    /// How many queries of the game came before the first step.
     pub first: u64,
-    /// The position that its first query found.
+    /// The position before the first step.
     pub start: Maze,
     pub steps: Vec<Step>,
 }
@@ -23,12 +23,12 @@ pub(crate) struct Step {
 
 /// The coin or the die of one step.
 pub(crate) struct AssessedChoice<'a> {
-    /// From 1.
+    /// The query's number, counted from 1.
     pub query: u64,
     pub maze: &'a Maze,
     pub situation: Situation,
     pub regret: f32,
-    /// Of the option that was chosen, and of the other.
+    /// The costs of the option that was chosen, and of the other.
     pub costs: [f32; 2],
 }
 
@@ -44,7 +44,7 @@ impl Recording {
         Self { first, start, steps: Vec::new() }
     }
 
-    /// How many queries of the game have been played after its last.
+    /// How many queries of the game have been played by the end of its last step.
     pub fn end(&self) -> u64 {
         self.first + self.steps.len() as u64
     }
@@ -52,7 +52,9 @@ impl Recording {
     /// The position after that many of its steps, or after all.
     pub fn maze_after(&self, steps: usize) -> Maze {
         let mut maze = self.start.clone();
-        self.steps.iter().take(steps).for_each(|step| maze.act(step.query.action, step.query.direction));
+        for step in self.steps.iter().take(steps) {
+            maze.act(step.query.action, step.query.direction);
+        }
         maze
     }
 
@@ -60,16 +62,12 @@ impl Recording {
         let mut maze = self.start.clone();
         for (query, step) in (self.first + 1..).zip(&self.steps) {
             let Assessment { costs: Costs { coins, dice }, regrets, .. } = step.assessment;
-            let (coin, die) = (step.query.action.coin() as usize, step.query.die as usize);
+            let coin = step.query.action.coin() as usize;
+            let die = step.query.die as usize;
             let costs = [[coins[coin], coins[1 - coin]], [dice[die], dice[1 - die]]];
             for ((choice, regret), costs) in Choice::both(step.query).into_iter().zip(regrets).zip(costs) {
-                visit(AssessedChoice {
-                    query,
-                    maze: &maze,
-                    situation: Situation::of(&maze, choice, regret),
-                    regret,
-                    costs,
-                });
+                let situation = Situation::of(&maze, choice, regret);
+                visit(AssessedChoice { query, maze: &maze, situation, regret, costs });
             }
             maze.act(step.query.action, step.query.direction);
         }
@@ -79,7 +77,7 @@ impl Recording {
         self.steps.iter().any(|step| step.own.is_some())
     }
 
-    /// The index of the first step in which two sides choose differently. Until then their games are one.
+    /// The index of the first step in which two policies choose differently. Until then their games are the same.
     pub(super) fn first_disagreement(recordings: &[Self]) -> Option<usize> {
         let [one, other] = recordings else { return None };
         one.steps.iter().zip(&other.steps).position(|(a, b)| a.query != b.query)

@@ -4,7 +4,7 @@ const replay = document.getElementById("replay");
 const rest = replay.previousElementSibling;
 let shown;
 let closeViewer = null;
-// Where the reader left the rest.
+// How far the page was scrolled before opening a game.
 let scrolled = 0;
 
 // A long game may have several templates, each with some of its queries.

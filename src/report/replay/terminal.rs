@@ -24,16 +24,17 @@ pub(in crate::report) const LEGEND: &str = "@ piece, * finish, # block, % block 
 #[derive(Clone, Copy)]
 pub(crate) struct Detail {
     pub every_query: bool,
-    /// The board after each query, in place of the table.
+    /// Whether to draw the board after each query, in place of the table.
     pub frames: bool,
 }
 
+/// Writes a replay as text.
 pub(crate) struct Listing {
     replay: Replay,
     detail: Detail,
     /// The queries listed so far, from 0. There are none before the first recordings.
     listed: Option<Range<u64>>,
-    /// How many queries two sides have chosen alike, unless they have disagreed.
+    /// In how many queries two policies have chosen alike. It is `None` for one policy, and once they disagree.
     alike: Option<u64>,
     shows_own_costs: bool,
 }
@@ -46,19 +47,24 @@ impl Presenter for Listing {
         }
         let disagreement = self.alike.and_then(|_| Recording::first_disagreement(recordings));
         let lengths = || recordings.iter().map(|recording| recording.steps.len());
-        let (shortest, longest) = (lengths().min().unwrap_or(0), lengths().max().unwrap_or(0));
-        self.alike = self.alike.filter(|_| disagreement.is_none()).map(|alike| alike + shortest as u64);
+        let shortest = lengths().min().unwrap_or(0);
+        let longest = lengths().max().unwrap_or(0);
         if let Some(index) = disagreement {
+            self.alike = None;
             self.write_disagreement(out, recordings, index)?;
+        } else if let Some(alike) = &mut self.alike {
+            *alike += shortest as u64;
         }
         let first = disagreement.map_or(0, |index| index.saturating_sub(LEAD_IN));
         let steps = if self.detail.every_query { 0..longest } else { first..longest.min(first + LISTED) };
         let [from, to] = [steps.start, steps.end].map(|index| recordings[0].first + index as u64);
         self.listed.get_or_insert(from..to).end = to;
-        match self.detail.frames {
-            _ if steps.is_empty() => Ok(()),
-            true => self.write_frames(out, recordings, steps),
-            false => self.write_table(out, recordings, steps),
+        if steps.is_empty() {
+            Ok(())
+        } else if self.detail.frames {
+            self.write_frames(out, recordings, steps)
+        } else {
+            self.write_table(out, recordings, steps)
         }
     }
 
@@ -81,11 +87,14 @@ impl Presenter for Listing {
         let titles: Vec<String> = policies.iter().map(|policy| format!("{policy} at the end")).collect();
         let ends = titles.iter().zip(sides).map(|(title, side)| (title.as_str(), &side.end));
         writeln!(out, "{}", Boards(&ends.collect::<Vec<_>>()))?;
-        policies.iter().zip(sides).try_for_each(|(policy, side)| write!(out, "{}", summary(policy, side, *reference)))
+        for (policy, side) in policies.iter().zip(sides) {
+            write!(out, "{}", summary(policy, side, *reference))?;
+        }
+        Ok(())
     }
 }
 
-/// A side's result, and under it its account, its turning points and its remarks.
+/// A policy's result, and under it the equation of its regret and luck, its turning points and its remarks.
 pub(crate) fn summary(policy: &str, side: &Playthrough, reference: Reference) -> String {
     let mut lines = vec![format!("{policy}: {}", result(&side.played))];
     if side.account.queries > 0 {
@@ -94,8 +103,11 @@ pub(crate) fn summary(policy: &str, side: &Playthrough, reference: Reference) ->
         lines.push(format!("{total}{terms}, by {}", source(reference)));
     }
     let points = side.turning_points.in_order();
-    let points = Vec::from_iter(points.iter().map(|it| format!("query {} ({})", grouped(it.query), it.words())));
-    lines.extend((!points.is_empty()).then(|| format!("Turning points: {}", points.join(", "))));
+    let points =
+        Vec::from_iter(points.iter().map(|point| format!("query {} ({})", grouped(point.query), point.words())));
+    if !points.is_empty() {
+        lines.push(format!("Turning points: {}", points.join(", ")));
+    }
     [lines, side.remarks.clone()].concat().join("\n  ") + "\n"
 }
 
@@ -105,7 +117,7 @@ impl Listing {
         Self { replay, detail, listed: None, alike, shows_own_costs: false }
     }
 
-    /// What the figures mean.
+    /// The sentences that say what the listed figures mean.
     fn key(&self) -> String {
         let source = source(self.replay.reference);
         let mut key = format!(
@@ -141,7 +153,7 @@ impl Listing {
     }
 
     fn write_table(&mut self, out: &mut dyn Write, recordings: &[Recording], steps: Range<usize>) -> io::Result<()> {
-        // Two sides leave no room for costs.
+        // With two policies, the table has no room for costs.
         let is_alone = recordings.len() == 1;
         let has_own_costs = is_alone && recordings[0].has_own_costs();
         self.shows_own_costs |= has_own_costs;
@@ -152,10 +164,16 @@ impl Listing {
         let mut columns = vec!["query".to_owned()];
         for (policy, &has_random_play) in self.replay.policies.iter().zip(&has_random_play) {
             columns.extend([policy.clone(), "effect".to_owned()]);
-            columns.extend(options().filter(|_| has_own_costs).map(str::to_owned));
+            if has_own_costs {
+                columns.extend(options().map(str::to_owned));
+            }
             columns.extend(["regret", "luck"].map(str::to_owned));
-            columns.extend(options().filter(|_| is_alone).map(|option| format!("{option}*")));
-            columns.extend(has_random_play.then(|| "at random".to_owned()));
+            if is_alone {
+                columns.extend(options().map(|option| format!("{option}*")));
+            }
+            if has_random_play {
+                columns.push("at random".to_owned());
+            }
         }
         let mut table = TableStream::new(&mut *out, Format::Table, columns);
         let mut walks = Vec::from_iter(recordings.iter().map(|recording| Walk::to(recording, steps.start)));
@@ -165,10 +183,17 @@ impl Listing {
                 let (step, effect) = walk.next().unzip();
                 let assessment = step.map(|step| step.assessment);
                 row.extend([step.map(|step| throws(step.query)).into(), effect.into()]);
-                row.extend(fields(step.and_then(|step| step.own)).filter(|_| has_own_costs));
-                row.extend([assessment.map(|it| it.regret()), assessment.map(|it| it.luck)].map(number));
-                row.extend(fields(assessment.map(|it| it.costs)).filter(|_| is_alone));
-                row.extend(has_random_play.then(|| step.and_then(|it| it.random_play).map(RandomPlay::name).into()));
+                if has_own_costs {
+                    row.extend(cost_fields(step.and_then(|step| step.own)));
+                }
+                row.push(number(assessment.map(|assessment| assessment.regret())));
+                row.push(number(assessment.map(|assessment| assessment.luck)));
+                if is_alone {
+                    row.extend(cost_fields(assessment.map(|assessment| assessment.costs)));
+                }
+                if has_random_play {
+                    row.push(step.and_then(|step| step.random_play).map(RandomPlay::name).into());
+                }
             }
             table.push(row)?;
         }
@@ -184,7 +209,8 @@ impl Listing {
             for (walk, policy) in walks.iter_mut().zip(policies) {
                 let Some((step, effect)) = walk.next() else { continue };
                 writeln!(out, "  {policy}: {}; rolls {}; effect: {effect}", reasoning(step), step.query.direction)?;
-                let (regret, luck) = (figure(step.assessment.regret(), 2), signed(step.assessment.luck, 2));
+                let regret = figure(step.assessment.regret(), 2);
+                let luck = signed(step.assessment.luck, 2);
                 let own = step.own.map(|own| format!("; its own costs: {}", choices(step.query, own)));
                 self.shows_own_costs |= own.is_some();
                 writeln!(out, "    regret {regret}, luck {luck}{}", own.unwrap_or_default())?;
@@ -196,14 +222,14 @@ impl Listing {
     }
 }
 
-/// Goes through one side's queries, and gives each with its effect in words.
+/// Goes through one policy's queries, and gives each with its effect in words.
 struct Walk<'a> {
     maze: Maze,
     steps: std::slice::Iter<'a, Step>,
 }
 
 impl<'a> Walk<'a> {
-    /// Stands before the query with that index.
+    /// Starts just before the step with that index.
     fn to(recording: &'a Recording, index: usize) -> Self {
         Self { maze: recording.maze_after(index), steps: recording.steps.get(index..).unwrap_or_default().iter() }
     }
@@ -234,12 +260,12 @@ fn throws(Query { action, die, direction }: Query) -> String {
     format!("{} {action:6} {die} {direction}", action.coin())
 }
 
-/// What rounds to 0 gets no minus sign.
+/// A number with two decimals. One that rounds to 0 gets no minus sign.
 fn number(amount: Option<f64>) -> Field {
     amount.map_or(Field::Empty, |amount| Field::Number(if amount.abs() < 0.005 { 0.0 } else { amount }, 2))
 }
 
-fn fields(costs: Option<Costs>) -> impl Iterator<Item = Field> {
+fn cost_fields(costs: Option<Costs>) -> impl Iterator<Item = Field> {
     (0..4).map(move |option| number(costs.map(|costs| costs.all()[option].into())))
 }
 
@@ -255,7 +281,7 @@ fn choices(Query { action, die, .. }: Query, costs: Costs) -> String {
     )
 }
 
-/// The choices by the reference's costs, and whether the policy left them to chance.
+/// Describes a step's choices with the reference's costs, and says if the policy made them at random.
 fn reasoning(step: Step) -> String {
     let chance = step.random_play.map(|play| format!("; {}, it picked {} at random", play.name(), play.extent()));
     choices(step.query, step.assessment.costs) + &chance.unwrap_or_default()
@@ -279,7 +305,7 @@ impl fmt::Display for Boards<'_> {
     }
 }
 
-/// The last digit of each column's number, then the numbered rows.
+/// The lines of a drawn board: the last digit of each column's number, and then the numbered rows.
 pub(in crate::report) fn draw(maze: &Maze) -> impl Iterator<Item = String> {
     let numbers = 1..=maze.size();
     let digits: String = numbers.clone().map(|column| format!(" {}", column % 10)).collect();
@@ -331,7 +357,8 @@ mod tests {
         let policies = ["one", "other"][..games.len()].iter().map(|&name| name.to_owned()).collect();
         let replay = Replay { suite: "s".to_owned(), game: 0, size: 4, policies, reference: Reference::Optimal };
         let mut listing = Listing::new(replay, Detail { every_query: false, frames: false });
-        let (recordings, mut text) = (Vec::from_iter(games.iter().map(record)), Vec::new());
+        let recordings = Vec::from_iter(games.iter().map(record));
+        let mut text = Vec::new();
         listing.write_queries(&mut text, &recordings).unwrap();
         listing.write_end(&mut text, &Vec::from_iter(recordings.iter().map(side))).unwrap();
         console::strip_ansi_codes(&String::from_utf8(text).unwrap()).into()

@@ -7,7 +7,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use serde_json::json;
 
-use super::{Playthrough, Presenter, Recording, Replay, result, source};
+use super::{Playthrough, Presenter, Recording, Replay, Step, result, source};
 use crate::base::text::grouped;
 use crate::maze::{Action, Cell, Coin, Die, Direction, Maze};
 use crate::policy::{Costs, RandomPlay, Reference};
@@ -32,8 +32,9 @@ pub(crate) struct Page {
 /// What a viewer holds of a game.
 struct Held {
     start: Maze,
-    /// Of the longer side, from 0.
+    /// The queries of the longer game, counted from 0.
     queries: Range<u64>,
+    /// The first query in which two policies choose differently.
     disagreement: Option<u64>,
 }
 
@@ -42,8 +43,8 @@ impl Page {
         Self { replay, held: None }
     }
 
-    /// Takes note of each side's next recording, and gives the elements that hold them.
-    pub(in crate::report) fn queries(&mut self, recordings: &[&Recording]) -> Markup {
+    /// Takes note of each policy's next recording, and returns the elements that hold them.
+    fn queries(&mut self, recordings: &[&Recording]) -> Markup {
         let first = recordings[0].first;
         let start = || Held { start: recordings[0].start.clone(), queries: first..first, disagreement: None };
         let held = self.held.get_or_insert_with(start);
@@ -60,8 +61,9 @@ impl Page {
     }
 
     /// The viewer of the queries that it has been given. `remedy` says how to see any others.
-    pub(in crate::report) fn viewer(&self, sides: &[Playthrough], remedy: Markup) -> Markup {
-        let (replay, held) = (&self.replay, self.held.as_ref().expect("every game has a recording"));
+    fn viewer(&self, sides: &[Playthrough], remedy: Markup) -> Markup {
+        let replay = &self.replay;
+        let held = self.held.as_ref().expect("every game has a recording");
         html! {
             div.viewer.versus[sides.len() > 1] {
                 header {
@@ -109,7 +111,16 @@ impl Presenter for Page {
     }
 }
 
-/// A page up to the content of its body, with the viewer's style and some more.
+/// The viewer of one recording, to go inside another page. `command` shows the whole game.
+pub(in crate::report) fn embedded(replay: Replay, recording: &Recording, side: &Playthrough, command: &str) -> Markup {
+    let mut page = Page::new(replay);
+    html! {
+        (page.queries(&[recording]))
+        (page.viewer(std::slice::from_ref(side), html! { code { (command) } " has every one." }))
+    }
+}
+
+/// The start of a page, up to the content of its body. `style` is added to the viewer's own.
 pub(in crate::report) fn opening(title: &str, style: &str) -> Markup {
     html! {
         (DOCTYPE)
@@ -167,10 +178,12 @@ pub(in crate::report) fn glossary(has_estimates: bool) -> Markup {
     }
 }
 
+/// One policy's half of the viewer. The script fills in the board and the current query.
 fn panel(policy: &str, side: &Playthrough, reference: Reference, held: &Range<u64>, remedy: &Markup) -> Markup {
     let class = |name: &str| name.replace(' ', "-");
     let (total, terms) = side.equation(reference);
-    let points = Vec::from_iter(side.turning_points.in_order().into_iter().filter(|it| held.contains(&(it.query - 1))));
+    let points =
+        Vec::from_iter(side.turning_points.in_order().into_iter().filter(|point| held.contains(&(point.query - 1))));
     html! {
         section.side {
             div.title {
@@ -228,7 +241,7 @@ fn panel(policy: &str, side: &Playthrough, reference: Reference, held: &Range<u6
     }
 }
 
-/// A row for each of `Costs::all`.
+/// The empty table of costs, with a row for each option in the order of `Costs::all`.
 fn choices(reference: Reference) -> Markup {
     let coins = Coin::ALL.map(Coin::name).into_iter().zip(["move", "edit"]);
     let dice = Die::ALL.map(Die::name).into_iter().zip(["4 ways", "8 ways"]);
@@ -293,6 +306,7 @@ fn controls(disagreement: Option<u64>, is_versus: bool) -> Markup {
     }
 }
 
+/// What the script needs to know of the game, besides its queries.
 fn data(Held { start, queries, disagreement }: &Held, sides: &[Playthrough]) -> serde_json::Value {
     let side = |side: &Playthrough| json!({ "queries": side.played.queries(), "outcome": side.played.outcome.name() });
     json!({
@@ -314,21 +328,24 @@ fn pair(cell: Cell) -> [u8; 2] {
     [cell.row() as u8, cell.column() as u8]
 }
 
-/// 27 bytes a query. First the bits `rraadwww`: random play from 1, action, die and direction. Then the row and column
-/// of the piece afterwards, of the cell that lost a block and of the cell that got one, where `0 0` is no cell. Last
-/// the four costs and the luck, as little-endian floats.
+/// Packs each query into 27 bytes, which `game.js` unpacks:
+///
+/// - One byte `rraadwww`: the kind of random play (0 for none), the action, the die and the direction.
+/// - The row and column of the piece afterwards, of the cell that lost a block and of the cell that got one.
+///   `0 0` is no cell.
+/// - The four costs and the luck, as little-endian floats.
 fn pack_steps(recording: &Recording) -> PreEscaped<String> {
     let mut maze = recording.start.clone();
     let mut bytes = Vec::new();
-    for step in &recording.steps {
-        let (query, assessment) = (step.query, step.assessment);
+    for &Step { query, assessment, random_play, .. } in &recording.steps {
         let mut effect = maze.effect(query.action, query.direction);
         let rammed = (query.action == Action::Ram).then(|| maze.rammed(query.direction)[0]);
         let rammed = rammed.filter(|&cell| maze.contains(cell));
         maze.apply(effect);
         // A rammed block that cannot move leaves its cell and comes back to it, as in the protocol.
-        (effect.emptied, effect.filled) = (effect.emptied.or(rammed), effect.filled.or(rammed));
-        let random_play = step.random_play.map_or(0, |play| play as u8 + 1);
+        effect.emptied = effect.emptied.or(rammed);
+        effect.filled = effect.filled.or(rammed);
+        let random_play = random_play.map_or(0, |play| play as u8 + 1);
         bytes.push(random_play << 6 | (query.action as u8) << 4 | (query.die as u8) << 3 | query.direction as u8);
         bytes.extend(
             [Some(effect.piece), effect.emptied, effect.filled].iter().flat_map(|cell| cell.map_or([0; 2], pair)),
@@ -338,7 +355,7 @@ fn pack_steps(recording: &Recording) -> PreEscaped<String> {
     PreEscaped(BASE64_STANDARD.encode(bytes))
 }
 
-/// Four little-endian floats a query. NaN is no opinion.
+/// Packs the policy's own costs as four little-endian floats a query. They are NaN where it gave none.
 fn pack_own_costs(recording: &Recording) -> PreEscaped<String> {
     let costs = recording.steps.iter().flat_map(|step| step.own.map_or([f32::NAN; 4], Costs::all));
     PreEscaped(BASE64_STANDARD.encode(Vec::from_iter(costs.flat_map(f32::to_le_bytes))))

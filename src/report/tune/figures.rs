@@ -12,7 +12,7 @@ use crate::tune::Generation;
 const MOST_DOTS: usize = 240;
 
 impl Tuning {
-    /// The search, the importance, and then each parameter.
+    /// The chart of the search, that of the parameters' importance, and then one for each parameter.
     pub(super) fn figures(&self) -> Vec<Figure> {
         let mut figures = vec![Figure::new("search", "", self.search_chart())];
         figures.push(Figure::new("importance", "", self.importance_chart()));
@@ -29,7 +29,7 @@ impl Tuning {
         order
     }
 
-    /// What `tried` gives for the settings of each generation, as dots, and what `centre` gives, as a line.
+    /// Plots each generation against the games spent: the values that `tried` gives as dots, and its `centre` as a line.
     fn over_games(
         &self,
         y: Axis,
@@ -51,7 +51,12 @@ impl Tuning {
     fn search_chart(&self) -> Chart {
         let label = if self.tunable.plan.suites.len() > 1 { "Queries, geometric mean" } else { "Mean queries" };
         let means = |generation: &Generation| {
-            generation.settings.iter().filter(|it| it.unwon == 0 || !it.is_dropped).map(|it| it.score.exp()).collect()
+            generation
+                .settings
+                .iter()
+                .filter(|setting| setting.unwon == 0 || !setting.is_dropped)
+                .map(|setting| setting.score.exp())
+                .collect()
         };
         Chart {
             title: format!("The search for {}", self.tunable.name()),
@@ -100,10 +105,13 @@ impl Tuning {
                 ..Axis::new("Choice", Scale::Linear).including(&[-0.4, choices.len() as f64 - 0.6])
             },
         };
-        let height =
-            |position: f64| range.value(position).as_number().filter(|_| range.choices().is_none()).unwrap_or(position);
-        let tried =
-            |generation: &Generation| generation.settings.iter().map(|it| height(it.positions[index])).collect();
+        let height = |position: f64| match range.values {
+            Values::Choices(_) => position,
+            Values::Between { .. } => range.value(position).as_number().unwrap_or(position),
+        };
+        let tried = |generation: &Generation| {
+            generation.settings.iter().map(|setting| height(setting.positions[index])).collect()
+        };
         let edge = if self.edge(index).is_some() { ", at the edge of its range" } else { "" };
         Chart {
             title: range.key.clone(),

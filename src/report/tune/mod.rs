@@ -32,21 +32,23 @@ pub(crate) struct Tuning {
     state: State,
     trial: Trial<MazeTask>,
     pub findings: Findings,
-    /// The experiment of the trial.
+    /// The text of `best.toml`, the experiment that compares the tuned values with the starting ones.
     best: String,
-    /// These two are by range.
+    /// The tuned value of each range.
     tuned: Vec<Value>,
+    /// The share of the variation in scores that each range accounts for.
     importance: Vec<f64>,
 }
 
 impl Tuning {
     pub fn new(tunable: Tunable, state: State, trial: Trial<MazeTask>, best: String) -> Self {
-        let (tuned, importance) = (tunable.values(&state.tuned()), importance(&tunable.ranges, &state.generations));
+        let tuned = tunable.values(&state.tuned());
+        let importance = importance(&tunable.ranges, &state.generations);
         let findings = Findings::new(Results::of_tallies(trial.plan.clone(), trial.tallies.clone()));
         Self { tunable, state, trial, findings, best, tuned, importance }
     }
 
-    /// The values, and for people the verdict too.
+    /// The table of starting and tuned values. The format for people adds the verdict.
     pub fn render(&self, format: Format) -> String {
         let field = |value: &Value| if format == Format::Json { parameter(value) } else { cell(value) };
         let mut table = Table::new(["parameter", "start", "tuned"]);
@@ -87,7 +89,7 @@ impl Tuning {
             let mut push = |role: &str, counts: [Option<u64>; 2], mean: f64, positions: &[f64]| {
                 let mut row = vec![number.into(), spent.into(), role.into()];
                 row.extend(counts.map(Field::from));
-                // A mean comes back from its logarithm a hair off, such as 4999.999999999997.
+                // The search keeps logarithms, so without rounding a mean of 5000 would be 4999.999999999997.
                 row.push(Field::Number((mean * 1e6).round() / 1e6, 2));
                 row.extend(self.tunable.values(positions).iter().map(cell));
                 table.push(row);
@@ -101,7 +103,7 @@ impl Tuning {
         table
     }
 
-    /// Each after the games that were spent by its end.
+    /// Each generation, with the number of games that the search had spent by its end.
     fn generations(&self) -> impl Iterator<Item = (u64, &Generation)> {
         self.state.generations.iter().scan(0u64, |spent, generation| {
             *spent = spent.saturating_add(generation.spent());

@@ -6,12 +6,13 @@ use super::{BEST, Tuning};
 use crate::base::text::{counted, grouped};
 use crate::plan::Values;
 use crate::report::chart::Figure;
-use crate::report::page::{STYLE, table};
-use crate::report::sheet::{Column, Content, Sheet, differences};
+use crate::report::page::{STYLE, all_charts, table};
+use crate::report::sheet::{Builder, Content, Sheet, differences};
 
 impl Tuning {
     pub(super) fn page(&self, figures: &[Figure]) -> String {
-        let (findings, generations) = (&self.findings, &self.state.generations);
+        let findings = &self.findings;
+        let generations = &self.state.generations;
         let settings = || generations.iter().flat_map(|generation| &generation.settings);
         let (search, parameters) = figures.split_at(2);
         let page = html! {
@@ -56,12 +57,12 @@ impl Tuning {
                             p.muted {
                                 (counted(generations.len() as u64, "generation")) " tried "
                                 (counted(settings().count() as u64, "setting")) ", and dropped "
-                                (grouped(settings().filter(|it| it.is_dropped).count() as u64)) " of them early. "
+                                (grouped(settings().filter(|setting| setting.is_dropped).count() as u64)) " of them early. "
                                 "The tuned values are the last centre, which is fitted to all of them."
                             }
-                            (gallery(search))
+                            (all_charts(search))
                             h3 { "Each parameter" }
-                            (gallery(parameters))
+                            (all_charts(parameters))
                         }
                         section #experiment {
                             h2 { "The experiment" }
@@ -78,11 +79,7 @@ impl Tuning {
 
     fn values(&self) -> Sheet {
         let ranges = &self.tunable.ranges;
-        let column = |heading: &str, content: Content, cell: &dyn Fn(usize) -> String| Column {
-            heading: heading.to_owned(),
-            content,
-            cells: (0..ranges.len()).map(cell).collect(),
-        };
+
         let range = |index: usize| {
             let edge = if self.edge(index).is_some() { "; ended at the edge" } else { "" };
             match &ranges[index].values {
@@ -92,22 +89,14 @@ impl Tuning {
                 choices => choices.to_string(),
             }
         };
-        let columns = vec![
-            column("parameter", Content::Words, &|index| ranges[index].key.clone()),
-            column("start", Content::Figure, &|index| ranges[index].start.to_string()),
-            column("tuned", Content::Figure, &|index| self.tuned[index].to_string()),
-            column("importance", Content::Figure, &|index| self.importance_in_words(index)),
-            column("range", Content::Words, &range),
-        ];
-        Sheet { columns }
-    }
-}
-
-fn gallery(figures: &[Figure]) -> Markup {
-    html! {
-        div.charts {
-            @for it in figures { figure role="img" aria-label=(it.chart.title) { (PreEscaped(it.chart.inline_svg())) } }
-        }
+        let indices = Vec::from_iter(0..ranges.len());
+        let mut sheet = Builder::new(&indices);
+        sheet.column("parameter", Content::Words, |&index| Some(ranges[index].key.clone()));
+        sheet.column("start", Content::Figure, |&index| Some(ranges[index].start.to_string()));
+        sheet.column("tuned", Content::Figure, |&index| Some(self.tuned[index].to_string()));
+        sheet.column("importance", Content::Figure, |&index| Some(self.importance_in_words(index)));
+        sheet.column("range", Content::Words, |&index| Some(range(index)));
+        sheet.finish()
     }
 }
 

@@ -3,7 +3,7 @@
 use super::Tuning;
 use crate::base::text::{counted, grouped, listed};
 use crate::plan::{Range, Tunable, Values};
-use crate::report::words::{percent, rough, span, to_fit};
+use crate::report::words::{rough, times_with_interval};
 use crate::stats::Verdict;
 use crate::tune::State;
 
@@ -27,11 +27,13 @@ impl Tuning {
 
     pub(super) fn headline(&self) -> String {
         let (verdict, ratio, interval) = self.trial.verdict();
-        let (write, level) = (to_fit(interval), percent(self.trial.plan.confidence));
-        let interval = interval.map_or(String::new(), |it| format!(" ({level} interval {})", span(it, write)));
-        // Unwon games put the cap into a ratio.
-        let ratio = ratio.filter(|_| self.trial.unwon() == [0, 0]);
-        let figures = ratio.map_or(String::new(), |it| format!(", at {} times the queries{interval}", write(it)));
+        let figures = match ratio {
+            // With unwon games, a ratio depends on the cap, so it is left out.
+            Some(ratio) if self.trial.unwon() == [0, 0] => {
+                format!(", at {}", times_with_interval(ratio, "the queries", interval, self.trial.plan.confidence))
+            }
+            _ => String::new(),
+        };
         match verdict {
             _ if self.is_unchanged() => "No gain: the search found nothing better than the starting values.".to_owned(),
             Verdict::Better => format!("On fresh seeds the tuned values are better than the start{figures}."),
@@ -60,9 +62,11 @@ impl Tuning {
             Verdict::Worse => remarks.push("Keep the starting values, or search on with more `--games`.".to_owned()),
             _ => {}
         }
-        let games: u64 = self.findings.results.suites.iter().map(|suite| suite.tally.games()).sum();
-        for (side, unwon) in ["starting", "tuned"].into_iter().zip(self.trial.unwon()).filter(|it| it.1 > 0) {
-            let (unwon, games, cap) = (grouped(unwon), counted(games, "game"), grouped(self.trial.plan.max_queries));
+        let games = self.findings.results.suites.iter().map(|suite| suite.tally.games()).sum();
+        let games = counted(games, "game");
+        let cap = grouped(self.trial.plan.max_queries);
+        for (side, unwon) in ["starting", "tuned"].into_iter().zip(self.trial.unwon()).filter(|&(_, unwon)| unwon > 0) {
+            let unwon = grouped(unwon);
             remarks.push(format!("The {side} values failed {unwon} of {games}, or took over {cap} queries."));
         }
         let widenable = |(index, range): (usize, &Range)| {
@@ -76,16 +80,15 @@ impl Tuning {
         remarks
     }
 
-    /// The end that a tuned value lies at: 0 for `from`, and 1 for `to`.
+    /// The end of its range that a tuned value lies at or near, if any: 0 for `from`, and 1 for `to`.
     pub(super) fn edge(&self, index: usize) -> Option<usize> {
         let values = &self.tunable.ranges[index].values;
-        let ends = match values {
-            Values::Choices(_) => [false; 2],
-            Values::Between { whole: true, .. } if [0.0, 1.0].contains(&values.position(&self.tuned[index])) => {
-                [0.0, 1.0].map(|end| values.position(&self.tuned[index]) == end)
-            }
-            Values::Between { .. } => self.state.region().is_at_ends(index),
-        };
-        ends.iter().position(|&is_there| is_there)
+        let position = || values.position(&self.tuned[index]);
+        match values {
+            Values::Choices(_) => None,
+            Values::Between { whole: true, .. } if position() == 0.0 => Some(0),
+            Values::Between { whole: true, .. } if position() == 1.0 => Some(1),
+            Values::Between { .. } => self.state.region().is_at_ends(index).iter().position(|&is_there| is_there),
+        }
     }
 }

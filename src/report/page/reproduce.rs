@@ -6,29 +6,32 @@ use std::path::Path;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use maud::{Markup, html};
 
-use crate::base::fs::{path_word, stays_inside};
+use super::games::folder_word;
+use crate::base::fs::stays_inside;
 use crate::base::text::listed;
 use crate::maze::Boards;
 use crate::plan::Plan;
+use crate::report::Findings;
 use crate::report::output::{DISTRIBUTION, FILES};
-use crate::report::{Findings, Results};
 
 const EXPERIMENT: &str = "experiment.toml";
 const MOST_BOARDS: usize = 30;
 
 pub(super) fn section(findings: &Findings, mut bytes_left: usize) -> Markup {
-    let (run, tables) = (&findings.results, tables_by_size(findings, bytes_left));
+    let run = &findings.results;
+    let tables = tables_by_size(findings, bytes_left);
     let plan = &with_boards_inside(run.stored_plan().clone());
-    let (toml, boards, shard) = (plan.to_toml(), board_files(plan), run.shard.map(|it| format!(" --shard {it}")));
+    let toml = plan.to_toml();
     let mut link = |name: &str, content: &[u8]| {
         let address = format!("data:text/plain;charset=utf-8;base64,{}", BASE64_STANDARD.encode(content));
         bytes_left = bytes_left.checked_sub(address.len())?;
         Some(html! { a href=(address) download=(name.rsplit(['/', '\\']).next().unwrap_or(name)) { (name) } })
     };
     let experiment = link(EXPERIMENT, toml.as_bytes()).unwrap_or_else(|| html! { code { (EXPERIMENT) } });
-    let boards = Vec::from_iter(boards.iter().map_while(|(path, board)| link(path, board.as_bytes())));
+    let boards = Vec::from_iter(board_files(plan).iter().map_while(|(path, board)| link(path, board.as_bytes())));
     let tables = Vec::from_iter(tables.into_iter().filter_map(|(name, content)| link(name, &content)));
-    let own_files = Vec::from_iter(BTreeMap::from_iter(plan.policies.iter().flat_map(|it| &it.hashes)).into_keys());
+    let own_files =
+        Vec::from_iter(BTreeMap::from_iter(plan.policies.iter().flat_map(|policy| &policy.hashes)).into_keys());
     html! {
         section #experiment {
             h2 { "Data and experiment" }
@@ -41,7 +44,12 @@ pub(super) fn section(findings: &Findings, mut bytes_left: usize) -> Markup {
                 @if !own_files.is_empty() { "It also needs " (listed(&own_files)) ", which this page does not hold." }
             }
             pre #toml { code { (toml) } }
-            pre.command { code { "lab run " (EXPERIMENT) " --out " (folder_word(run)) (shard.unwrap_or_default()) } }
+            pre.command {
+                code {
+                    "lab run " (EXPERIMENT) " --out " (folder_word(run))
+                    @if let Some(shard) = run.shard { " --shard " (shard) }
+                }
+            }
             @for policy in run.plan.policies.iter().filter(|policy| policy.is_function) {
                 p.remark {
                     strong { (policy.name) } " is a function, which a run does not store. Its games can be reported "
@@ -55,10 +63,10 @@ pub(super) fn section(findings: &Findings, mut bytes_left: usize) -> Markup {
     }
 }
 
-/// The distribution may have millions of rows, so it is not written out where they alone outnumber the bytes.
+/// The CSV files by name, the smallest first. The distribution is skipped if it has more rows than `most_bytes`.
 fn tables_by_size(findings: &Findings, most_bytes: usize) -> Vec<(&'static str, Vec<u8>)> {
     let tallies =
-        findings.results.suites.iter().flat_map(|suite| (0..suite.policies.len()).map(|it| suite.tally.policy(it)));
+        findings.results.suites.iter().flat_map(|suite| (0..suite.policies.len()).map(|slot| suite.tally.policy(slot)));
     let is_too_long = tallies.flat_map(|tally| tally.wins().iter()).nth(most_bytes).is_some();
     let names = FILES.into_iter().filter(|&name| !(name == DISTRIBUTION && is_too_long));
     let mut tables = Vec::from_iter(names.filter_map(|name| Some((name, findings.csv(name)?))));
@@ -66,14 +74,7 @@ fn tables_by_size(findings: &Findings, most_bytes: usize) -> Vec<(&'static str, 
     tables
 }
 
-/// The run's folder, or a place for it that any reader has.
-pub(super) fn folder_word(run: &Results) -> String {
-    let folder = Path::new(&run.folder);
-    let elsewhere = || Path::new("results").join(folder.file_name().unwrap_or("experiment".as_ref()));
-    if stays_inside(folder) { path_word(folder) } else { path_word(elsewhere()) }
-}
-
-/// Moves boards from elsewhere into the reader's folder, unless their paths are part of the suites' names.
+/// Rewrites the paths of boards that lie outside the working directory. Swept paths stay, since suites are named by them.
 fn with_boards_inside(mut plan: Plan) -> Plan {
     for (number, suite) in (1..).zip(&mut plan.suites).filter(|(_, suite)| !suite.swept.contains(&"board".to_owned())) {
         if let Some(path) = suite.board.as_mut().filter(|path| !stays_inside(Path::new(path))) {
@@ -83,7 +84,7 @@ fn with_boards_inside(mut plan: Plan) -> Plan {
     plan
 }
 
-/// The content of each board file by its path, or of none if there are many. A folder's files are numbered in order.
+/// The content of each board file by its path, or nothing if there are many. A folder's boards get numbered names.
 fn board_files(plan: &Plan) -> BTreeMap<String, String> {
     let mut files = BTreeMap::new();
     for suite in &plan.suites {
