@@ -145,9 +145,9 @@ impl PolicySpec {
             settings.extend(keys.into_iter().filter_map(parameter));
         } else {
             // Another revision has other defaults, and a list of those would only hide the cause.
-            let (was, now, release) = (stored.revision, self.revision, &stored.release);
             settings.push(format!(
-                "its games are of revision {was}, which lab {release} played, and this is revision {now}"
+                "its games are of revision {} (lab {}), and this is revision {}",
+                stored.revision, stored.release, self.revision
             ));
         }
         settings.into_iter().map(Difference::Setting).chain(self.changed_files(stored)).collect()

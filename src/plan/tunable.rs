@@ -102,7 +102,8 @@ impl Tunable {
 
     /// The policy at its start, with the files of all its choices.
     pub fn policy_with_all_files(&self) -> PolicySpec {
-        let folder = self.folder.to_string_lossy().into_owned();
+        let folder = Path::new(".").join(&self.folder);
+        let folder = std::path::absolute(&folder).unwrap_or(folder).to_string_lossy().into_owned();
         PolicySpec { hashes: self.hashes.clone(), folder, ..self.plan.policies[0].clone() }
     }
 

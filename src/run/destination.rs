@@ -134,6 +134,10 @@ fn reuse<T: Task>(task: &T, plan: &Plan, other: &Path, own: &Path, control: Cont
     for donor in donors.iter_mut().filter(|donor| donor.run.plan().seed == plan.seed) {
         for (policy, spec) in plan.policy_ids().zip(&plan.policies) {
             let Some(stored) = donor.policies[policy] else { continue };
+            if spec.bot.is_some() && donor.run.plan().max_queries != plan.max_queries {
+                // Under another cap none of a bot's games is copied, so there is nothing to ask.
+                continue;
+            }
             let ruling = Recheck::new(task, spec, &donor.run, stored, control).ruling()?;
             if let Ruling::Refused { reason, .. } = &ruling {
                 notes.insert(format!("policy {} plays all its games again: {reason}", quoted(&spec.name)));

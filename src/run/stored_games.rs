@@ -57,67 +57,68 @@ impl Ruling {
 }
 
 pub(crate) fn may_build_on(games: &dyn StoredGames, likeness: &Likeness) -> Result<Ruling> {
-    let refuse = |reason: String, is_proven: bool| Ok(Ruling::Refused { reason, is_proven });
-    let changes = match likeness {
-        Likeness::Same => return check_few(games),
-        Likeness::Unknown => None,
-        Likeness::Differs(differences) => {
-            Some(first_few(differences.iter().map(Difference::to_string).collect(), 4).join(", "))
-        }
-    };
-    if let Some(changes) = &changes
-        && !games.has_rows()
-    {
-        let reason = format!("{changes}, and there are no rows to show that it still plays the same games");
-        return refuse(reason + &advice_on_files(likeness), false);
-    }
-    let Some(game) = games.first_departure(Extent::All)? else { return Ok(Ruling::PlaysAlike) };
-    match (changes, games.repeats_itself()?) {
-        (Some(changes), true) => refuse(format!("{changes}, and it no longer plays {game} as stored"), true),
-        (None, true) => refuse(format!("it no longer plays {game} as stored, so it has changed"), true),
-        (Some(changes), false) => {
-            let reason =
-                format!("{changes}, and it does not repeat its games, so they cannot show that it is the same");
-            refuse(reason + &advice_on_files(likeness), false)
-        }
-        (None, false) => refuse(
-            format!(
-                "it does not repeat {game}, so it has randomness of its own, and it has no fingerprint to show that it is \
-                 the same (a `version` gives it one)"
-            ),
-            false,
-        ),
-    }
-}
-
-fn check_few(games: &dyn StoredGames) -> Result<Ruling> {
-    let proof = games.first_departure(Extent::Few).and_then(|departure| match departure {
-        Some(game) if games.repeats_itself()? => Ok(Some(game)),
-        _ => Ok(None),
-    });
-    match proof {
-        Ok(Some(game)) => {
-            let reason =
-                format!("it no longer plays {game} as stored, so something outside its fingerprint has changed");
-            Ok(Ruling::Refused { reason, is_proven: true })
-        }
-        Err(error) if error.kind() == ErrorKind::Interrupted => Err(error),
-        // A policy that cannot play here adds no game either, and is refused for that if it has any to play.
-        Ok(None) | Err(_) => Ok(Ruling::Unchanged),
-    }
-}
-
-/// For a refusal that a file may have caused without being part of the policy.
-fn advice_on_files(likeness: &Likeness) -> String {
     match likeness {
-        Likeness::Differs(differences)
-            if let [Difference::NamedFile(file) | Difference::OtherFile(file), ..] = &differences[..] =>
-        {
+        Likeness::Same => check_unchanged(games),
+        Likeness::Unknown => check_unknown(games),
+        Likeness::Differs(differences) => check_changed(games, differences),
+    }
+}
+
+fn refused(reason: String, is_proven: bool) -> Result<Ruling> {
+    Ok(Ruling::Refused { reason, is_proven })
+}
+
+fn check_unknown(games: &dyn StoredGames) -> Result<Ruling> {
+    let Some(game) = games.first_departure(Extent::All)? else { return Ok(Ruling::PlaysAlike) };
+    if games.repeats_itself()? {
+        return refused(format!("it no longer plays {game} as stored, so it has changed"), true);
+    }
+    let reason = format!(
+        "it has randomness of its own, as {game} shows, and no fingerprint to show that it is the same; a `version` gives it one"
+    );
+    refused(reason, false)
+}
+
+fn check_changed(games: &dyn StoredGames, differences: &[Difference]) -> Result<Ruling> {
+    let changes = first_few(differences.iter().map(Difference::to_string).collect(), 4).join(", ");
+    let advice = match &differences[0] {
+        Difference::OtherFile(file) => {
             format!(
                 " (if the policy writes that file or never reads it, add `outputs = [{}]`)",
                 toml::Value::from(file.as_str())
             )
         }
         _ => String::new(),
+    };
+    if !games.has_rows() {
+        return refused(
+            format!("{changes}, and there are no rows to show that it still plays the same games{advice}"),
+            false,
+        );
+    }
+    let Some(game) = games.first_departure(Extent::All)? else { return Ok(Ruling::PlaysAlike) };
+    // Finding out whether it repeats itself takes many games, and is worth them only if the change may be unrelated.
+    if differences.iter().any(Difference::is_edit) || games.repeats_itself()? {
+        return refused(format!("{changes}, and it no longer plays {game} as stored"), true);
+    }
+    refused(
+        format!("{changes}, and it does not repeat its games, so they cannot show that it is the same{advice}"),
+        false,
+    )
+}
+
+fn check_unchanged(games: &dyn StoredGames) -> Result<Ruling> {
+    let proof = games.first_departure(Extent::Few).and_then(|departure| match departure {
+        Some(game) if games.repeats_itself()? => Ok(Some(game)),
+        _ => Ok(None),
+    });
+    match proof {
+        Ok(Some(game)) => refused(
+            format!("it no longer plays {game} as stored, so something outside its fingerprint has changed"),
+            true,
+        ),
+        Err(error) if error.kind() == ErrorKind::Interrupted => Err(error),
+        // A policy that cannot play here adds no game either, and is refused for that if it has any to play.
+        Ok(None) | Err(_) => Ok(Ruling::Unchanged),
     }
 }

@@ -28,7 +28,7 @@ fn with_module(settings: &str, module: &str) -> Sandbox {
 const ERRATIC: &str = "export LAB_SEED=$$";
 /// It changes the one game whose seed takes the place of `SEED`.
 const RARELY_OTHER: &str = "if [ \"$LAB_SEED\" = SEED ]; then export LAB_SEED=1; fi";
-const EDITED_MEANWHILE: &str = "echo >> starts; if [ $(wc -l < starts) -gt 4 ]; then export LAB_SEED=1; fi";
+const EDITED_MEANWHILE: &str = "echo >> .starts; if [ $(wc -l < .starts) -gt 4 ]; then export LAB_SEED=1; fi";
 
 #[test]
 fn the_failures_of_a_bot_that_has_been_mended_are_not_reused() {
@@ -47,10 +47,10 @@ fn an_edit_of_an_unnamed_file_during_the_run_is_reported_and_the_run_cannot_grow
     run(&sandbox, "run", &["--games", "9"]).exits(2);
 }
 
-/// Release 0.1.0 wrote the first of these, with no hash of `sh` and no sample.
+/// Release 0.1.0 wrote the first of these, with no hash of `sh`, and 0.2.0 the second.
 #[test]
 fn stored_runs_with_a_bot_grow_and_are_reused_unless_it_has_changed() {
-    for fixture in ["run-bot-unsampled", "run-bot-sampled"] {
+    for fixture in ["run-bot-unsampled", "run-bot-sampled", "run-format-4"] {
         let sandbox = Sandbox::new();
         for name in ["bot.sh", "x.toml"] {
             sandbox.write(name, std::fs::read(in_checkout("tests/fixtures/bot").join(name)).unwrap());
@@ -76,8 +76,7 @@ fn a_file_that_the_bot_writes_gets_a_remedy_that_works() {
     sandbox.write("x.toml", &experiment);
     run(&sandbox, "run", &[]).exits(0);
     let remedy = "outputs = [\"bot.log\"]";
-    // It repeats its games, so the new file costs it none of them.
-    run(&sandbox, "run", &["--dry-run"]).exits(0);
+    run(&sandbox, "run", &["--games", "8"]).exits(2).says(remedy);
     run(&sandbox, "other", &[]).exits(1).says(remedy);
     sandbox.write("x.toml", format!("{experiment}{remedy}"));
     run(&sandbox, "run", &["--games", "8"]).exits(0).says("Played 4 games and kept 12");
@@ -270,9 +269,9 @@ fn a_program_that_is_found_on_the_path_is_part_of_the_fingerprint() {
 }
 
 #[test]
-fn an_edit_during_a_run_does_not_stop_it_and_is_caught_afterwards() {
+fn an_edit_during_a_run_does_not_stop_it_and_gets_a_warning() {
     let edit = changing_one_game();
-    let sandbox = with_module("", "if [ $LAB_SEED != 0 ]; then cp .edit module.sh; fi");
+    let sandbox = with_module("", "if [ $LAB_SEED != 0 ]; then cp .edit .new; mv .new module.sh; fi");
     sandbox.write(".edit", edit);
     run(&sandbox, "run", &["--threads", "1"]).exits(0).says("during the run, the file `module.sh` has changed");
 }

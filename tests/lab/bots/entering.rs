@@ -46,15 +46,13 @@ fn reuse_plays_only_the_bot_that_changed() {
     let sandbox = Sandbox::new();
     write_bot(&sandbox, "kept.sh", "kept.log", "--policy random");
     write_bot(&sandbox, "edited.sh", "edited.log", "--policy random");
-    let bots = external("kept", &["sh", "kept.sh"]) + &external("edited", &["sh", "edited.sh"]);
+    // With a version, the edit of the other bot beside it is nothing to it.
+    let bots = external("kept", &["sh", "kept.sh"]) + "version = 1\n" + &external("edited", &["sh", "edited.sh"]);
     sandbox.write("lab/x.toml", format!("games = 5\nmax_queries = 500\n{SUITE}{bots}"));
     run(&sandbox, "first", &[]).exits(0);
     write_bot(&sandbox, "edited.sh", "edited.log", "--policy fixed");
-    run(&sandbox, "second", &["--reuse", "first"]).exits(0);
-    assert_eq!(
-        ["lab/kept.log", "lab/edited.log"].map(|log| sandbox.read(log).lines().count()),
-        [5 + 2 * SAMPLED, 10 + 2 * SAMPLED]
-    );
+    run(&sandbox, "second", &["--reuse", "first"]).exits(0).says("Played 5 games and kept 5");
+    assert_eq!(sandbox.read("lab/kept.log").lines().count(), 5 + 2 * SAMPLED);
     assert_eq!(games_of(&sandbox, "second", "kept"), games_of(&sandbox, "first", "kept"));
     assert_ne!(games_of(&sandbox, "second", "edited"), games_of(&sandbox, "first", "edited"));
 }

@@ -108,7 +108,7 @@ fn a_bot_that_carries_state_between_games_is_noticed() {
     for settings in ["games = 12", "games = 12\nkeep_games = false"] {
         let sandbox = with_bot("won() { die=DICE2; }", settings, 60);
         run(&sandbox, "1").exits(0).says("policy `bot` carries state from one game to the next");
-        run(&sandbox, "1").exits(0).says("Nothing to play").says("did not repeat its games in a fresh process");
+        run(&sandbox, "1").exits(0).says("Nothing to play").says("carries state from one game to the next");
     }
 }
 
@@ -119,7 +119,7 @@ fn a_failure_that_comes_of_earlier_games_is_noticed() {
         let sandbox = with_bot(&deeds, &format!("games = 8\n{settings}"), timeout);
         let output = run(&sandbox, "1").exits(3).says("failed game 5 of suite `a`, but a fresh process does not");
         assert!(!output.stderr.contains("seed before the size"), "{}", output.stderr);
-        assert!(sandbox.read("run/manifest.json").contains("\"repeats\": false"));
+        run(&sandbox, "1").exits(3).says("Nothing to play").says("but a fresh process does not");
     }
 }
 

@@ -92,12 +92,12 @@ fn a_bot_that_cannot_start_costs_no_stored_game() {
 #[test]
 fn an_edited_bot_is_refused_and_plays_alone_with_reuse() {
     let (sandbox, experiment) = (Sandbox::new(), format!("{WITH_BOT}files = ['book.txt']"));
-    write_bot(&sandbox, "");
+    write_bot(&sandbox, "test $(cat book.txt) = 2 || export LAB_SEED=1");
     sandbox.write("book.txt", "1");
     play(&sandbox, &experiment, "v1", &[]).exits(0);
     sandbox.write("book.txt", "2");
     play(&sandbox, &experiment, "v1", &[]).exits(2).says("the file `book.txt` has changed");
-    sandbox.lab(&["run", "v1", "--games", "20"]).exits(2).says("book.txt has changed");
+    sandbox.lab(&["run", "v1", "--games", "20"]).exits(2).says("`book.txt` has changed");
     play(&sandbox, &experiment, "v2", &["--reuse", "v1"]).exits(0).says("Played 12 games and kept 12");
     assert_played_as_random(&sandbox, "v2");
 }
@@ -129,7 +129,7 @@ fn games_finished_behind_a_very_long_one_survive_a_kill() {
         };
         Running::start(&sandbox, &["--threads", "2"]).until(|| stored_bot_games() == 11).signal(signal);
         play(&sandbox, WITH_BOT, "run", &[]).exits(0);
-        let seeds = sandbox.read("seeds");
+        let seeds = sandbox.read(".seeds");
         assert!(seeds.lines().count() <= 12 + 2 * SAMPLED);
         assert_played_as_random(&sandbox, "run");
     }
@@ -175,19 +175,19 @@ fn merging_again_restores_rows_that_were_deleted() {
 fn merging_again_never_replaces_the_games_that_a_bot_played_in_the_folder() {
     for keeps_games in [true, false] {
         let (sandbox, experiment) = (Sandbox::new(), format!("keep_games = {keeps_games}\n{WITH_BOT}"));
-        // It goes on repeating its first games, so that no sample gives it away.
+        // After its first games it has randomness of its own.
         write_bot(
             &sandbox,
-            "echo $LAB_SEED >> seeds; test -e fickle && ! grep -q $LAB_SEED fickle && export LAB_SEED=1",
+            "echo $LAB_SEED >> .seeds; test -e .fickle && ! grep -q $LAB_SEED .fickle && export LAB_SEED=$$",
         );
         play_halves(&sandbox, &experiment, &["--games", "2"]).exits(0);
         play_halves(&sandbox, &experiment, &["--games", "4"]).exits(0);
         let first_seeds = sandbox.read("seeds");
         play(&sandbox, &experiment, "run", &[]).exits(0);
         let summary = sandbox.read("run/summary.csv");
-        sandbox.write("fickle", first_seeds);
+        sandbox.write(".fickle", first_seeds);
         match keeps_games {
-            true => play_halves(&sandbox, &experiment, &[]).exits(0).says("keeps its own result of 8 of the games"),
+            true => play_halves(&sandbox, &experiment, &[]).exits(0).says("keeps its own result of"),
             false => play_halves(&sandbox, &experiment, &[]).exits(2).says("needs single games"),
         };
         sandbox.lab(&["run", "run", "--no-charts"]).exits(0).says("Nothing to play");
@@ -214,14 +214,14 @@ fn without_single_games_a_bot_can_be_added_but_is_never_played_again() {
 fn kill_while_adding_the_bot(sandbox: &Sandbox, experiment: &str) -> String {
     play(sandbox, experiment, "run", &[]).exits(0);
     sandbox.write("before.csv", sandbox.read("run/summary.csv"));
-    sandbox.write("hold", "");
-    write_bot(sandbox, "echo >> starts; test -e hold && [ $(wc -l < starts) -gt 3 ] && { cat > /dev/null; exit; }");
+    sandbox.write(".hold", "");
+    write_bot(sandbox, "echo >> starts; test -e .hold && [ $(wc -l < starts) -gt 3 ] && { cat > /dev/null; exit; }");
     let bot = &WITH_BOT[WITH_BOT.rfind("[[policy]]").unwrap()..];
     let grown = experiment.replacen("[[policy]]", &format!("{bot}[[policy]]"), 1);
     sandbox.write("x.toml", &grown);
     let has_three = || checkpoint(sandbox)["suites"][0]["tally"]["games"] == 3;
     Running::start(sandbox, &["--threads", "1"]).until(has_three).signal(Signal::KILL);
-    std::fs::remove_file(sandbox.path("hold")).unwrap();
+    std::fs::remove_file(sandbox.path(".hold")).unwrap();
     grown
 }
 

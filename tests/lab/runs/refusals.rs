@@ -105,12 +105,12 @@ fn only_more_games_of_an_outdated_revision_are_refused() {
     let mut stored = manifest(&sandbox, "run");
     stored["experiment"]["policies"][1]["revision"] = 0.into();
     stored["experiment"]["policies"][1]["release"] = "0.0.7".into();
-    stored["experiment"]["policies"][1]["parameters"]["coin"] = "COIN2".into();
     sandbox.write("run/manifest.json", stored.to_string());
-    play(&sandbox, EXPERIMENT, "run", &["--games", "90"]).exits(2).says("revision 0 of `fixed`").says("lab 0.0.7");
-    play(&sandbox, &format!("{EXPERIMENT}{ANOTHER_POLICY}"), "run", &[]).exits(0).says("Played 120 games");
-    assert_eq!(manifest(&sandbox, "run")["experiment"]["policies"][1], stored["experiment"]["policies"][1]);
-    play(&sandbox, EXPERIMENT, "new", &["--reuse", "run"]).exits(0).says("Played 120 games");
+    sandbox.lab(&["run", "run", "--no-charts"]).exits(0).says("Nothing to play");
+    sandbox.lab(&["run", "run", "--games", "90"]).exits(2).says("revision 0 of `fixed`").says("lab 0.0.7");
+    // Today's revision plays these very games, so the experiment file may take them over.
+    play(&sandbox, EXPERIMENT, "run", &["--games", "90"]).exits(0).says("Played 120 games and kept 240");
+    assert_eq!(manifest(&sandbox, "run")["experiment"]["policies"][1]["revision"], 1);
 }
 
 #[test]
@@ -153,6 +153,6 @@ fn whatever_needs_single_games_says_so() {
     play(&sandbox, &without_games(&format!("{EXPERIMENT}{ANOTHER_POLICY}")), "run", &[])
         .exits(2)
         .says("revision 0")
-        .says("needs single games");
+        .says("there are no rows");
     play(&sandbox, EXPERIMENT, "new", &["--reuse", "run"]).exits(2).says("needs single games");
 }

@@ -76,3 +76,18 @@ fn a_run_with_the_released_luck_values_opens_but_does_not_grow() {
 fn a_run_with_a_bot_goes_on() {
     assert_goes_on("bot", "bot.toml", "12", "Nothing to play");
 }
+
+/// Release 0.2.0 wrote this one, by `tests/origins/released_versions.sh`.
+#[test]
+fn a_folder_of_versions_keeps_its_history_and_verdicts() {
+    let sandbox = Sandbox::new();
+    copy_folder(&in_checkout("tests/fixtures/released-versions"), &sandbox.path(""));
+    let tables = || ["r/versions.csv", "r/v2/versus.csv", "r/v3/versus.csv"].map(|name| sandbox.read(name));
+    let released = tables();
+    let next = ["run", "x.toml", "--next", "--out", "r", "--games", "12", "--no-charts"];
+    sandbox.lab(&next).exits(0).says("Nothing has changed since v3");
+    assert_eq!(tables(), released);
+
+    sandbox.write("x.toml", sandbox.read("x.toml") + "toll = 5");
+    sandbox.lab(&next).exits(0).says("This is v4").prints("12 games against v3");
+}

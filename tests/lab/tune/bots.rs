@@ -33,14 +33,16 @@ fn a_bot_that_crashes_at_its_start_is_tuned_away_from_it() {
 fn a_search_goes_on_after_an_outage_as_if_there_had_been_none() {
     let sandbox = Sandbox::new();
     let experiment = BOT.replace("mode = { choices = ['=<b>crash', 'play'] }", "mode = 'play'");
-    sandbox.write("bot.sh", format!("[ -e outage ] && exit 1\nexec '{LAB}' bot --policy mdp --set toll=$2"));
+    sandbox.write("bot.sh", format!("echo $LAB_SEED >> .seeds; [ -e .outage ] && ! grep -qx $LAB_SEED .outage && exit 1\nexec '{LAB}' bot --policy mdp --set toll=$2"));
     for out in ["calm", "out"] {
         tune(&sandbox, &experiment, out, "96", &[]).exits(0);
     }
+    // The outage begins after the stored games have been checked.
+    let known_seeds = sandbox.read(".seeds");
     tune(&sandbox, &experiment, "calm", "200", &[]).exits(0);
-    sandbox.write("outage", "");
+    sandbox.write(".outage", known_seeds);
     tune(&sandbox, &experiment, "out", "1000", &[]).exits(1).says("give this command again");
-    std::fs::remove_file(sandbox.path("outage")).unwrap();
+    std::fs::remove_file(sandbox.path(".outage")).unwrap();
     tune(&sandbox, &experiment, "out", "200", &[]).exits(0);
     assert_eq!(files(&sandbox, "out"), files(&sandbox, "calm"));
 }

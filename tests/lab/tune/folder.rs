@@ -73,14 +73,16 @@ fn a_folder_of_anything_else_is_refused_and_left_alone() {
 }
 
 #[test]
-fn a_stored_search_of_format_1_goes_on_and_a_newer_one_is_refused() {
+fn a_stored_search_of_either_format_goes_on_and_a_newer_one_is_refused() {
     let sandbox = Sandbox::new();
     let fixture =
         |name: &str| std::fs::read_to_string(in_checkout("tests/fixtures/tuning-format-1").join(name)).unwrap();
     sandbox.write("out/tuning.json", fixture("tuning.json"));
     tune(&sandbox, &fixture("x.toml"), "out", "400", &[]).exits(0).says("and kept 238");
+    std::fs::copy(in_checkout("tests/fixtures/tuning-format-2/tuning.json"), sandbox.path("out/tuning.json")).unwrap();
+    tune(&sandbox, &fixture("x.toml"), "out", "400", &[]).exits(0).says("and kept 238");
     std::fs::copy(in_checkout("tests/fixtures/first-revision/tuning.json"), sandbox.path("out/tuning.json")).unwrap();
     tune(&sandbox, &fixture("x.toml"), "out", "400", &[]).exits(2).says("another `--out`");
-    sandbox.write("out/tuning.json", fixture("tuning.json").replace("\"format\":1", "\"format\":2"));
+    sandbox.write("out/tuning.json", fixture("tuning.json").replace("\"format\":1", "\"format\":3"));
     tune(&sandbox, &fixture("x.toml"), "out", "400", &[]).exits(2).says("newer release");
 }
