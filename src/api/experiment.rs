@@ -19,7 +19,7 @@ use crate::publish::Reporter;
 use crate::report;
 use crate::report::Findings;
 use crate::run::folder::Manifest;
-use crate::run::{self, Destination, ResumeOptions, Task, play_in_memory, warn_of_unrepeated_games};
+use crate::run::{self, Destination, Rechecker, ResumeOptions, Task, play_in_memory};
 
 /// An experiment that has been checked, from [`Lab::parse`](crate::Lab::parse), [`Lab::read`](crate::Lab::read) or an
 /// [`ExperimentBuilder`](crate::ExperimentBuilder).
@@ -88,7 +88,7 @@ impl Experiment {
             let run =
                 play_in_memory::<MazeTask>(&Engine { progress: &*progress, ..Engine::new(plan, &*players, control) })?;
             let persistent = Vec::from_iter(plan.policy_ids().filter(|&policy| plan.policies[policy].is_persistent()));
-            warn_of_unrepeated_games(&task, &run, &persistent, control);
+            Rechecker::new(&task, &run, control).warn_of_unrepeated_games(&persistent);
             Ok(run.into_tallies())
         })?;
         Ok(Results::new(Findings::new(report::Results::of_tallies(plan.clone(), tallies)), warnings))

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::resume::{self, Donor, Donors, Origin, WorkPlan};
-use super::{Inventory, Manifest, Recheck, Ruling, Task, folder};
+use super::{Inventory, Manifest, Rechecker, Ruling, Task, folder};
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::base::fs::{is_same_place, shell_word};
@@ -103,11 +103,12 @@ pub(super) fn check_own_games<T: Task>(
     }
     // The folder's own run comes last, so that its fingerprints are the ones that stay.
     for source in work.sources.iter().rev().filter(|source| source.origin == Origin::Own && source.run.has_games()) {
+        let rechecker = Rechecker::new(task, &source.run, control);
         let mut refusals = Vec::new();
         for &policy in &asked {
             let Some(stored) = source.policies[policy] else { continue };
             let spec = &current.policies[policy];
-            let ruling = Recheck::new(task, spec, &source.run, stored, control).ruling()?;
+            let ruling = rechecker.ruling(spec, stored)?;
             if let Ruling::Refused { reason, .. } = &ruling {
                 refusals.push(format!("policy {}: {reason}", quoted(&spec.name)));
             }
@@ -132,13 +133,15 @@ fn reuse<T: Task>(task: &T, plan: &Plan, other: &Path, own: &Path, control: Cont
     let mut notes = BTreeSet::new();
     let mut donors = Vec::from_iter(inventory.runs.into_iter().map(|run| Donor::matching(plan, run)));
     for donor in donors.iter_mut().filter(|donor| donor.run.plan().seed == plan.seed) {
+        let run = donor.run.clone();
+        let rechecker = Rechecker::new(task, &run, control);
         for (policy, spec) in plan.policy_ids().zip(&plan.policies) {
             let Some(stored) = donor.policies[policy] else { continue };
             if spec.bot.is_some() && donor.run.plan().max_queries != plan.max_queries {
                 // Under another cap none of a bot's games is copied, so there is nothing to ask.
                 continue;
             }
-            let ruling = Recheck::new(task, spec, &donor.run, stored, control).ruling()?;
+            let ruling = rechecker.ruling(spec, stored)?;
             if let Ruling::Refused { reason, .. } = &ruling {
                 notes.insert(format!("policy {} plays all its games again: {reason}", quoted(&spec.name)));
             }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::pass::Pass;
 use super::resume::{Origin, WorkPlan};
-use super::{Destination, FolderLock, RunView, Task, warn_of_unrepeated_games};
+use super::{Destination, FolderLock, Rechecker, RunView, Task};
 use crate::base::control::Control;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::text::{counted, grouped};
@@ -63,7 +63,8 @@ pub(crate) fn play<T: Task, P: Publisher<T>>(
     };
     let (run, played) = control.without_exit(|| pass.play(&*players)).map_err(with_advice)?;
     if run.manifest().complete && checks_bots {
-        control.without_exit(|| warn_of_unrepeated_games(task, &run.inventory().runs[0], &bots, control));
+        control
+            .without_exit(|| Rechecker::new(task, &run.inventory().runs[0], control).warn_of_unrepeated_games(&bots));
     }
     if let Some(earlier) = run.inventory().runs.get(1).and_then(|snapshot| snapshot.folder.parent()) {
         let earlier = earlier.display();

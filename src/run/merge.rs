@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::driver::publish;
 use super::pass::Pass;
 use super::resume::WorkPlan;
-use super::{Finished, Publisher, Recheck, Ruling, Task};
+use super::{Finished, Publisher, Rechecker, Ruling, Task};
 use crate::base::control::Control;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::fs;
@@ -68,11 +68,14 @@ pub(crate) fn merge<T: Task, P: Publisher<T>>(
 fn check_policies<T: Task>(task: &T, work: &mut WorkPlan<T>, control: Control) -> Result<()> {
     let mut current = work.plan().clone();
     current.take_fingerprints();
+    let with_games = work.sources.iter().filter(|source| source.run.has_games());
+    let sources = Vec::from_iter(with_games.map(|source| (source, Rechecker::new(task, &source.run, control))));
     for (policy, here) in current.policy_ids().zip(&current.policies) {
-        let merged = &work.plan().policies[policy];
-        let with_games = work.sources.iter().filter(|source| source.run.has_games());
-        let parts = Vec::from_iter(with_games.filter_map(|source| Some((&source.run, source.policies[policy]?))));
-        let odd_one = parts.iter().find_map(|&(run, stored)| {
+        let merged = &work.manifest.experiment.policies[policy];
+        let parts = Vec::from_iter(
+            sources.iter().filter_map(|(source, rechecker)| Some((&source.run, rechecker, source.policies[policy]?))),
+        );
+        let odd_one = parts.iter().find_map(|&(run, _, stored)| {
             Some((run, run.plan().policies[stored].differences(merged).into_iter().next()?))
         });
         if odd_one.is_none() && !here.differences(merged).is_empty() {
@@ -80,8 +83,8 @@ fn check_policies<T: Task>(task: &T, work: &mut WorkPlan<T>, control: Control) -
         }
         let mut accepted = None;
         let mut refused = None;
-        for &(run, stored) in &parts {
-            match Recheck::new(task, here, run, stored, control).ruling() {
+        for &(run, rechecker, stored) in &parts {
+            match rechecker.ruling(here, stored) {
                 Ok(Ruling::Unchanged | Ruling::PlaysAlike) => accepted = Some(run),
                 Ok(Ruling::Refused { reason, is_proven }) if is_proven || odd_one.is_some() => {
                     refused = refused.or(Some((run, reason)))

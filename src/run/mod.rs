@@ -22,7 +22,7 @@ pub(crate) use driver::{Finished, Publisher, play};
 pub(crate) use folder::{FolderLock, Inventory, Manifest, StoredRun};
 pub(crate) use memory::play_in_memory;
 pub(crate) use merge::merge;
-pub(crate) use recheck::{Recheck, wait_for_next_second, warn_of_unrepeated_games};
+pub(crate) use recheck::{Rechecker, wait_for_next_second};
 pub(crate) use request::{Request, default_folder};
 pub(crate) use resume::RunView;
 pub(crate) use stored_games::{Extent, Ruling, StoredGames, may_build_on};

@@ -1,9 +1,11 @@
 //! Playing one policy's games of a run again, to see whether it plays them as before.
 
-use std::cell::Cell;
-use std::collections::BTreeMap;
+use std::cell::{Cell, RefCell};
+use std::collections::{BTreeMap, HashMap};
+use std::rc::Rc;
 use std::time::{Duration, SystemTime};
 
+use super::folder::GameRow;
 use super::resume::FileRows;
 use super::resume::Rows;
 use super::{Extent, GameResult, Remembered, Ruling, StoredGames, StoredRun, Tallying, Task, may_build_on};
@@ -20,9 +22,62 @@ const FEW: u64 = 4;
 /// More than a bot's reading of the time of day may be behind the lab's.
 const CLOCK_LAG: Duration = Duration::from_millis(30);
 
-/// A policy as it is now, and its games in a run.
-pub(crate) struct Recheck<'a, T: Task> {
+/// A run whose policies are to be checked. It reads a few of its rows once for them all, as a sweep may have thousands.
+pub(crate) struct Rechecker<'a, T: Task> {
     task: &'a T,
+    run: &'a StoredRun<T>,
+    control: Control<'a>,
+    /// The policies of each suite, by slot.
+    players: Vec<Vec<PolicyId>>,
+    few_rows: RefCell<HashMap<SuiteId, Rc<[GameRow<T>]>>>,
+}
+
+impl<'a, T: Task> Rechecker<'a, T> {
+    pub fn new(task: &'a T, run: &'a StoredRun<T>, control: Control<'a>) -> Self {
+        let players = run.plan().suite_ids().map(|suite| run.plan().players(suite)).collect();
+        Self { task, run, control, players, few_rows: RefCell::default() }
+    }
+
+    /// Asks the rule whether a `policy`, as it is now, may build on the games of the run's policy `stored`.
+    pub fn ruling(&self, policy: &PolicySpec, stored: PolicyId) -> Result<Ruling> {
+        let recheck = self.recheck(policy, stored);
+        let mut likeness = policy.likeness_to(&self.run.plan().policies[stored]);
+        if recheck.suites().is_empty() && likeness != Likeness::Same {
+            // Without a game there is nothing to lose, even if the run keeps no rows.
+            likeness = Likeness::Unknown;
+        }
+        self.control.without_exit(|| may_build_on(&recheck, &likeness))
+    }
+
+    /// Warns of each of these bots that does not repeat the games that it has just played, where that spoils them.
+    pub fn warn_of_unrepeated_games(&self, bots: &[PolicyId]) {
+        // An error here harms no stored game, and the next run checks the bot again.
+        let warning = |&bot: &PolicyId| self.recheck(&self.run.plan().policies[bot], bot).warning().ok()?;
+        self.control.warn_briefly(&Vec::from_iter(bots.iter().filter_map(warning)));
+    }
+
+    fn recheck(&self, policy: &PolicySpec, stored: PolicyId) -> Recheck<'_, T> {
+        let plan = Plan { luck: false, ..self.run.plan().with_only(policy) };
+        Recheck { all: self, run: self.run, stored, plan, control: self.control, departure: Cell::new(None) }
+    }
+
+    /// A few of a suite's games, from the first to the last.
+    fn few_rows(&self, suite: SuiteId) -> Result<Rc<[GameRow<T>]>> {
+        if let Some(rows) = self.few_rows.borrow().get(&suite) {
+            return Ok(Rc::clone(rows));
+        }
+        let games = self.run.games(suite);
+        let numbers = evenly_spaced(games.len()).filter_map(|place| games.nth(place as u64));
+        let rows: Rc<[GameRow<T>]> =
+            numbers.filter_map(|game| self.run.find_game(suite, game).transpose()).collect::<Result<_>>()?;
+        self.few_rows.borrow_mut().insert(suite, Rc::clone(&rows));
+        Ok(rows)
+    }
+}
+
+/// A policy as it is now, and its games in a run.
+struct Recheck<'a, T: Task> {
+    all: &'a Rechecker<'a, T>,
     run: &'a StoredRun<T>,
     /// The policy's place in the run's plan.
     stored: PolicyId,
@@ -66,31 +121,11 @@ enum Consistency {
     Erratic,
 }
 
-impl<'a, T: Task> Recheck<'a, T> {
-    pub fn new(
-        task: &'a T,
-        policy: &PolicySpec,
-        run: &'a StoredRun<T>,
-        stored: PolicyId,
-        control: Control<'a>,
-    ) -> Self {
-        let plan = Plan { luck: false, ..run.plan().with_only(policy) };
-        Self { task, run, stored, plan, control, departure: Cell::new(None) }
-    }
-
-    /// Asks the rule whether the policy may build on its games in the run.
-    pub fn ruling(&self) -> Result<Ruling> {
-        let mut likeness = self.plan.policies[0].likeness_to(&self.run.plan().policies[self.stored]);
-        if self.suites().is_empty() && likeness != Likeness::Same {
-            likeness = Likeness::Unknown;
-        }
-        self.control.without_exit(|| may_build_on(self, &likeness))
-    }
-
+impl<T: Task> Recheck<'_, T> {
     /// The suites on which the run has games of the policy, each with its slot there.
     fn suites(&self) -> Vec<(SuiteId, Slot)> {
         let with_slot = |suite: SuiteId| {
-            let (slot, _) = self.run.plan().slots(suite).find(|&(_, policy)| policy == self.stored)?;
+            let slot = Slot(self.all.players[suite].binary_search(&self.stored).ok()?);
             (self.run.tally(suite).games() > 0 || self.early(suite, slot).next().is_some()).then_some((suite, slot))
         };
         self.plan.suite_ids().filter_map(with_slot).collect()
@@ -105,29 +140,25 @@ impl<'a, T: Task> Recheck<'a, T> {
     }
 
     fn players(&self) -> Result<Box<dyn Players<Result = T::Result> + '_>> {
-        self.task.players(&self.plan, &Vec::from_iter(self.suites().into_iter().map(|(suite, _)| (suite, PolicyId(0)))))
+        self.all
+            .task
+            .players(&self.plan, &Vec::from_iter(self.suites().into_iter().map(|(suite, _)| (suite, PolicyId(0)))))
     }
 
     fn name(&self, (suite, game): GameId) -> String {
         format!("game {game} of suite {}", quoted(&self.plan.suites[suite].name))
     }
 
-    /// A few stored games from the first to the last, and after them a failed one if there is any.
+    /// A few of the stored games that were not failed, from the first to the last.
     fn sample(&self) -> Result<Vec<(GameId, Stored<T::Result>)>> {
         let mut candidates = Vec::new();
-        let mut failure = None;
-        for (suite, slot) in self.suites() {
-            let remembered = self.run.tally(suite).remembered(slot.0);
-            let failed = remembered.iter().find(|game| game.outcome.is_failure());
-            failure = failure.or(failed.map(|&game| ((suite, game.game), Stored::Remembered(game))));
-            let games = self.run.games(suite);
+        let suites = self.suites();
+        for (suite, slot) in evenly_spaced(suites.len() as u64).map(|place| suites[place]) {
             if self.has_rows() {
-                for game in evenly_spaced(games.len()).filter_map(|place| games.nth(place as u64)) {
-                    let row = self.run.find_game(suite, game)?;
-                    candidates.extend(row.map(|row| ((suite, game), Stored::Row(row.played[slot].clone()))));
-                }
+                let rows = self.all.few_rows(suite)?;
+                candidates.extend(rows.iter().map(|row| ((suite, row.game), Stored::Row(row.played[slot].clone()))));
             } else {
-                candidates.extend(remembered.into_iter().map(|game| ((suite, game.game), Stored::Remembered(game))));
+                candidates.extend(self.remembered(suite, slot));
             }
             let early = self.early(suite, slot).take(FEW as usize);
             candidates.extend(early.map(|(game, result)| ((suite, game), Stored::Row(result.clone()))));
@@ -135,7 +166,16 @@ impl<'a, T: Task> Recheck<'a, T> {
         candidates.retain(|(_, stored)| !stored.outcome().is_failure());
         let places = Vec::from_iter(evenly_spaced(candidates.len() as u64));
         let chosen = candidates.into_iter().enumerate().filter(|(place, _)| places.contains(place));
-        Ok(chosen.map(|(_, candidate)| candidate).chain(failure).collect())
+        Ok(chosen.map(|(_, candidate)| candidate).collect())
+    }
+
+    /// The single games that the tally remembers.
+    fn remembered(&self, suite: SuiteId, slot: Slot) -> impl Iterator<Item = (GameId, Stored<T::Result>)> {
+        self.run
+            .tally(suite)
+            .remembered(slot.0)
+            .into_iter()
+            .map(move |game| ((suite, game.game), Stored::Remembered(game)))
     }
 
     /// Plays each game in a new process or, if `in_turn`, all of them in one. A timeout shows nothing, and gives `None`.
@@ -157,8 +197,7 @@ impl<'a, T: Task> Recheck<'a, T> {
     }
 
     fn departure_among_few(&self) -> Result<Option<GameId>> {
-        let mut sample = self.sample()?;
-        sample.retain(|(_, stored)| !stored.outcome().is_failure());
+        let sample = self.sample()?;
         if sample.is_empty() || self.players()?.is_slow_to_prepare() {
             return Ok(None);
         }
@@ -246,8 +285,7 @@ impl<'a, T: Task> Recheck<'a, T> {
     }
 
     fn consistency(&self) -> Result<Consistency> {
-        let finished = self.sample()?.into_iter().filter(|(_, stored)| !stored.outcome().is_failure());
-        let games = Vec::from_iter(finished.map(|(game, _)| game).chain(self.departure.get()));
+        let games = Vec::from_iter(self.sample()?.into_iter().map(|(game, _)| game).chain(self.departure.get()));
         let first = self.play(&games, false)?;
         let agrees = |results: Vec<Option<T::Result>>| {
             first.iter().cycle().zip(results).all(|(a, b)| a.as_ref().zip(b).is_none_or(|(a, b)| a.is_same_game(&b)))
@@ -296,18 +334,18 @@ impl<'a, T: Task> Recheck<'a, T> {
         if !is_persistent {
             return Ok(None);
         }
-        let sample = self.sample()?;
-        if let Some((game, stored)) = sample.last()
-            && stored.outcome().is_failure()
-            && self.play(&[*game], false)?[0].as_ref().is_some_and(|result| !result.outcome().is_failure())
+        let suites = self.suites();
+        let mut remembered = suites.iter().flat_map(|&(suite, slot)| self.remembered(suite, slot));
+        if let Some((game, _)) = remembered.find(|(_, stored)| stored.outcome().is_failure())
+            && self.play(&[game], false)?[0].as_ref().is_some_and(|result| !result.outcome().is_failure())
         {
             return Ok(Some(format!(
                 "policy {name} failed {}, but a fresh process does not, so it may carry state from one game to the next. \
                  Its failures then depend on the threads; {RESET}",
-                self.name(*game)
+                self.name(game)
             )));
         }
-        let Some(((suite, _), _)) = sample.first() else { return Ok(None) };
+        let Some((suite, _)) = suites.first() else { return Ok(None) };
         Ok(self
             .players()?
             .fault_between_games(*suite, PolicyId(0), self.control)
@@ -331,13 +369,6 @@ impl<T: Task> StoredGames for Recheck<'_, T> {
     fn repeats_itself(&self) -> Result<bool> {
         Ok(self.consistency()? == Consistency::Repeats)
     }
-}
-
-/// Warns of each of these bots that does not repeat the games that it has just played, where that spoils them.
-pub(crate) fn warn_of_unrepeated_games<T: Task>(task: &T, run: &StoredRun<T>, bots: &[PolicyId], control: Control) {
-    // An error here harms no stored game, and the next run checks the bot again.
-    let warning = |&bot: &PolicyId| Recheck::new(task, &run.plan().policies[bot], run, bot, control).warning().ok()?;
-    control.warn_briefly(&Vec::from_iter(bots.iter().filter_map(warning)));
 }
 
 /// A few places among `count`, rising from the first to the last.

@@ -15,7 +15,7 @@ use crate::report::Findings;
 use crate::report::history::History;
 use crate::run::folder::{self, kept, versions};
 use crate::run::resume::Donor;
-use crate::run::{self, Destination, Finished, FolderLock, Manifest, Recheck, Request, Ruling};
+use crate::run::{self, Destination, Finished, FolderLock, Manifest, Request, Ruling};
 use crate::stats::{Comparisons, Until};
 
 /// The games of a version whose `until` asks only about the version before, unless its file sets fewer.
@@ -174,15 +174,7 @@ fn compare_with(
             continue;
         };
         let older = &last.plan().policies[stored];
-        let mut ruling = Ruling::Unchanged;
-        // While a version is being rewritten, some of its games are only in its snapshots.
-        for run in last.stored.runs.iter().filter(|run| run.has_games()) {
-            if let Some(stored) = run.plan().policy_ids().find(|&id| run.plan().policies[id].name == older.name)
-                && !matches!(ruling, Ruling::Refused { .. })
-            {
-                ruling = Recheck::new(task, spec, run, stored, control).ruling()?;
-            }
-        }
+        let ruling = last.ruling(task, spec, stored, control)?;
         // An edit that only mends failed games changes none of the finished ones.
         let may_be_mended = !destination.options.retry_failed && last.run().failed_games_of(stored) > 0;
         let has_changed = match &ruling {

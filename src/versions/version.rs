@@ -2,12 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::maze_task::MazeTask;
 use crate::plan::diff::changed_conditions;
 use crate::plan::{Difference, Plan, PolicyId, PolicySpec};
 use crate::run::folder::versions;
-use crate::run::{Inventory, Manifest, StoredRun};
+use crate::run::{Inventory, Manifest, Rechecker, Ruling, StoredRun};
 
 #[derive(Clone)]
 pub(super) struct Version {
@@ -45,6 +46,34 @@ impl Version {
 
     pub fn policy_named(&self, name: &str) -> Option<PolicyId> {
         self.plan().policy_ids().find(|&policy| self.plan().policies[policy].name == name)
+    }
+
+    /// The stored match in which a policy of this version meets its version before.
+    pub fn match_of(&self, policy: PolicyId) -> Option<Inventory<MazeTask>> {
+        Inventory::read(&self.folder_of_match(policy)).ok()
+    }
+
+    pub fn folder_of_match(&self, policy: PolicyId) -> PathBuf {
+        versions::head_to_head(self.folder(), &self.plan().policies[policy].name)
+    }
+
+    /// Asks the rule for stored games whether a policy, as it is `now`, may build on every game of the policy `stored`.
+    /// Some of those may be only in the version's snapshots, or in its match.
+    pub fn ruling(&self, task: &MazeTask, now: &PolicySpec, stored: PolicyId, control: Control) -> Result<Ruling> {
+        let name = &self.plan().policies[stored].name;
+        let in_match = self.match_of(stored).map_or(Vec::new(), |stored| stored.runs);
+        let mut overall = Ruling::Unchanged;
+        for run in self.stored.runs.iter().chain(&in_match) {
+            let Some(stored) = run.plan().policy_ids().find(|&id| run.plan().policies[id].name == *name) else {
+                continue;
+            };
+            match Rechecker::new(task, run, control).ruling(now, stored)? {
+                Ruling::Unchanged => {}
+                Ruling::PlaysAlike => overall = Ruling::PlaysAlike,
+                refused => return Ok(refused),
+            }
+        }
+        Ok(overall)
     }
 
     /// Each policy of the manifest that differs from its namesake in this version: its place there, and here.

@@ -16,7 +16,7 @@ use crate::report::Selection;
 use crate::run;
 use crate::run::folder::{kept, versions};
 use crate::run::resume::Donor;
-use crate::run::{Destination, FolderLock, Inventory, Manifest, Recheck, ResumeOptions, Ruling, Task};
+use crate::run::{Destination, FolderLock, Inventory, Manifest, Rechecker, ResumeOptions, Ruling, Task};
 use crate::stats::{Comparisons, Criteria};
 
 /// The matches between the edited policies of a version and of the one before.
@@ -35,7 +35,7 @@ impl Matches<'_> {
         let edited = self.before.edited_in(&self.version.run().manifest);
         let mut runs: Vec<MazeRun> = Vec::new();
         for &[new, old] in &edited {
-            let stored = Inventory::<MazeTask>::read(&self.folder(new)).ok();
+            let stored = self.version.match_of(new);
             let mut plan = self.plan(asked, [new, old], edited.len());
             if let Some(stored) = &stored {
                 // A match that was played until an answer keeps that answer.
@@ -44,7 +44,7 @@ impl Matches<'_> {
             } else if self.have_all_games(&plan, old) {
                 continue;
             }
-            if let Some(obstacle) = self.obstacle(old)? {
+            if let Some(obstacle) = self.obstacle(old, stored.as_ref())? {
                 let policy = quoted(&plan.policies[1].name);
                 self.control
                     .warn(format!("{} of policy {policy} can play no more games: {obstacle}", self.before.name()));
@@ -63,7 +63,7 @@ impl Matches<'_> {
     /// Brings into each stored match the games that have been mended in the two versions since it was played.
     pub fn mend(&self) -> Result<()> {
         for [new, old] in self.before.edited_in(&self.version.run().manifest) {
-            let Ok(stored) = Inventory::<MazeTask>::read(&self.folder(new)) else { continue };
+            let Some(stored) = self.version.match_of(new) else { continue };
             let run = &stored.runs[0];
             let is_older = [self.version, self.before].iter().any(|version| version.run().saved_at() > run.saved_at());
             if run.manifest.complete && run.failed_games() > 0 && is_older {
@@ -71,10 +71,6 @@ impl Matches<'_> {
             }
         }
         Ok(())
-    }
-
-    fn folder(&self, new: PolicyId) -> std::path::PathBuf {
-        versions::head_to_head(self.version.folder(), &self.version.plan().policies[new].name)
     }
 
     /// The experiment with just the two. Since so many `matches` are corrected together, each stops at a stricter level.
@@ -113,19 +109,24 @@ impl Matches<'_> {
         plan.question.until.is_none() && has_rows && is_alike && plan.suite_ids().all(has_them)
     }
 
-    /// What keeps the older policy from playing as it did.
-    fn obstacle(&self, old: PolicyId) -> Result<Option<String>> {
+    /// What keeps the older policy from playing as it did, in its version and in the `stored_match`.
+    fn obstacle(&self, old: PolicyId, stored_match: Option<&Inventory<MazeTask>>) -> Result<Option<String>> {
         let spec = &self.before.plan().policies[old];
         if let Some(file) = spec.files().changed() {
             return Ok(Some(format!("it has no copy of {} as that was", file.display())));
         }
         let mut now = self.before.plan().with_only(spec);
         now.take_fingerprints();
-        let ruling = self
-            .task
-            .players(&now, &now.pairings()[..1])
-            .and_then(|_| Recheck::new(self.task, &now.policies[0], self.before.run(), old, self.control).ruling());
-        match ruling {
+        let ask = || {
+            self.task.players(&now, &now.pairings()[..1])?;
+            match (self.before.ruling(self.task, &now.policies[0], old, self.control)?, stored_match) {
+                (Ruling::Unchanged | Ruling::PlaysAlike, Some(stored)) => {
+                    Rechecker::new(self.task, &stored.runs[0], self.control).ruling(&now.policies[0], PolicyId(0))
+                }
+                (ruling, _) => Ok(ruling),
+            }
+        };
+        match ask() {
             Ok(Ruling::Refused { reason, .. }) => {
                 Ok(Some(format!("{reason}; name in `files` whatever it reads, so that a version keeps a copy")))
             }
@@ -136,9 +137,9 @@ impl Matches<'_> {
     }
 
     fn play_one(&self, plan: Plan, [new, old]: [PolicyId; 2]) -> Result<MazeRun> {
-        let folder = self.folder(new);
+        let folder = self.version.folder_of_match(new);
         // The older policy has more games still in its own match against the version before it.
-        let earlier_match = Inventory::read(&versions::head_to_head(self.before.folder(), &plan.policies[1].name)).ok();
+        let earlier_match = self.before.match_of(old);
         let sources = [
             (Some(self.version.stored.clone()), [None, Some(new)]),
             (Some(self.before.stored.clone()), [Some(old), None]),
@@ -158,6 +159,8 @@ impl Matches<'_> {
             options: self.options.clone(),
             versions: Some(donors),
             is_checked: true,
+            // Each version has checked its own bots.
+            checks_bots: false,
             ..Destination::new(Manifest::new(plan, None), &folder)
         };
         Ok(run::play(self.task, destination, self.reporter, self.control)?.run)

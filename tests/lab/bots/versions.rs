@@ -249,3 +249,18 @@ fn an_edit_that_only_mends_crashes_is_a_version_that_plays_those_games_again() {
     next(&sandbox, "nonsense", &[]).exits(3);
     next(&sandbox, "random", &[]).exits(0).says("This is v2").says("Played 4 games and kept 4");
 }
+
+#[test]
+fn an_edit_that_shows_only_in_the_games_against_the_version_before_is_a_new_version() {
+    let sandbox = Sandbox::new();
+    sandbox.write("x.toml", format!("games = 2\n[[suite]]\nname = 'small'\n{}", external("mine", &["sh", "bot.sh"])));
+    let next =
+        |flags: &[&str]| sandbox.lab(&[&["run", "x.toml", "--out", "r", "--next", "--no-charts"], flags].concat());
+    sandbox.write("module.sh", "");
+    sandbox.write("bot.sh", format!("echo $LAB_SEED >> .seeds; exec '{LAB}' bot --policy random"));
+    next(&[]).exits(0);
+    sandbox.write("bot.sh", format!("kind=mdp; . ./module.sh; exec '{LAB}' bot --policy $kind"));
+    next(&["--until", "decided", "--games", "6"]).exits(0);
+    sandbox.write("module.sh", "grep -qx $LAB_SEED .seeds || kind=random");
+    next(&[]).exits(0).says("This is v3, with an edit of `mine`");
+}
