@@ -64,7 +64,7 @@ impl Error {
         Self { source: Some(Arc::new(cause)), ..self }
     }
 
-    /// Puts the wider place in front of the message.
+    /// Prefixes the message with where the error arose, as in "suite `a`: message".
     pub(crate) fn within(self, place: impl fmt::Display) -> Self {
         Self { message: format!("{place}: {}", self.message), ..self }
     }
@@ -74,7 +74,7 @@ impl Error {
         Self { message: format!("{}{words}", self.message), ..self }
     }
 
-    /// Input that goes bad while work is under way is that work's failure.
+    /// Changes the kind to `Failed`, for input that turns out to be bad only after the work has begun.
     pub(crate) fn into_failure(self) -> Self {
         Self { kind: ErrorKind::Failed, ..self }
     }

@@ -8,9 +8,9 @@ use std::sync::OnceLock;
 use sha2::{Digest, Sha256};
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::base::error::{Error, Result};
+use super::error::{Error, Result};
 
-/// Set where the lab is started by a script, and the process's own executable is only its interpreter.
+/// The script that started the lab, if one did. The process's own executable is then only an interpreter.
 pub(crate) static LAUNCHER: OnceLock<PathBuf> = OnceLock::new();
 
 /// The file that starts this lab again.
@@ -31,7 +31,7 @@ pub(crate) fn replace_with(path: &Path, write: impl FnOnce(&mut File) -> io::Res
     written.and_then(|()| fs::rename(&draft, path)).inspect_err(|_| drop(fs::remove_file(&draft)))
 }
 
-/// A fixed name, so that what a crash leaves behind is overwritten by the next attempt.
+/// The temporary file through which `path` is replaced. Its name is fixed, so a crash's leftover is overwritten later.
 pub(crate) fn draft_of(path: &Path) -> PathBuf {
     path.with_added_extension("tmp")
 }
@@ -56,7 +56,7 @@ pub(crate) fn remove_file(path: &Path) -> Result<()> {
     }
 }
 
-/// Leaves the folder where anything is still in it, such as a file of the user's.
+/// Removes a folder, unless anything is still in it, such as a file of the user's.
 pub(crate) fn remove_folder_if_empty(path: &Path) {
     let _ = fs::remove_dir(path);
 }
@@ -95,7 +95,7 @@ pub(crate) fn stays_inside(path: &Path) -> bool {
     path.file_name().is_some() && path.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir))
 }
 
-/// A name as part of a file's name. One that had to be changed gets a hash, which keeps it apart from others.
+/// Makes a name safe to use in a file's name. If that changes it, a hash is appended so that names stay distinct.
 pub(crate) fn file_word(name: &str) -> String {
     let safe = |c: char| if c.is_ascii_alphanumeric() || c == '_' { c.to_ascii_lowercase() } else { '-' };
     let word: String = name.chars().take(40).map(safe).collect();
@@ -115,7 +115,8 @@ pub(crate) fn read_chunks(path: &Path, mut take: impl FnMut(&[u8])) -> io::Resul
     if !path.metadata()?.is_file() {
         return Err(io::Error::other("it is not a file"));
     }
-    let (mut file, mut buffer) = (File::open(path)?, vec![0; 1 << 16]);
+    let mut file = File::open(path)?;
+    let mut buffer = vec![0; 1 << 16];
     loop {
         match file.read(&mut buffer)? {
             0 => return Ok(()),
@@ -124,7 +125,7 @@ pub(crate) fn read_chunks(path: &Path, mut take: impl FnMut(&[u8])) -> io::Resul
     }
 }
 
-/// In hexadecimal digits.
+/// A file's SHA-256, in hexadecimal digits.
 pub(crate) fn sha256(path: &Path) -> io::Result<String> {
     let mut hasher = Sha256::new();
     read_chunks(path, |chunk| hasher.update(chunk))?;

@@ -1,4 +1,4 @@
-//! The files that a policy plays from, held to the hashes that its run recorded.
+//! Checking that the files a policy plays from still have the hashes that its run recorded.
 
 use std::collections::BTreeMap;
 use std::io;
@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 use std::time::SystemTime;
 
-use crate::base::error::{Error, Result};
-use crate::base::fs::sha256;
+use super::error::{Error, Result};
+use super::fs::sha256;
 
 /// A file's size and date and, on Unix, the time of its last change, which a copy cannot carry over.
 type Stamp = Option<(u64, SystemTime, [i64; 2])>;
@@ -29,7 +29,7 @@ pub(crate) struct HashedFiles {
     files: Vec<(PathBuf, String)>,
     /// A bot's arguments. They may name a file that it writes.
     arguments: Vec<String>,
-    /// From when the hashes last matched.
+    /// The files' stamps when their hashes last matched.
     stamps: Mutex<Vec<Stamp>>,
 }
 
@@ -38,7 +38,8 @@ impl HashedFiles {
         Self { files: paths_and_hashes.collect(), arguments: arguments.to_vec(), stamps: Mutex::default() }
     }
 
-    /// A file's SHA-256. A large one is read once while it keeps its stamp, as a whole sweep shares its interpreter.
+    /// A file's SHA-256. That of a large file is cached until its stamp changes, since all bots of a sweep share one
+    /// interpreter.
     pub fn hash(path: &Path) -> io::Result<String> {
         static LARGE: Mutex<BTreeMap<PathBuf, (Stamp, String)>> = Mutex::new(BTreeMap::new());
         let Some(now) = stamp(path).filter(|(length, ..)| *length > 1 << 20) else { return sha256(path) };
@@ -78,7 +79,7 @@ impl HashedFiles {
         )))
     }
 
-    /// To follow the news that an argument's file has changed.
+    /// Advice to append to a message that the file which a bot's `argument` names has changed.
     pub fn advice_on_output(argument: &str) -> String {
         format!(" (if the bot writes that file, all it needs is `outputs = [{}]`)", toml::Value::from(argument))
     }

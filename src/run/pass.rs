@@ -6,14 +6,12 @@ use std::time::{Duration, Instant};
 
 use super::folder::{self, Writer, failures};
 use super::resume::{Conflicts, FileRows, Origin, WorkPlan};
-use super::{FolderLock, Inventory, RunView, StoredRun, Task};
+use super::{FolderLock, GameResult, Inventory, RunView, StoredRun, Task};
 use crate::base::control::{Control, Nobody};
 use crate::base::error::{ErrorKind, Result};
 use crate::base::outcome::Failure;
-use crate::engine::Sink;
-use crate::engine::{Batch, Engine, FailureWarnings, Players, Stretch};
+use crate::engine::{Batch, Engine, FailureWarnings, Players, Sink, Stretch};
 use crate::plan::{PolicyId, SuiteId};
-use crate::run::GameResult;
 use crate::stats::Scores;
 
 /// How long a run that has been stopped may go on copying games back from its snapshots.
@@ -35,7 +33,7 @@ impl<'a, T: Task> Pass<'a, T> {
         Self { work, lock, control }
     }
 
-    /// Gives the folder its manifest, with every game that it held still in it.
+    /// Writes the new manifest. The folder's games stay in place or move to a snapshot, as the work plan says.
     pub fn begin(&mut self) -> Result<()> {
         let own = self.work.sources.first_mut().filter(|source| source.origin == Origin::Own);
         folder::begin(&self.lock, self.work.start, own.map(|source| &mut source.run), &self.work.manifest)
@@ -67,7 +65,7 @@ impl<'a, T: Task> Pass<'a, T> {
             &mut writer,
         );
         if ending.is_err() {
-            // This keeps later suites in `games.csv`. What is not copied in time stays in its snapshot.
+            // Stored games of later suites are copied back into `games.csv`. Any not copied in time stay in a snapshot.
             self.work.keep_only_own_games(writer.checkpoint.clone());
             let start = Instant::now();
             let copy_back = |control: Control| copy(&self.work, &mut writer, control);
@@ -81,8 +79,8 @@ impl<'a, T: Task> Pass<'a, T> {
         }
     }
 
-    /// Stores the games that need no playing, up to each suite's first that does. They count all at once, at the end,
-    /// since those of shards may have gaps between them.
+    /// Copies stored games without playing any, and so stops each suite at its first game that is not stored.
+    /// It saves only one checkpoint, at the end, since the games of shards may have gaps between them.
     pub fn copy(&mut self) -> Result<(RunView<T>, Conflicts)> {
         self.begin()?;
         let mut writer = Writer::open(&self.lock, &self.work.manifest, self.work.checkpoint.clone(), &Nobody)?;
@@ -92,7 +90,7 @@ impl<'a, T: Task> Pass<'a, T> {
     }
 
     /// Removes what the folder no longer needs. The manifest on disk stays incomplete until the tables are written.
-    fn conclude(&self, mut run: StoredRun<T>, went_through: bool) -> Result<RunView<T>> {
+    fn conclude(&self, mut run: StoredRun<T>, ran_to_end: bool) -> Result<RunView<T>> {
         let work = &self.work;
         let plan = work.plan();
         let snapshots =
@@ -103,15 +101,19 @@ impl<'a, T: Task> Pass<'a, T> {
             .collect();
         folder::discard_snapshots(&self.lock, |folder| needed.iter().all(|snapshot| snapshot.folder != folder))?;
         run.manifest.complete =
-            went_through && plan.suite_ids().all(|suite| run.tally(suite).games() == run.manifest.games(suite));
+            ran_to_end && plan.suite_ids().all(|suite| run.tally(suite).games() == run.manifest.games(suite));
         let runs = std::iter::once(run).chain(needed).collect();
         let view = RunView::new(Inventory { runs, ..Inventory::empty(&self.lock.folder) }, |_| true);
 
         let mut found = HashMap::new();
         let is_mended = |suite: SuiteId, policy: PolicyId, game: u64| {
+            if view.plan().suites[suite].stopped_at.is_some_and(|games| game >= games) {
+                return Ok(true);
+            }
+            if !plan.keep_games {
+                return Ok(false);
+            }
             let row = match found.entry((suite, game)) {
-                _ if view.plan().suites[suite].stopped_at.is_some_and(|games| game >= games) => return Ok(true),
-                _ if !plan.keep_games => return Ok(false),
                 Entry::Occupied(row) => row.into_mut(),
                 Entry::Vacant(none) => none.insert(view.find_game(suite, game)?),
             };

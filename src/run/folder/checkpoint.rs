@@ -19,7 +19,7 @@ const FORMAT: u64 = 1;
 #[serde(bound = "")]
 pub(crate) struct Checkpoint<T: Task> {
     format: u64,
-    /// The length of the rows that the tallies count. Whatever follows them in the file is void.
+    /// The length in bytes of the rows that the tallies count. Anything after that in the file is ignored.
     pub games_bytes: u64,
     /// Every game came from shards, and none has been played here since.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
@@ -36,7 +36,7 @@ pub(crate) struct SuiteProgress<T: Task> {
     /// Results that came in while an earlier game was still being played, by the game's index in the shard.
     #[serde(rename = "ahead", with = "early", default, skip_serializing_if = "BTreeMap::is_empty")]
     pub early: BTreeMap<(u64, Slot), Timed<T::Result>>,
-    /// Where unfinished shards were merged, which leaves gaps: how many games came from each.
+    /// How many games came from each shard. It is empty unless unfinished shards were merged, which leaves gaps.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub from_shards: Vec<u64>,
     /// What the stopping rule has seen, in order.
@@ -49,7 +49,7 @@ impl<T: Task> Checkpoint<T> {
         Self { format: FORMAT, games_bytes: 0, merged: false, suites: Vec::new() }.grown_to(plan)
     }
 
-    /// With the suites that the plan has gained at its end.
+    /// Adds an empty entry for each suite that the plan has gained at its end.
     pub fn grown_to(mut self, plan: &Plan) -> Self {
         let empty = |suite| SuiteProgress {
             tally: T::empty_tally(plan, suite),
@@ -62,12 +62,13 @@ impl<T: Task> Checkpoint<T> {
     }
 
     pub(super) fn read(folder: &Path, manifest: &Manifest) -> Result<Self> {
-        let (path, plan) = (folder.join(CHECKPOINT), &manifest.experiment);
+        let path = folder.join(CHECKPOINT);
+        let plan = &manifest.experiment;
         let checkpoint = files::read_json::<Self>(&path, FORMAT)?.grown_to(plan);
-        match checkpoint.suites.len() == plan.suites.len() && checkpoint.fits(manifest) {
-            true => Ok(checkpoint),
-            false => Err(files::damaged(&path, "it does not fit the manifest")),
+        if checkpoint.suites.len() != plan.suites.len() || !checkpoint.fits(manifest) {
+            return Err(files::damaged(&path, "it does not fit the manifest"));
         }
+        Ok(checkpoint)
     }
 
     fn fits(&self, manifest: &Manifest) -> bool {
@@ -88,11 +89,8 @@ impl<T: Task> Checkpoint<T> {
     }
 
     pub fn write(&self, folder: &Path) -> Result<()> {
-        files::write_in_order(
-            folder,
-            CHECKPOINT,
-            serde_json::to_string(self).expect("a checkpoint is plain data") + "\n",
-        )
+        let json = serde_json::to_string(self).expect("a checkpoint is plain data");
+        files::write_in_order(folder, CHECKPOINT, json + "\n")
     }
 
     pub fn games(&self, suite: SuiteId) -> u64 {

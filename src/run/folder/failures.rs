@@ -21,7 +21,8 @@ type Notes = BTreeMap<(SuiteId, u64), PathBuf>;
 pub(crate) struct FailureLog(RefCell<HashMap<PolicyId, Notes>>);
 
 impl FailureLog {
-    /// Games end in any order, so an earlier one may push a later one out.
+    /// Writes a note if the game is among the bot's first few failures. Games end in any order, so this may remove the
+    /// note of a later game.
     pub fn record(
         &self,
         lock: &FolderLock,
@@ -36,15 +37,19 @@ impl FailureLog {
         if notes.range(..(suite, *game)).count() >= KEPT_FOR_EACH_BOT {
             return Ok(());
         }
-        let (policy, suite_name, outcome) = (&plan.policies[policy].name, &plan.suites[suite].name, outcome.name());
+        let policy = &plan.policies[policy].name;
+        let suite_name = &plan.suites[suite].name;
+        let outcome = outcome.name();
         let heading = format!(
             "policy: {policy}\nsuite: {suite_name}\ngame: {game}\noutcome: {outcome}\nreason: {reason}\n\n\
              The end of its stderr:\n"
         );
         let name = format!("{}.{}.game-{game}.txt", file_word(policy), file_word(suite_name));
         notes.insert((suite, *game), write(lock, name.as_ref(), &[heading.as_bytes(), stderr].concat())?);
-        if notes.len() > KEPT_FOR_EACH_BOT {
-            notes.pop_last().map_or(Ok(()), |(_, last)| fs::remove_file(&last))?;
+        if notes.len() > KEPT_FOR_EACH_BOT
+            && let Some((_, last)) = notes.pop_last()
+        {
+            fs::remove_file(&last)?;
         }
         Ok(())
     }
@@ -56,7 +61,7 @@ fn write(lock: &FolderLock, name: &Path, content: &[u8]) -> Result<PathBuf> {
     fs::write_atomically(&folder.join(name), content).map(|()| folder.join(name))
 }
 
-/// The notes that the lab wrote to a run folder, each after the words for its bot and suite, and its game.
+/// Lists the notes in a run folder as (bot, suite, game, path). The two names are spelled as in the file's name.
 fn list(run: &Path) -> impl Iterator<Item = (String, String, u64, PathBuf)> + use<> {
     fs::entries(&run.join(FOLDER)).filter_map(|path| {
         let (names, game) = path.file_name()?.to_str()?.strip_suffix(".txt")?.split_once(".game-")?;
@@ -71,14 +76,16 @@ pub(crate) fn remove_all(run: &Path) -> Result<()> {
     Ok(())
 }
 
-/// Leaves each bot the notes of its first few games that are not mended, from the folder or else from `others`.
+/// Keeps the notes of each bot's first few games that are still failures, and removes the rest.
+/// Notes that the folder lacks are copied from the `others`, such as merged shards.
 pub(crate) fn tidy<'a>(
     lock: &'a FolderLock,
     plan: &Plan,
     others: impl Iterator<Item = &'a Path>,
     mut is_mended: impl FnMut(SuiteId, PolicyId, u64) -> Result<bool>,
 ) -> Result<()> {
-    let (run, own) = (lock.folder()?, lock.folder.join(FOLDER));
+    let run = lock.folder()?;
+    let own = run.join(FOLDER);
     let policies: HashMap<_, _> = plan.policy_ids().map(|id| (file_word(&plan.policies[id].name), id)).collect();
     let suites: HashMap<_, _> = plan.suite_ids().map(|id| (file_word(&plan.suites[id].name), id)).collect();
     let mut bots: HashMap<PolicyId, Notes> = HashMap::new();

@@ -25,6 +25,7 @@ pub(crate) const SHARDS: &str = "shards";
 /// Where `lab submit` keeps its scripts and logs.
 pub(crate) const SLURM: &str = "slurm";
 
+/// The remedy that ends every error about a damaged file.
 pub(super) const RESTORE: &str = "restore it from a copy, or play the experiment again with `--fresh`";
 
 /// Replaces a file so that a power cut keeps the order: the folder's earlier changes, then this one, then later ones.
@@ -46,6 +47,7 @@ pub(super) fn read_text(path: &Path) -> Result<Text> {
     Text::decode(path.display().to_string(), &bytes)
 }
 
+/// Refuses a file that a newer release wrote in a format above `newest`.
 pub(super) fn refuse_future(json: &Text, newest: u64) -> Result<()> {
     #[derive(Deserialize)]
     struct Versioned {

@@ -14,7 +14,7 @@ pub(crate) struct Inventory<T: Task> {
     pub folder: PathBuf,
     /// The folder's own run, and then its snapshots, newest first. A folder that is yet to be played into has none.
     pub runs: Vec<StoredRun<T>>,
-    /// What the user should hear of its state.
+    /// Warnings about the folder's state, for the caller to show.
     pub warnings: Vec<String>,
 }
 
@@ -23,17 +23,18 @@ impl<T: Task> Inventory<T> {
         Self { folder: folder.to_owned(), runs: Vec::new(), warnings: Vec::new() }
     }
 
-    /// Of a folder that has to hold a run.
+    /// Reads a folder, and fails if it holds no run.
     pub fn read(folder: &Path) -> Result<Self> {
         let mut inventory = Self::empty(folder);
         let manifest = Manifest::read(folder)?;
         for (_, snapshot) in snapshots::folders(folder).into_iter().filter(|(_, folder)| Manifest::is_in(folder)) {
-            // A snapshot of a killed run has its torn end too.
+            // The rows of a killed run may end in a half-written one, so a snapshot's file never counts as closed.
             let rows = RowsFile::in_folder(&snapshot).map(|rows| RowsFile { is_closed: false, ..rows });
             let run = inventory.read_run(&snapshot, Manifest::read(&snapshot)?, rows)?;
             inventory.runs.push(run);
         }
-        // A kill just after a snapshot was taken leaves its rows here too, without tallies and perhaps of another plan.
+        // A kill just after a snapshot was taken leaves a second copy of its rows here. That copy is ignored, since
+        // it has no tallies and may not fit the folder's new manifest.
         let is_leftover = |rows: &RowsFile| {
             !folder.join(CHECKPOINT).exists()
                 && inventory.runs.iter().any(|run| run.rows.is_some_and(|theirs| theirs.length == rows.length))
@@ -44,7 +45,7 @@ impl<T: Task> Inventory<T> {
         Ok(inventory)
     }
 
-    /// Of a folder that is to be written to, and need not exist.
+    /// Reads a folder that is about to be written to. It may be empty or missing.
     pub fn of_destination(folder: &Path) -> Result<Self> {
         check_ours(folder)?;
         if Manifest::is_in(folder) {
@@ -67,18 +68,19 @@ impl<T: Task> Inventory<T> {
         let checkpoint = Checkpoint::empty(&manifest.experiment);
         let mut run = StoredRun { folder: folder.to_owned(), manifest, checkpoint, rows, is_pristine: false };
         let has_tallies = folder.join(CHECKPOINT).exists();
-        match rows.filter(|_| run.plan().keep_games && !has_tallies) {
-            Some(rows) => {
-                run.checkpoint = run.tally_rows(rows)?;
-                self.warnings.extend(run.has_games().then(|| {
-                    format!(
-                        "{} has no {CHECKPOINT}, so its rows are tallied again; only their times are lost",
-                        folder.display()
-                    )
-                }));
+        if let Some(rows) = rows
+            && run.plan().keep_games
+            && !has_tallies
+        {
+            run.checkpoint = run.tally_rows(rows)?;
+            if run.has_games() {
+                self.warnings.push(format!(
+                    "{} has no {CHECKPOINT}, so its rows are tallied again; only their times are lost",
+                    folder.display()
+                ));
             }
-            None if has_tallies || run.manifest.complete => run.checkpoint = Checkpoint::read(folder, &run.manifest)?,
-            None => {}
+        } else if has_tallies || run.manifest.complete {
+            run.checkpoint = Checkpoint::read(folder, &run.manifest)?;
         }
         Ok(run)
     }
@@ -87,12 +89,12 @@ impl<T: Task> Inventory<T> {
         self.runs.iter().any(StoredRun::has_games)
     }
 
-    /// Like `verify`, but passes over a run whose rows have been deleted.
+    /// Like `verify`, but checks nothing if the rows of any run have been deleted.
     pub fn verify_kept_rows(&mut self, control: Control) -> Result<()> {
         if self.runs.iter().any(StoredRun::has_lost_its_rows) { Ok(()) } else { self.verify(control) }
     }
 
-    /// Holds every row to the tallies. Whatever builds on rows does this first.
+    /// Checks that the rows add up to the stored tallies. Call it before anything relies on the rows.
     pub fn verify(&mut self, control: Control) -> Result<()> {
         let with_rows = self.runs.iter().filter(|run| run.plan().keep_games);
         let games = with_rows.flat_map(|run| &run.checkpoint.suites).map(|suite| suite.tally.games()).sum();

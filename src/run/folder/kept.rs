@@ -22,7 +22,8 @@ pub(crate) fn locate(plan: &mut Plan, run: &Path) {
     }
 }
 
-/// Copies the files that the run lacks, from the `earlier` runs' copies where those are the same. A large one is shared.
+/// Copies the policies' files into the run, unless they are there already.
+/// A large file that one of the `earlier` runs has too is hard-linked to that copy, to save space.
 pub(crate) fn keep(plan: &Plan, run: &Path, earlier: &[&Plan]) -> Result<()> {
     let mut copies: HashMap<&str, PathBuf> = HashMap::new();
     for policy in earlier.iter().flat_map(|plan| &plan.policies) {
@@ -37,9 +38,11 @@ pub(crate) fn keep(plan: &Plan, run: &Path, earlier: &[&Plan]) -> Result<()> {
             let twin = copies.get(file.hash).filter(|twin| HashedFiles::has_hash(twin, file.hash));
             let large = twin.filter(|twin| twin.metadata().is_ok_and(|twin| twin.len() > 1 << 20));
             if large.is_none_or(|twin| std::fs::hard_link(twin, &file.copy).is_err()) {
-                // The original comes first, for its permissions.
-                let source =
-                    twin.filter(|_| !HashedFiles::has_hash(&file.original, file.hash)).unwrap_or(&file.original);
+                // The original is preferred while it is unchanged, so that the copy gets its permissions.
+                let source = match twin {
+                    Some(twin) if !HashedFiles::has_hash(&file.original, file.hash) => twin,
+                    _ => &file.original,
+                };
                 std::fs::copy(source, &file.copy).map_err(|cause| Error::io("copy", source, cause))?;
             }
             if !HashedFiles::has_hash(&file.copy, file.hash) {

@@ -15,7 +15,7 @@ use crate::base::fs;
 #[derive(Clone)]
 pub(crate) struct FolderLock {
     pub folder: PathBuf,
-    /// Says so, where the file system has no locks, as some clusters' have not.
+    /// A warning that the folder is not really locked. Some clusters' file systems have no locks.
     pub warning: Option<String>,
     file: Arc<Handle>,
 }
@@ -49,13 +49,13 @@ pub(crate) fn check_ours(folder: &Path) -> Result<()> {
 }
 
 impl FolderLock {
-    /// Creates the folder where needed.
+    /// Locks a run folder, and creates it if it is missing.
     pub fn take(folder: &Path) -> Result<Self> {
         check_ours(folder)?;
         Self::take_checked(folder)
     }
 
-    /// For a caller that has made sure itself that the folder is its own.
+    /// Like `take`, for a caller that has already checked that it may write to the folder.
     pub fn take_checked(folder: &Path) -> Result<Self> {
         let new_folders = folder.ancestors().take_while(|path| !Path::new(".").join(path).exists()).count();
         fs::create_folder(folder)?;
@@ -72,7 +72,7 @@ impl FolderLock {
         Ok(Self { folder: folder.to_owned(), warning, file: Arc::new(file) })
     }
 
-    /// For a folder that was not there a moment ago.
+    /// Locks a folder that should be new. It fails if another lab has meanwhile begun a run there.
     pub fn take_new(folder: &Path) -> Result<Self> {
         let lock = Self::take(folder)?;
         if Manifest::is_in(folder) { Err(in_use(folder)) } else { Ok(lock) }

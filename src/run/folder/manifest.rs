@@ -10,7 +10,7 @@ use super::files::{self, MANIFEST};
 use crate::base::error::{Error, Result};
 use crate::plan::{FolderFiles, Plan, RELEASE, Shard, SuiteId};
 
-/// Each format only added keys: 2 has `until` and `persistent`, 3 has functions, and 4 has `version` and `folder_files`.
+/// The format that is written. Every lower one is read too, since it only lacks some keys.
 const FORMAT: u64 = 4;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -22,16 +22,16 @@ pub(crate) struct Manifest {
     pub lab_version: String,
     /// The part of the games that this folder holds, if not all.
     pub shard: Option<Shard>,
-    /// Where luck is measured.
+    /// The revision that measured luck, if the run measures it.
     pub luck: Option<LuckRevision>,
     pub experiment: Plan,
-    /// In a version of `--next`, the policies that are not those of the version before.
+    /// In a version of `--next`, the policies that have changed since the previous version.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub edited: Option<Vec<String>>,
-    /// Holds the policies' own `folder_files` while the manifest is in its file.
+    /// The policies' `folder_files`, stored once for all that share them. It is filled only in the file.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     folder_files: Vec<SharedFiles>,
-    /// It is the folder's own, to be gone on with, and does not come from an experiment file.
+    /// The manifest was read from a run folder in order to resume it, and not made from an experiment file.
     #[serde(skip)]
     pub is_reopened: bool,
 }
@@ -66,13 +66,13 @@ impl Manifest {
         }
     }
 
-    /// For an experiment that has just been read from its file. It takes the policies' fingerprints.
+    /// Makes the manifest of an experiment that was just read from its file, and takes the policies' fingerprints.
     pub fn starting(mut experiment: Plan) -> Self {
         experiment.take_fingerprints();
         Self::new(experiment, None)
     }
 
-    /// The same experiment, to be gone on with.
+    /// Marks a stored manifest as being resumed.
     pub fn reopened(self) -> Self {
         Self { is_reopened: true, ..self.unfinished() }
     }
@@ -138,6 +138,7 @@ impl Manifest {
         suites.map(|suite| self.games(suite) * self.experiment.players(suite).len() as u64).sum()
     }
 
+    /// The shard that this folder holds. An unsharded run counts as the only shard of one.
     pub fn share(&self) -> Shard {
         self.shard.unwrap_or(Shard::WHOLE)
     }

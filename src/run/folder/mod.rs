@@ -14,7 +14,6 @@ mod recount;
 mod rows;
 mod run;
 mod snapshots;
-
 pub(crate) mod versions;
 mod writer;
 

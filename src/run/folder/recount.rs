@@ -10,15 +10,14 @@ use crate::base::control::{Control, Progress};
 use crate::base::error::{Error, Result};
 use crate::base::text::quoted;
 use crate::plan::{GameSet, SuiteId};
-use crate::run::RowFormat;
-use crate::run::{Tallying, Task, UNKNOWN_TIME};
+use crate::run::{RowFormat, Tallying, Task, UNKNOWN_TIME};
 use crate::stats::Scores;
 
 /// Progress is shown, and cancelling noticed, after this many games.
 const GAMES_A_STEP: u64 = 1024;
 
 impl<T: Task> StoredRun<T> {
-    /// Refuses rows that are not the games of the tallies, and finds out whether they are pristine.
+    /// Fails unless the rows add up to the tallies, and sets `is_pristine`.
     pub fn verify(&mut self, progress: &dyn Progress, control: Control) -> Result<()> {
         let plan = self.plan();
         if !plan.keep_games {
@@ -28,8 +27,9 @@ impl<T: Task> StoredRun<T> {
         self.refuse_lost_rows()?;
         let mut tallies: Vec<T::Tally> = plan.suite_ids().map(|suite| T::empty_tally(plan, suite)).collect();
         let writers: Vec<T::Rows> = plan.suite_ids().map(|suite| T::row_format(plan, suite)).collect();
-        let (mut rows, mut expected) = (RowReader::open(self)?, T::HEADER.as_bytes().to_vec());
-        // The bytes that the checkpoint counts, for as long as they are those that the lab writes for the same games.
+        let mut rows = RowReader::open(self)?;
+        let mut expected = T::HEADER.as_bytes().to_vec();
+        // The file is also compared with the bytes that the lab would write. `file` turns `None` at a difference.
         let length = self.checkpoint.games_bytes;
         let mut file = File::open(RowsFile::path(&self.folder)).ok().map(|file| BufReader::new(file).take(length));
         let mut compare = |expected: &mut Vec<u8>| {
@@ -66,7 +66,7 @@ impl<T: Task> StoredRun<T> {
         Ok(())
     }
 
-    /// In place of a lost checkpoint. A file that was still open counts as far as its games are whole and in order.
+    /// Rebuilds a lost checkpoint from the rows. A file that was still open is read up to its first faulty row.
     pub(super) fn tally_rows(&self, file: RowsFile) -> Result<Checkpoint<T>> {
         let mut rows = RowReader::expecting(self, self.games_with_rows(file))?;
         let mut checkpoint = Checkpoint::<T>::empty(self.plan());
@@ -79,21 +79,27 @@ impl<T: Task> StoredRun<T> {
         }
         for (suite, progress) in self.plan().suite_ids().zip(&mut checkpoint.suites) {
             if progress.tally.games() > 0 {
-                self.plan().slots(suite).for_each(|(slot, _)| progress.tally.add_time(slot.0, UNKNOWN_TIME));
+                for (slot, _) in self.plan().slots(suite) {
+                    progress.tally.add_time(slot.0, UNKNOWN_TIME);
+                }
             }
         }
         checkpoint.games_bytes = file.length;
         Ok(checkpoint)
     }
 
-    /// As many of each suite's first games as the file has rows for, or all of them if the run is complete.
+    /// By suite, the games that the file should hold: as many as it has rows for, or all if the run is complete.
     fn games_with_rows(&self, file: RowsFile) -> Vec<GameSet> {
-        let (plan, mut rows, mut last) = (self.plan(), HashMap::<Vec<u8>, u64>::new(), None);
+        let plan = self.plan();
+        let mut rows = HashMap::<Vec<u8>, u64>::new();
+        let mut last = None;
         for record in rows::records(&self.folder, 0).into_byte_records().skip(1).map_while(|record| record.ok()) {
             // The last row of an open file may be torn, so each row is counted only once another follows.
             let suite = record.get(0).unwrap_or_default().trim_ascii().to_vec();
             let counted = if file.is_closed { Some(suite) } else { last.replace(suite) };
-            counted.into_iter().for_each(|suite| *rows.entry(suite).or_default() += 1);
+            if let Some(suite) = counted {
+                *rows.entry(suite).or_default() += 1;
+            }
         }
         let of_suite = |suite: SuiteId| {
             let found = rows.get(plan.suites[suite].name.as_bytes()).unwrap_or(&0) / plan.players(suite).len() as u64;

@@ -39,33 +39,33 @@ pub(crate) struct RowReader<'a, T: Task> {
 }
 
 impl<'a, T: Task> RowReader<'a, T> {
-    /// For the games that the tallies count.
+    /// Opens the rows, and expects the games that the tallies count.
     pub fn open(run: &'a StoredRun<T>) -> Result<Self> {
         Self::expecting(run, run.plan().suite_ids().map(|suite| run.games(suite)).collect())
     }
 
     pub(super) fn expecting(run: &'a StoredRun<T>, games: Vec<GameSet>) -> Result<Self> {
-        let (reader, record, row) =
-            (records(&run.folder, 0), ByteRecord::new(), GameRow { suite: SuiteId(0), game: 0, played: Vec::new() });
+        let reader = records(&run.folder, 0);
+        let record = ByteRecord::new();
+        let row = GameRow { suite: SuiteId(0), game: 0, played: Vec::new() };
         let mut rows = Self { run, games, reader, record, row, players: Vec::new(), count: 0, read: 0 };
         rows.enter(SuiteId(0));
-        if rows.games.iter().any(|games| games.len() > 0) || run.rows.is_some_and(|it| it.is_closed && it.length > 0) {
+        let expects_games = rows.games.iter().any(|games| games.len() > 0);
+        if expects_games || run.rows.is_some_and(|file| file.is_closed && file.length > 0) {
             rows.read_record()?;
-            if !T::HEADER
-                .trim_end()
-                .split(',')
-                .enumerate()
-                .all(|(index, column)| rows.fields().text(index) == column.as_bytes())
-            {
-                return Err(rows.error(&format!("the header is not `{}`", T::HEADER.trim_end())));
+            let header = T::HEADER.trim_end();
+            if !header.split(',').enumerate().all(|(index, column)| rows.fields().text(index) == column.as_bytes()) {
+                return Err(rows.error(&format!("the header is not `{header}`")));
             }
         }
         Ok(rows)
     }
 
     fn enter(&mut self, suite: SuiteId) {
-        (self.row.suite, self.players) = (suite, self.run.plan().players(suite));
-        (self.count, self.read) = (self.games[suite].len(), 0);
+        self.row.suite = suite;
+        self.players = self.run.plan().players(suite);
+        self.count = self.games[suite].len();
+        self.read = 0;
     }
 
     pub fn next_game(&mut self) -> Result<Option<&GameRow<T>>> {
@@ -86,7 +86,7 @@ impl<'a, T: Task> RowReader<'a, T> {
         Ok(Some(&self.row))
     }
 
-    /// Reads on to a game that the run holds, from the top if it has been passed.
+    /// Reads forward to a game that the run holds. If the reader is already past it, it starts again from the top.
     pub fn read_to(&mut self, suite: SuiteId, game: u64, control: Control) -> Result<&GameRow<T>> {
         if self.read > 0 && (self.row.suite, self.row.game) > (suite, game) || self.row.suite > suite {
             *self = Self::open(self.run)?;
@@ -102,7 +102,8 @@ impl<'a, T: Task> RowReader<'a, T> {
 
     /// Finds a game by bisecting the file, whose rows are sorted and hold no line breaks.
     pub fn bisect(mut self, suite: SuiteId, game: u64) -> Option<GameRow<T>> {
-        let (folder, suites) = (&self.run.folder, &self.run.plan().suites);
+        let folder = &self.run.folder;
+        let suites = &self.run.plan().suites;
         let ids: HashMap<&[u8], usize> = suites.iter().map(|suite| suite.name.as_bytes()).zip(0..).collect();
         // The start and the key of the first whole row after an offset.
         let row_after = |offset: u64| {
@@ -129,17 +130,18 @@ impl<'a, T: Task> RowReader<'a, T> {
     fn check_end(&mut self) -> Result<()> {
         let position = self.reader.position().byte();
         let has_more = self.run.rows.is_some_and(|file| file.is_closed && (1..file.length).contains(&position));
-        match has_more && self.next_record()? {
-            true => Err(self.error("this row comes after the last game of the run")),
-            false => Ok(()),
+        if has_more && self.next_record()? {
+            return Err(self.error("this row comes after the last game of the run"));
         }
+        Ok(())
     }
 
     fn read_record(&mut self) -> Result<()> {
         if self.next_record()? {
             return Ok(());
         }
-        let (games, suite) = (grouped(self.count), quoted(&self.run.plan().suites[self.row.suite].name));
+        let games = grouped(self.count);
+        let suite = quoted(&self.run.plan().suites[self.row.suite].name);
         Err(self.error(&format!("the file ends before the {games} games of suite {suite} do")))
     }
 
@@ -156,7 +158,8 @@ impl<'a, T: Task> RowReader<'a, T> {
 
     fn parse_record(&self, slot: usize) -> std::result::Result<(u64, T::Result), String> {
         let Plan { suites, policies, .. } = self.run.plan();
-        let (suite, policy) = (&suites[self.row.suite].name, &policies[self.players[slot]].name);
+        let suite = &suites[self.row.suite].name;
+        let policy = &policies[self.players[slot]].name;
         if self.fields().text(0) != suite.as_bytes() || self.fields().text(1) != policy.as_bytes() {
             let (policy, suite) = (quoted(policy), quoted(suite));
             return Err(format!(
@@ -165,8 +168,12 @@ impl<'a, T: Task> RowReader<'a, T> {
         }
         let game: u64 = self.fields().number(2)?;
         let games = &self.games[self.row.suite];
-        let is_next = || (self.read == 0 || game > self.row.game) && game < MAX_GAMES && games.contains(game);
-        if !(if slot > 0 { game == self.row.game } else { is_next() }) {
+        let is_in_order = if slot > 0 {
+            game == self.row.game
+        } else {
+            (self.read == 0 || game > self.row.game) && game < MAX_GAMES && games.contains(game)
+        };
+        if !is_in_order {
             return Err(format!("game {game} is out of order"));
         }
         Ok((game, T::read_row(self.run.plan(), &self.fields())?))
@@ -204,7 +211,8 @@ pub(super) fn records(folder: &Path, position: u64) -> csv::Reader<GamesFile<'_>
     builder.from_reader(GamesFile { folder, position })
 }
 
-/// The rows under whichever name they have. It holds no handle between reads, so that thousands of shards can merge.
+/// Reads the file of rows under either of its names. It reopens the file for each read, so that merging thousands of
+/// shards does not run out of file handles.
 pub(super) struct GamesFile<'a> {
     folder: &'a Path,
     position: u64,

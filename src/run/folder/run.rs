@@ -17,7 +17,7 @@ pub(crate) struct StoredRun<T: Task> {
     pub manifest: Manifest,
     pub checkpoint: Checkpoint<T>,
     pub rows: Option<RowsFile>,
-    /// Its rows have been checked, and have the very bytes that the lab writes. Only then can more follow them.
+    /// Its rows have been checked, and are byte for byte what the lab writes. Only then may rows be appended.
     pub is_pristine: bool,
 }
 
@@ -25,7 +25,7 @@ pub(crate) struct StoredRun<T: Task> {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct RowsFile {
     pub length: u64,
-    /// It was closed, so nothing may follow the last game.
+    /// The lab finished writing it, so it must end with the last game. An open file may end in half a row.
     pub is_closed: bool,
 }
 
@@ -35,9 +35,10 @@ impl RowsFile {
         path.metadata().ok().map(|file| Self { length: file.len(), is_closed: path.ends_with(GAMES) })
     }
 
-    /// Under whichever name it has now.
+    /// The path of the rows: `games.csv.part` if that exists, and otherwise `games.csv`.
     pub(super) fn path(folder: &Path) -> PathBuf {
-        Some(folder.join(OPEN_GAMES)).filter(|open| open.exists()).unwrap_or_else(|| folder.join(GAMES))
+        let open = folder.join(OPEN_GAMES);
+        if open.exists() { open } else { folder.join(GAMES) }
     }
 }
 
@@ -91,14 +92,14 @@ impl<T: Task> StoredRun<T> {
     }
 
     pub fn require_rows(&self) -> Result<()> {
-        match self.plan().keep_games {
-            true => self.refuse_lost_rows(),
-            false => Err(Error::input(format!(
-                "this needs single games, and {} has `keep_games = false`; \
-                 play the experiment into another folder with `keep_games = true`",
-                self.folder.display()
-            ))),
+        if self.plan().keep_games {
+            return self.refuse_lost_rows();
         }
+        Err(Error::input(format!(
+            "this needs single games, and {} has `keep_games = false`; \
+             play the experiment into another folder with `keep_games = true`",
+            self.folder.display()
+        )))
     }
 
     pub(super) fn refuse_lost_rows(&self) -> Result<()> {

@@ -1,4 +1,4 @@
-//! Giving a folder a new manifest. At every step on the way, its games are whole in one place or in two.
+//! Giving a folder a new manifest. A crash at any step leaves at least one complete copy of its games.
 
 use std::path::{Path, PathBuf};
 
@@ -19,7 +19,8 @@ pub(crate) enum Start {
     Rewrite,
 }
 
-/// Makes the folder hold the manifest. `own` is the run that it has held, and follows its games to their snapshot.
+/// Prepares the folder as `start` says, and writes the new manifest.
+/// `own` is the run that the folder has held so far. If its games move to a snapshot, it is updated to point there.
 pub(crate) fn begin<T: Task>(
     lock: &FolderLock,
     start: Start,
@@ -34,28 +35,35 @@ pub(crate) fn begin<T: Task>(
             discard_snapshots(lock, |_| true)?;
             failures::remove_all(folder)?;
         }
-        own.filter(|run| start == Start::Rewrite && run.has_games()).map_or(Ok(()), take_snapshot)?;
+        if start == Start::Rewrite
+            && let Some(run) = own
+            && run.has_games()
+        {
+            take_snapshot(run)?;
+        }
         remove_games(folder)?;
     }
     manifest.write(folder)
 }
 
 fn take_snapshot<T: Task>(run: &mut StoredRun<T>) -> Result<()> {
-    let (earlier, number) =
-        (run.folder.join(EARLIER), folders(&run.folder).first().map_or(1, |(newest, _)| newest + 1));
+    let earlier = run.folder.join(EARLIER);
+    let number = folders(&run.folder).first().map_or(1, |(newest, _)| newest + 1);
     let snapshot = earlier.join(number.to_string());
     fs::create_folder(&snapshot)?;
     if let Some(rows) = &mut run.rows {
-        let (games, copy) = (RowsFile::path(&run.folder), snapshot.join(GAMES));
+        let games = RowsFile::path(&run.folder);
+        let copy = snapshot.join(GAMES);
         let copy_whole =
             |_| fs::replace_with(&copy, |to| std::io::copy(&mut std::fs::File::open(&games)?, to).map(drop));
         std::fs::hard_link(&games, &copy).or_else(copy_whole).map_err(|cause| Error::io("write", &copy, cause))?;
         rows.is_closed = false;
     }
     run.checkpoint.write(&snapshot)?;
-    // Last, for it is the manifest that makes a folder count.
+    // The manifest is written last, because a snapshot without one is ignored.
     run.manifest.clone().unfinished().write(&snapshot)?;
-    [&earlier, &run.folder].into_iter().try_for_each(|folder| fs::sync_folder(folder))?;
+    fs::sync_folder(&earlier)?;
+    fs::sync_folder(&run.folder)?;
     run.folder = snapshot;
     Ok(())
 }
@@ -81,7 +89,7 @@ pub(super) fn folders(folder: &Path) -> Vec<(u64, PathBuf)> {
     folders
 }
 
-/// The tallies go first: rows without them can be read, but not the other way round.
+/// Removes the tallies and then the rows. After a crash, rows can be tallied again, but tallies cannot give rows.
 fn remove_games(folder: &Path) -> Result<()> {
     for name in [CHECKPOINT, GAMES, OPEN_GAMES] {
         fs::remove_file(&folder.join(name))?;

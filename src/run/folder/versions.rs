@@ -6,9 +6,9 @@ use super::files::{LOCK, MANIFEST};
 use crate::base::error::Result;
 use crate::base::fs::{self, file_word};
 
-/// A run for each policy that has met its version before.
+/// The folder of the runs in which an edited policy plays against its previous version, one run for each policy.
 const HEAD_TO_HEADS: &str = "versus";
-/// With the columns of `comparisons.csv`.
+/// The verdicts of those runs, with the columns of `comparisons.csv`.
 const VERDICTS: &str = "versus.csv";
 
 pub(crate) fn name(number: u64) -> String {

@@ -16,38 +16,36 @@ use crate::base::error::{Error, Result};
 use crate::base::fs;
 use crate::engine::{Batch, Digester, Sink};
 use crate::plan::{Slot, SuiteId};
-use crate::run::RowFormat;
-use crate::run::{Tallying, Task};
-use crate::stats::Scores;
-use crate::stats::Until;
+use crate::run::{RowFormat, Tallying, Task};
+use crate::stats::{Scores, Until};
 
-/// The pause between checkpoints doubles from the first to the last, so that a run that is soon killed still gains.
+/// The pause between checkpoints starts short and doubles, so that even a run that is soon killed stores some games.
 const FIRST_PAUSE: Duration = Duration::from_millis(10);
 const LONGEST_PAUSE: Duration = Duration::from_secs(1);
 
 pub(crate) struct Writer<'a, T: Task> {
     /// What the next save will say.
     pub checkpoint: Checkpoint<T>,
-    /// By suite, the games before which the stopping rule may not end it, since they were stored already.
+    /// By suite, how many games were stored already. The stopping rule may not end the suite with fewer.
     pub least_games: Vec<u64>,
-    /// By suite, the most games that are still to be played, and in all, those that have been. Each policy's counts as one.
+    /// By suite, the most games that are still to be played. Each policy's game counts as one.
     pub games_to_play: Vec<u64>,
+    /// The games that have been played so far, counted in the same way.
     pub played: u64,
     progress: &'a dyn Progress,
     lock: FolderLock,
     manifest: Manifest,
     /// `None` where games are not kept.
     rows: Option<Arc<Handle>>,
-
-    /// Waiting for the disk is left to a thread of its own.
+    /// The thread that is saving a checkpoint, so that play never waits for the disk.
     saving: Option<JoinHandle<Result<()>>>,
-    has_news: bool,
+    has_unsaved_results: bool,
     pause: Duration,
     last_save: Instant,
 }
 
 impl<'a, T: Task> Writer<'a, T> {
-    /// For a folder that has begun with this manifest, and holds the rows of this checkpoint.
+    /// Opens a folder that already has this manifest and the rows that this checkpoint counts.
     pub fn open(
         lock: &FolderLock,
         manifest: &Manifest,
@@ -70,7 +68,7 @@ impl<'a, T: Task> Writer<'a, T> {
             played: 0,
             progress,
             saving: None,
-            has_news: false,
+            has_unsaved_results: false,
             pause: FIRST_PAUSE,
             last_save: Instant::now(),
         };
@@ -91,14 +89,16 @@ impl<'a, T: Task> Writer<'a, T> {
         Ok(())
     }
 
-    fn note_news(&mut self) {
-        self.has_news = true;
+    fn mark_unsaved(&mut self) {
+        self.has_unsaved_results = true;
         self.checkpoint.merged = false;
     }
 
-    /// The work of putting the checkpoint on disk as it is now.
-    fn save(&self) -> impl FnOnce() -> Result<()> + use<T> {
-        let (checkpoint, lock, rows) = (self.checkpoint.clone(), self.lock.clone(), self.rows.clone());
+    /// Returns a job that saves the checkpoint as it is now. The job can run on another thread.
+    fn save_job(&self) -> impl FnOnce() -> Result<()> + use<T> {
+        let checkpoint = self.checkpoint.clone();
+        let lock = self.lock.clone();
+        let rows = self.rows.clone();
         move || {
             if let Some(rows) = rows {
                 // The rows first: after a power cut, the checkpoint must not count any that never reached the disk.
@@ -115,11 +115,13 @@ impl<'a, T: Task> Writer<'a, T> {
 
     /// Saves what the disk has room for, and leaves `games.csv` with just the rows that the checkpoint counts.
     pub fn close(mut self) -> Result<StoredRun<T>> {
-        let saved = self.await_save().and_then(|()| self.save()());
-        let (folder, mut length) = (self.lock.folder()?, self.checkpoint.games_bytes);
+        let saved = self.await_save().and_then(|()| self.save_job()());
+        let folder = self.lock.folder()?;
+        let mut length = self.checkpoint.games_bytes;
         let rows = self.rows.is_some().then_some(RowsFile { length, is_closed: true });
         if let Some(file) = self.rows.take() {
-            let (open, closed) = (folder.join(OPEN_GAMES), folder.join(GAMES));
+            let open = folder.join(OPEN_GAMES);
+            let closed = folder.join(GAMES);
             check_in_place(&file, &self.lock)?;
             if let Err(error) = &saved {
                 // A save can fail after its file is in place, so only that file knows which rows count.
@@ -135,8 +137,9 @@ impl<'a, T: Task> Writer<'a, T> {
             }
             fs::sync_folder(folder)?;
         }
-        let (folder, manifest) = (folder.to_owned(), self.manifest);
-        saved.map(|()| StoredRun { folder, manifest, checkpoint: self.checkpoint, rows, is_pristine: true })
+        saved?;
+        let Self { manifest, checkpoint, .. } = self;
+        Ok(StoredRun { folder: folder.to_owned(), manifest, checkpoint, rows, is_pristine: true })
     }
 }
 
@@ -165,7 +168,7 @@ impl<T: Task> Sink<T::Result> for Writer<'_, T> {
         let suite = &mut self.checkpoint.suites[batch.suite];
         suite.tally.merge(&tally);
         suite.early = suite.early.split_off(&(suite.tally.games(), Slot(0)));
-        self.note_news();
+        self.mark_unsaved();
         let played: u64 = batch.played.iter().sum();
         self.played += played;
         if let Some(left) = self.games_to_play.get_mut(batch.suite.0) {
@@ -205,7 +208,7 @@ impl<T: Task> Sink<T::Result> for Writer<'_, T> {
 
     fn keep_early(&mut self, suite: SuiteId, index: u64, slot: Slot, result: &T::Result, time: Duration) {
         self.checkpoint.suites[suite].early.insert((index, slot), (result.clone(), time));
-        self.note_news();
+        self.mark_unsaved();
     }
 
     /// Starts a checkpoint if one is due.
@@ -217,8 +220,9 @@ impl<T: Task> Sink<T::Result> for Writer<'_, T> {
         if self.last_save.elapsed() >= self.pause {
             self.lock.folder()?;
             self.last_save = Instant::now();
-            if std::mem::take(&mut self.has_news) {
-                (self.saving, self.pause) = (Some(thread::spawn(self.save())), LONGEST_PAUSE.min(2 * self.pause));
+            if std::mem::take(&mut self.has_unsaved_results) {
+                self.saving = Some(thread::spawn(self.save_job()));
+                self.pause = LONGEST_PAUSE.min(2 * self.pause);
             }
         }
         Ok(())
@@ -238,18 +242,18 @@ fn open_rows(folder: &Path, length: u64) -> Result<Handle> {
         Handle::from_file(file)
     };
     let rows = reopen().map_err(|cause| Error::io("write", &open, cause))?;
-    // Rows that are torn must never be found under the name that says they are whole.
+    // The rename must reach the disk before any new row, or a power cut could leave half a row in `games.csv`.
     fs::sync_folder(folder).map(|()| rows)
 }
 
 /// Fails if the rows are going to a file that is no longer the folder's.
 fn check_in_place(rows: &Handle, lock: &FolderLock) -> Result<()> {
     let path = lock.folder()?.join(OPEN_GAMES);
-    match Handle::from_path(&path).is_ok_and(|now| now == *rows) {
-        true => Ok(()),
-        false => Err(Error::failed(format!(
-            "{} was removed or replaced during the run; put it back, or start again with `--fresh`",
-            path.display()
-        ))),
+    if Handle::from_path(&path).is_ok_and(|now| now == *rows) {
+        return Ok(());
     }
+    Err(Error::failed(format!(
+        "{} was removed or replaced during the run; put it back, or start again with `--fresh`",
+        path.display()
+    )))
 }

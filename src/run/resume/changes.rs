@@ -11,7 +11,8 @@ use crate::run::Task;
 use crate::run::folder::{Inventory, Manifest, StoredRun};
 use crate::stats::Scores;
 
-/// Refuses to mix the run's games with those of a different experiment. The remedies depend on whether it `is_lab_run`.
+/// Refuses to mix the run's games with those of a different experiment.
+/// With `is_lab_run`, the error also suggests `--reuse` and `--fresh`, which other commands lack.
 pub(crate) fn refuse_changes<T: Task>(manifest: &Manifest, run: &StoredRun<T>, is_lab_run: bool) -> Result<()> {
     let mut changes = diff::changes(&manifest.experiment, run.plan());
     if manifest.shard != run.manifest.shard {
@@ -70,7 +71,9 @@ pub(crate) fn keep_stored_games<T: Task>(manifest: &mut Manifest, folder: &Inven
         0 => String::new(),
         others => format!(" The same goes for {}.", counted(others, "other suite")),
     };
-    let (name, stored, asked) = (quoted(&suite.name), grouped(suite.games), grouped(asked));
+    let name = quoted(&suite.name);
+    let stored = grouped(suite.games);
+    let asked = grouped(asked);
     let mut note = format!(
         "Suite {name} has {stored} games already, more than the {asked} asked for, and keeps them all.{others}"
     );
@@ -82,18 +85,23 @@ pub(crate) fn keep_stored_games<T: Task>(manifest: &mut Manifest, folder: &Inven
     Some(kept_until.map_or(note.clone(), |until| format!("{until} {note}")))
 }
 
-/// Keeps the stored `until` in an experiment that has none, until that asks for more games of every suite, and says so.
-/// Fixed-size statistics would be wrong for games that were stopped on their own results.
+/// Carries the stored `until` over to an experiment that has none, and returns a note if it did. Only asking for more
+/// games of every suite drops it, since fixed-size statistics are wrong for a sample that the stopping rule ended.
 fn keep_until<T: Task>(plan: &mut Plan, run: &StoredRun<T>) -> Option<String> {
     let stored = &run.plan().question;
-    let until = stored.until.filter(|_| plan.question.until.is_none())?;
+    if plan.question.until.is_some() {
+        return None;
+    }
+    let until = stored.until?;
     let mut suites = plan.suites.iter().zip(PlanMapping::between(plan, run.plan()).suites);
     let has_enough = suites.any(|(suite, old)| old.is_some_and(|old| run.tally(old).games() >= suite.games));
-    has_enough.then(|| {
-        (plan.question.until, plan.question.margin) = (Some(until), plan.question.margin.or(stored.margin));
-        format!(
-            "The stored games were played until `{}`, and that still holds; to end it, give every suite more games than it has.",
-            until.name()
-        )
-    })
+    if !has_enough {
+        return None;
+    }
+    plan.question.until = Some(until);
+    plan.question.margin = plan.question.margin.or(stored.margin);
+    Some(format!(
+        "The stored games were played until `{}`, and that still holds; to end it, give every suite more games than it has.",
+        until.name()
+    ))
 }

@@ -2,16 +2,15 @@
 //!
 //! [`decide`] compares an experiment with what its folder holds, and with any reused run or merged shards. The
 //! [`WorkPlan`] that it returns says what is kept, copied and played, and [`WorkPlan::look_up`] says whose result of a
-//! game counts. Resuming, growing, reusing, retrying and merging all take this one path: a merge is a run that only copies.
+//! game counts. Resuming, growing, reusing, retrying and merging all take this one path: a merge only copies.
 
 mod changes;
 mod precedence;
 mod rows;
 mod shards;
 mod source;
-mod work;
-
 mod view;
+mod work;
 
 pub(crate) use changes::{keep_stored_games, refusal, refuse_changes};
 pub(crate) use rows::{FileRows, Rows};

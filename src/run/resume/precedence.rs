@@ -29,14 +29,14 @@ impl<T: Task> WorkPlan<T> {
             return Ok(());
         }
         let game = self.manifest.share().game(index, self.plan().suites[suite].repeats);
-        let sources = 0..self.sources_from(Origin::Shard(0));
+        let sources = 0..self.first_source_of(Origin::Shard(0));
         if self.mends_failures {
             self.take_first(sources.clone(), rows, (suite, game), false, results)?;
         }
         self.take_first(sources, rows, (suite, game), !self.retry_failed, results)?;
 
         let Some(owner) = self.merge.as_ref().map(|games| games[suite].owner(game).number) else { return Ok(()) };
-        let owner = self.sources_from(Origin::Shard(owner))..self.sources_from(Origin::Shard(owner + 1));
+        let owner = self.first_source_of(Origin::Shard(owner))..self.first_source_of(Origin::Shard(owner + 1));
         let mut in_shard = vec![None; results.len()];
         self.take_first(owner, rows, (suite, game), true, &mut in_shard)?;
         for (ours, theirs) in results.iter_mut().zip(in_shard) {
@@ -53,7 +53,8 @@ impl<T: Task> WorkPlan<T> {
         Ok(())
     }
 
-    fn sources_from(&self, origin: Origin) -> usize {
+    /// The position at which the sources of this origin begin, or would begin.
+    fn first_source_of(&self, origin: Origin) -> usize {
         self.sources.partition_point(|source| source.origin < origin)
     }
 
@@ -67,10 +68,10 @@ impl<T: Task> WorkPlan<T> {
         results: &mut [Option<Timed<T::Result>>],
     ) -> Result<()> {
         for (number, source) in sources.clone().zip(&self.sources[sources]) {
-            let has_rows = source.run.plan().keep_games && results.contains(&None);
-            let Some(link) = source.suites[suite].as_ref().filter(|link| has_rows && link.games.contains(game)) else {
+            let Some(link) = &source.suites[suite] else { continue };
+            if !source.run.plan().keep_games || !results.contains(&None) || !link.games.contains(game) {
                 continue;
-            };
+            }
             let row = rows.game(number, &source.run, link.suite, game)?;
             for (result, stored) in results.iter_mut().zip(&link.slots).filter(|(result, _)| result.is_none()) {
                 if let Some(stored) = *stored

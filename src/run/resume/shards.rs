@@ -12,16 +12,16 @@ use crate::stats::{MOST_PAIRED, Scores};
 pub(crate) struct Shards<T: Task> {
     /// In the order of their numbers. There is at least one.
     pub runs: Vec<RunView<T>>,
-    /// Of the whole experiment.
+    /// The manifest of the whole experiment.
     pub manifest: Manifest,
 }
 
 /// Games that a bot played one way in a merged folder, and another way in a shard.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Conflicts {
-    /// The folder's result stays.
+    /// Games for which the folder's result stays.
     pub kept: u64,
-    /// The folder's was a failure, and the shard's is not.
+    /// Games that the folder had failed, and for which the shard's result replaces that.
     pub mended: u64,
 }
 
@@ -45,7 +45,8 @@ impl<T: Task> Shards<T> {
             }
         }
         if let Some([one, other]) = runs.array_windows().find(|[a, b]| shard_of(a) == shard_of(b)) {
-            let (shard, one, other) = (shard_of(one), one.folder().display(), other.folder().display());
+            let shard = shard_of(one);
+            let [one, other] = [one, other].map(|run| run.folder().display());
             return Err(Error::input(format!("shard {shard} is repeated, in {one} and in {other}; name it once")));
         }
         Ok(Self { runs, manifest })
@@ -55,7 +56,7 @@ impl<T: Task> Shards<T> {
     pub fn shortfall(&self) -> Option<String> {
         let plan = &self.manifest.experiment;
         let is_missing =
-            |shard: &Shard| self.runs.binary_search_by_key(&shard.number, |it| shard_of(it).number).is_err();
+            |shard: &Shard| self.runs.binary_search_by_key(&shard.number, |run| shard_of(run).number).is_err();
         let missing = Shard::all(shard_of(&self.runs[0]).of).filter(is_missing).map(|shard| shard.to_string());
         let unfinished = self.runs.iter().filter_map(|run| {
             let shard = shard_of(run);
@@ -71,7 +72,7 @@ impl<T: Task> Shards<T> {
         parts.into_iter().filter_map(listed).reduce(|one, other| format!("{one}; {other}"))
     }
 
-    /// The shard that was asked for more games than another, and the most that it plays of a suite.
+    /// If the shards were asked for different numbers of games: the shard that was asked for the most, and that number.
     pub fn longest(&self) -> Option<(Shard, u64)> {
         let games = |run: &RunView<T>| Vec::from_iter(run.plan().suites.iter().map(|suite| suite.games));
         let longest = self.runs.iter().max_by_key(|run| games(run).into_iter().max())?;
@@ -88,7 +89,9 @@ impl<T: Task> Shards<T> {
 
     /// Refuses a folder that would lose a game if the shards were merged into it.
     pub(super) fn check_destination(&self, own: &Inventory<T>) -> Result<()> {
-        let (folder, plan, games) = (own.folder.display(), &self.manifest.experiment, self.games());
+        let folder = own.folder.display();
+        let plan = &self.manifest.experiment;
+        let games = self.games();
         if let Some(shard) = own.runs.first().and_then(|run| run.manifest.shard) {
             return Err(Error::input(format!("{folder} holds shard {shard}; choose another `--out`")));
         }
@@ -120,16 +123,17 @@ pub(crate) fn refuse_unmergeable_tallies<T: Task>(own: &Inventory<T>) -> Result<
     let is_unmergeable = |run: &StoredRun<T>| {
         run.has_games() && !run.plan().keep_games && run.plan().has_bot() && !run.checkpoint.merged
     };
-    match own.runs.iter().any(is_unmergeable) {
-        true => Err(Error::input(format!(
-            "{} holds games that a bot played there; keeping them in a merge needs single games, \
-             and it has `keep_games = false`; choose another `--out`",
-            own.folder.display()
-        ))),
-        false => Ok(()),
+    if !own.runs.iter().any(is_unmergeable) {
+        return Ok(());
     }
+    Err(Error::input(format!(
+        "{} holds games that a bot played there; keeping them in a merge needs single games, \
+         and it has `keep_games = false`; choose another `--out`",
+        own.folder.display()
+    )))
 }
 
+/// Refuses a shard that is not of the same experiment as the `first`.
 fn refuse_foreign<T: Task>(run: &RunView<T>, first: &RunView<T>) -> Result<()> {
     let share = shard_of(run);
     let first_share = shard_of(first);
@@ -139,7 +143,7 @@ fn refuse_foreign<T: Task>(run: &RunView<T>, first: &RunView<T>) -> Result<()> {
         changes.push(format!("it is one of {} shards, not of {}", share.of, first_share.of));
     }
     let [was, now] = [first, run].map(|run| &run.plan().baseline);
-    // So many policies are paired with the baseline alone, and these shards would have no pairs in common.
+    // A tally of this many policies pairs them only with the baseline, so these shards would share no pairs.
     if was != now && plan.suite_ids().any(|suite| plan.players(suite).len() > MOST_PAIRED) {
         changes.push(format!("`baseline` was {} and is now {}", quoted(was), quoted(now)));
     }

@@ -11,20 +11,20 @@ use crate::run::folder::{Manifest, StoredRun};
 use crate::run::{GameResult, Ruling, Tallying, Task, UNKNOWN_TIME};
 use crate::stats::Scores;
 
-/// In order of precedence.
+/// Where a source of games comes from. An earlier variant takes precedence over a later one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Origin {
     /// The folder's run, or one of its snapshots.
     Own,
     Reused,
-    /// By its number.
+    /// The shard with this number.
     Shard(u64),
 }
 
-/// A stored run, and whose games of it each policy of the experiment may take.
+/// A stored run that offers its games to an experiment.
 pub(crate) struct Donor<T: Task> {
     pub run: StoredRun<T>,
-    /// For each policy of the experiment, the one of the run.
+    /// For each policy of the experiment, the stored policy whose games it may take.
     pub policies: Vec<Option<PolicyId>>,
     /// The run's policies whose failed games are not taken, since the edit that followed may have mended them.
     without_failures: BTreeSet<PolicyId>,
@@ -51,14 +51,15 @@ impl<T: Task> Donor<T> {
     }
 }
 
+/// A donor whose suites and slots have been matched with those of the experiment.
 pub(crate) struct Source<T: Task> {
     pub origin: Origin,
     pub run: StoredRun<T>,
-    /// For each policy of the experiment, the one of the run.
+    /// For each policy of the experiment, the stored policy whose games it may take.
     pub policies: Vec<Option<PolicyId>>,
-    /// For each suite of the experiment.
+    /// For each suite of the experiment, where the run has games for it, if it has any.
     pub(super) suites: Vec<Option<SuiteLink>>,
-    /// The experiment's, where the run had another.
+    /// The experiment's `max_queries`, if the run was played with a different one.
     new_cap: Option<u64>,
     wants_luck: bool,
 }
@@ -69,7 +70,7 @@ pub(super) struct SuiteLink {
     pub games: GameSet,
     /// For each slot of the experiment, the stored one.
     pub slots: Vec<Option<Slot>>,
-    /// By stored slot. Time is stored for all games together, so each gets a share for each step and one for its start.
+    /// By stored slot. Only the total time is stored, so a game's time is estimated as this times (its steps + 1).
     seconds_a_step: Vec<Option<f64>>,
     /// By stored slot, whether failed games are taken.
     gives_failures: Vec<bool>,
@@ -81,7 +82,7 @@ impl<T: Task> Source<T> {
         let plan = &manifest.experiment;
         let old = run.plan();
         let mapping = PlanMapping { policies, ..PlanMapping::between(plan, old) };
-        let fits = misfit(&run, manifest).is_none();
+        let fits = incompatibility(&run, manifest).is_none();
         let new_cap = (plan.max_queries != old.max_queries).then_some(plan.max_queries);
         // Under another cap only the wins that fit can be copied. That is harmless for a policy that repeats itself.
         // A bot may not, and would get a second try at just its bad games.
@@ -110,9 +111,10 @@ impl<T: Task> Source<T> {
         self.suites.iter().any(Option::is_some)
     }
 
-    pub(super) fn why_useless(&self, manifest: &Manifest) -> Option<&'static str> {
+    pub(super) fn why_no_games(&self, manifest: &Manifest) -> Option<&'static str> {
         (!self.gives_games()).then(|| {
-            misfit(&self.run, manifest).unwrap_or("it has none of these policies on the same boards and limits")
+            incompatibility(&self.run, manifest)
+                .unwrap_or("it has none of these policies on the same boards and limits")
         })
     }
 
@@ -140,7 +142,10 @@ impl<T: Task> Source<T> {
 
     /// How many of one slot's first games it is certain to give.
     pub(super) fn sure_games(&self, manifest: &Manifest, suite: SuiteId, slot: Slot, retry_failed: bool) -> u64 {
-        let Some((link, stored)) = self.stored(suite, slot).filter(|_| self.new_cap.is_none()) else { return 0 };
+        if self.new_cap.is_some() {
+            return 0;
+        }
+        let Some((link, stored)) = self.stored(suite, slot) else { return 0 };
         let failed =
             if retry_failed || !link.gives_failures[stored] { self.run.tally(link.suite).failed(stored.0) } else { 0 };
         link.games.prefix_of(manifest.share()).min(manifest.games(suite)).saturating_sub(failed)
@@ -159,7 +164,8 @@ impl<T: Task> Source<T> {
     }
 }
 
-fn misfit<T: Task>(run: &StoredRun<T>, manifest: &Manifest) -> Option<&'static str> {
+/// Why none of the run's games can be used, whatever its suites and policies are.
+fn incompatibility<T: Task>(run: &StoredRun<T>, manifest: &Manifest) -> Option<&'static str> {
     if run.plan().seed != manifest.experiment.seed {
         Some("its seed is different")
     } else if manifest.luck.is_some() && manifest.luck_revision() != run.manifest.luck_revision() {

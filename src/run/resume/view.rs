@@ -2,8 +2,7 @@
 
 use std::path::Path;
 
-use super::FileRows;
-use super::Rows;
+use super::{FileRows, Rows};
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::plan::diff::PlanMapping;
@@ -25,7 +24,7 @@ struct SuiteView<T: Task> {
     /// The policies that it has there, and their slots there.
     players: Vec<PolicyId>,
     slots: Vec<Slot>,
-    /// Of just those policies.
+    /// The tally of just those policies.
     tally: T::Tally,
 }
 
@@ -34,8 +33,8 @@ impl<T: Task> RunView<T> {
         Inventory::read(folder).map(|inventory| Self::new(inventory, needs))
     }
 
-    /// Takes each suite from where it has the most games. That leaves out policies that were added since and have yet
-    /// to catch up, but never one that the reader `needs`.
+    /// Reads each suite from the run or snapshot that has the most games of it. A snapshot lacks the policies that
+    /// were added after it was taken, so it is skipped if the reader `needs` one of those.
     pub fn new(inventory: Inventory<T>, needs: impl Fn(&PolicySpec) -> bool) -> Self {
         let plan = inventory.runs[0].plan();
         let own = |suite: SuiteId| {
@@ -54,7 +53,8 @@ impl<T: Task> RunView<T> {
                 }
                 let tally = snapshot.tally(suite).select(&Vec::from_iter(slots.iter().map(|slot| slot.0)));
                 let serves = |policy: PolicyId| {
-                    let (spec, slot) = (&plan.policies[policy], players.binary_search(&policy));
+                    let spec = &plan.policies[policy];
+                    let slot = players.binary_search(&policy);
                     !needs(spec) || slot.is_ok_and(|slot| spec.name != plan.baseline || tally.has_pairs_with(slot))
                 };
                 if plan.players(id).into_iter().all(serves) {
@@ -94,13 +94,13 @@ impl<T: Task> RunView<T> {
         &self.suites[suite].players
     }
 
-    /// The suite's policies that are left out, as they have yet to catch up.
+    /// The suite's policies that are left out, because they were added later and have fewer games than the others.
     pub fn laggards(&self, suite: SuiteId) -> Vec<PolicyId> {
         let is_left_out = |policy: &PolicyId| self.players(suite).binary_search(policy).is_err();
         self.plan().players(suite).into_iter().filter(is_left_out).collect()
     }
 
-    /// Each policy's game counts as one.
+    /// The number of stored games, in which each policy's game counts as one.
     pub fn games_stored(&self) -> u64 {
         self.plan().suite_ids().map(|suite| self.tally(suite).games() * self.players(suite).len() as u64).sum()
     }
@@ -174,11 +174,12 @@ pub(crate) struct ViewRows<'a, T: Task> {
 }
 
 impl<T: Task> ViewRows<'_, T> {
-    /// One of `RunView::games`.
+    /// Reads a game, which must be one of `RunView::games`.
     pub fn game(&mut self, suite: SuiteId, game: u64) -> Result<&GameRow<T>> {
         let view = &self.view.suites[suite];
         let stored = self.files.game(view.run, &self.view.inventory.runs[view.run], view.suite, game)?;
-        (self.row.suite, self.row.game) = (suite, game);
+        self.row.suite = suite;
+        self.row.game = game;
         self.row.played.clear();
         self.row.played.extend(view.slots.iter().map(|&slot| stored[slot].clone()));
         Ok(&self.row)

@@ -16,13 +16,12 @@ use crate::run::{GameResult, Tallying, Task};
 use crate::stats::Scores;
 
 /// The other folders that games may come from.
-
 pub(crate) enum Donors<T: Task> {
     None,
     Reused(Vec<Donor<T>>),
     /// Other runs of the same policies under `--next`. A game that is mended there is mended here too.
     Versions(Vec<Donor<T>>),
-    /// Nothing is played then.
+    /// The shards of a merge, which only copies games and plays none.
     Merged(Box<Shards<T>>),
 }
 
@@ -33,7 +32,7 @@ pub(crate) struct WorkPlan<T: Task> {
     pub start: Start,
     /// What the folder holds once it has begun.
     pub checkpoint: Checkpoint<T>,
-    /// In order of precedence.
+    /// The runs that games are taken from, in order of precedence.
     pub sources: Vec<Source<T>>,
     /// By suite, the games that a merge copies.
     pub merge: Option<Vec<GameSet>>,
@@ -44,7 +43,7 @@ pub(crate) struct WorkPlan<T: Task> {
     pub missing: Vec<Vec<u64>>,
     /// The policies that play stored games again, because those are only tallied and have to be paired anew.
     pub replays: BTreeSet<PolicyId>,
-    /// Where the work is not quite what was asked for.
+    /// Notes that tell the user where the work differs from what was asked for.
     pub notes: Vec<String>,
     pub warnings: Vec<String>,
 }
@@ -59,8 +58,10 @@ pub(crate) fn decide<T: Task>(
     let mut notes = Vec::new();
     let mends_failures = matches!(&donors, Donors::Versions(donors) if !donors.is_empty())
         && own.runs.iter().any(|run| run.failed_games() > 0);
-    // Only stored games that were asked the same question can say where a suite stops.
-    manifest.experiment.suites.iter_mut().for_each(|suite| suite.stopped_at = None);
+    // Early stops are forgotten here. `keep_stored_games` restores them if the stopping rule is unchanged.
+    for suite in &mut manifest.experiment.suites {
+        suite.stopped_at = None;
+    }
     match &donors {
         Donors::Merged(shards) => shards.check_destination(&own)?,
         // A run without a single game has nothing to lose.
@@ -72,9 +73,11 @@ pub(crate) fn decide<T: Task>(
             plan.question
                 .check(plan.max_queries, plan.comparisons())
                 .map_err(|(_, problem)| Error::input(problem).within(own.folder.display()))?;
-            // Other results may settle a suite elsewhere.
+            // Replacing failed games changes the results, so a suite may now stop at another game.
             if retry_failed || mends_failures {
-                manifest.experiment.suites.iter_mut().for_each(|suite| suite.stopped_at = None);
+                for suite in &mut manifest.experiment.suites {
+                    suite.stopped_at = None;
+                }
             }
         }
     }
@@ -103,7 +106,9 @@ pub(crate) fn decide<T: Task>(
         Donors::Versions(donors) => work.add_sources(Origin::Reused, donors),
         Donors::Merged(shards) => return Ok(work.merging(*shards)),
     }
-    work.plan().suite_ids().for_each(|suite| work.count_missing(suite));
+    for suite in work.plan().suite_ids() {
+        work.count_missing(suite);
+    }
     work.refuse_what_needs_rows()?;
     work.manifest.lab_version = match work.sources.first() {
         Some(source) if work.games_to_play() == 0 => source.run.manifest.lab_version.clone(),
@@ -124,10 +129,8 @@ impl<T: Task> WorkPlan<T> {
     /// Each suite and policy that may have games to play.
     pub fn pending(&self) -> impl Iterator<Item = (SuiteId, PolicyId)> {
         self.plan().suite_ids().flat_map(move |suite| {
-            self.plan()
-                .slots(suite)
-                .filter(move |&(slot, _)| self.missing[suite][slot] > 0)
-                .map(move |it| (suite, it.1))
+            let pending = self.plan().slots(suite).filter(move |&(slot, _)| self.missing[suite][slot] > 0);
+            pending.map(move |(_, policy)| (suite, policy))
         })
     }
 
@@ -135,7 +138,7 @@ impl<T: Task> WorkPlan<T> {
         self.pending().map(|(_, policy)| policy).collect()
     }
 
-    /// Gets ready the policies that have games to play, and refuses at once any that could not. `plan` is the work's own.
+    /// Prepares the policies that have games to play, and fails at once if one cannot. `plan` must be `self.plan()`.
     pub fn players<'a>(&self, task: &T, plan: &'a Plan) -> Result<Box<dyn Players<Result = T::Result> + 'a>> {
         if let Some(stored) = &self.manifest.luck
             && self.games_to_play() > 0
@@ -148,8 +151,8 @@ impl<T: Task> WorkPlan<T> {
             )));
         }
         let replayed = Vec::from_iter(self.pending().filter(|(_, policy)| self.replays.contains(policy)));
-        let wish = "pairing a new policy or baseline with one that cannot play again";
-        task.players(plan, &replayed).map_err(|error| error.within(self.needs_rows(wish)))?;
+        let action = "pairing a new policy or baseline with one that cannot play again";
+        task.players(plan, &replayed).map_err(|error| error.within(self.needs_rows(action)))?;
         task.players(plan, &Vec::from_iter(self.pending()))
     }
 
@@ -168,10 +171,11 @@ impl<T: Task> WorkPlan<T> {
         self.sources.iter().filter(|source| source.origin == Origin::Own)
     }
 
-    /// Whether a snapshot still has games that a later checkpoint of the folder has not.
+    /// Whether a snapshot holds games that the folder's `checkpoint` does not count yet.
     pub fn still_needs(&self, snapshot: &Source<T>, checkpoint: &Checkpoint<T>) -> bool {
         let has_more = |suite: SuiteId| {
-            let (repeats, link) = (self.plan().suites[suite].repeats, snapshot.suites[suite].as_ref());
+            let repeats = self.plan().suites[suite].repeats;
+            let link = snapshot.suites[suite].as_ref();
             link.is_some_and(|link| self.manifest.share().count(link.games.end(), repeats) > checkpoint.games(suite))
         };
         // A merge has been checked to bring every game that the folder had.
@@ -187,16 +191,17 @@ impl<T: Task> WorkPlan<T> {
     pub fn games_after(&self, suite: SuiteId, stored: u64) -> Box<dyn Iterator<Item = u64> + '_> {
         match &self.merge {
             Some(merge) => Box::new(merge[suite].iter().skip(stored as usize)),
-            // Only the engine can look at games, and it has yet to see any beyond these.
+            // The stopping rule has not seen the games beyond the folder's own, and only the engine applies it.
             None if self.plan().question.until.is_some() => Box::new(stored..self.stored_games(suite)),
             None => Box::new(stored..self.manifest.games(suite)),
         }
     }
 
-    /// For a run that has been stopped at this checkpoint: only the folder's own games are left to copy, failed or not.
+    /// Cuts the work of an interrupted run down to copying back the folder's own games, failed ones included.
     pub fn keep_only_own_games(&mut self, checkpoint: Checkpoint<T>) {
         self.sources.retain(|source| source.origin == Origin::Own);
-        (self.checkpoint, self.retry_failed) = (checkpoint, false);
+        self.checkpoint = checkpoint;
+        self.retry_failed = false;
     }
 
     /// Completes the checkpoint of a merge that has copied its games.
@@ -217,7 +222,8 @@ impl<T: Task> WorkPlan<T> {
     /// Decides how the folder starts, and puts into the checkpoint whatever of its games is not copied row by row.
     fn keep_own_games(&mut self, is_merge: bool) {
         let Some(own) = self.sources.first() else { return };
-        let (plan, share) = (&self.manifest.experiment, self.manifest.share());
+        let plan = &self.manifest.experiment;
+        let share = self.manifest.share();
         self.start = if !is_merge && self.only_appends_to(own) { Start::Append } else { Start::Rewrite };
         if self.start == Start::Append {
             self.checkpoint = own.run.checkpoint.clone().grown_to(plan);
@@ -238,8 +244,9 @@ impl<T: Task> WorkPlan<T> {
                 }
                 for ((index, slot), result) in source.early(suite) {
                     let game = share.game(index, plan.suites[suite].repeats);
-                    let has_it =
-                        |newer: &Source<T>| newer.stored(suite, slot).is_some_and(|it| it.0.games.contains(game));
+                    let has_it = |newer: &Source<T>| {
+                        newer.stored(suite, slot).is_some_and(|(link, _)| link.games.contains(game))
+                    };
                     if !self.sources[..age].iter().any(has_it) {
                         progress.early.entry((index, slot)).or_insert(result);
                     }
@@ -254,7 +261,9 @@ impl<T: Task> WorkPlan<T> {
 
     /// Whether the folder's rows and tallies can stay as they are, with all that is new coming after them.
     fn only_appends_to(&self, own: &Source<T>) -> bool {
-        let (plan, old, run) = (self.plan(), own.run.plan(), &own.run);
+        let plan = self.plan();
+        let run = &own.run;
+        let old = run.plan();
         let names = |plan: &Plan, suite| {
             Vec::from_iter(plan.players(suite).into_iter().map(|id| plan.policies[id].name.clone()))
         };
@@ -268,7 +277,7 @@ impl<T: Task> WorkPlan<T> {
                 && plan.baseline_in(suite).is_none_or(|baseline| run.tally(suite).has_pairs_with(baseline.0))
                 && !(plan.keep_games && run.tally(suite).lacks_figures_of(&T::empty_tally(plan, suite)))
         };
-        // The rule's earlier looks are made again as the rows are copied.
+        // A changed stopping rule has to look at the stored games again, which it does as a rewrite copies them.
         let looks_anew = plan.question.until.is_some() && !diff::stops_alike(plan, old);
         let leaves_hole = || {
             let unfinished =
@@ -301,13 +310,14 @@ impl<T: Task> WorkPlan<T> {
             ));
         }
         self.add_sources(Origin::Reused, donors);
-        if let Some(reason) = self.sources[first].why_useless(&self.manifest) {
+        if let Some(reason) = self.sources[first].why_no_games(&self.manifest) {
             self.warnings.push(format!("no game of {} can be reused: {reason}", folder.display()));
         }
     }
 
     fn merging(mut self, shards: Shards<T>) -> Self {
-        // Only a bot's game can go another way in a shard. Rows that came from shards, and were deleted, can come again.
+        // The folder's own rows matter only with a bot, since any other policy plays the same games in the shards.
+        // They are also dropped if they came from shards and were deleted, since the shards supply them again.
         let has_bot = self.plan().has_bot();
         for own in &mut self.sources {
             if !has_bot || (own.run.checkpoint.merged && own.run.has_lost_its_rows()) {
@@ -332,7 +342,8 @@ impl<T: Task> WorkPlan<T> {
     }
 
     fn count_missing(&mut self, suite: SuiteId) {
-        let (manifest, plan) = (&self.manifest, &self.manifest.experiment);
+        let manifest = &self.manifest;
+        let plan = &manifest.experiment;
         // Without rows, a source gives a whole tally or nothing.
         let can_give =
             |source: &&Source<T>| source.run.plan().keep_games || source.whole_tally(manifest, suite).is_some();
@@ -358,27 +369,30 @@ impl<T: Task> WorkPlan<T> {
     /// Refuses retries, gaps and replaying a bot when `keep_games = false`, since those need single rows.
     fn refuse_what_needs_rows(&mut self) -> Result<()> {
         let plan = self.plan();
-        let replayed_bot = self.replays.iter().map(|&policy| &plan.policies[policy]).find(|it| it.bot.is_some());
-        let wish = if plan.keep_games {
+        if plan.keep_games {
             return Ok(());
-        } else if self.own().any(|own| own.run.checkpoint.has_gaps()) {
+        }
+        let replayed_bot = self.replays.iter().map(|&policy| &plan.policies[policy]).find(|spec| spec.bot.is_some());
+        let action = if self.own().any(|own| own.run.checkpoint.has_gaps()) {
             "playing on from a partial merge".to_owned()
         } else if self.retry_failed && self.own().any(|own| own.run.failed_games() > 0) {
             "`--retry-failed`".to_owned()
         } else if let Some(bot) = replayed_bot {
             format!("pairing a new policy or baseline with the bot {}, which may not repeat itself,", quoted(&bot.name))
         } else {
-            self.notes.extend((!self.replays.is_empty()).then(|| {
-                "With `keep_games = false`, the stored policies play their games again, to be paired anew. \
-                 Their tallies are kept until that is done, and the run cannot grow before."
-                    .to_owned()
-            }));
+            if !self.replays.is_empty() {
+                self.notes.push(
+                    "With `keep_games = false`, the stored policies play their games again, to be paired anew. \
+                     Their tallies are kept until that is done, and the run cannot grow before."
+                        .to_owned(),
+                );
+            }
             return Ok(());
         };
-        Err(Error::input(format!("{}; play into another folder with `--out`", self.needs_rows(&wish))))
+        Err(Error::input(format!("{}; play into another folder with `--out`", self.needs_rows(&action))))
     }
 
-    fn needs_rows(&self, wish: &str) -> String {
-        format!("{wish} needs single games, and {} has `keep_games = false`", self.folder.display())
+    fn needs_rows(&self, action: &str) -> String {
+        format!("{action} needs single games, and {} has `keep_games = false`", self.folder.display())
     }
 }

@@ -10,18 +10,16 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::Destination;
 use super::destination::check_own_games;
+use super::folder::{FolderLock, Inventory, Manifest, SHARDS, SLURM};
 use super::pass::Pass;
 use super::request::refuse_until;
-use super::resume::Donor;
+use super::resume::{self, Donor, Donors, WorkPlan};
+use super::{Destination, StoredRun, Task};
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::base::fs::{self, shell_word};
 use crate::plan::{Plan, PolicySpec, Shard};
-use crate::run::folder::{FolderLock, Inventory, Manifest, SHARDS, SLURM};
-use crate::run::resume::{self, Donors, WorkPlan};
-use crate::run::{StoredRun, Task};
 use slurm::{Job, Live};
 
 const FORMAT: u64 = 1;
@@ -42,8 +40,9 @@ pub(crate) struct Submission<'a, T: Task> {
     manifest: Manifest,
     /// The manifest's plan, with its fingerprints as they are now.
     current: Plan,
-    /// As the user named it, and as compute nodes find it.
+    /// The run folder, as the user named it.
     folder: PathBuf,
+    /// The same folder as an absolute path, for the compute nodes.
     root: PathBuf,
     lab: PathBuf,
     /// What the run folder itself holds.
@@ -90,7 +89,7 @@ impl<'a, T: Task> Submission<'a, T> {
             control,
             current,
             root: std::path::absolute(&folder).map_err(|cause| Error::io("find", &folder, cause))?,
-            lab: crate::base::fs::own_program()?,
+            lab: fs::own_program()?,
             live: slurm::live(&record.jobs)?,
             own,
             due: Vec::new(),
@@ -100,7 +99,7 @@ impl<'a, T: Task> Submission<'a, T> {
             sbatch_arguments,
             record,
         };
-        let is_merged = submission.survey()?;
+        let is_merged = submission.find_due_shards()?;
         let is_merge_queued = submission.live.iter().any(|(_, task)| task.is_none());
         submission.needs_merge = !submission.due.is_empty() || !(is_merged || is_merge_queued);
         if submission.needs_merge {
@@ -110,26 +109,25 @@ impl<'a, T: Task> Submission<'a, T> {
     }
 
     /// Finds the shards that are due, and tells whether the run folder has all that the shards have.
-    fn survey(&mut self) -> Result<bool> {
-        let whole = self
-            .own
-            .runs
-            .first()
-            .filter(|run| run.manifest.complete && is_same_experiment(run.plan(), &self.manifest.experiment));
-        let (mut outdated, mut games) = (Vec::new(), 0);
+    fn find_due_shards(&mut self) -> Result<bool> {
+        let is_finished =
+            |run: &StoredRun<T>, plan: &Plan| run.manifest.complete && is_same_experiment(run.plan(), plan);
+        let whole = self.own.runs.first().filter(|run| is_finished(run, &self.manifest.experiment));
+        let mut outdated = Vec::new();
+        let mut games = 0;
         for shard in Shard::all(self.record.shards) {
             let stored = Inventory::of_destination(&self.shard_folder(shard))?;
             let frozen = stored.runs.first().cloned();
             let work = self.plan_work(shard, stored, Donors::None)?;
             games += work.manifest.games_of_all_policies();
             if self.live.iter().any(|(_, task)| *task == Some(shard.number)) {
-                // Even without a game so far: its task is about to play the experiment that it has.
+                // A queued shard is checked even if it has no games yet, since its task will play its stored manifest.
                 let Some(frozen) = frozen else { continue };
                 resume::refuse_changes(&work.manifest, &frozen, false)?;
-                outdated.extend((!is_same_experiment(frozen.plan(), work.plan())).then_some(shard.number));
-            } else if whole.is_none()
-                && !frozen.is_some_and(|run| run.manifest.complete && is_same_experiment(run.plan(), work.plan()))
-            {
+                if !is_same_experiment(frozen.plan(), work.plan()) {
+                    outdated.push(shard.number);
+                }
+            } else if whole.is_none() && !frozen.is_some_and(|run| is_finished(&run, work.plan())) {
                 if self.due.is_empty() {
                     work.players(self.task, work.plan())?;
                 }
@@ -161,7 +159,9 @@ impl<'a, T: Task> Submission<'a, T> {
     }
 
     fn shard_script(&self) -> String {
-        let (lab, shards, of) = (shell_word(&self.lab), shell_word(self.root.join(SHARDS)), self.record.shards);
+        let lab = shell_word(&self.lab);
+        let shards = shell_word(self.root.join(SHARDS));
+        let of = self.record.shards;
         format!(
             "#!/bin/sh\n# Plays one shard, from the manifest in its folder, on the cores that Slurm has granted.\n\
              exec {lab} run {shards}/\"$SLURM_ARRAY_TASK_ID\"-of-{of} --no-charts\n"
@@ -170,14 +170,15 @@ impl<'a, T: Task> Submission<'a, T> {
 
     fn merge_script(&self) -> String {
         let [lab, root] = [&self.lab, &self.root].map(shell_word);
-        let (shards, of) = (shell_word(self.root.join(SHARDS)), self.record.shards);
+        let shards = shell_word(self.root.join(SHARDS));
+        let of = self.record.shards;
         format!(
             "#!/bin/sh\n# Joins whatever the shards have played, however they ended.\n\
              exec {lab} merge {shards}/*-of-{of} --out {root} --partial\n"
         )
     }
 
-    /// The user's options come after those that they may replace, and before those that they may not.
+    /// The arguments of sbatch. A later option wins, so the user's come after the defaults and before the `fixed` ones.
     fn arguments(&self, script: &str, log: &str, fixed: Vec<String>) -> Vec<OsString> {
         let slurm = self.root.join(SLURM);
         let name = self.root.file_name().unwrap_or_default().to_string_lossy();
@@ -205,20 +206,24 @@ impl<'a, T: Task> Submission<'a, T> {
 
     /// The scripts, and the commands that would queue them.
     pub fn describe(&self) -> String {
+        if !self.needs_merge {
+            return self.nothing_to_submit();
+        }
         let step = |arguments: Vec<OsString>, script: String| {
             let words: Vec<String> = arguments.iter().map(shell_word).collect();
             format!("$ sbatch {}\n{script}\n", words.join(" "))
         };
-        let array = (!self.due.is_empty()).then(|| step(self.array_arguments(), self.shard_script()));
-        let awaited = array.as_ref().map(|_| "ARRAY_JOB_ID".to_owned());
-        let merge = self.needs_merge.then(|| step(self.merge_arguments(awaited), self.merge_script()));
-        if merge.is_none() { self.standing() } else { array.into_iter().chain(merge).collect() }
+        if self.due.is_empty() {
+            return step(self.merge_arguments(None), self.merge_script());
+        }
+        let merge = step(self.merge_arguments(Some("ARRAY_JOB_ID".to_owned())), self.merge_script());
+        step(self.array_arguments(), self.shard_script()) + &merge
     }
 
     /// Queues what is due, and says how to watch it.
     pub fn submit(mut self) -> Result<String> {
         if !self.needs_merge {
-            return Ok(self.standing());
+            return Ok(self.nothing_to_submit());
         }
         if self.has_rows() && !self.due.is_empty() {
             self.own.verify(self.control)?;
@@ -268,10 +273,11 @@ impl<'a, T: Task> Submission<'a, T> {
         fs::write_atomically(&self.root.join(SLURM).join(JOBS), json + "\n").map(|()| job.id)
     }
 
-    fn standing(&self) -> String {
-        match self.live.is_empty() {
-            true => format!("Nothing to submit: every shard is finished and merged into {}\n", self.folder.display()),
-            false => format!("Nothing to submit: what is not finished is queued or running.\n{}", self.how_to_watch()),
+    fn nothing_to_submit(&self) -> String {
+        if self.live.is_empty() {
+            format!("Nothing to submit: every shard is finished and merged into {}\n", self.folder.display())
+        } else {
+            format!("Nothing to submit: what is not finished is queued or running.\n{}", self.how_to_watch())
         }
     }
 
@@ -289,7 +295,7 @@ impl<'a, T: Task> Submission<'a, T> {
     }
 }
 
-/// Leaves the folder's other files aside, since the rule for stored games has judged those.
+/// Compares two plans but for their `folder_files`, which `check_own_games` has already judged.
 fn is_same_experiment(a: &Plan, b: &Plan) -> bool {
     let without_folder_files = |plan: &Plan| {
         let policies = plan.policies.iter().map(|policy| PolicySpec { folder_files: None, ..policy.clone() });
@@ -298,6 +304,7 @@ fn is_same_experiment(a: &Plan, b: &Plan) -> bool {
     without_folder_files(a) == without_folder_files(b)
 }
 
+/// Refuses sbatch options that would interfere with those that the lab sets.
 fn refuse_own_options(sbatch_arguments: &[OsString]) -> Result<()> {
     const ARRAY: &str = "would replace the lab's own job array";
     const NUMBER: &str = "keeps sbatch from telling the job's number, which the lab records";
@@ -308,11 +315,13 @@ fn refuse_own_options(sbatch_arguments: &[OsString]) -> Result<()> {
         // Sbatch takes any beginning of a long option that fits no other.
         let is_long = |option: &str| name.len() >= "--ar".len() && option.starts_with(name);
         let is_short =
-            |letter| word.strip_prefix('-').is_some_and(|it| it.trim_start_matches(SWITCHES).starts_with(letter));
-        let problem = match () {
-            _ if is_short('a') || is_long("--array") || is_long("--wrap") => ARRAY,
-            _ if is_short('Q') || is_long("--quiet") || is_long("--test-only") => NUMBER,
-            _ => continue,
+            |letter| word.strip_prefix('-').is_some_and(|rest| rest.trim_start_matches(SWITCHES).starts_with(letter));
+        let problem = if is_short('a') || is_long("--array") || is_long("--wrap") {
+            ARRAY
+        } else if is_short('Q') || is_long("--quiet") || is_long("--test-only") {
+            NUMBER
+        } else {
+            continue;
         };
         return Err(Error::input(format!("`{word}` {problem}; leave it out")));
     }
@@ -338,7 +347,8 @@ fn read_record(folder: &Path, shards: u64) -> Result<JobsFile> {
     if record.shards == shards {
         return Ok(record);
     }
-    let (folder, earlier) = (folder.display(), record.shards);
+    let folder = folder.display();
+    let earlier = record.shards;
     Err(Error::input(format!(
         "{folder} was submitted with `--shards {earlier}`; keep to that, or choose another `--out`"
     )))

@@ -13,7 +13,7 @@ use crate::base::text::quoted;
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct Job {
     pub id: u64,
-    /// Where it is not the local one.
+    /// The cluster's name, unless it is the local one.
     pub cluster: Option<String>,
 }
 
@@ -21,9 +21,9 @@ pub(super) struct Job {
 pub(super) type Live = (Job, Option<u64>);
 
 pub(super) fn sbatch(arguments: &[OsString]) -> Result<Job> {
-    // A job that submits would hand its own count down, and the new tasks would take that for theirs.
+    // If the lab itself runs in a job, the new tasks would inherit that job's count of CPUs and take it for theirs.
     let answer = ask(Command::new("sbatch").args(arguments).env_remove("SLURM_CPUS_PER_TASK"))?;
-    // Sites have it print notices first.
+    // Some sites make sbatch print notices before the job's number.
     let last = answer.lines().last().unwrap_or_default().trim();
     let (id, cluster) = last.split_once(';').map_or((last, None), |(id, cluster)| (id, Some(cluster.to_owned())));
     let no_id =
@@ -35,7 +35,7 @@ pub(super) fn sbatch(arguments: &[OsString]) -> Result<Job> {
 pub(super) fn most_tasks() -> u64 {
     const DEFAULT_MAX_ARRAY_SIZE: u64 = 1001;
     let answer = Command::new("scontrol").args(["show", "config"]).stdin(Stdio::null()).output();
-    let config = answer.map(|it| String::from_utf8_lossy(&it.stdout).into_owned()).unwrap_or_default();
+    let config = answer.map(|output| String::from_utf8_lossy(&output.stdout).into_owned()).unwrap_or_default();
     let setting = |line: &str| line.strip_prefix("MaxArraySize")?.split_once('=')?.1.trim().parse().ok();
     config.lines().find_map(setting).unwrap_or(DEFAULT_MAX_ARRAY_SIZE).saturating_sub(1)
 }
@@ -44,7 +44,8 @@ pub(super) fn most_tasks() -> u64 {
 pub(super) fn live(jobs: &[Job]) -> Result<Vec<Live>> {
     let mut live = Vec::new();
     for cluster in jobs.iter().map(|job| &job.cluster).collect::<BTreeSet<_>>() {
-        // By user, since `--jobs` fails on a job that Slurm has forgotten. `SQUEUE_*` variables could hide some.
+        // This lists all the user's jobs, since `--jobs` fails on one that Slurm has forgotten.
+        // `SQUEUE_*` variables are removed, since they could filter some out.
         let mut squeue = Command::new("squeue");
         squeue.args(["--me", "--all", "--noheader", "--array", "--format=%F %K"]);
         squeue.args(cluster.iter().map(|name| format!("--clusters={name}")));
@@ -68,12 +69,13 @@ fn ask(command: &mut Command) -> Result<String> {
             "cannot start {name}: {cause}; submit from a machine with Slurm, or use `lab run --shard`"
         ))
     })?;
-    match output.status.success() {
-        true => Ok(String::from_utf8_lossy(&output.stdout).into_owned()),
-        false => {
-            Err(Error::failed(format!("{name} failed ({}); mend what it says above, and submit again", output.status)))
-        }
+    if !output.status.success() {
+        return Err(Error::failed(format!(
+            "{name} failed ({}); mend what it says above, and submit again",
+            output.status
+        )));
     }
+    Ok(String::from_utf8_lossy(&output.stdout).into_owned())
 }
 
 /// Rising numbers as `--array` takes them: `1-3,7`.
