@@ -41,12 +41,16 @@ pub(super) struct Groups {
 }
 
 impl Groups {
-    /// Ranges of a count hold about as many of the `games` each as its ties allow.
+    /// Splits the property's values into ranges that hold about equally many of the `games`.
     pub fn new(property: Property, dealer: Dealer, games: impl Iterator<Item = u64>) -> Self {
         let mut counts = BTreeMap::<usize, u64>::new();
-        games.for_each(|game| *counts.entry(property.of(&dealer.deal(game).maze)).or_default() += 1);
-        let (all, is_few) = (counts.values().sum::<u64>(), counts.len() as u64 <= MOST_RANGES);
-        let (mut ranges, mut before) = (BTreeMap::<u64, [usize; 2]>::new(), 0);
+        for game in games {
+            *counts.entry(property.of(&dealer.deal(game).maze)).or_default() += 1;
+        }
+        let all: u64 = counts.values().sum();
+        let is_few = counts.len() as u64 <= MOST_RANGES;
+        let mut ranges = BTreeMap::<u64, [usize; 2]>::new();
+        let mut before = 0;
         for (value, games) in counts {
             // A value goes where the middle one of its games would.
             let range = if is_few { value as u64 } else { (before + games / 2) * MOST_RANGES / all };
@@ -56,7 +60,7 @@ impl Groups {
         Self { property, dealer, ranges: ranges.into_values().collect() }
     }
 
-    /// With `to`, since a spreadsheet would take `3-5` for a date.
+    /// The groups' names. A range reads `3 to 5`, since a spreadsheet would take `3-5` for a date.
     pub fn names(&self) -> Vec<String> {
         let name = |&[least, most]: &[usize; 2]| match self.property {
             Property::Finish => FINISHES[least].to_owned(),

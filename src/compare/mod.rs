@@ -24,7 +24,7 @@ pub(crate) struct Request {
     /// The run that has the baseline, which need not be among the others.
     pub baseline_run: Option<PathBuf>,
     pub selection: Selection,
-    /// In place of that of the baseline's run.
+    /// Overrides the margin of the baseline's run.
     pub margin: Option<f64>,
     pub within: Vec<u64>,
     /// Splits each suite by a property of its boards.
@@ -33,7 +33,7 @@ pub(crate) struct Request {
 
 pub(crate) struct Compared {
     pub comparisons: Comparisons,
-    /// For the budgets that were asked for.
+    /// The shares won within each budget of queries that was asked for.
     pub within: Vec<Within>,
     /// Whether a suite that was compared lacks some of its games.
     pub partial: bool,
@@ -53,11 +53,8 @@ pub(crate) fn compare(request: &Request, control: Control) -> Result<Compared> {
         question
             .check(run.stored.plan().max_queries, 0)
             .map_err(|(_, problem)| Error::input(problem).within(&run.label))?;
-        complete_tallies(
-            &mut run.stored,
-            &question.within,
-            Some(participants.baseline).filter(|_| number == participants.base),
-        )?;
+        let baseline = (number == participants.base).then_some(participants.baseline);
+        complete_tallies(&mut run.stored, &question.within, baseline)?;
         warnings.extend(run.stored.inventory().warnings.clone());
     }
     warnings.extend(participants.revision_warnings());
@@ -85,10 +82,10 @@ pub(crate) fn compare(request: &Request, control: Control) -> Result<Compared> {
     }
     pairings.sort_by_key(|pairing| pairing.base_suite);
 
-    let (plan, runs) = (participants.base().plan(), || participants.runs.iter().map(|run| run.stored.plan()));
+    let plan = participants.base().plan();
     let criteria = Criteria {
         margin: question.margin.or(plan.question.margin),
-        is_sequential: runs().any(|plan| plan.question.until.is_some()),
+        is_sequential: participants.runs.iter().any(|run| run.stored.plan().question.until.is_some()),
         ..plan.criteria()
     };
     let mut rows = Rows::default();
@@ -107,14 +104,16 @@ pub(crate) fn compare(request: &Request, control: Control) -> Result<Compared> {
     };
     let mut comparisons = Comparisons::decide(rows.comparisons, criteria, settings.len() == suites.len());
     comparisons.has_other_baseline = plan.policies[participants.baseline].name != plan.baseline;
-    // Where there is advice, that alone names a count of games.
+    // The advice names a count of games to play, so the cautions name one only if there is no advice.
     let [without_count, with_count] = &rows.cautions;
     control.warn_briefly(if comparisons.advice(false).is_some() { without_count } else { with_count });
+    let is_partial = |pairing: &Pairing| {
+        lacks_games(participants.base, pairing.base_suite) || lacks_games(pairing.run, pairing.suite)
+    };
     Ok(Compared {
         comparisons,
         within: rows.within,
-        partial: !laggards.is_empty()
-            || pairings.iter().any(|it| lacks_games(participants.base, it.base_suite) || lacks_games(it.run, it.suite)),
+        partial: !laggards.is_empty() || pairings.iter().any(is_partial),
         spans_runs: pairings.iter().any(|pairing| pairing.run != participants.base),
     })
 }
@@ -123,16 +122,18 @@ pub(crate) fn compare(request: &Request, control: Control) -> Result<Compared> {
 struct Rows {
     comparisons: Vec<Comparison>,
     within: Vec<Within>,
-    /// About small samples: without a count of games to play, and with one.
+    /// The warnings about small samples, in two wordings: without a count of games to play, and with one.
     cautions: [Vec<String>; 2],
 }
 
 impl Rows {
     /// Takes in the pairings on one suite.
     fn add_suite(&mut self, participants: &Participants, pairings: &[Pairing], budgets: &[u64], is_sequential: bool) {
-        let (base, baseline_name) = (participants.base(), participants.baseline_name());
+        let base = participants.base();
+        let baseline_name = participants.baseline_name();
         let suite = &base.plan().suites[pairings[0].base_suite].name;
-        let rivals = pairings.iter().flat_map(|pairing| pairing.rivals.iter().enumerate().map(move |it| (pairing, it)));
+        let rivals =
+            pairings.iter().flat_map(|pairing| pairing.rivals.iter().enumerate().map(move |rival| (pairing, rival)));
         let names =
             Vec::from_iter(rivals.clone().map(|(pairing, (_, rival))| participants.name(pairing.run, rival.policy)));
         let mut sides = Vec::new();
@@ -144,8 +145,8 @@ impl Rows {
             };
             let policy = Side { name, tally: policy.0, slot: policy.1, is_sequential };
             let baseline = Side { name: &baseline_name, tally: baseline.0, slot: baseline.1, is_sequential };
-            let row = match pairing.evidence {
-                Evidence::Apart => Comparison::unpaired(suite, policy, baseline),
+            let mut row = match pairing.evidence {
+                Evidence::Unpaired => Comparison::unpaired(suite, policy, baseline),
                 _ => Comparison::paired(suite, policy, baseline).expect("the evidence has the baseline's pairs"),
             };
             if sides.is_empty() {
@@ -153,8 +154,12 @@ impl Rows {
             }
             let against = Some((baseline, row.record.is_some()));
             self.within.extend(budgets.iter().map(|&queries| Within::new(suite, queries, policy, against)));
-            sides.extend((index == 0).then_some((baseline, 0)).into_iter().chain([(policy, row.units_wanted)]));
-            self.comparisons.push(row.in_group(pairing.group.clone()));
+            if index == 0 {
+                sides.push((baseline, 0));
+            }
+            sides.push((policy, row.units_wanted));
+            row.group.clone_from(&pairing.group);
+            self.comparisons.push(row);
         }
         let about = if pairings[0].group.is_some() { "a group of suite" } else { "suite" };
         for (cautions, names_a_count) in self.cautions.iter_mut().zip([false, true]) {

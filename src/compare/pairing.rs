@@ -29,13 +29,14 @@ pub(super) struct Rival {
     pub slot: usize,
 }
 
+/// Which tallies the comparisons of a pairing are computed from.
 pub(super) enum Evidence {
     /// The run's own tally pairs them.
     Stored,
     /// The games that both have, with the baseline in slot 0 and then the rivals.
     Joined(Box<Tally>),
     /// Each side's own tally, unpaired.
-    Apart,
+    Unpaired,
 }
 
 /// The pairings of one run with the baseline, in the order of the baseline's suites.
@@ -47,12 +48,17 @@ pub(super) fn pair_with_baseline(
     warnings: &mut Vec<String>,
     control: Control,
 ) -> Result<Vec<Pairing>> {
-    let (base, other) = (participants.base(), &participants.runs[run].stored);
+    let base = participants.base();
+    let other = &participants.runs[run].stored;
+    let label = quoted(&participants.runs[run].label);
     let pairings = Vec::from_iter(
-        base.plan().suite_ids().filter_map(|suite| arrange(participants, suite, run, budgets, by.is_some())),
+        base.plan().suite_ids().filter_map(|suite| pair_suite(participants, suite, run, budgets, by.is_some())),
     );
-    if let Some((by, apart)) = by.zip(pairings.iter().find(|pairing| matches!(pairing.evidence, Evidence::Apart))) {
-        let (suite, why) = (quoted(&base.plan().suites[apart.base_suite].name), apart.why_apart(base, other));
+    if let Some(by) = by
+        && let Some(unpaired) = pairings.iter().find(|pairing| matches!(pairing.evidence, Evidence::Unpaired))
+    {
+        let suite = quoted(&base.plan().suites[unpaired.base_suite].name);
+        let why = unpaired.why_unpaired(base, other);
         return Err(Error::input(format!(
             "`--by {}` needs both sides' single games on the same boards, but on suite {suite} {why}; \
              play both with the same seed and boards and `keep_games = true`",
@@ -62,21 +68,15 @@ pub(super) fn pair_with_baseline(
     let pairings = join(base, other, pairings, by, control)?;
     for groups in pairings.chunk_by(|a, b| a.base_suite == b.base_suite) {
         let joined = |group: &Pairing| if let Evidence::Joined(tally) = &group.evidence { tally.games() } else { 0 };
-        let (pairing, games) = (&groups[0], groups.iter().map(joined).sum());
-        let [suite, label] =
-            [&base.plan().suites[pairing.base_suite].name, &participants.runs[run].label].map(|name| quoted(name));
-        warnings.extend(
-            pairing
-                .remarks(base, other, games)
-                .into_iter()
-                .map(|remark| format!("suite {suite} of run {label}: {remark}")),
-        );
+        let suite = quoted(&base.plan().suites[groups[0].base_suite].name);
+        for remark in groups[0].remarks(base, other, groups.iter().map(joined).sum()) {
+            warnings.push(format!("suite {suite} of run {label}: {remark}"));
+        }
     }
-    for (suite, spec) in
-        other.plan().suite_ids().zip(&other.plan().suites).filter(|(_, spec)| participants.wants_suite(spec))
-    {
-        if !rivals(participants, run, suite).is_empty() && pairings.iter().all(|pairing| pairing.suite != suite) {
-            let [suite, label] = [&spec.name, &participants.runs[run].label].map(|name| quoted(name));
+    for (suite, spec) in other.plan().suite_ids().zip(&other.plan().suites) {
+        let is_wanted = participants.wants_suite(spec) && !rivals(participants, run, suite).is_empty();
+        if is_wanted && pairings.iter().all(|pairing| pairing.suite != suite) {
+            let suite = quoted(&spec.name);
             warnings.push(format!("suite {suite} of run {label} is left out: it or the baseline has no games there"));
         }
     }
@@ -91,17 +91,20 @@ fn rivals(participants: &Participants, run: usize, suite: SuiteId) -> Vec<Rival>
         .collect()
 }
 
-fn arrange(
+/// Pairs one of the baseline's suites with its counterpart in a run. A joined tally is left empty for `join` to fill.
+fn pair_suite(
     participants: &Participants,
     base_suite: SuiteId,
     run: usize,
     budgets: &[u64],
     needs_rows: bool,
 ) -> Option<Pairing> {
-    let (base, other) = (participants.base(), &participants.runs[run].stored);
+    let base = participants.base();
+    let other = &participants.runs[run].stored;
     let baseline_slot = base.slot(base_suite, participants.baseline)?.0;
     let suite = if run == participants.base { base_suite } else { counterpart(base, base_suite, other)? };
-    let (rivals, tally) = (rivals(participants, run, suite), base.tally(base_suite));
+    let rivals = rivals(participants, run, suite);
+    let tally = base.tally(base_suite);
     let wanted = participants.wants_suite(&base.plan().suites[base_suite])
         || participants.wants_suite(&other.plan().suites[suite]);
     if !wanted || rivals.is_empty() || tally.games() == 0 || other.tally(suite).games() == 0 {
@@ -116,7 +119,7 @@ fn arrange(
         let design = Design { max_queries: base.plan().max_queries.min(other.plan().max_queries), ..tally.design() };
         Evidence::Joined(Box::new(Tally::new(design, 1 + rivals.len(), Some(0)).with_budgets(budgets)))
     } else {
-        Evidence::Apart
+        Evidence::Unpaired
     };
     Some(Pairing { base_suite, baseline_slot, run, suite, rivals, evidence, group: None })
 }
@@ -142,10 +145,14 @@ fn join(
     if !pairings.iter().any(|pairing| matches!(pairing.evidence, Evidence::Joined(_))) {
         return Ok(pairings);
     }
-    let runs = if std::ptr::eq(base, other) { 1 } else { 2 };
-    [base, other].into_iter().take(runs).try_for_each(|run| run.inventory().clone().verify(control))?;
+    base.inventory().clone().verify(control)?;
+    if !std::ptr::eq(base, other) {
+        other.inventory().clone().verify(control)?;
+    }
     let bar = control.progress(base.plan().suite_ids().map(|suite| base.tally(suite).games()).sum(), "games");
-    let (mut ours, mut theirs, mut played, mut filled) = (base.rows()?, other.rows()?, Vec::new(), Vec::new());
+    let (mut ours, mut theirs) = (base.rows()?, other.rows()?);
+    let mut played = Vec::new();
+    let mut filled = Vec::new();
     for pairing in pairings {
         let Pairing { base_suite, baseline_slot, suite, ref rivals, evidence: Evidence::Joined(ref empty), .. } =
             pairing
@@ -159,7 +166,8 @@ fn join(
         let names = groups.as_ref().map_or(vec![None], |groups| groups.names().into_iter().map(Some).collect());
         let mut tallies = vec![empty.clone(); names.len()];
         for game in games() {
-            let (baseline, same) = (ours.game(base_suite, game)?.played[baseline_slot], theirs.game(suite, game)?);
+            let baseline = ours.game(base_suite, game)?.played[baseline_slot];
+            let same = theirs.game(suite, game)?;
             let all = [baseline].into_iter().chain(rivals.iter().map(|rival| same.played[rival.slot]));
             played.clear();
             played.extend(all.map(|game| capped_at(game, empty.design().max_queries)));
@@ -168,7 +176,7 @@ fn join(
                 bar.advance(1024);
             }
         }
-        let evidence = |tally: Box<Tally>| if tally.games() > 0 { Evidence::Joined(tally) } else { Evidence::Apart };
+        let evidence = |tally: Box<Tally>| if tally.games() > 0 { Evidence::Joined(tally) } else { Evidence::Unpaired };
         filled.extend(names.into_iter().zip(tallies).map(|(group, tally)| Pairing {
             group,
             evidence: evidence(tally),
@@ -185,7 +193,7 @@ fn capped_at(played: Played, cap: u64) -> Played {
 }
 
 impl Pairing {
-    /// Whatever keeps this from being a paired comparison of all the games as they were scored.
+    /// Tells the user where the comparison is unpaired, leaves games out, or has different caps.
     fn remarks(&self, base: &MazeRun, other: &MazeRun, joined_games: u64) -> Vec<String> {
         let mut remarks = Vec::new();
         let caps = [base, other].map(|run| run.plan().max_queries);
@@ -196,20 +204,21 @@ impl Pairing {
                 if joined_games < base.tally(self.base_suite).games().max(other.tally(self.suite).games()) {
                     remarks.push(format!("compared on the {} that both runs have", counted(joined_games, "game")));
                 }
-                remarks
-                    .extend((caps[0] != caps[1]).then(|| format!("{different_caps}, so both are scored at the lower")));
+                if caps[0] != caps[1] {
+                    remarks.push(format!("{different_caps}, so both are scored at the lower"));
+                }
             }
-            Evidence::Apart => {
-                remarks.push(format!("compared unpaired, as {}", self.why_apart(base, other)));
-                remarks.extend(
-                    (caps[0] != caps[1]).then(|| format!("{different_caps}, so unwon games score differently")),
-                );
+            Evidence::Unpaired => {
+                remarks.push(format!("compared unpaired, as {}", self.why_unpaired(base, other)));
+                if caps[0] != caps[1] {
+                    remarks.push(format!("{different_caps}, so unwon games score differently"));
+                }
             }
         }
         remarks
     }
 
-    fn why_apart(&self, base: &MazeRun, other: &MazeRun) -> &'static str {
+    fn why_unpaired(&self, base: &MazeRun, other: &MazeRun) -> &'static str {
         let has_rows = base.has_rows() && other.has_rows();
         let (base, other) = (base.plan(), other.plan());
         let (ours, theirs) = (&base.suites[self.base_suite], &other.suites[self.suite]);

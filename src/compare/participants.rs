@@ -21,9 +21,9 @@ pub(super) struct Participants {
 
 pub(super) struct Run {
     pub stored: MazeRun,
-    /// No other run has the same.
+    /// A name for the run that no other run has.
     pub label: String,
-    /// A run that only `--baseline-run` names brings nobody but the baseline.
+    /// It is false for a run that only `--baseline-run` names, whose other policies are not compared.
     is_listed: bool,
 }
 
@@ -48,15 +48,12 @@ impl Participants {
 
         let plans = || runs.iter().map(|run| run.stored.plan());
         let selection = selection.spelled_as_in(&Vec::from_iter(plans()));
-        let suites = plans().flat_map(|plan| &plan.suites).map(|it| [it.name.as_str(), &it.family]);
+        let suites = plans().flat_map(|plan| &plan.suites).map(|suite| [suite.name.as_str(), &suite.family]);
         check_known("suite", &selection.suites, suites.flatten().collect())?;
         let policies = plans().flat_map(|plan| &plan.policies);
-        check_known(
-            "policy",
-            &selection.policies,
-            policies.clone().flat_map(|it| [it.name.as_str(), &it.family]).collect(),
-        )?;
-        check_known("policy", selection.baseline.as_slice(), policies.map(|it| it.name.as_str()).collect())?;
+        let names_and_families = policies.clone().flat_map(|policy| [policy.name.as_str(), &policy.family]);
+        check_known("policy", &selection.policies, names_and_families.collect())?;
+        check_known("policy", selection.baseline.as_slice(), policies.map(|policy| policy.name.as_str()).collect())?;
 
         let name = |plan: &Plan| selection.baseline.clone().unwrap_or_else(|| plan.baseline.clone());
         let base = named_base.or_else(|| plans().position(|plan| plan.find_policy(&name(plan)).is_ok())).unwrap_or(0);
@@ -69,24 +66,33 @@ impl Participants {
         &self.runs[self.base].stored
     }
 
-    /// Where a run differs from the baseline's by a revision, which the names would not show.
+    /// Warns of runs whose luck or baseline policy is of another revision, since the names alone would not show that.
     pub fn revision_warnings(&self) -> Vec<String> {
-        let (base, base_label, mut warnings) = (self.base(), &self.runs[self.base].label, Vec::new());
+        let base = self.base();
+        let base_label = &self.runs[self.base].label;
+        let mut warnings = Vec::new();
         let baseline = &base.plan().policies[self.baseline];
         for Run { stored, label, .. } in &self.runs {
             let luck = base.manifest().luck_revision().zip(stored.manifest().luck_revision());
-            warnings.extend(luck.filter(|(ours, theirs)| ours != theirs).map(|(ours, theirs)| {
-                format!(
+            if let Some((ours, theirs)) = luck
+                && ours != theirs
+            {
+                warnings.push(format!(
                     "{base_label} measures luck by revision {ours} and {label} by revision {theirs}; \
                      adjusted differences between them are still unbiased, but less precise"
-                )
-            }));
-            let namesake =
-                stored.plan().policies.iter().find(|it| (&it.name, &it.kind) == (&baseline.name, &baseline.kind));
-            warnings.extend(namesake.filter(|it| it.revision != baseline.revision && it.bot.is_none()).map(|it| {
-                let (name, ours, theirs) = (quoted(&it.name), baseline.revision, it.revision);
-                format!("policy {name} is of revision {ours} in {base_label}, and of revision {theirs} in {label}")
-            }));
+                ));
+            }
+            let is_namesake = |policy: &&PolicySpec| policy.name == baseline.name && policy.kind == baseline.kind;
+            if let Some(namesake) = stored.plan().policies.iter().find(is_namesake)
+                && namesake.revision != baseline.revision
+                && namesake.bot.is_none()
+            {
+                let name = quoted(&namesake.name);
+                let (ours, theirs) = (baseline.revision, namesake.revision);
+                warnings.push(format!(
+                    "policy {name} is of revision {ours} in {base_label}, and of revision {theirs} in {label}"
+                ));
+            }
         }
         warnings
     }
@@ -148,7 +154,7 @@ fn check_known(what: &str, names: &[String], mut known: Vec<&str>) -> Result<()>
     }
 }
 
-/// The shortest names that tell the folders apart: their own, their paths, or their paths and places.
+/// A distinct label for each folder: its name if that is unique, or else its path, or else its path and position.
 fn labels(folders: &[&Path]) -> Vec<String> {
     let own = |folder: &Path| folder.file_name().unwrap_or(folder.as_os_str()).display().to_string();
     let path = |folder: &Path| folder.components().as_path().display().to_string();

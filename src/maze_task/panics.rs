@@ -9,7 +9,8 @@ use crate::base::outcome::{Failure, Outcome};
 use crate::maze::{Boards, Deal, Played};
 use crate::policy::{Limits, Player, PolicyFactory, Watcher};
 
-/// In a run a panic is a fault to mend. Here it may only mean that a setting is bad, so it counts as a crashed game.
+/// Makes a panic of the policy count as a crashed game. A search needs this, since there a panic may only mean that
+/// the parameters are bad.
 pub(super) fn surviving_panics(factory: &Arc<dyn PolicyFactory>) -> Arc<dyn PolicyFactory> {
     if factory.is_external() { Arc::clone(factory) } else { Arc::new(Guarded(Arc::clone(factory))) }
 }
@@ -41,7 +42,8 @@ impl Player for GuardedPlayer {
     fn play(&mut self, deal: &Deal, limits: Limits, watcher: Option<&mut dyn Watcher>) -> Result<Played> {
         let play = || self.player.get_or_insert_with(|| self.factory.player()).play(deal, limits, watcher);
         panic::catch_unwind(AssertUnwindSafe(play)).unwrap_or_else(|_| {
-            let (outcome, reason) = (Outcome::Crashed, "it panicked".to_owned());
+            let outcome = Outcome::Crashed;
+            let reason = "it panicked".to_owned();
             self.player = None;
             self.failures.push(Failure { game: deal.game, outcome, reason, stderr: Vec::new() });
             Ok(Played { outcome, actions: [0; 4], luck: None })

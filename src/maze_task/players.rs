@@ -1,4 +1,4 @@
-//! The maze's policies at the engine's disposal: dealing boards, and keeping a player of each policy on each thread.
+//! How the engine plays the maze: dealing boards, and keeping a player of each policy on each thread.
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -114,7 +114,7 @@ struct MazeSeat<'a, R> {
     all: &'a MazePlayers<'a, R>,
     /// The suite of the last deal, and its dealer.
     dealer: Option<(SuiteId, Dealer)>,
-    /// The games that were dealt last come first. The rest only keep their memory for later ones.
+    /// The games of the latest deal come first. Any after them are stale, and are kept only to reuse their memory.
     deals: Vec<Deal>,
     players: HashMap<PolicyId, Box<dyn Player>>,
 }

@@ -32,7 +32,8 @@ impl Quantile {
     }
 }
 
-/// Games are counted in hundredths, since the tail may take only a part of the game at its edge.
+/// The mean score of the games beyond a percentile. Games are counted in hundredths, since the tail may hold only a
+/// part of the game at its edge.
 fn tail_mean(side: Side<Tally>, percent: u64) -> f64 {
     let tail = u128::from(side.tally.games()) * u128::from(100 - percent);
     let unwon = (side.tally.design().max_queries, side.unwon());

@@ -1,8 +1,7 @@
 //! Getting from a run's rows the sums that its stored tallies lack.
 
-use super::MazeRun;
+use super::{MazeRun, Tally};
 use crate::base::error::Result;
-use crate::maze_task::Tally;
 use crate::plan::PolicyId;
 use crate::run::Tallying;
 
@@ -13,7 +12,8 @@ pub(crate) fn complete_tallies(run: &mut MazeRun, budgets: &[u64], baseline: Opt
         return Ok(());
     }
     for suite in run.plan().suite_ids() {
-        let (stored, players) = (run.tally(suite), run.players(suite));
+        let stored = run.tally(suite);
+        let players = run.players(suite);
         let own_baseline = || run.plan().find_policy(&run.plan().baseline).ok();
         let slot = baseline.or_else(own_baseline).and_then(|baseline| players.binary_search(&baseline).ok());
         if stored.lacks(budgets) || slot.is_some_and(|slot| !stored.has_pairs_with(slot)) {

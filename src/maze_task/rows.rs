@@ -65,12 +65,16 @@ impl RowFormat<Played> for RowWriter {
         };
         for (opening, played) in self.openings.iter().zip(results) {
             out.extend_from_slice(opening);
-            [game, board, size as u64].into_iter().for_each(|number| push_field(number, out));
+            push_field(game, out);
+            push_field(board, out);
+            push_field(size as u64, out);
             out.extend_from_slice(played.outcome.name().as_bytes());
             out.push(b',');
             push_field(played.queries(), out);
             push_field(played.score(self.max_queries), out);
-            played.actions.into_iter().for_each(|count| push_field(count.into(), out));
+            for count in played.actions {
+                push_field(count.into(), out);
+            }
             if let Some(thousandths) = played.luck {
                 push_thousandths(thousandths, out);
             }
@@ -98,7 +102,7 @@ static SHORT_FIELDS: [([u8; 4], u8); 1000] = {
 #[inline]
 fn push_field(number: u64, out: &mut Vec<u8>) {
     if number < SHORT_FIELDS.len() as u64 {
-        // Copying four bytes and dropping some needs no branch on the length, which is as good as random.
+        // Copying four bytes and dropping some avoids a branch on the length, which the CPU could not predict.
         let (bytes, length) = SHORT_FIELDS[number as usize];
         out.extend_from_slice(&bytes);
         out.truncate(out.len() - 4 + usize::from(length));

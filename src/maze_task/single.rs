@@ -27,7 +27,7 @@ impl SinglePolicy<'_> {
         self.watch(control, |player, deal, limits| player.play(deal, limits, None))
     }
 
-    /// What `play` makes of each game, in order. It plays the game itself, and so can watch it.
+    /// Plays each game through `play`, which can attach a watcher, and returns what it gives for each, in order.
     pub fn watch<R: Send>(
         self,
         control: Control,

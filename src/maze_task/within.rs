@@ -10,7 +10,7 @@ impl Side<'_, Tally> {
     }
 }
 
-/// The games can be paired only if the tally has kept this budget.
+/// Tests the two shares won within `queries`. The test is paired only if the tally has kept this budget.
 fn test_within(queries: u64, [policy, baseline]: [Side<Tally>; 2], is_paired: bool) -> ShareTest {
     if is_paired && let Some(tally) = policy.tally.within(queries) {
         return ShareTest::of_wins([Side { tally, ..policy }, Side { tally, ..baseline }], true);

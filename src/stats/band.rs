@@ -2,7 +2,7 @@
 
 use super::Interval;
 
-/// Where the share of games won by each count of queries stays, at all the counts at once.
+/// Bounds on the share of games won within each count of queries, which hold for all the counts at once.
 ///
 /// By Chernoff's bound, a share of n independent games whose mean chance is p lies at s or beyond with a chance of
 /// at most exp(−n KL(s, p)), even if their chances differ (Hoeffding, 1963). The risk is divided between the two
@@ -22,7 +22,7 @@ impl Band {
             let mut inside = chance;
             for _ in 0..f64::MANTISSA_DIGITS {
                 let middle = inside.midpoint(outside);
-                *if divergence(middle, chance) > self.largest_divergence { &mut outside } else { &mut inside } = middle;
+                if divergence(middle, chance) > self.largest_divergence { outside = middle } else { inside = middle }
             }
             outside
         };
@@ -30,7 +30,7 @@ impl Band {
     }
 }
 
-/// Kullback and Leibler's, between two coins.
+/// The Kullback–Leibler divergence between two Bernoulli distributions.
 fn divergence(share: f64, chance: f64) -> f64 {
     let term = |share: f64, chance: f64| if share == 0.0 { 0.0 } else { share * (share / chance).ln() };
     term(share, chance) + term(1.0 - share, 1.0 - chance)

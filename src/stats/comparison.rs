@@ -64,10 +64,6 @@ impl Comparison {
         }
     }
 
-    pub fn in_group(self, group: Option<String>) -> Self {
-        Self { group, ..self }
-    }
-
     /// The test that people are shown: the adjusted one where luck was measured, whatever either test says.
     pub fn main(&self) -> &MeanTest {
         self.adjusted.as_ref().unwrap_or(&self.plain)
@@ -88,7 +84,7 @@ impl Comparison {
     }
 }
 
-/// What verdicts are held to.
+/// The settings by which verdicts are decided.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Criteria {
     pub confidence: f64,
@@ -160,7 +156,7 @@ impl Comparisons {
     pub fn games_to_decide(&self, test: fn(&Comparison) -> &MeanTest, is_sequential: bool) -> Vec<Option<u64>> {
         let alpha = self.criteria.alpha();
         let tests = || self.rows.iter().map(test);
-        // A stopping rule holds each row to Bonferroni's level. Holm's is that of the rows that are still open.
+        // A stopping rule divides alpha among all rows (Bonferroni). Holm divides it among those not yet significant.
         let open = tests().filter(|test| is_sequential || test.p_holm.is_none_or(|p| p >= alpha)).count().max(1);
         let games = |test: &MeanTest| test.games_to_decide(self.criteria.margin, alpha / open as f64, is_sequential);
         tests().map(|test| if test.verdict == Verdict::Undecided { games(test) } else { None }).collect()

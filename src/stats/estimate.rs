@@ -15,12 +15,13 @@ pub(crate) struct Interval {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Estimate {
     pub value: f64,
-    /// Of the estimate, not of one observation. One unit has none.
+    /// The variance of the estimate, not of one observation. It is `None` for a single unit.
     pub variance: Option<f64>,
+    /// The degrees of freedom of that variance.
     pub degrees: f64,
     /// How many independent units it rests on.
     pub units: u64,
-    /// Where the sample may have been stopped on its own results. Intervals and p-values then allow for that.
+    /// It is set if a stopping rule chose the sample's size. Intervals and p-values then allow for that.
     pub sequence: Option<Sequence>,
 }
 
@@ -29,12 +30,12 @@ impl Estimate {
     pub fn mean_of(observations: impl Iterator<Item = f64> + Clone) -> Self {
         let count = observations.clone().count() as f64;
         let value = observations.clone().sum::<f64>() / count;
-        let scatter: f64 = observations.map(|it| (it - value).powi(2)).sum();
+        let scatter: f64 = observations.map(|observation| (observation - value).powi(2)).sum();
         let variance = (count > 1.0).then(|| scatter / (count - 1.0) / count);
         Self { value, variance, degrees: count - 1.0, units: count as u64, sequence: None }
     }
 
-    /// With intervals and p-values that hold however often they are looked at, if it `is_sequential`.
+    /// If `is_sequential`, makes the intervals and p-values valid however often they are looked at.
     pub fn sequential(self, is_sequential: bool) -> Self {
         Self { sequence: self.sequence.or_else(|| is_sequential.then(|| Sequence::at(self.units as f64))), ..self }
     }
@@ -69,9 +70,12 @@ impl Estimate {
         })
     }
 
-    /// How many times these units would give a test at level `alpha` this `power`, were the estimate the truth.
+    /// By what factor the sample must grow for a test at level `alpha` to have this `power`, if the estimate is true.
     pub fn growth_to_decide(&self, alpha: f64, power: f64) -> Option<f64> {
-        let se = self.se().filter(|_| self.value != 0.0)?;
+        if self.value == 0.0 {
+            return None;
+        }
+        let se = self.se()?;
         if se == 0.0 {
             return Some((1.0 - alpha.log2()) / self.units as f64);
         }
@@ -97,7 +101,10 @@ impl Estimate {
         Self {
             value: terms.iter().map(|term| term.value).sum(),
             variance,
-            degrees: variance.filter(|_| weight > 0.0).map_or(1.0, |variance| variance * variance / weight),
+            degrees: match variance {
+                Some(variance) if weight > 0.0 => variance * variance / weight,
+                _ => 1.0,
+            },
             units: terms.iter().map(|term| term.units).min().unwrap_or(0),
             sequence: sequences.filter(|terms| !terms.is_empty()).map(|terms| Sequence::of_sum(&terms)),
         }
@@ -117,7 +124,7 @@ pub(crate) struct Ratio {
 }
 
 impl Ratio {
-    /// For means of the same units. The variance of their difference tells their covariance.
+    /// The ratio of two means over the same units. Their covariance follows from the variance of their `difference`.
     pub fn paired(over: Estimate, under: Estimate, difference: Estimate) -> Option<Self> {
         let (a, b) = (over.value, under.value);
         let log = over.ln()?.value - under.ln()?.value;
@@ -145,12 +152,12 @@ impl Ratio {
         self.log.p_value()
     }
 
-    /// With more variance in its logarithm.
+    /// Adds to the variance of the ratio's logarithm.
     pub fn widened(self, variance: f64) -> Self {
         Self { log: Estimate { variance: self.log.variance.map(|own| own + variance), ..self.log }, ..self }
     }
 
-    /// There is none where it would be too wide to write down.
+    /// The confidence interval, or `None` if it is too wide to print.
     pub fn interval(&self, confidence: f64) -> Option<Interval> {
         let factor = Estimate { value: 0.0, ..self.log }.interval(confidence)?.high.exp();
         (factor < 1e100).then(|| Interval { low: self.value / factor, high: self.value * factor })

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Powers;
 
-/// Counts below this are indexed directly. A larger one took so long to play that a tree's cost is lost in it.
+/// Counts below this index a vector. Larger ones go into a tree, whose cost is small beside that of so long a game.
 const DENSE: u64 = 1024;
 
 /// A multiset of counts. It grows with the distinct counts alone.
@@ -34,7 +34,9 @@ impl Histogram {
     }
 
     pub fn merge(&mut self, other: &Self) {
-        other.iter().for_each(|(value, times)| self.add(value, times));
+        for (value, times) in other.iter() {
+            self.add(value, times);
+        }
     }
 
     /// Each value that came up and how often, rising.
@@ -69,7 +71,9 @@ impl Histogram {
 
     pub fn powers(&self) -> Powers {
         let mut powers = Powers::default();
-        self.iter().for_each(|(value, times)| powers.add(value.into(), times));
+        for (value, times) in self.iter() {
+            powers.add(value.into(), times);
+        }
         powers
     }
 }
@@ -84,7 +88,8 @@ impl TryFrom<Vec<(u64, u64)>> for Histogram {
     type Error = &'static str;
 
     fn try_from(entries: Vec<(u64, u64)>) -> Result<Self, Self::Error> {
-        let (mut histogram, mut total) = (Self::default(), 0u64);
+        let mut histogram = Self::default();
+        let mut total = 0u64;
         for (value, times) in entries {
             total = total.checked_add(times).ok_or("a histogram holds too many games")?;
             histogram.add(value, times);

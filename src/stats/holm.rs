@@ -1,6 +1,6 @@
 //! Holm's step-down correction (Holm 1979).
 
-/// Corrects each p-value for all of them. A test that could not be made stays empty, but counts.
+/// Corrects p-values for multiple testing. A test without a p-value stays `None`, but counts in the number of tests.
 pub(crate) fn holm(p_values: &[Option<f64>]) -> Vec<Option<f64>> {
     let mut rising: Vec<(usize, f64)> = p_values.iter().enumerate().filter_map(|(row, &p)| Some((row, p?))).collect();
     rising.sort_by(|a, b| a.1.total_cmp(&b.1));

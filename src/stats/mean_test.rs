@@ -5,8 +5,8 @@ use crate::base::text::counted;
 
 /// The chance of a verdict that the advice on more games aims for.
 const POWER: f64 = 0.8;
-/// Near policies play most games alike and a few very differently, and a sample may have met none of those yet. So to
-/// be called equivalent, they must stay so with this many more units in which their games are unrelated.
+/// Similar policies play most games alike and a few very differently, and a sample may hold none of those few. So the
+/// test of equivalence adds the variance of this many imagined units in which the two policies' scores are unrelated.
 const UNSEEN_UNITS: f64 = 3.0;
 
 #[derive(Clone, Debug)]
@@ -21,7 +21,7 @@ pub(crate) struct MeanTest {
     pub p_holm: Option<f64>,
     pub verdict: Verdict,
     /// The difference that is tested, in which the apparent loser's unwon games count as the worst won one.
-    /// With any unwon game, it is of the plain scores.
+    /// If any game is unwon, it is a difference of plain scores, even in the adjusted test.
     pub(super) tested: Estimate,
     /// The policy's and the baseline's mean, where every game was won.
     whole_means: Option<[Estimate; 2]>,
@@ -65,7 +65,7 @@ impl MeanTest {
         // A capped game is so long that its luck would outweigh all the rest, so then the plain scores are tested.
         let all_won = sides.iter().all(|side| side.unwon() == 0);
         let tested = subtract(is_adjusted && all_won, unwon_as);
-        // A lead that the recount reverses is no evidence for it, however significant the reversal.
+        // If rescoring the unwon games reverses the lead, a small p-value is no evidence for that lead.
         let lead_holds = tested.value * difference.value > 0.0;
         let games = policy.tally.games().min(baseline.tally.games());
 
@@ -132,11 +132,12 @@ impl MeanTest {
     /// About how many games in all would give a verdict at level `alpha`, if the difference seen is the true one.
     pub(super) fn games_to_decide(&self, margin: Option<f64>, alpha: f64, is_sequential: bool) -> Option<u64> {
         let growth = |estimate: Estimate| estimate.sequential(is_sequential).growth_to_decide(alpha, POWER);
-        let apart = if self.obstacle.is_none() { growth(self.tested) } else { None };
+        let to_differ = if self.obstacle.is_none() { growth(self.tested) } else { None };
         let gaps = margin.and_then(|margin| self.gaps_to_margin(margin));
-        let together = gaps.and_then(|[below, above]| Some(growth(below)?.max(growth(above)?)));
-        let games =
-            (apart.into_iter().chain(together).reduce(f64::min)? * self.games as f64).max(self.games as f64 + 1.0);
+        let to_be_equivalent = gaps.and_then(|[below, above]| Some(growth(below)?.max(growth(above)?)));
+        let least_growth = to_differ.into_iter().chain(to_be_equivalent).reduce(f64::min)?;
+        let games = (least_growth * self.games as f64).max(self.games as f64 + 1.0);
+        // The count is rounded up to two significant digits.
         let two_digits = 10f64.powf((games.log10().floor() - 1.0).max(0.0));
         Some(((games / two_digits).ceil() * two_digits) as u64)
     }
@@ -147,7 +148,7 @@ impl MeanTest {
         (self.verdict == Verdict::Undecided).then(|| obstacle.unwrap_or("the difference could be chance"))
     }
 
-    /// Whether the p-value counted unwon games as less than the difference does.
+    /// Whether the p-value is of another difference than the one shown, because unwon games were rescored for the test.
     pub fn was_recounted(&self) -> bool {
         self.tested.value != self.difference.value
     }

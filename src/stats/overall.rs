@@ -21,7 +21,7 @@ pub(crate) struct Overall<'a> {
     pub verdicts: [u64; Verdict::ALL.len()],
 }
 
-/// Policies that met the baseline on the same suites. Only such geometric means can be ranked.
+/// Policies that were compared with the baseline on the same suites, so that their geometric means can be ranked.
 pub(crate) struct League<'a> {
     /// The best ratio comes first.
     pub ranked: Vec<Overall<'a>>,
@@ -57,14 +57,15 @@ impl Comparisons {
 
         let mut overall = Vec::from_iter(by_policy.iter().zip(corrected).map(|(rows, p_holm)| {
             let has_unwon = |side: usize| rows.iter().any(|row| row.has_unwon[side]);
-            let reason = match testable(rows) {
+            let joint = testable(rows);
+            let reason = match joint {
                 _ if rows.iter().any(|row| test(row).ratio.is_none()) => Some("a suite has no ratio, and is left out"),
                 None => Some("two suites have the same dice"),
                 // As on one suite, the leader must have won every game.
                 Some(ratio) => has_unwon(usize::from(goal.loss(ratio.value - 1.0) >= 0.0))
                     .then_some("the leader's unwon games could reverse its lead"),
             };
-            let verdict = match testable(rows) {
+            let verdict = match joint {
                 _ if reason.is_some() => Verdict::Undecided,
                 Some(ratio) if !has_unwon(0) && !has_unwon(1) && self.is_equivalent(rows, test, ratio, each_alpha) => {
                     Verdict::Equivalent
@@ -76,7 +77,7 @@ impl Comparisons {
                 policy: &rows[0].policy,
                 suites: rows.iter().map(|row| row.suite.as_str()).collect(),
                 ratio: joined(rows).map(|ratio| ratio.value),
-                interval: testable(rows).and_then(|ratio| ratio.interval(self.confidence())),
+                interval: joint.and_then(|ratio| ratio.interval(self.confidence())),
                 p_holm,
                 verdict,
                 reason,
@@ -104,14 +105,15 @@ impl Comparisons {
             || interval.is_some_and(|interval| 1.0 - margin < interval.low && interval.high < 1.0 + margin)
     }
 
-    /// The league with the most suites comes first. There is none for a single suite, or for groups of games.
+    /// Groups the policies into leagues, those with the most suites first.
+    /// A policy with a single suite is in none, and comparisons that are split by `--by` have none.
     pub fn leagues(&self) -> Vec<League<'_>> {
+        if self.rows.iter().any(|row| row.group.is_some()) {
+            return Vec::new();
+        }
         let all = self.rows.chunk_by(|a, b| a.suite == b.suite).count();
         let mut leagues: BTreeMap<_, Vec<Overall>> = BTreeMap::new();
-        let is_grouped = self.rows.iter().any(|row| row.group.is_some());
-        for overall in
-            self.overall(Comparison::main).into_iter().filter(|overall| overall.suites.len() > 1 && !is_grouped)
-        {
+        for overall in self.overall(Comparison::main).into_iter().filter(|overall| overall.suites.len() > 1) {
             leagues.entry((Reverse(overall.suites.len()), overall.suites.clone())).or_default().push(overall);
         }
         leagues

@@ -7,7 +7,7 @@
 const PLANNED_UNITS: f64 = 500.0;
 const PLANNED_ALPHA: f64 = 0.05;
 
-/// What looking at will costs an interval: it reaches `sqrt(inflation × (penalty − 2 ln α))` standard errors.
+/// The widening that allows repeated looks: an interval reaches `sqrt(inflation × (penalty − 2 ln α))` standard errors.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Sequence {
     inflation: f64,
@@ -21,8 +21,8 @@ impl Sequence {
         Self { inflation: 1.0 + 1.0 / mixture, penalty: mixture.ln_1p() }
     }
 
-    /// For a sum of independent estimates, each with its variance and each stopped at a time of its own.
-    /// The product of their martingales bounds an ellipsoid of true values, and this is its shadow on the sum.
+    /// The sequence of a sum of independent estimates, each given with its variance and each stopped at its own time.
+    /// The product of their martingales gives a confidence ellipsoid, which this projects onto the sum.
     pub(super) fn of_sum(terms: &[(Self, f64)]) -> Self {
         let variance: f64 = terms.iter().map(|(_, variance)| variance).sum();
         let inflated: f64 = terms.iter().map(|(term, variance)| term.inflation * variance).sum();

@@ -12,7 +12,7 @@ const MANY_TRIALS: f64 = 1e4;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Share {
-    /// The mean of the indicator. Without a variance, each unit counts as one observation, which errs wide.
+    /// The mean of the indicator. Without a variance, each unit counts as one observation, which widens the interval.
     pub mean: Estimate,
     pub observations: u64,
 }
@@ -32,7 +32,7 @@ impl Share {
         }
     }
 
-    /// Only clusters have a variance that needs estimating, and so Student's t.
+    /// The critical value: Student's t for clusters, whose variance is estimated, and otherwise the normal's.
     fn critical(&self, confidence: f64) -> Option<f64> {
         let degrees = if self.is_clustered() { self.mean.degrees } else { NORMAL };
         (degrees > 0.0).then(|| Estimate { degrees, ..self.mean }.critical(1.0 - confidence))
@@ -40,8 +40,11 @@ impl Share {
 
     /// Wilson's score interval.
     pub fn interval(&self, confidence: f64) -> Option<Interval> {
-        let (share, size, z) = (self.mean.value, self.effective_size(), self.critical(confidence)?);
-        let (centre, scale) = (share + z * z / (2.0 * size), 1.0 + z * z / size);
+        let share = self.mean.value;
+        let size = self.effective_size();
+        let z = self.critical(confidence)?;
+        let centre = share + z * z / (2.0 * size);
+        let scale = 1.0 + z * z / size;
         let reach = z * (share * (1.0 - share) / size + z * z / (4.0 * size * size)).sqrt();
         Some(Interval {
             low: ((centre - reach) / scale).clamp(0.0, share),

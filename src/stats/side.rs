@@ -7,7 +7,7 @@ pub(crate) struct Side<'a, S> {
     /// The suite's games, of which there is at least one.
     pub tally: &'a S,
     pub slot: usize,
-    /// The games stopped on their own results, so only sequential intervals hold.
+    /// The stopping rule chose the number of games, so only sequential intervals are valid.
     pub is_sequential: bool,
 }
 

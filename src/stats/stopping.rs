@@ -31,7 +31,7 @@ impl Until {
 /// A look records no more intervals than a chart can show.
 const MOST_RECORDED: usize = 12;
 
-/// What the rule saw at one look.
+/// What the stopping rule saw at one look, which is one check of the games so far.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Look {
     pub games: u64,
@@ -41,6 +41,7 @@ pub(crate) struct Look {
     pub intervals: Vec<Seen>,
 }
 
+/// One policy's estimate at a look. It `is_open` if more games are needed for it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Seen {
     pub policy: String,
@@ -87,7 +88,8 @@ impl StoppingRule {
         Self { until, criteria, alpha: criteria.alpha() / comparisons.max(1) as f64 }
     }
 
-    /// What the rule sees in a suite's games, whose policies have these `names`. It is `None` if it has nothing to ask.
+    /// Applies the rule to a suite's games, whose policies have these `names`.
+    /// It returns `None` if there is no comparison to decide.
     pub fn look<S: Scores>(&self, tally: &S, names: &[&str], baseline: Option<usize>) -> Option<Look> {
         let baseline = match self.until {
             Until::Decided if names.len() < 2 => return None,
@@ -117,11 +119,12 @@ impl StoppingRule {
         Some(look)
     }
 
-    /// Whether more games could not change the row: it has a verdict, or a clear lead that unwon games keep from being one.
+    /// Whether a comparison needs no more games: it has a verdict, or a clear lead that only unwon games keep from one.
     fn is_settled(&self, row: &Comparison, tally: &impl Scores, slots: [usize; 2]) -> bool {
         let test = row.main();
         let untied = row.record.map_or(0, |record| record.fewer + record.more);
-        // A sample that has yet to meet the long tail errs towards the short one, so only a lead on that side must wait.
+        // A small sample of skewed differences tends to miss the long tail, which biases its mean the other way.
+        // So only a lead in that direction has to wait for more units.
         let skewness = tally.skewness_of_differences(slots, row.adjusted.is_some() && row.won.is_none());
         let wanted = match skewness {
             Some(skewness) if skewness * test.difference.value < 0.0 => units_wanted(skewness),
@@ -136,7 +139,8 @@ impl StoppingRule {
     fn is_precise(&self, summary: &Summary) -> bool {
         let mean = summary.main();
         let margin = self.criteria.margin.unwrap_or(0.0);
-        // Scores that have not varied yet count as constant only once a rare game, of chance `margin`, would have come up.
+        // Scores that have never varied may hide a rare game. They count as constant only after enough units that a
+        // game of chance `margin` would have come up.
         let has_varied =
             summary.mean.variance > Some(0.0) || mean.units as f64 * margin > -(1.0 - self.criteria.confidence).ln();
         let reach = mean.interval(self.criteria.confidence).map(|interval| interval.high - mean.value);

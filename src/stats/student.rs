@@ -25,7 +25,7 @@ pub(super) fn two_tails(t: f64, degrees: f64) -> f64 {
 
 /// The t that |T| exceeds with chance `alpha`. Inverting `two_tails` makes intervals and tests agree.
 pub(super) fn critical(alpha: f64, degrees: f64) -> f64 {
-    // Thousands of rows of one table ask the same question.
+    // The latest answer is cached, since thousands of rows of one table have the same arguments.
     thread_local!(static LATEST: Cell<[f64; 3]> = const { Cell::new([f64::NAN; 3]) });
     if LATEST.get()[..2] != [alpha, degrees] {
         LATEST.set([alpha, degrees, bisect(alpha, degrees)]);

@@ -37,9 +37,12 @@ impl Powers {
 
     /// The skewness of the observations about the means of their own strata. Without spread there is none.
     ///
-    /// The cubes count only through their sum, so they may all be booked to one stratum.
+    /// Only the sum of the cubes over all strata is used, so a caller may put that sum into any one stratum.
     pub fn skewness(strata: &[Self]) -> Option<f64> {
-        let (mut count, mut second, mut third, mut remainders) = (0.0, 0.0, Wide::ZERO, 0.0);
+        let mut count = 0.0;
+        let mut second = 0.0;
+        let mut third = Wide::ZERO;
+        let mut remainders = 0.0;
         for &Self { count: n, total, squares, cubes } in strata.iter().filter(|stratum| stratum.count > 0) {
             count += n as f64;
             second += scatter(n, total, squares);
@@ -96,12 +99,13 @@ impl Sums {
 
     /// The mean where the `strata` are fixed and each observation is a unit within its own.
     ///
-    /// A stratum of one shows nothing of its spread. Then the variance across strata stands in, and errs wide.
+    /// A stratum with one observation has no variance. The unstratified variance is used then, which is conservative.
     pub fn stratified(self, strata: &[Group]) -> Estimate {
         if strata.iter().any(|stratum| stratum.count < 2) {
             return self.independent();
         }
-        let (mut within, mut remainders) = (self.squares, 0.0);
+        let mut within = self.squares;
+        let mut remainders = 0.0;
         for stratum in strata {
             let (between, fraction) = (stratum.total * stratum.total).divide(stratum.count);
             within = within - between;

@@ -5,7 +5,7 @@ use std::ops::{Add, AddAssign, Mul, Sub};
 use ethnum::I256;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-/// Arithmetic wraps, so that a damaged file cannot cause a panic. No sum within the lab's limits does.
+/// Arithmetic wraps, so that a damaged file cannot cause a panic. No sum within the lab's limits overflows.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Wide(I256);
 

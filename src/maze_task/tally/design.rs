@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 pub(crate) struct Design {
     /// Games in a row on each board.
     pub repeats: u64,
-    /// How many boards there are, where they are given.
+    /// The number of boards, if the suite lists them and does not generate them.
     pub population: Option<u64>,
     pub max_queries: u64,
 }
@@ -18,7 +18,7 @@ impl Design {
         self.population.is_none() && self.repeats > 1
     }
 
-    /// With more repeats than this, squares of a board's games could overflow.
+    /// Whether wins are kept for each board. With over a million repeats they are not, as their squares could overflow.
     pub(super) fn keeps_wins_by_board(&self) -> bool {
         self.is_clustered() && self.repeats <= 1_000_000
     }

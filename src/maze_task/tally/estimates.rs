@@ -24,7 +24,8 @@ impl Weighted {
     }
 
     fn total(&self, amounts: Lookup) -> i128 {
-        let (amounts, [won, unwon, luck]) = (amounts(self.policy), self.weights);
+        let amounts = amounts(self.policy);
+        let [won, unwon, luck] = self.weights;
         won * amounts.won_queries + unwon * amounts.unwon + luck * amounts.luck
     }
 }
@@ -112,9 +113,10 @@ impl Scores for Tally {
         let [a, b] = policies.map(|policy| Weighted::new(policy, measure));
         let all = &|policy: usize| self.policies[policy].amounts;
         // A board whose games are not all in is no whole unit yet.
-        let pair = self
-            .pair(a.policy, b.policy)
-            .filter(|_| self.is_detailed() && (!self.design.is_clustered() || self.boards.is_empty()))?;
+        if !self.is_detailed() || (self.design.is_clustered() && !self.boards.is_empty()) {
+            return None;
+        }
+        let pair = self.pair(a.policy, b.policy)?;
         Powers::skewness(&[Powers {
             count: if self.design.is_clustered() { self.games / self.design.repeats } else { self.games },
             total: (a.total(all) - b.total(all)).into(),
@@ -132,12 +134,13 @@ impl Tally {
 
     /// The share of its games that a policy won within so many queries.
     ///
-    /// Unless that is one of the tally's budgets, given boards are taken as one sample, which errs wide.
+    /// Unless that is one of the tally's budgets, given boards are not treated as strata, which widens the interval.
     pub fn share_within(&self, policy: usize, queries: u64) -> Share {
         let up_to = |counts: &mut dyn Iterator<Item = (u64, u64)>| -> u64 {
             counts.take_while(|&(count, _)| count <= queries).map(|(_, times)| times).sum()
         };
-        let (kept, count) = (&self.policies[policy], self.games);
+        let kept = &self.policies[policy];
+        let count = self.games;
         let total = up_to(&mut kept.wins.iter()).into();
         let plain = Sums { count, total, squares: total }.independent();
         let mean = if let Some(budget) = self.within(queries) {

@@ -23,9 +23,7 @@ use crate::run::{Remembered, Tallying};
 use crate::stats::MOST_PAIRED;
 use amounts::Amounts;
 pub(crate) use design::Design;
-
 use pair::Pair;
-
 pub(crate) use policy::PolicyTally;
 
 /// All that is kept of some games of one suite, each of which every policy has played.
@@ -37,9 +35,10 @@ pub(crate) struct Tally {
     policies: Vec<PolicyTally>,
     /// In rising order of their members.
     pairs: Vec<Pair>,
-    /// Every given board; or those generated boards of which only some games are in yet.
+    /// The totals of every given board. A generated board is here only until all its games are in.
     boards: BTreeMap<u64, BoardTotals>,
-    /// The games that are also in the products with luck, the cubes and the wins by board. Early releases kept none.
+    /// How many games the detailed sums cover: the products with luck, the cubes, and the wins by board.
+    /// It is less than `games` if some were stored by a release that lacks those sums.
     #[serde(default)]
     detailed_games: u64,
     /// For each budget of queries, the same games with nothing but whether they were won within it.
@@ -71,7 +70,8 @@ impl Tally {
             }
             None => Vec::new(),
         };
-        let (policies, boards) = (vec![PolicyTally::default(); policies], BTreeMap::new());
+        let policies = vec![PolicyTally::default(); policies];
+        let boards = BTreeMap::new();
         Self { design, games: 0, policies, pairs, boards, detailed_games: 0, budgets: BTreeMap::new() }
     }
 
@@ -97,13 +97,13 @@ impl Tally {
         self.detailed_games == self.games
     }
 
-    /// Whether a recount of its games, with these budgets, would give figures that it cannot.
+    /// Whether it lacks one of these budgets, or detailed sums that it needs. Tallying the rows again supplies both.
     pub fn lacks(&self, budgets: &[u64]) -> bool {
         let needs_details = self.design.is_clustered() || self.policies.iter().any(|policy| policy.has_luck);
         (needs_details && !self.is_detailed()) || budgets.iter().any(|&queries| self.within(queries).is_none())
     }
 
-    /// A slot whose games are not the same in both, as far as both have kept them.
+    /// The first slot in which the two tallies differ. Pairs and budgets that only one of them keeps are ignored.
     fn first_difference(&self, other: &Self) -> Option<usize> {
         let differs = |pair: &&Pair| other.stored_pair(pair.members).is_some_and(|theirs| theirs != *pair);
         (self.policies.iter().zip(&other.policies).position(|(ours, theirs)| ours != theirs))
@@ -115,12 +115,17 @@ impl Tally {
     fn without_details(&self) -> Self {
         let mut tally = Self { budgets: BTreeMap::new(), ..self.clone() };
         for policy in &mut tally.policies {
-            (policy.products.luck, policy.squared_wins) = Default::default();
+            policy.products.luck = Default::default();
+            policy.squared_wins = Default::default();
         }
         for pair in &mut tally.pairs {
-            (pair.products.luck, pair.cubes, pair.adjusted_cubes) = Default::default();
+            pair.products.luck = Default::default();
+            pair.cubes = Default::default();
+            pair.adjusted_cubes = Default::default();
         }
-        tally.boards.values_mut().for_each(|board| board.wins.clear());
+        for board in tally.boards.values_mut() {
+            board.wins.clear();
+        }
         tally
     }
 
@@ -144,7 +149,7 @@ impl Tally {
     fn pair(&self, a: usize, b: usize) -> Option<Pair> {
         match a.cmp(&b) {
             std::cmp::Ordering::Less => self.stored_pair([a, b]).copied(),
-            std::cmp::Ordering::Equal => Some(Pair::of_twins(a, self.games, self.policies[a].products)),
+            std::cmp::Ordering::Equal => Some(Pair::with_itself(a, self.games, self.policies[a].products)),
             std::cmp::Ordering::Greater => self.stored_pair([b, a]).map(Pair::swapped),
         }
     }
@@ -161,21 +166,29 @@ impl Tally {
         amounts: impl Fn(usize) -> Amounts,
         add_wins: impl Fn(usize, &mut Wins),
     ) {
-        let (policies, totals) = (self.policies.len(), self.boards.entry(board).or_default());
+        let policies = self.policies.len();
+        let totals = self.boards.entry(board).or_default();
         totals.games += games;
         totals.amounts.resize(policies, Amounts::default());
-        totals.amounts.iter_mut().enumerate().for_each(|(policy, total)| total.merge(&amounts(policy)));
+        for (policy, total) in totals.amounts.iter_mut().enumerate() {
+            total.merge(&amounts(policy));
+        }
         if self.design.keeps_wins_by_board() {
             totals.wins.resize(policies, Wins::new());
-            totals.wins.iter_mut().enumerate().for_each(|(policy, wins)| add_wins(policy, wins));
+            for (policy, wins) in totals.wins.iter_mut().enumerate() {
+                add_wins(policy, wins);
+            }
         }
         if self.design.is_clustered() && totals.games == self.design.repeats {
             let whole = self.boards.remove(&board).unwrap_or_default();
-            self.policies.iter_mut().zip(&whole.wins).for_each(|(policy, wins)| policy.add_board_wins(wins));
+            for (policy, wins) in self.policies.iter_mut().zip(&whole.wins) {
+                policy.add_board_wins(wins);
+            }
             self.add_unit(|policy| whole.amounts[policy]);
         }
     }
 
+    /// Adds one independent unit to the sums of products. A unit is a game, or a whole board in a clustered design.
     #[inline]
     fn add_unit(&mut self, amounts: impl Fn(usize) -> Amounts) {
         for (index, policy) in self.policies.iter_mut().enumerate() {
@@ -193,7 +206,8 @@ impl Tallying<Played> for Tally {
     fn add(&mut self, game: u64, played: &[Played]) {
         assert_eq!(played.len(), self.policies.len(), "every policy plays every game");
         let cap = self.design.max_queries;
-        (self.games, self.detailed_games) = (self.games + 1, self.detailed_games + 1);
+        self.games += 1;
+        self.detailed_games += 1;
         for (&queries, tally) in &mut self.budgets {
             let is_within = |played: &Played| played.outcome == Outcome::Won && played.queries() <= queries;
             let outcomes = played.iter().map(|played| if is_within(played) { Outcome::Won } else { Outcome::Capped });
@@ -224,22 +238,26 @@ impl Tallying<Played> for Tally {
     /// A pair or a budget that either tally lacks is dropped.
     fn merge(&mut self, other: &Self) {
         assert!(self.design == other.design && self.policies.len() == other.policies.len(), "tallies of one suite");
-        (self.games, self.detailed_games) = (self.games + other.games, self.detailed_games + other.detailed_games);
+        self.games += other.games;
+        self.detailed_games += other.detailed_games;
         self.budgets.retain(|&queries, ours| {
-            other.within(queries).map(|theirs| ours.merge(theirs)).is_some() || other.games == 0
+            let Some(theirs) = other.within(queries) else { return other.games == 0 };
+            ours.merge(theirs);
+            true
         });
         for (policy, theirs) in self.policies.iter_mut().zip(&other.policies) {
             policy.merge(theirs);
         }
-        self.pairs.retain_mut(|pair| other.stored_pair(pair.members).map(|theirs| pair.merge(theirs)).is_some());
+        self.pairs.retain_mut(|pair| {
+            let Some(theirs) = other.stored_pair(pair.members) else { return false };
+            pair.merge(theirs);
+            true
+        });
         for (&board, totals) in &other.boards {
             let add_wins = |policy: usize, wins: &mut Wins| {
-                totals
-                    .wins
-                    .get(policy)
-                    .into_iter()
-                    .flatten()
-                    .for_each(|(&queries, times)| *wins.entry(queries).or_default() += times);
+                for (&queries, times) in totals.wins.get(policy).into_iter().flatten() {
+                    *wins.entry(queries).or_default() += times;
+                }
             };
             self.add_to_board(board, totals.games, |policy| totals.amounts[policy], add_wins);
         }
@@ -268,12 +286,15 @@ impl Tallying<Played> for Tally {
     }
 
     fn confirm(&mut self, original: &Self) -> Result<(), usize> {
-        self.policies.iter_mut().zip(&original.policies).for_each(|(ours, theirs)| ours.time = theirs.time);
-        match original.is_detailed() {
-            true => self.first_difference(original),
-            false => self.without_details().first_difference(&original.without_details()),
+        for (ours, theirs) in self.policies.iter_mut().zip(&original.policies) {
+            ours.time = theirs.time;
         }
-        .map_or(Ok(()), Err)
+        let differing_slot = if original.is_detailed() {
+            self.first_difference(original)
+        } else {
+            self.without_details().first_difference(&original.without_details())
+        };
+        differing_slot.map_or(Ok(()), Err)
     }
 
     fn add_time(&mut self, policy: usize, time: Duration) {

@@ -96,10 +96,10 @@ fn cube(number: i128) -> Wide {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct Pair {
     pub members: [usize; 2],
-    /// Of the first member against the second.
+    /// How the first member fared against the second.
     pub record: Record,
     pub products: Products,
-    /// Of the first member's score less the second's, over units: plain, and with the luck taken out.
+    /// The sums over units of the cubed difference of the members' scores: plain, and with the luck taken out.
     #[serde(default, skip_serializing_if = "is_default")]
     pub cubes: Wide,
     #[serde(default, skip_serializing_if = "is_default")]
@@ -111,8 +111,8 @@ impl Pair {
         Self { members, ..Self::default() }
     }
 
-    /// A policy with itself.
-    pub fn of_twins(policy: usize, games: u64, products: Products) -> Self {
+    /// Pairs a policy with itself, so that every game is tied.
+    pub fn with_itself(policy: usize, games: u64, products: Products) -> Self {
         Self { record: Record { tied: games, ..Record::default() }, products, ..Self::new([policy; 2]) }
     }
 
@@ -142,7 +142,8 @@ impl Pair {
     }
 
     pub fn swapped(&self) -> Self {
-        let (Self { members: [first, second], record, .. }, products) = (*self, self.products.matrix());
+        let Self { members: [first, second], record, .. } = *self;
+        let products = self.products.matrix();
         Self {
             members: [second, first],
             record: Record { fewer: record.more, more: record.fewer, ..record },

@@ -45,13 +45,13 @@ pub(crate) struct PolicyTally {
     /// Queries of all games, by `Action`.
     actions: [u128; 4],
     pub(super) amounts: Amounts,
-    /// Over whole units, of the policy with itself.
+    /// The products of the policy's amounts with themselves, summed over whole units.
     pub(super) products: Products,
     pub(super) adjusted_squares: Wide,
-    /// Of the total scores of whole boards, where those are the units.
+    /// The powers of whole boards' total scores, if boards are the units.
     pub(super) clusters: Powers,
-    /// Where boards are the units: up to any count of queries, this adds up to the sum over whole boards of the square
-    /// of their games won within that count. So the share won within any count has its variance.
+    /// If boards are the units, this gives the variance of the share won within any count of queries. Its cumulative
+    /// sum at a count is the sum, over whole boards, of the squared number of games won within that count.
     #[serde(default, skip_serializing_if = "is_default")]
     pub(super) squared_wins: Histogram,
     pub(super) has_luck: bool,
@@ -106,7 +106,8 @@ impl PolicyTally {
 
     #[inline]
     pub(super) fn add_game(&mut self, game: u64, played: &Played, cap: u64) {
-        let (queries, outcome) = (played.queries(), played.outcome as usize);
+        let queries = played.queries();
+        let outcome = played.outcome as usize;
         self.outcomes[outcome] += 1;
         if played.outcome == Outcome::Won {
             self.wins.add(queries, 1);
@@ -116,7 +117,7 @@ impl PolicyTally {
         }
         self.amounts.merge(&Amounts::of(played));
         self.has_luck |= played.luck.is_some();
-        self.consider(WorstGame { game, score: played.score(cap), queries, outcome });
+        self.keep_if_among_worst(WorstGame { game, score: played.score(cap), queries, outcome });
     }
 
     #[inline]
@@ -131,28 +132,35 @@ impl PolicyTally {
 
     /// Takes in a whole board's games by the queries that they were won in.
     pub(super) fn add_board_wins(&mut self, wins: &BTreeMap<u64, u64>) {
-        wins.iter().fold(0, |fewer: u64, (&queries, &times)| {
+        let mut fewer = 0u64;
+        for (&queries, &times) in wins {
             self.squared_wins.add(queries, (fewer + times).pow(2) - fewer.pow(2));
-            fewer + times
-        });
+            fewer += times;
+        }
     }
 
     pub(super) fn merge(&mut self, other: &Self) {
-        self.outcomes.iter_mut().zip(other.outcomes).for_each(|(total, more)| *total += more);
+        for (total, more) in self.outcomes.iter_mut().zip(other.outcomes) {
+            *total += more;
+        }
         self.wins.merge(&other.wins);
-        self.actions.iter_mut().zip(other.actions).for_each(|(total, more)| *total += more);
+        for (total, more) in self.actions.iter_mut().zip(other.actions) {
+            *total += more;
+        }
         self.amounts.merge(&other.amounts);
         self.products.merge(&other.products);
         self.adjusted_squares += other.adjusted_squares;
         self.clusters.merge(&other.clusters);
         self.squared_wins.merge(&other.squared_wins);
         self.has_luck |= other.has_luck;
-        other.worst.iter().for_each(|&game| self.consider(game));
+        for &game in &other.worst {
+            self.keep_if_among_worst(game);
+        }
         self.add_time(other.time);
     }
 
     #[inline]
-    fn consider(&mut self, game: WorstGame) {
+    fn keep_if_among_worst(&mut self, game: WorstGame) {
         if self.worst.get(WORST_KEPT - 1).is_none_or(|mildest| game.rank() < mildest.rank()) {
             self.worst.truncate(WORST_KEPT - 1);
             self.worst.insert(self.worst.partition_point(|kept| kept.rank() < game.rank()), game);

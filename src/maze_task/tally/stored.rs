@@ -49,10 +49,13 @@ impl Tally {
         let most_squares = self.games.saturating_mul(self.design.repeats);
         self.detailed_games <= self.games
             && self.budgets.values().all(|budget| shape(budget) == shape(self))
-            && self.policies.iter().all(|it| it.squared_wins.cumulative().all(|(_, squares)| squares <= most_squares))
+            && self
+                .policies
+                .iter()
+                .all(|policy| policy.squared_wins.cumulative().all(|(_, squares)| squares <= most_squares))
             && self.boards.values().all(|board| {
                 let fits = |wins: &super::Wins| {
-                    sum(&Vec::from_iter(wins.values().copied())).is_some_and(|it| it <= board.games)
+                    sum(&Vec::from_iter(wins.values().copied())).is_some_and(|won| won <= board.games)
                 };
                 (board.wins.len() == self.policies.len() || (board.wins.is_empty() && !has_wins))
                     && board.wins.iter().all(fits)
@@ -62,7 +65,8 @@ impl Tally {
     fn pairs_add_up(&self) -> bool {
         self.pairs.is_sorted_by(|a, b| a.members < b.members)
             && self.pairs.iter().all(|pair| {
-                let ([first, second], record) = (pair.members, pair.record);
+                let [first, second] = pair.members;
+                let record = pair.record;
                 first < second
                     && second < self.policies.len()
                     && sum(&[record.fewer, record.tied, record.more]) == Some(self.games)
