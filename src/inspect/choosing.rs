@@ -14,14 +14,16 @@ pub(super) fn slot_of(run: &MazeRun, suite: SuiteId, name: &str) -> Result<Slot>
     let policy = plan.find_policy(name)?;
     run.slot(suite, policy).ok_or_else(|| {
         let played = plan.policies[policy].suites.iter().flatten().map(|suite| quoted(suite));
-        let (suite, played) = (quoted(&plan.suites[suite].name), played.collect::<Vec<_>>().join(", "));
+        let suite = quoted(&plan.suites[suite].name);
+        let played = played.collect::<Vec<_>>().join(", ");
         Error::input(format!("policy {} does not play suite {suite}; it plays {played}", quoted(name)))
     })
 }
 
 /// How many of a suite's games to take: those `asked` for, or else those that the run has got to.
 pub(super) fn first_games(run: &MazeRun, suite: SuiteId, asked: Option<u64>, control: Control) -> u64 {
-    let (name, planned) = (quoted(&run.plan().suites[suite].name), run.plan().suites[suite].games);
+    let name = quoted(&run.plan().suites[suite].name);
+    let planned = run.plan().suites[suite].games;
     if asked.is_some_and(|asked| asked > planned) {
         control.warn(format_args!("suite {name} has only {}", counted(planned, "game")));
     }
@@ -29,7 +31,8 @@ pub(super) fn first_games(run: &MazeRun, suite: SuiteId, asked: Option<u64>, con
         control.note(format_args!("This folder is shard {shard}, but the games are taken from all of suite {name}."));
         return asked.unwrap_or(planned).min(planned);
     }
-    asked.or(Some(run.games(suite).end()).filter(|&reached| reached > 0)).unwrap_or(planned).min(planned)
+    let reached = run.games(suite).end();
+    asked.unwrap_or(if reached > 0 { reached } else { planned }).min(planned)
 }
 
 /// The reference that was `asked` for or else the default, and its values for the boards.

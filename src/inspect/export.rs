@@ -64,7 +64,8 @@ impl Export {
     pub fn boards(&self, out: impl Write, control: Control) -> Result<()> {
         let run = MazeRun::open(&self.run, |_| false)?;
         let id = run.plan().find_suite(&self.suite)?;
-        let (suite, dealer) = (&run.plan().suites[id], run.plan().dealer(id));
+        let suite = &run.plan().suites[id];
+        let dealer = run.plan().dealer(id);
         let boards = first_games(&run, id, self.games, control).div_ceil(suite.repeats);
         let mut table = TableStream::new(out, self.format, BOARD);
         for board in 0..boards.min(suite.boards.population().unwrap_or(u64::MAX)) {
@@ -94,19 +95,24 @@ impl Export {
         replayer.admit()?;
         let values = against.map(|_| values_for(&run.plan().suites[suite].boards, against, control)).transpose()?;
 
-        let columns = QUERY.into_iter().chain(ASSESSMENT.into_iter().filter(|_| against.is_some()));
+        let mut columns = QUERY.to_vec();
+        if against.is_some() {
+            columns.extend(ASSESSMENT);
+        }
         let table = Mutex::new(TableStream::new(out, self.format, columns));
         let names = [&run.plan().suites[suite].name, &replayer.policy().name];
         let play = |player: &mut dyn Player, deal: &Deal, limits: Limits| {
             let mut table = table.lock().map_err(|_| Error::interrupted())?;
-            let (mut number, mut written) = (0, Ok(()));
+            let mut number = 0;
+            let mut written = Ok(());
             let mut write = |maze: &Maze, query: Query, opinion: Option<Opinion>, assessment: Option<Assessment>| {
                 number += 1;
                 let mut row = vec![names[0].as_str().into(), names[1].as_str().into(), deal.game.into(), count(number)];
                 row.extend(position(maze).into_iter().chain(choices(query, opinion)));
-                if let Some((reference, it)) = against.zip(assessment) {
+                if let Some((reference, assessment)) = against.zip(assessment) {
                     row.push(reference.name().into());
-                    row.extend([it.expected(), it.regret(), it.luck].map(|queries| Field::single(queries as f32)));
+                    let figures = [assessment.expected(), assessment.regret(), assessment.luck];
+                    row.extend(figures.map(|queries| Field::single(queries as f32)));
                 }
                 if written.is_ok() {
                     written = table.push(row).inspect_err(|_| limits.stop.store(true, Ordering::Relaxed));
@@ -132,6 +138,7 @@ impl Export {
     }
 }
 
+/// A watcher that passes each query on without an assessment.
 struct Unassessed<F>(F);
 
 impl<F: FnMut(&Maze, Query, Option<Opinion>, Option<Assessment>)> Watcher for Unassessed<F> {
@@ -156,5 +163,6 @@ fn choices(Query { action, die, direction }: Query, opinion: Option<Opinion>) ->
     let words = [action.coin().name(), action.name(), die.name(), direction.name()].map(Field::from);
     let costs = opinion.map(|opinion| opinion.costs_after(action).all());
     let costs = (0..4).map(move |option| costs.map_or(Field::Empty, |costs| Field::single(costs[option])));
-    words.into_iter().chain(costs).chain([opinion.and_then(|it| it.random_play()).map(RandomPlay::name).into()])
+    let at_random = opinion.and_then(|opinion| opinion.random_play()).map(RandomPlay::name);
+    words.into_iter().chain(costs).chain([at_random.into()])
 }

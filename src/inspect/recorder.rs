@@ -8,13 +8,14 @@ use crate::report::replay::{Playthrough, Recording, Step, TurningPoints};
 /// Plays a game, assesses its first queries, and hands them over in recordings.
 pub(crate) struct Recorder {
     pub values: ValueFunction,
-    /// The most queries of one recording, and of all together.
+    /// The most queries in one recording.
     pub length: usize,
+    /// The most queries in all recordings of a game together.
     pub most_queries: u64,
 }
 
 impl Recorder {
-    /// Even a game without a query gives one recording.
+    /// Plays the game, and hands each recording to `take`. Even a game without a query gives one recording.
     pub fn play(
         &self,
         player: &mut dyn Player,
@@ -22,7 +23,8 @@ impl Recorder {
         limits: Limits,
         mut take: impl FnMut(Recording),
     ) -> Result<Playthrough> {
-        let (mut recording, mut turning_points) = (Recording::empty(0, deal.maze.clone()), TurningPoints::default());
+        let mut recording = Recording::empty(0, deal.maze.clone());
+        let mut turning_points = TurningPoints::default();
         let meter = Meter::new(self.values.for_one_thread(), &deal.maze, |maze: &Maze, query, opinion, assessment| {
             if recording.steps.len() == self.length {
                 let next = Recording::empty(recording.end(), maze.clone());
@@ -33,7 +35,8 @@ impl Recorder {
         });
         let mut watcher = FirstQueries { watcher: meter, left: self.most_queries, end: deal.maze.clone() };
         let played = player.play(deal, limits, Some(&mut watcher))?;
-        let (account, end) = (watcher.watcher.account, watcher.end.clone());
+        let account = watcher.watcher.account;
+        let end = watcher.end.clone();
         drop(watcher);
         take(recording);
         Ok(Playthrough { played, end, account, turning_points, remarks: Vec::new() })

@@ -1,7 +1,6 @@
 //! Playing one game of a stored run again, and checking it against its row.
 
 use std::path::Path;
-
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::Duration;
@@ -47,7 +46,7 @@ pub(crate) struct StoredGame<'a> {
     deal: Deal,
     max_queries: u64,
     sides: Vec<Contender>,
-    /// A policy of this process, which has to repeat itself, did not.
+    /// A policy that is no bot played differently from its stored game, although it must be repeatable.
     pub is_contradicted: bool,
     /// The command that took the policy's place failed the game.
     pub has_command_failed: bool,
@@ -97,7 +96,7 @@ impl<'a> StoredGame<'a> {
         &self.deal.maze
     }
 
-    /// The line before the board, if the first side speaks the persistent form.
+    /// The seed that is sent before the board, if the first side is a persistent bot.
     pub fn seed_line(&self) -> Option<u64> {
         self.sides[0].replayer.policy().is_persistent().then_some(self.deal.policy_seed)
     }
@@ -111,10 +110,9 @@ impl<'a> StoredGame<'a> {
     pub fn replay(&self, against: Option<Reference>) -> Result<(Replay, ValueFunction)> {
         let (reference, values) = values_for(&Boards::single(self.start().clone()), against, self.control)?;
         let policies = self.sides.iter().map(|side| side.name().to_owned()).collect();
-        Ok((
-            Replay { suite: self.suite.clone(), game: self.game, size: self.start().size(), policies, reference },
-            values,
-        ))
+        let replay =
+            Replay { suite: self.suite.clone(), game: self.game, size: self.start().size(), policies, reference };
+        Ok((replay, values))
     }
 
     /// Plays the sides at once, and has `show` take their recordings side by side.
@@ -127,8 +125,10 @@ impl<'a> StoredGame<'a> {
         let players =
             self.sides.iter().map(|side| side.player(&self.deal, self.control)).collect::<Result<Vec<_>>>()?;
         let most_queries = if every_query { u64::MAX } else { RECORDED as u64 };
-        let (recorder, halt) = (&Recorder { values, length: RECORDED, most_queries }, &AtomicBool::new(false));
-        let (deal, limits) = (&self.deal, Limits { max_queries: self.max_queries, stop: halt });
+        let recorder = &Recorder { values, length: RECORDED, most_queries };
+        let halt = &AtomicBool::new(false);
+        let deal = &self.deal;
+        let limits = Limits { max_queries: self.max_queries, stop: halt };
         let endings = interruptible(self.max_queries, self.control, |signal| {
             thread::scope(|scope| {
                 let start = |mut player: Box<dyn Player>| {
@@ -141,10 +141,10 @@ impl<'a> StoredGame<'a> {
                 };
                 let (threads, receivers): (Vec<_>, Vec<_>) = players.into_iter().map(start).unzip();
                 let shown = show_side_by_side(receivers, signal, show);
-                // It has waited for the end of every game, unless something has gone wrong.
+                // Games are still running here only after an error or an interrupt, and this stops them.
                 halt.store(true, Ordering::Relaxed);
                 let endings =
-                    threads.into_iter().map(|it| it.join().unwrap_or_else(|cause| panic::resume_unwind(cause)));
+                    threads.into_iter().map(|thread| thread.join().unwrap_or_else(|cause| panic::resume_unwind(cause)));
                 shown.and(endings.collect::<Result<Vec<_>>>())
             })
         })?;
@@ -163,7 +163,7 @@ impl<'a> StoredGame<'a> {
         Ok((played, self.remarks(0, &played, player.take_failures().pop())))
     }
 
-    /// Checks a side's game, 0 for the policy's and 1 for its rival's.
+    /// Checks a side's game against its row, and returns remarks on it. Position 0 is the policy, and 1 its rival.
     fn remarks(&mut self, position: usize, played: &Played, failure: Option<Failure>) -> Vec<String> {
         let side = &self.sides[position];
         if let Some(failure) = failure.as_ref().filter(|failure| !failure.stderr.is_empty()) {
@@ -246,7 +246,7 @@ impl Contender {
         self.replayer.player(deal, control)
     }
 
-    /// How the replay stands to the stored game, in a sentence.
+    /// A sentence that says whether the replay matches the stored game.
     fn check(&self, stored: &Played, departs: bool) -> String {
         let whose = if self.stand_in.is_some() {
             format!("the row of {}", self.replayer.policy().name)
@@ -278,15 +278,16 @@ fn find_rival(run: &MazeRun, suite: SuiteId, name: &str, registry: &Registry) ->
         known.extend(Vec::from_iter(kinds.filter(|kind| !known.contains(kind))));
         Error::input(format!("there is no policy {}; {}", quoted(name), suggest(name, &known)))
     })?;
-    let (name, revision) = (kind.name.clone(), kind.revision);
-    Ok((PolicySpec { kind: name.clone(), name, revision, ..PolicySpec::default() }, None))
+    let name = kind.name.clone();
+    Ok((PolicySpec { kind: name.clone(), name, revision: kind.revision, ..PolicySpec::default() }, None))
 }
 
 /// The game's rows. It can be played without them, but not checked.
 fn stored_game(run: &MazeRun, suite: SuiteId, game: u64, control: Control) -> Result<Option<GameRow<MazeTask>>> {
     let planned = &run.plan().suites[suite];
     if game >= planned.games {
-        let (name, last) = (quoted(&planned.name), planned.games - 1);
+        let name = quoted(&planned.name);
+        let last = planned.games - 1;
         return Err(Error::input(format!("suite {name} has no game {game}; its games are numbered 0 to {last}")));
     }
     if !run.has_rows() {
@@ -314,13 +315,15 @@ fn worst_game(run: &MazeRun, suite: SuiteId, slot: Slot, rival: Option<Option<Sl
     }
     // A policy is its own rival when a command takes its place, and has no losses to itself.
     let rival = rival.filter(|&rival| rival != Some(slot));
-    let Some(rival) = rival.flatten().filter(|_| run.has_rows()) else {
+    let rival_with_rows = if run.has_rows() { rival.flatten() } else { None };
+    let Some(rival) = rival_with_rows else {
         let reason = if rival.is_some() { ", by its score alone: the run has no rows of the rival" } else { "" };
         control.note(format!("The worst is game {}{reason}.", highest.game));
         return Ok(highest.game);
     };
     let score = |row: &GameRow<MazeTask>, slot: Slot| row.played[slot].score(run.plan().max_queries) as i64;
-    let (mut rows, mut worst) = (run.rows()?, (highest.game, i64::MIN));
+    let mut rows = run.rows()?;
+    let mut worst = (highest.game, i64::MIN);
     for game in run.games(suite).iter() {
         let row = rows.game(suite, game)?;
         let loss = score(row, slot) - score(row, rival);

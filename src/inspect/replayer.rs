@@ -27,7 +27,7 @@ pub(crate) struct Replayed {
     pub tally: Tally,
     /// What to tell the reader, if some games depart from the stored ones, or a bot's cannot be checked.
     pub departure: Option<String>,
-    /// A policy of this process, which has to repeat itself, did not.
+    /// A policy that is no bot played differently from its stored games, although it must be repeatable.
     pub is_contradicted: bool,
 }
 
@@ -101,7 +101,7 @@ impl Replayer {
         control: Control,
     ) -> Result<Replayed> {
         let players = MazePlayers::watching(&self.plan, self.suite, Arc::clone(&self.factory), play);
-        // This may take minutes, so it comes before signals are put off.
+        // Preparing may take minutes, so it comes before `without_exit`, while Ctrl-C still ends the lab at once.
         players.prepare(control)?;
         let progress = control.progress(games, "games");
         let warnings = FailureWarnings::new(&self.plan, control);
@@ -136,7 +136,7 @@ impl Replayer {
             engine.for_each_batch(&[Stretch::alone(self.suite, Games::numbered(0..games))], &mut check)
         })?;
 
-        // Without rows, a tally of the very same games can tell.
+        // Without rows, the tallies can be compared, provided that they count exactly the same games.
         let checks_tally = rows.is_none() && stored.len() == games && stored.end() == games;
         let how = if let Some(first) = departed.first() {
             Some(format!(

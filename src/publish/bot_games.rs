@@ -28,7 +28,7 @@ pub(crate) struct BotGame {
 
 pub(crate) fn read(folder: &Path) -> Result<Vec<BotGame>> {
     let path = folder.join(FILE);
-    if path.exists() { read_json(&path, FORMAT).map(|it: BotGames| it.games) } else { Ok(Vec::new()) }
+    if path.exists() { read_json(&path, FORMAT).map(|file: BotGames| file.games) } else { Ok(Vec::new()) }
 }
 
 pub(crate) fn write(folder: &Path, games: Vec<BotGame>) -> Result<()> {

@@ -11,10 +11,10 @@ use crate::maze_task::{MazeTask, RowWriter};
 use crate::plan::{Plan, PolicyId, SuiteId};
 use crate::policy::Registry;
 use crate::report::{Findings, Results};
-use crate::run::Task;
-use crate::run::{Destination, play_in_memory};
+use crate::run::{Destination, Task, play_in_memory};
 
-/// The time for a round of trials, and the most for each. The second round is for those in which no game ended.
+/// For each round of trials, the time limit of the whole round and that of one trial.
+/// The second round repeats only the trials in which no game ended.
 const ROUNDS: [[Duration; 2]; 2] =
     [[Duration::from_secs(3), Duration::from_millis(200)], [Duration::from_secs(8), Duration::from_secs(3)]];
 
@@ -33,9 +33,9 @@ pub(crate) struct Cost {
     pub suite: SuiteId,
     pub policy: PolicyId,
     pub games: u64,
-    /// On one thread. `None` if there was no trial, or no game ended within it.
+    /// The time on one thread. It is `None` if there was no trial, or no game ended within it.
     pub seconds: Option<f64>,
-    /// Of `games.csv`.
+    /// The bytes that its rows add to `games.csv`.
     pub bytes: f64,
 }
 
@@ -89,6 +89,7 @@ fn cost_of_charts(plan: &Plan) -> Result<[f64; 2]> {
     Ok([start.elapsed().as_secs_f64(), bytes as f64].map(|each| each * plan.suites.len() as f64))
 }
 
+/// Plays one suite and policy for as long as `patience`, and returns the mean time of the games that ended.
 fn seconds_a_game(
     task: &MazeTask,
     plan: &Plan,

@@ -10,9 +10,8 @@ use crate::base::text::quoted;
 use crate::maze_task::{MazeRun, complete_tallies};
 use crate::plan::{Overrides, PolicyId, Question, RELEASE};
 use crate::policy::Registry;
-use crate::report;
 use crate::report::chart::ChartStyle;
-use crate::report::{Findings, Results, Selection, SuiteResults};
+use crate::report::{self, Findings, Results, Selection, SuiteResults};
 use crate::run::Tallying;
 use crate::run::folder::{FolderLock, Manifest};
 use crate::stats::MOST_PAIRED;
@@ -23,7 +22,7 @@ pub(crate) struct Request {
     /// Without it, the report of the whole run goes into the run's own folder.
     pub out: Option<PathBuf>,
     pub selection: Selection,
-    /// As `OLD=NEW`.
+    /// New names to show, each as `OLD=NEW`.
     pub labels: Vec<String>,
     pub question: Question,
     pub style: ChartStyle,
@@ -32,16 +31,11 @@ pub(crate) struct Request {
 impl Request {
     /// The flags that give this report again, on any machine.
     fn flags(&self) -> Vec<String> {
-        let (Selection { baseline, suites, policies }, Question { margin, within, .. }) =
-            (&self.selection, &self.question);
+        let Selection { baseline, suites, policies } = &self.selection;
+        let Question { margin, within, .. } = &self.question;
+        let portable = |out: &PathBuf| if stays_inside(out) { out.display().to_string() } else { "report".into() };
         let flags: [(&str, Vec<String>); 8] = [
-            (
-                "out",
-                self.out
-                    .iter()
-                    .map(|out| if stays_inside(out) { out.display().to_string() } else { "report".into() })
-                    .collect(),
-            ),
+            ("out", self.out.iter().map(portable).collect()),
             ("baseline", baseline.iter().cloned().collect()),
             ("suite", suites.clone()),
             ("policy", policies.clone()),
@@ -50,26 +44,30 @@ impl Request {
             ("chart-size", self.style.size.iter().map(|[width, height]| format!("{width}x{height}")).collect()),
             ("within", within.iter().map(u64::to_string).collect()),
         ];
-        let words = |(flag, values): (&'static str, Vec<String>)| {
-            values.into_iter().map(move |it| format!("--{flag} {}", path_word(it)))
-        };
-        let switches =
-            [(self.style.hide_titles, "--no-title"), (self.style.pdf, "--pdf")].into_iter().filter(|it| it.0);
-        flags.into_iter().flat_map(words).chain(switches.map(|it| it.1.to_owned())).collect()
+        let mut words = Vec::new();
+        for (flag, values) in flags {
+            words.extend(values.iter().map(|value| format!("--{flag} {}", path_word(value))));
+        }
+        if self.style.hide_titles {
+            words.push("--no-title".to_owned());
+        }
+        if self.style.pdf {
+            words.push("--pdf".to_owned());
+        }
+        words
     }
 }
 
 pub(crate) fn rebuild(request: &Request, registry: &Registry, control: Control) -> Result<Findings> {
     let Request { run: folder, selection, labels, .. } = request;
-    let (question, out) = (request.question.clone(), request.out.clone().filter(|out| !is_same_place(out, folder)));
+    let question = request.question.clone();
+    let out = request.out.clone().filter(|out| !is_same_place(out, folder));
     let in_place = out.is_none() && Manifest::is_in(folder);
     let lock = in_place.then(|| FolderLock::take(folder)).transpose()?;
     let mut run = MazeRun::open(folder, |policy| selection.names(policy))?;
-    run.inventory()
-        .warnings
-        .iter()
-        .chain(lock.iter().flat_map(|lock| &lock.warning))
-        .for_each(|warning| control.warn(warning));
+    for warning in run.inventory().warnings.iter().chain(lock.iter().flat_map(|lock| &lock.warning)) {
+        control.warn(warning);
+    }
     let mut results = Results::of_run(&run);
     results.plan = results.plan.overridden(&Overrides { question, ..Overrides::default() })?;
     let (suites, policies) = choose(&mut results, &selection.spelled_as_in(&[run.plan()]), control)?;
@@ -108,9 +106,10 @@ pub(crate) fn rebuild(request: &Request, registry: &Registry, control: Control) 
 /// Sets the baseline, and gives the places of the chosen suites and policies.
 fn choose(results: &mut Results, selection: &Selection, control: Control) -> Result<(Vec<usize>, Vec<PolicyId>)> {
     let plan = &results.plan;
-    let suites = pick(&selection.suites, plan.suites.iter().map(|it| &it.family), |name| Ok(plan.find_suite(name)?.0))?;
+    let suites =
+        pick(&selection.suites, plan.suites.iter().map(|suite| &suite.family), |name| Ok(plan.find_suite(name)?.0))?;
     let policies =
-        pick(&selection.policies, plan.policies.iter().map(|it| &it.family), |name| Ok(plan.find_policy(name)?.0))?;
+        pick(&selection.policies, plan.policies.iter().map(|spec| &spec.family), |name| Ok(plan.find_policy(name)?.0))?;
     let mut policies = Vec::from_iter(policies.into_iter().map(PolicyId));
     match &selection.baseline {
         Some(name) => results.baseline = plan.find_policy(name)?,
@@ -127,20 +126,22 @@ fn choose(results: &mut Results, selection: &Selection, control: Control) -> Res
     Ok((suites, policies))
 }
 
-/// The places of what the `names` name. The name of a sweep stands for all of it, and no name for everything.
+/// The positions of the named suites or policies. A sweep's name picks all its members, and an empty list picks all.
 fn pick<'a>(
     names: &[String],
     families: impl Iterator<Item = &'a String> + Clone,
     find: impl Fn(&str) -> Result<usize>,
 ) -> Result<Vec<usize>> {
-    let members =
-        |name: &String| families.clone().zip(0..).filter(|it| it.0 == name).map(|it| it.1).collect::<Vec<_>>();
-    let mut places = Vec::from_iter((0..families.clone().count()).filter(|_| names.is_empty()));
+    if names.is_empty() {
+        return Ok((0..families.count()).collect());
+    }
+    let mut places = Vec::new();
     for name in names {
-        match (find(name), members(name)) {
-            (Ok(place), _) => places.push(place),
-            (Err(unknown), members) if members.is_empty() => return Err(unknown),
-            (Err(_), members) => places.extend(members),
+        let members = Vec::from_iter(families.clone().enumerate().filter(|&(_, family)| family == name));
+        match find(name) {
+            Ok(place) => places.push(place),
+            Err(unknown) if members.is_empty() => return Err(unknown),
+            Err(_) => places.extend(members.iter().map(|&(place, _)| place)),
         }
     }
     Ok(places)
@@ -157,13 +158,18 @@ fn keep_policies(mut suite: SuiteResults, policies: &[PolicyId]) -> Option<Suite
     (!slots.is_empty()).then(|| SuiteResults { policies, tally: suite.tally.select(&slots), ..suite })
 }
 
+/// Refuses to replace a run's own report with one that has other labels, another selection or another release.
 fn check_in_place(run: &MazeRun, request: &Request) -> Result<()> {
-    let (folder, release) = (run.folder().display(), &run.manifest().lab_version);
-    let change = match request.selection == Selection::default() {
-        _ if !request.labels.is_empty() => "a label".to_owned(),
-        false => "a selection".to_owned(),
-        true if release != RELEASE => format!("lab {RELEASE}, as lab {release} made the run,"),
-        true => return Ok(()),
+    let folder = run.folder().display();
+    let release = &run.manifest().lab_version;
+    let change = if !request.labels.is_empty() {
+        "a label".to_owned()
+    } else if request.selection != Selection::default() {
+        "a selection".to_owned()
+    } else if release != RELEASE {
+        format!("lab {RELEASE}, as lab {release} made the run,")
+    } else {
+        return Ok(());
     };
     Err(Error::input(format!("{change} would replace the original report of {folder}; give `--out` another folder")))
 }

@@ -31,7 +31,7 @@ impl Publisher<MazeTask> for Reporter<'_> {
     fn publish(&self, run: &MazeRun, lock: &FolderLock, control: Control) -> Result<Findings> {
         let findings = Findings::new(Results::of_run(run));
         if self.charts && self.plays_bots && !control.is_cancelled() {
-            control.without_exit(|| shown_games::store_those_of_bots(&findings, run, lock, control))?;
+            control.without_exit(|| shown_games::store_bot_games(&findings, run, lock, control))?;
         }
         if control.is_cancelled() {
             // Charts take seconds, and whoever interrupts wants to stop now.

@@ -42,7 +42,7 @@ struct Wanted {
     candidates: Vec<Candidate>,
 }
 
-/// Plays no bot, but follows the choices that `store_those_of_bots` has kept.
+/// Replays and records the games to show. It starts no bot, but repeats the choices that `store_bot_games` saved.
 pub(crate) fn record(
     findings: &Findings,
     run: Option<&MazeRun>,
@@ -53,40 +53,35 @@ pub(crate) fn record(
     let of_bots =
         run.and_then(|run| bot_games::read(run.folder()).map_err(|error| control.warn(error)).ok()).unwrap_or_default();
     let pick = |Wanted { median, candidates }| {
-        let recorded =
-            candidates.into_iter().filter_map(|it| it.record(plan, it.player(plan, &of_bots, registry, control)?));
-        let nearest = recorded.min_by_key(|it| it.side.played.score(plan.max_queries).abs_diff(median.unwrap_or(0)))?;
+        let record = |game: Candidate| game.record(plan, game.player(plan, &of_bots, registry, control)?);
+        let distance = |shown: &ShownGame| shown.side.played.score(plan.max_queries).abs_diff(median.unwrap_or(0));
+        let nearest = candidates.into_iter().filter_map(record).min_by_key(distance)?;
         Some(ShownGame { is_worst: median.is_none(), ..nearest })
     };
     wanted(findings, run).into_iter().filter_map(pick).collect()
 }
 
-/// Has the leading bots play once more those of their games that are not kept yet.
-pub(crate) fn store_those_of_bots(
-    findings: &Findings,
-    run: &MazeRun,
-    lock: &FolderLock,
-    control: Control,
-) -> Result<()> {
+/// Saves the bots' choices in the games to show. A bot plays a game again only if its choices are not saved yet.
+pub(crate) fn store_bot_games(findings: &Findings, run: &MazeRun, lock: &FolderLock, control: Control) -> Result<()> {
     let plan = run.plan();
     let wanted = if plan.has_bot() { wanted(findings, Some(run)) } else { Vec::new() };
     let kept = bot_games::read(run.folder()).unwrap_or_default();
-    let play = |it: Candidate| {
-        let (spec, mut choices) = (&plan.policies[it.policy], Choices(String::new()));
-        let limits = Limits { max_queries: it.most_queries(plan), stop: control.stop };
-        let replayer = Replayer::new(plan, it.suite, spec, &Registry::built_in()).ok()?;
-        let deal = replayer.deal(it.game);
+    let play = |candidate: Candidate| {
+        let Candidate { suite, policy, game, .. } = candidate;
+        let spec = &plan.policies[policy];
+        let mut choices = Choices(String::new());
+        let limits = Limits { max_queries: candidate.most_queries(plan), stop: control.stop };
+        let replayer = Replayer::new(plan, suite, spec, &Registry::built_in()).ok()?;
+        let deal = replayer.deal(game);
         let played = replayer.player(&deal, control).ok()?.play(&deal, limits, Some(&mut choices));
         played.ok().filter(|played| !played.outcome.is_failure())?;
-        let (suite, policy) = (plan.suites[it.suite].name.clone(), spec.name.clone());
-        Some(BotGame { suite, policy, game: it.game, choices: choices.0 })
+        Some(BotGame { suite: plan.suites[suite].name.clone(), policy: spec.name.clone(), game, choices: choices.0 })
     };
-    let games = Vec::from_iter(
-        wanted.into_iter().flat_map(|it| it.candidates).filter(|it| plan.policies[it.policy].bot.is_some()),
-    );
+    let candidates = wanted.into_iter().flat_map(|wanted| wanted.candidates);
+    let games = Vec::from_iter(candidates.filter(|game| plan.policies[game.policy].bot.is_some()));
     let bar = control.progress(games.len() as u64, "games for the page");
     let games = games.into_iter().inspect(|_| bar.advance(1));
-    let games = games.filter_map(|it| it.among(plan, &kept).cloned().or_else(|| play(it))).collect();
+    let games = games.filter_map(|game| game.find_in(plan, &kept).cloned().or_else(|| play(game))).collect();
     bot_games::write(lock.folder()?, games)
 }
 
@@ -101,8 +96,10 @@ fn wanted(findings: &Findings, run: Option<&MazeRun>) -> Vec<Wanted> {
         }
     }
     // A failure could take a whole timeout, and ends with nothing to see.
-    let is_failure = |it: &Candidate| it.result.is_some_and(|(outcome, _)| outcome.is_failure());
-    wanted.iter_mut().for_each(|wanted| wanted.candidates.retain(|it| !is_failure(it)));
+    let is_failure = |game: &Candidate| game.result.is_some_and(|(outcome, _)| outcome.is_failure());
+    for Wanted { candidates, .. } in &mut wanted {
+        candidates.retain(|game| !is_failure(game));
+    }
     wanted
 }
 
@@ -110,7 +107,8 @@ fn typical(blank: Candidate, standings: &Standings, summary: &Summary, rows: Opt
     let cap = standings.run.plan.max_queries;
     let median = summary.quantiles[1].map_or(cap, |queries| queries as u64);
     let nearest = |run: &MazeRun| {
-        let (slot, mut rows) = (run.slot(blank.suite, blank.policy)?, run.rows().ok()?);
+        let slot = run.slot(blank.suite, blank.policy)?;
+        let mut rows = run.rows().ok()?;
         let games = run.games(blank.suite);
         let stored = games
             .iter()
@@ -120,20 +118,21 @@ fn typical(blank: Candidate, standings: &Standings, summary: &Summary, rows: Opt
         Some(Candidate { game, result: Some((row.outcome, row.queries())), row: Some(row), ..blank })
     };
     let can_try = summary.failed == 0 && median <= MOST_QUERIES && standings.run.shard.is_none();
-    let first_games = (0..standings.results.tally.games().min(GAMES_TRIED)).filter(|_| can_try);
+    let first_games = 0..standings.results.tally.games().min(GAMES_TRIED);
     let candidates = match rows {
         Some(run) => nearest(run).into_iter().collect(),
-        None => first_games.map(|game| Candidate { game, ..blank }).collect(),
+        None if can_try => first_games.map(|game| Candidate { game, ..blank }).collect(),
+        None => Vec::new(),
     };
     Wanted { median: Some(median), candidates }
 }
 
 fn worst(blank: Candidate, standings: &Standings, summary: &Summary, rows: Option<&MazeRun>) -> Wanted {
-    let candidate = standings.results.tally.policy(summary.slot).worst().first().map(|it| {
+    let candidate = standings.results.tally.policy(summary.slot).worst().first().map(|worst| {
         let row = rows.and_then(|run| {
-            Some(run.find_game(blank.suite, it.game).ok()??.played[run.slot(blank.suite, blank.policy)?])
+            Some(run.find_game(blank.suite, worst.game).ok()??.played[run.slot(blank.suite, blank.policy)?])
         });
-        Candidate { game: it.game, result: Some((it.outcome(), it.queries)), row, ..blank }
+        Candidate { game: worst.game, result: Some((worst.outcome(), worst.queries)), row, ..blank }
     });
     Wanted { median: None, candidates: candidate.into_iter().collect() }
 }
@@ -143,9 +142,9 @@ impl Candidate {
         self.result.map_or(plan.max_queries, |(_, queries)| queries).clamp(1, MOST_QUERIES)
     }
 
-    fn among<'a>(&self, plan: &Plan, games: &'a [BotGame]) -> Option<&'a BotGame> {
+    fn find_in<'a>(&self, plan: &Plan, games: &'a [BotGame]) -> Option<&'a BotGame> {
         let key = (&plan.suites[self.suite].name, &plan.policies[self.policy].name, self.game);
-        games.iter().find(|it| (&it.suite, &it.policy, it.game) == key)
+        games.iter().find(|saved| (&saved.suite, &saved.policy, saved.game) == key)
     }
 
     fn player(
@@ -157,9 +156,9 @@ impl Candidate {
     ) -> Option<Box<dyn Player>> {
         let spec = &plan.policies[self.policy];
         if spec.bot.is_some() {
-            return self.among(plan, of_bots).map(scripted_player);
+            return self.find_in(plan, of_bots).map(scripted_player);
         }
-        // A function answers only its caller's thread, and in batches.
+        // A function policy cannot be replayed here, since it answers only in batches and on its caller's thread.
         if spec.is_function || spec.files().changed().is_some() {
             return None;
         }
@@ -169,12 +168,14 @@ impl Candidate {
     }
 
     fn record(&self, plan: &Plan, mut player: Box<dyn Player>) -> Option<ShownGame> {
-        // Estimates need no table, so the page is the same whatever the cache holds.
-        let (deal, reference) = (plan.dealer(self.suite).deal(self.game), Reference::Champion);
+        let deal = plan.dealer(self.suite).deal(self.game);
+        // The champion's estimates need no solved table, so the page is the same whatever the cache holds.
+        let reference = Reference::Champion;
         let values = ValueFunction::of(reference, &Boards::single(deal.maze.clone()), Control::unwatched(1)).ok()?;
-        let (recorder, mut recording) = (Recorder { values, length: usize::MAX, most_queries: MOST_QUERIES }, None);
+        let recorder = Recorder { values, length: usize::MAX, most_queries: MOST_QUERIES };
+        let mut recording = None;
         let limits = Limits::capped_at(self.most_queries(plan));
-        let mut side = recorder.play(&mut *player, &deal, limits, |it| recording = Some(it)).ok()?;
+        let mut side = recorder.play(&mut *player, &deal, limits, |whole| recording = Some(whole)).ok()?;
         let played = side.played;
         match self.result {
             Some((outcome, queries)) if queries > MOST_QUERIES && played.outcome == Outcome::Capped => {
@@ -186,11 +187,13 @@ impl Candidate {
             _ if self.row.is_some_and(|row| !row.is_same_game(&played)) => return None,
             _ => {}
         }
-        let (suite, policy, game) = (plan.suites[self.suite].name.clone(), self.policy, self.game);
+        let suite = plan.suites[self.suite].name.clone();
+        let Self { policy, game, .. } = *self;
         Some(ShownGame { suite, policy, game, is_worst: false, reference, recording: recording?, side })
     }
 }
 
+/// Writes down a game's choices as the digits of `BotGame::choices`.
 struct Choices(String);
 
 impl Watcher for Choices {

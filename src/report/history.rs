@@ -2,26 +2,25 @@
 
 use std::path::Path;
 
+use super::Findings;
 use super::chart::{self, Axis, Chart, Figure, Ink, IntervalRow, Intervals, Plot, Scale};
 use super::words::{decimals_for, figure, percent};
 use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::base::fs::write_atomically;
 use crate::base::table::{Field, Format, Table};
-use crate::report::Findings;
-use crate::stats::Comparison;
-use crate::stats::{Estimate, Summary};
+use crate::stats::{Comparison, Estimate, Summary};
 
 const TABLE: &str = "versions.csv";
 const CHARTS: &str = "versions";
-/// The latest versions that the terminal and a chart show.
+/// How many of the latest versions the terminal and a chart show.
 const MOST_SHOWN: usize = 20;
 
 pub(crate) struct Version {
     pub name: String,
-    /// Its own run, and then those in which its policies met their versions before.
+    /// The version's own run, and then the runs of its edited policies against their previous versions.
     pub runs: Vec<Findings>,
-    /// Each edited policy against its version before.
+    /// Each edited policy against its previous version.
     pub verdicts: Vec<Comparison>,
 }
 
@@ -48,23 +47,27 @@ impl History {
     pub fn new(versions: &[Version]) -> Self {
         let mut history = Vec::new();
         let Some(plan) = versions.last().map(|latest| &latest.runs[0].results.plan) else { return Self(history) };
-        let was_edited = |name: &String| versions.iter().flat_map(|it| &it.verdicts).any(|row| row.policy == *name);
+        let was_edited =
+            |name: &String| versions.iter().flat_map(|version| &version.verdicts).any(|row| row.policy == *name);
         for suite in &plan.suites {
-            for (ink, policy) in
-                plan.policies.iter().enumerate().filter(|(_, it)| it.bot.is_some() || was_edited(&it.name))
-            {
+            for (ink, policy) in plan.policies.iter().enumerate() {
+                if policy.bot.is_none() && !was_edited(&policy.name) {
+                    continue;
+                }
                 let entry = |version: &Version| {
                     let suites = version.runs.iter().flat_map(Findings::standings);
                     // A suite of that name with other boards is no part of this history.
-                    let suites = suites.filter(|it| it.name() == suite.name && it.results.suite.boards == suite.boards);
+                    let suites =
+                        suites.filter(|old| old.name() == suite.name && old.results.suite.boards == suite.boards);
                     let entries = suites.filter_map(|standings| {
-                        let summary = standings.by_slot.iter().find(|it| standings.name_of(it) == policy.name)?.clone();
+                        let summary =
+                            standings.by_slot.iter().find(|summary| standings.name_of(summary) == policy.name)?;
                         let verdict =
                             version.verdicts.iter().find(|row| row.suite == suite.name && row.policy == policy.name);
                         Some(Entry {
                             version: version.name.clone(),
                             games: standings.results.tally.games(),
-                            summary,
+                            summary: summary.clone(),
                             confidence: plan.confidence,
                             verdict: verdict.map(|row| row.main().verdict.to_string()),
                         })
@@ -72,14 +75,20 @@ impl History {
                     entries.max_by_key(|entry| entry.games)
                 };
                 let entries = Vec::from_iter(versions.iter().filter_map(entry));
-                let series = Series { suite: suite.name.clone(), policy: policy.name.clone(), ink: Ink(ink), entries };
-                history.extend(Some(series).filter(|series| !series.entries.is_empty()));
+                if !entries.is_empty() {
+                    history.push(Series {
+                        suite: suite.name.clone(),
+                        policy: policy.name.clone(),
+                        ink: Ink(ink),
+                        entries,
+                    });
+                }
             }
         }
         Self(history)
     }
 
-    /// For people, once there are two versions.
+    /// The table for the terminal. There is none until some policy has two versions.
     pub fn render(&self) -> Option<String> {
         let has_past = self.0.iter().any(|series| series.entries.len() > 1);
         has_past
@@ -88,34 +97,34 @@ impl History {
 
     pub fn write(&self, folder: &Path, charts: bool, control: Control) -> Result<()> {
         write_atomically(&folder.join(TABLE), self.table(usize::MAX).render(Format::Csv))?;
-        match charts && !self.0.is_empty() {
-            true => chart::replace_same_kind(
-                &folder.join(CHARTS),
-                &Vec::from_iter(self.0.iter().map(Series::figure)),
-                control,
-            ),
-            false => chart::remove_all(&folder.join(CHARTS)),
+        if !charts || self.0.is_empty() {
+            return chart::remove_all(&folder.join(CHARTS));
         }
+        chart::replace_same_kind(&folder.join(CHARTS), &Vec::from_iter(self.0.iter().map(Series::figure)), control)
     }
 
     fn table(&self, most_versions: usize) -> Table {
         let has_luck = self.0.iter().flat_map(|series| &series.entries).any(|entry| entry.summary.adjusted.is_some());
-        let columns = ["suite", "policy", "version", "games", "unwon", "mean", "ci_low", "ci_high", "verdict"];
-        let adjusted = ["adjusted_mean", "adjusted_ci_low", "adjusted_ci_high"].into_iter().filter(|_| has_luck);
-        let mut table = Table::new(columns.into_iter().chain(adjusted));
+        let mut columns = vec!["suite", "policy", "version", "games", "unwon", "mean", "ci_low", "ci_high", "verdict"];
+        if has_luck {
+            columns.extend(["adjusted_mean", "adjusted_ci_low", "adjusted_ci_high"]);
+        }
+        let mut table = Table::new(columns);
         for series in &self.0 {
             let (entries, decimals) = series.latest(most_versions);
             for Entry { version, games, summary, confidence, verdict } in entries {
                 let figures = |mean: Option<Estimate>| {
                     let interval = mean.and_then(|mean| mean.interval(*confidence));
-                    [mean.map(|it| it.value), interval.map(|it| it.low), interval.map(|it| it.high)]
+                    [mean.map(|mean| mean.value), interval.map(|ends| ends.low), interval.map(|ends| ends.high)]
                         .map(|number| Field::from(number.map(|number| Field::Number(number, decimals))))
                 };
                 let mut row =
                     Vec::from([&series.suite, &series.policy, version].map(|name| Field::from(name.as_str())));
                 row.extend([*games, summary.capped + summary.failed].map(Field::from));
                 row.extend(figures(Some(summary.mean)).into_iter().chain([verdict.as_deref().into()]));
-                row.extend(figures(summary.adjusted).into_iter().filter(|_| has_luck));
+                if has_luck {
+                    row.extend(figures(summary.adjusted));
+                }
                 table.push(row);
             }
         }
@@ -124,7 +133,7 @@ impl History {
 }
 
 impl Series {
-    /// With the decimals that their means deserve.
+    /// The latest entries, and how many decimals to show of their means.
     fn latest(&self, most: usize) -> (&[Entry], usize) {
         let entries = &self.entries[self.entries.len().saturating_sub(most)..];
         (entries, decimals_for(entries.iter().map(|entry| entry.summary.main())))
@@ -145,10 +154,10 @@ impl Series {
         };
         let any = |holds: fn(&Summary) -> bool| entries.iter().any(|entry| holds(&entry.summary));
         let sentences = [
-            any(|it| it.adjusted.is_some()).then(|| "Luck-adjusted where luck was measured".to_owned()),
+            any(|summary| summary.adjusted.is_some()).then(|| "Luck-adjusted where luck was measured".to_owned()),
             Some(format!("Bars are {} intervals", percent(entries[0].confidence))),
             Some("Each verdict is against the version before".to_owned()),
-            any(|it| it.caveat().is_some()).then(|| "* Unwon games count as the cap".to_owned()),
+            any(|summary| summary.caveat().is_some()).then(|| "* Unwon games count as the cap".to_owned()),
         ];
         let axis = Axis::new("Mean queries per game", Scale::Auto);
         let chart = Chart {

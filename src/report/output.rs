@@ -3,12 +3,11 @@
 use std::path::Path;
 
 use super::chart::{self, ChartStyle};
-use super::{ShownGame, tables};
+use super::{Findings, ShownGame, tables};
 use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::base::fs::{remove_file, write_atomically};
 use crate::base::table::Format;
-use crate::report::Findings;
 
 const SUMMARY: &str = "summary.csv";
 pub(super) const DISTRIBUTION: &str = "distribution.csv";
@@ -25,7 +24,7 @@ pub(crate) const FILES: [&str; 9] =
     [SUMMARY, DISTRIBUTION, COMPARISONS, TIMING, QUANTILES, WITHIN, OVERALL, PAGE, CHARTS];
 
 impl Findings {
-    /// Writes the tables, and given a style and games to show, the charts and the page. None of an earlier report stays.
+    /// Replaces any earlier report. It writes the tables, and also the charts and the page if `page` is given.
     ///
     /// `folder` is asked before each step, as a run's may have been removed meanwhile.
     pub fn write<'a>(
@@ -37,7 +36,9 @@ impl Findings {
         let write = |name: &str, content: Vec<u8>| write_atomically(&folder()?.join(name), content);
         remove_extras(folder()?)?;
         for name in FILES {
-            self.csv(name).map_or(Ok(()), |table| write(name, table))?;
+            if let Some(table) = self.csv(name) {
+                write(name, table)?;
+            }
         }
         let Some((style, games)) = page else { return Ok(()) };
         let figures = self.figures();
@@ -47,7 +48,8 @@ impl Findings {
 
     /// The table that goes into the file of this name, if the report has one.
     pub fn csv(&self, name: &str) -> Option<Vec<u8>> {
-        let (plan, is_partial) = (&self.results.plan, self.results.is_partial());
+        let plan = &self.results.plan;
+        let is_partial = self.results.is_partial();
         let table = match name {
             SUMMARY => self.summary_table(),
             DISTRIBUTION => return Some(self.distribution_csv()),
@@ -70,7 +72,8 @@ pub(crate) fn remove(folder: &Path) -> Result<()> {
     [SUMMARY, DISTRIBUTION, COMPARISONS, TIMING].into_iter().try_for_each(|name| remove_file(&folder.join(name)))
 }
 
-/// Removes what not every report has. A table goes only if it has the lab's columns, as a user's may have its name.
+/// Removes the optional files of a report. A table is removed only if it has the lab's columns, since a file of the
+/// user's may have the same name.
 fn remove_extras(folder: &Path) -> Result<()> {
     for (name, columns) in [(QUANTILES, tables::QUANTILES), (WITHIN, tables::WITHIN), (OVERALL, tables::OVERALL)] {
         if has_columns(&folder.join(name), columns) {

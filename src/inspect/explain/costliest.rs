@@ -11,27 +11,30 @@ use crate::report::replay::{AssessedChoice, Playthrough, Recording};
 /// The costliest mistakes, and after them the costliest of each kind that is not among those.
 /// The same choice in the same position, or in a mirror image of it, counts once.
 #[derive(Default)]
-pub(super) struct Costliest(Vec<Mistake>);
+pub(super) struct Costliest(pub Vec<Mistake>);
 
 /// Those of one game's mistakes that may be among the costliest.
 pub(super) struct Candidates {
-    /// By `Choice::index`: what a mistake had to cost when the game began.
+    /// By `Choice::index`, the least that a mistake must cost to have a chance of being listed.
     least: [f32; Choice::COUNT],
     found: Costliest,
-    /// By the number of their first query.
+    /// The recordings that hold those mistakes, in the order of their queries.
     recordings: Vec<Arc<Recording>>,
 }
 
 impl Costliest {
+    /// Starts an empty list for one game, which skips mistakes that are cheaper than those known so far.
     pub fn candidates(&self) -> Candidates {
         let mut least = [0.0; Choice::COUNT];
         if let Some(last) = self.0.get(LISTED_MISTAKES - 1) {
-            self.0.iter().rev().for_each(|mistake| least[mistake.choice.index()] = mistake.cost.min(last.cost));
+            for mistake in self.0.iter().rev() {
+                least[mistake.choice.index()] = mistake.cost.min(last.cost);
+            }
         }
         Candidates { least, found: Self::default(), recordings: Vec::new() }
     }
 
-    /// `side` is how their game went.
+    /// Takes in one game's candidates. `side` is how that game went.
     pub fn merge(&mut self, Candidates { found, recordings, .. }: Candidates, side: Playthrough) {
         let side = Arc::new(side);
         for mistake in found.0 {
@@ -40,31 +43,26 @@ impl Costliest {
         }
     }
 
-    pub fn into_mistakes(self) -> Vec<Mistake> {
-        self.0
-    }
-
     fn insert(&mut self, new: Mistake) {
         let place = self.0.partition_point(|mistake| rank(mistake, &new).is_lt());
-        match self
-            .0
-            .iter()
-            .position(|mistake| mistake.choice == new.choice && are_mirror_images(&mistake.maze, &new.maze))
-        {
+        let is_twin = |mistake: &Mistake| mistake.choice == new.choice && are_mirror_images(&mistake.maze, &new.maze);
+        match self.0.iter().position(is_twin) {
             Some(twin) if twin < place => return,
             Some(twin) => drop(self.0.remove(twin)),
             None => {}
         }
         self.0.insert(place, new);
-        let (mut count, mut is_seen) = (0, [false; Choice::COUNT]);
+        let mut count = 0;
+        let mut is_seen = [false; Choice::COUNT];
         self.0.retain(|mistake| {
             count += 1;
-            !std::mem::replace(&mut is_seen[mistake.choice.index()], true) || count <= LISTED_MISTAKES
+            let is_first_of_its_kind = !std::mem::replace(&mut is_seen[mistake.choice.index()], true);
+            is_first_of_its_kind || count <= LISTED_MISTAKES
         });
     }
 }
 
-/// By any of the square's eight symmetries.
+/// Whether one of the square's eight symmetries turns one position into the other.
 fn are_mirror_images(a: &Maze, b: &Maze) -> bool {
     let is_image = |symmetry: u8| {
         let flip = |number: usize, bit: u8| if symmetry & bit == 0 { number } else { a.size() + 1 - number };
@@ -107,7 +105,9 @@ impl Candidates {
             self.recordings.retain(|recording| self.found.0.iter().any(|mistake| holds(recording, mistake.query)));
             self.recordings.push(Arc::clone(recording));
             let raised = self.found.candidates().least;
-            self.least.iter_mut().zip(raised).for_each(|(least, raised)| *least = least.max(raised));
+            for (least, raised) in self.least.iter_mut().zip(raised) {
+                *least = least.max(raised);
+            }
         }
     }
 }

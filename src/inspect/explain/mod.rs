@@ -10,8 +10,7 @@ use super::choosing::{first_games, slot_of, values_for};
 use super::{Recorder, Replayer};
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
-use crate::base::fs;
-use crate::base::fs::file_word;
+use crate::base::fs::{self, file_word};
 use crate::base::text::{grouped, quoted};
 use crate::maze::Deal;
 use crate::maze_task::MazeRun;
@@ -42,7 +41,7 @@ pub(crate) struct Request {
 pub(crate) struct Explained {
     pub explanation: Explanation,
     pub page: PathBuf,
-    /// A policy of this process, which has to repeat itself, did not.
+    /// A policy that is no bot played differently from its stored games, although it must be repeatable.
     pub is_contradicted: bool,
 }
 
@@ -59,7 +58,9 @@ pub(crate) fn explain(request: &Request, registry: &Registry, control: Control) 
     for (suite, slot) in suites {
         let (mut found, contradicts) = explain_suite(&run, suite, slot, request, registry, control)?;
         if explanation.suites.len() >= SUITES_ON_PAGE {
-            found.mistakes.iter_mut().for_each(|mistake| mistake.replay = None);
+            for mistake in &mut found.mistakes {
+                mistake.replay = None;
+            }
         }
         explanation.suites.push(found);
         is_contradicted |= contradicts;
@@ -68,11 +69,15 @@ pub(crate) fn explain(request: &Request, registry: &Registry, control: Control) 
     Ok(Explained { explanation, page, is_contradicted })
 }
 
-/// In the run's order, each with the policy's slot. The name of a sweep stands for all of it that the policy plays.
+/// The suites to explain, in the run's order, each with the policy's slot.
+/// A sweep's name stands for all its suites that the policy plays.
 fn choose_suites(run: &MazeRun, request: &Request) -> Result<Vec<(SuiteId, Slot)>> {
     let plan: &Plan = run.plan();
     let with_slot = |suite: SuiteId| slot_of(run, suite, &request.policy).map(|slot| (suite, slot));
-    let mut chosen = Vec::from_iter(plan.suite_ids().filter(|_| request.suites.is_empty()).flat_map(with_slot));
+    if request.suites.is_empty() {
+        return Ok(plan.suite_ids().flat_map(with_slot).collect());
+    }
+    let mut chosen = Vec::new();
     for name in &request.suites {
         let sweep = plan.suite_ids().filter(|&suite| find_name(name, &[&plan.suites[suite].family]).is_some());
         match (plan.find_suite(name), Vec::from_iter(sweep.clone().flat_map(with_slot))) {
@@ -103,7 +108,7 @@ fn check_destination(folder: &Path) -> Result<()> {
     Err(Error::input(format!("{} {problem}; give `--out` a new folder", folder.display())))
 }
 
-/// Tells too whether a policy of this process departed from its stored games.
+/// Explains one suite. The flag that it returns is `Explained::is_contradicted`.
 fn explain_suite(
     run: &MazeRun,
     suite: SuiteId,
@@ -125,7 +130,8 @@ fn explain_suite(
     let stored = run.tally(suite);
     let queries = stored.policy(slot.0).queries() / u128::from(stored.games().max(1)) * u128::from(games);
     if reference.is_estimate() && queries > MANY_QUERIES {
-        let (name, queries) = (quoted(&planned.name), grouped(queries.try_into().unwrap_or(u64::MAX)));
+        let name = quoted(&planned.name);
+        let queries = grouped(queries.try_into().unwrap_or(u64::MAX));
         control.note(format!("Suite {name} has about {queries} queries to judge; a lower `--games` is quicker."));
     }
 
@@ -133,7 +139,8 @@ fn explain_suite(
     let costliest = Mutex::new(Costliest::default());
     let play = |player: &mut dyn Player, deal: &Deal, limits: Limits| {
         let shared = || costliest.lock().expect("ranking does not panic");
-        let (mut totals, mut candidates) = (GameTotals::default(), shared().candidates());
+        let mut totals = GameTotals::default();
+        let mut candidates = shared().candidates();
         let side = recorder.play(player, deal, limits, |recording| {
             let recording = Arc::new(recording);
             recording.for_each_choice(|choice| {
@@ -164,7 +171,7 @@ fn explain_suite(
         failed: tally.policy(0).failed(),
         mean: tally.mean_score(0).value,
         means: totals.means(),
-        mistakes: costliest.into_inner().expect("ranking does not panic").into_mistakes(),
+        mistakes: costliest.into_inner().expect("ranking does not panic").0,
         departure: replayed.departure,
     };
     Ok((found, replayed.is_contradicted))

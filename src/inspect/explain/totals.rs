@@ -6,7 +6,7 @@ use crate::policy::situation::{Choice, Place, Situation};
 use crate::report::explain::{Loss, Means};
 use crate::stats::{Estimate, Group, Sums, Wide};
 
-/// Regret is added up in whole parts of a query, this many to one, so that variances lose nothing to cancellation.
+/// Regret is multiplied by this and summed as integers, so that variances lose nothing to cancellation.
 const SCALE: f64 = (1u64 << 32) as f64;
 
 /// One game's choices and their regret, by `Situation::index`.
@@ -21,11 +21,12 @@ impl Default for GameTotals {
 impl GameTotals {
     pub fn add(&mut self, situation: Situation, regret: f32) {
         let (decisions, total) = &mut self.0[situation.index()];
-        (*decisions, *total) = (*decisions + 1, *total + f64::from(regret));
+        *decisions += 1;
+        *total += f64::from(regret);
     }
 }
 
-/// Takes games in order.
+/// The totals of all games, which must be added in order.
 pub(super) struct Totals {
     design: Design,
     expected: f64,
@@ -40,7 +41,8 @@ impl Totals {
     pub fn new(design: Design) -> Self {
         let all =
             Regret { decisions: 0, sums: Sums { count: 0, total: Wide::ZERO, squares: Wide::ZERO }, boards: vec![] };
-        let (choices, situations) = (vec![all.clone(); Choice::COUNT], vec![all.clone(); Situation::COUNT]);
+        let choices = vec![all.clone(); Choice::COUNT];
+        let situations = vec![all.clone(); Situation::COUNT];
         Self { design, expected: 0.0, luck: 0.0, all, choices, situations }
     }
 
@@ -48,9 +50,12 @@ impl Totals {
         self.expected += account.expected;
         self.luck += account.luck;
         let add = |regret: &mut Regret, situations: &mut dyn Iterator<Item = Situation>| {
-            let parts = situations.map(|situation| totals.0[situation.index()]);
-            let (decisions, total) =
-                parts.fold((0, 0), |sum, it| (sum.0 + it.0, sum.1 + (it.1 * SCALE).round() as i128));
+            let mut decisions = 0;
+            let mut total = 0;
+            for (count, regret) in situations.map(|situation| totals.0[situation.index()]) {
+                decisions += count;
+                total += (regret * SCALE).round() as i128;
+            }
             regret.add(self.design, game, decisions, total.into());
         };
         add(&mut self.all, &mut Situation::all());
@@ -80,7 +85,7 @@ impl Totals {
 struct Regret {
     decisions: u64,
     sums: Sums,
-    /// Every given board; or the generated board of which only some games are in yet.
+    /// The totals of every given board. A generated board is here only until all its games are in.
     boards: Vec<Group>,
 }
 
