@@ -1,4 +1,4 @@
-//! Keyed random streams. Nothing here may ever change: stored runs replay from it.
+//! Keyed random streams. Their output must never change, because stored games are replayed from it.
 
 use std::convert::Infallible;
 
@@ -83,7 +83,7 @@ pub(crate) const fn mix(word: u64) -> u64 {
     word ^ (word >> 31)
 }
 
-/// A numbered family of streams.
+/// A family of independent random streams, one for each number.
 ///
 /// Each family has its own SHA-256 key, so a bot that knows its `LAB_SEED` learns nothing of the dice.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -106,7 +106,7 @@ impl Streams {
         Rng::from_state(self.state(number))
     }
 
-    /// One word in place of a whole stream; no two numbers share one.
+    /// Returns one seed in place of a whole stream. Different numbers give different seeds.
     #[inline]
     pub fn seed(&self, number: u64) -> u64 {
         self.state(number)[0]

@@ -14,23 +14,26 @@ pub(crate) enum Format {
     Latex,
 }
 
+/// One cell of a table.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Field {
-    /// An undefined figure.
+    /// A figure that is undefined.
     Empty,
     Text(String),
     Flag(bool),
     Count(u64),
-    /// Programs get it in full, people with this many decimals. Infinity is `inf`, and `null` in JSON.
+    /// A number, and the decimals to show people. CSV and JSON get every digit. Infinity is written as `inf`, or as
+    /// `null` in JSON.
     Number(f64, usize),
 }
 
 impl Field {
-    /// Programs get only the digits that an `f32` has.
+    /// Makes a number from an `f32`, without the false digits that widening it to `f64` would add.
     pub fn single(number: f32) -> Self {
         Self::Number(number.to_string().parse().unwrap_or(f64::NAN), 2)
     }
 
+    /// Returns the text for CSV.
     fn for_programs(&self) -> String {
         match self {
             Self::Empty => String::new(),
@@ -43,6 +46,7 @@ impl Field {
         }
     }
 
+    /// Returns the text for the aligned, Markdown and LaTeX formats.
     fn for_people(&self) -> String {
         match self {
             Self::Count(count) => crate::base::text::grouped(*count),
@@ -102,7 +106,7 @@ impl Table {
         self.rows.push(row);
     }
 
-    /// Those of the named columns that it has and that hold anything, in that order.
+    /// Selects the columns in the comma-separated `names`, in that order. It skips those that are missing or empty.
     pub fn narrowed(&self, names: &str) -> Self {
         let places = names.split(',').filter_map(|name| self.columns.iter().position(|column| column == name));
         let is_filled = |&place: &usize| self.rows.is_empty() || self.rows.iter().any(|row| row[place] != Field::Empty);
@@ -141,23 +145,27 @@ impl Table {
     }
 
     fn write_aligned(&self, out: &mut impl Write) -> io::Result<()> {
-        for line in self.padded([str::to_owned; 2]) {
+        for line in self.padded(str::to_owned, str::to_owned) {
             writeln!(out, "{}", line.join("  ").trim_end())?;
         }
         Ok(())
     }
 
     fn write_markdown(&self, out: &mut impl Write) -> io::Result<()> {
-        let mut lines = self.padded([str::to_owned, escape_markdown]);
+        let mut lines = self.padded(str::to_owned, escape_markdown);
         let rule = |column: usize| if self.is_numeric(column) { "---:" } else { "---" }.to_owned();
         lines.insert(1, (0..self.columns.len()).map(rule).collect());
-        lines.iter().try_for_each(|line| writeln!(out, "| {} |", line.join(" | ")))
+        for line in lines {
+            writeln!(out, "| {} |", line.join(" | "))?;
+        }
+        Ok(())
     }
 
     fn write_latex(&self, out: &mut impl Write) -> io::Result<()> {
-        let sides = String::from_iter((0..self.columns.len()).map(|it| if self.is_numeric(it) { 'r' } else { 'l' }));
+        let sides: String =
+            (0..self.columns.len()).map(|column| if self.is_numeric(column) { 'r' } else { 'l' }).collect();
         writeln!(out, "% Needs \\usepackage{{booktabs}}\n\\begin{{tabular}}{{{sides}}}\n\\toprule")?;
-        for (index, line) in self.padded([escape_latex; 2]).iter().enumerate() {
+        for (index, line) in self.padded(escape_latex, escape_latex).iter().enumerate() {
             writeln!(out, "{} \\\\{}", line.join(" & "), if index == 0 { "\n\\midrule" } else { "" })?;
         }
         writeln!(out, "\\bottomrule\n\\end{{tabular}}")
@@ -167,8 +175,8 @@ impl Table {
         self.rows.iter().any(|row| matches!(row[column], Field::Count(_) | Field::Number(..)))
     }
 
-    /// The header and the rows, with every column padded to one width.
-    fn padded(&self, [escape_heading, escape]: [fn(&str) -> String; 2]) -> Vec<Vec<String>> {
+    /// Returns the header and the rows as escaped text, with each column padded to one width.
+    fn padded(&self, escape_heading: fn(&str) -> String, escape: fn(&str) -> String) -> Vec<Vec<String>> {
         let mut lines = vec![Vec::from_iter(self.columns.iter().map(|heading| escape_heading(heading)))];
         lines.extend(self.rows.iter().map(|row| row.iter().map(|field| escape(&field.for_people())).collect()));
         for column in 0..self.columns.len() {
@@ -202,13 +210,14 @@ fn escape_latex(text: &str) -> String {
             '~' => r"\textasciitilde{}".to_owned(),
             '^' => r"\textasciicircum{}".to_owned(),
             '`' => r"\textasciigrave{}".to_owned(),
-            // The default font has other signs in their places.
+            // LaTeX's default text font prints other signs for these characters.
             '<' | '>' | '|' => format!("${c}$"),
             '"' => r"\texttt{\char34}".to_owned(),
             '−' => "$-$".to_owned(),
             '-' if place == 0 && text[1..].starts_with(|c: char| c.is_ascii_digit()) => "$-$".to_owned(),
-            // A dash or a quote would join the one before it, and the others would be options of the row before.
+            // LaTeX would join two dashes or two quotes into one sign.
             '-' | '\'' if escaped.ends_with(c) => format!("{{}}{c}"),
+            // At the start of a row, LaTeX would read these as options of the command that ends the row above.
             '[' | '*' | '(' if place == 0 => format!("{{{c}}}"),
             _ => c.to_string(),
         };

@@ -6,7 +6,8 @@ use crate::base::table::{Field, Format, Table};
 
 const BLOCK_ROWS: usize = 2000;
 
-/// CSV and JSON come out as one table. The formats for people align each block by itself, under its own header.
+/// Writes rows as they come. CSV and JSON come out as one table. In the formats for people, each block of rows is
+/// aligned by itself and has its own header.
 pub(crate) struct TableStream<W> {
     out: W,
     format: Format,
@@ -30,15 +31,16 @@ impl<W: Write> TableStream<W> {
         Ok(())
     }
 
-    /// No row may follow.
+    /// Writes the last block. No row may be pushed afterwards.
     pub fn finish(&mut self) -> io::Result<()> {
-        self.write_block(true).and_then(|()| self.out.flush())
+        self.write_block(true)?;
+        self.out.flush()
     }
 
     fn write_block(&mut self, is_last: bool) -> io::Result<()> {
         let text = std::mem::replace(&mut self.block, self.empty.clone()).render(self.format);
         let is_first = self.rows <= BLOCK_ROWS;
-        let (joint, mut text) = match self.format {
+        let (separator, mut text) = match self.format {
             _ if is_first => ("", &text[..]),
             Format::Csv => ("", &text[self.empty.render(Format::Csv).len()..]),
             Format::Json => (",", text.trim_start_matches('[')),
@@ -47,7 +49,7 @@ impl<W: Write> TableStream<W> {
         if self.format == Format::Json && !is_last {
             text = text.trim_end_matches([']', '\n']);
         }
-        write!(self.out, "{joint}{text}")
+        write!(self.out, "{separator}{text}")
     }
 }
 

@@ -1,4 +1,4 @@
-//! Text as people save it. Every typed file is decoded here, once.
+//! Decodes the files that people type, and phrases numbers and lists for messages.
 
 use std::fmt::Display;
 use std::fs::File;
@@ -9,10 +9,10 @@ use encoding_rs::{Encoding, UTF_8};
 
 use crate::base::error::{Error, Result};
 
-/// The most that an experiment or a board file may hold.
+/// One mebibyte in bytes, which is the size limit of an experiment or a board file.
 pub(crate) const MEBIBYTE: u64 = 1 << 20;
 
-/// A decoded file, with `\n` for line ends, and the name that errors call it by.
+/// A decoded file. Its lines end in `\n`, and errors refer to it by `name`.
 #[derive(Clone, Debug)]
 pub(crate) struct Text {
     pub name: String,
@@ -23,7 +23,7 @@ pub(crate) struct Text {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Token<'a> {
     pub text: &'a str,
-    /// Counts from 1.
+    /// The number of the token's line, counted from 1.
     pub line: usize,
 }
 
@@ -40,10 +40,7 @@ impl Text {
     /// Reads a file of at most `limit` bytes, or stdin for `-`.
     pub fn read(path: &Path, limit: u64) -> Result<Self> {
         let from_stdin = path == Path::new("-");
-        let name = match from_stdin {
-            true => "stdin".to_owned(),
-            false => path.display().to_string(),
-        };
+        let name = if from_stdin { "stdin".to_owned() } else { path.display().to_string() };
         let read = if from_stdin { read_up_to(io::stdin(), limit) } else { read_file_up_to(path, limit) };
         let problem = match read {
             Ok(Some(bytes)) => return Self::decode(name, &bytes),
@@ -59,7 +56,7 @@ impl Text {
         Err(Error::input(problem))
     }
 
-    /// Decodes UTF-8, or what a byte order mark announces.
+    /// Decodes the bytes as UTF-8, unless a byte order mark names another encoding.
     pub fn decode(name: impl Into<String>, bytes: &[u8]) -> Result<Self> {
         let (encoding, mark) = Encoding::for_bom(bytes).unwrap_or((UTF_8, 0));
         let (content, malformed) = encoding.decode_without_bom_handling(&bytes[mark..]);
@@ -80,24 +77,25 @@ impl Text {
         lines.flat_map(|(words, line)| words.split_whitespace().map(move |text| Token { text, line }))
     }
 
-    /// The last line that holds anything: where a cut-off file is reported.
+    /// Returns the number of the last line that is not blank. A file that ends too early is reported there.
     pub fn last_line(&self) -> usize {
         self.content.trim_end().lines().count().max(1)
     }
 
+    /// Makes an input error that names this file and one of its lines.
     pub fn error(&self, line: usize, problem: impl Display) -> Error {
         Error::input(format!("{}, line {line}: {problem}", self.name))
     }
 }
 
-/// `None` for more than `limit` bytes.
+/// Reads to the end, or returns `None` if there are more than `limit` bytes.
 fn read_up_to(source: impl Read, limit: u64) -> io::Result<Option<Vec<u8>>> {
     let mut bytes = Vec::new();
     let length = source.take(limit + 1).read_to_end(&mut bytes)?;
     Ok((length as u64 <= limit).then_some(bytes))
 }
 
-/// Reads none of a file that is known to be too long. A pipe's length shows only by reading.
+/// Does what `read_up_to` does, but refuses a regular file that is too long without reading it.
 fn read_file_up_to(path: &Path, limit: u64) -> io::Result<Option<Vec<u8>>> {
     let file = File::open(path)?;
     if file.metadata().is_ok_and(|file| file.is_file() && file.len() > limit) {
@@ -106,14 +104,15 @@ fn read_file_up_to(path: &Path, limit: u64) -> io::Result<Option<Vec<u8>>> {
     read_up_to(file, limit)
 }
 
-/// Somebody's input, quoted for a message: short, and with control characters spelled out.
+/// Quotes a user's input for a message. Long input is cut short, and control characters are escaped.
 pub(crate) fn quoted(input: &str) -> String {
     const LONGEST: usize = 48;
     let mut shown = String::from('`');
     for c in input.chars().take(LONGEST) {
-        match c.is_control() {
-            true => shown.extend(c.escape_default()),
-            false => shown.push(c),
+        if c.is_control() {
+            shown.extend(c.escape_default());
+        } else {
+            shown.push(c);
         }
     }
     if input.chars().nth(LONGEST).is_some() {
@@ -122,7 +121,7 @@ pub(crate) fn quoted(input: &str) -> String {
     shown + "`"
 }
 
-/// The remedy for an unknown word: the nearest known one, or else all of them.
+/// Advises what to write for an unknown word: the nearest known word, or the whole list if none is near.
 pub(crate) fn suggest(word: &str, known: &[&str]) -> String {
     let word: String = word.to_lowercase().chars().take(64).collect();
     let likeness = |other: &str| strsim::jaro_winkler(&word, &other.to_lowercase());
@@ -134,17 +133,17 @@ pub(crate) fn suggest(word: &str, known: &[&str]) -> String {
     }
 }
 
-/// `1234567` as `1,234,567`.
+/// Writes a number with commas between thousands, as in `1,234,567`.
 pub(crate) fn grouped(number: u64) -> String {
-    indicatif::HumanCount(number).to_string()
+    if number < 1000 { number.to_string() } else { format!("{},{:03}", grouped(number / 1000), number % 1000) }
 }
 
-/// `1 game`, `2,000 games`.
+/// Writes a count with its noun, as in `1 game` or `2,000 games`.
 pub(crate) fn counted(count: u64, noun: &str) -> String {
     format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
 }
 
-/// The first `most` items, and then `and 7 more` in place of the rest, unless that is only one.
+/// Keeps the first `most` items, and replaces the rest by one such as `and 7 more`. A single extra item stays.
 pub(crate) fn first_few(mut items: Vec<String>, most: usize) -> Vec<String> {
     if items.len() > most + 1 {
         let more = items.split_off(most).len();
@@ -153,7 +152,7 @@ pub(crate) fn first_few(mut items: Vec<String>, most: usize) -> Vec<String> {
     items
 }
 
-/// `a, b and c`, cut short where the list is long.
+/// Joins items as in `a, b and c`. A long list is cut short.
 pub(crate) fn listed(items: &[impl AsRef<str>]) -> String {
     let shown = first_few(items.iter().map(|item| item.as_ref().to_owned()).collect(), 5);
     match shown.split_last() {

@@ -1,4 +1,4 @@
-//! Vector code, picked at run time.
+//! Picks vector or scalar code at run time.
 //!
 //! Kernels use only operations that round alike on every path (no fused multiply-add, no library
 //! reductions of floats), so the vector and the scalar path give the same bytes.
@@ -7,6 +7,7 @@ use std::sync::LazyLock;
 
 use fearless_simd::{Level, Simd};
 
+/// The vector instructions that kernels are compiled for on this platform.
 #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
 pub(crate) type Unit = fearless_simd::Avx2;
 #[cfg(target_arch = "aarch64")]
@@ -14,11 +15,13 @@ pub(crate) type Unit = fearless_simd::Neon;
 #[cfg(not(any(target_arch = "x86", target_arch = "x86_64", target_arch = "aarch64")))]
 pub(crate) type Unit = fearless_simd::Fallback;
 
-static DETECTED: LazyLock<Option<Unit>> = LazyLock::new(|| detect(Level::new()).filter(|_| !is_asked_for("off")));
+static DETECTED: LazyLock<Option<Unit>> =
+    LazyLock::new(|| if is_asked_for("off") { None } else { detect(Level::new()) });
 
+/// The processor's AVX-512 unit, unless it has none or `LAB_SIMD=avx2` turns it off.
 #[cfg(target_arch = "x86_64")]
 pub(crate) static AVX512: LazyLock<Option<fearless_simd::Avx512>> =
-    LazyLock::new(|| Level::new().as_avx512().filter(|_| !is_asked_for("avx2")));
+    LazyLock::new(|| if is_asked_for("avx2") { None } else { Level::new().as_avx512() });
 
 fn is_asked_for(path: &str) -> bool {
     std::env::var("LAB_SIMD").is_ok_and(|value| value.eq_ignore_ascii_case(path))
@@ -38,8 +41,10 @@ pub(crate) fn unit() -> Option<Unit> {
     *DETECTED
 }
 
-/// Either path. The scalar one has a statement for every lane, so kernels that unroll or inline much on it are slow to
-/// compile. A branch on `IS_SCALAR` is dropped before any inlining.
+/// The instructions that a kernel is compiled for: a vector unit, or the scalar fallback.
+///
+/// The fallback has a statement for every lane, so a kernel that unrolls or inlines much is slow to compile for it. A
+/// kernel can branch on `IS_SCALAR` to avoid that, since the compiler drops the unused branch before it inlines.
 pub(crate) trait Backend: Simd {
     const IS_SCALAR: bool;
 }
@@ -89,9 +94,9 @@ macro_rules! vectorised {
 }
 pub(crate) use vectorised;
 
-/// Runs `simd => expression` on the vector `unit`, or with AVX-512 where there is that too.
+/// Runs `simd => expression` on the vector `unit`, or with AVX-512 if the processor has it.
 ///
-/// Each use is compiled once more, so this is for the few kernels that run out of registers with AVX2.
+/// The expression is compiled once more for AVX-512, so use this only for kernels that run out of registers with AVX2.
 macro_rules! on_widest {
     ($unit:expr, $simd:ident => $body:expr) => {
         'widest: {
@@ -114,7 +119,7 @@ macro_rules! on_widest {
 }
 pub(crate) use on_widest;
 
-/// Like `vectorised`, with AVX-512 where there is that too.
+/// Does what `vectorised!` does, but uses AVX-512 if the processor has it.
 macro_rules! widely_vectorised {
     (on $unit:expr, $simd:ident => $body:expr) => {
         match $unit {

@@ -13,7 +13,7 @@ use crate::judge::interruptible;
 use crate::policy::Limits;
 use crate::policy::external::Bot;
 use crate::process::Reply;
-use crate::puzzle::Verdict;
+use crate::puzzle::Judgement;
 use crate::puzzle::hat::{self, Strategy};
 use crate::puzzle::screw::{self, Answer, Lock};
 
@@ -67,7 +67,7 @@ impl<'a> Tester<'a> {
 }
 
 /// Tries every circle of the contest, the smallest first.
-pub(crate) fn test_hats(program: &Bot, control: Control) -> Result<Verdict> {
+pub(crate) fn test_hats(program: &Bot, control: Control) -> Result<Judgement> {
     interruptible(0, control, |limits| {
         let (mut tester, mut wasteful) = (Tester::new(program, limits), Vec::new());
         let bar = control.progress(hat::CONTEST.count() as u64, "inputs");
@@ -92,7 +92,7 @@ pub(crate) fn test_hats(program: &Bot, control: Control) -> Result<Verdict> {
 }
 
 /// Tries the edge cases and seeded locks, and shrinks the first that fails.
-pub(crate) fn test_screws(program: &Bot, total_only: bool, seed: u64, control: Control) -> Result<Verdict> {
+pub(crate) fn test_screws(program: &Bot, total_only: bool, seed: u64, control: Control) -> Result<Judgement> {
     let try_lock = |tester: &mut Tester, lock: &Lock| {
         tester.run(lock.to_string(), |output| {
             let check = screw::verify_text(lock, output, total_only)?;

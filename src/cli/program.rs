@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::output::{Status, print};
 use crate::base::error::Result;
 use crate::policy::external::Bot;
-use crate::puzzle::Verdict;
+use crate::puzzle::Judgement;
 
 #[derive(clap::Args)]
 pub(super) struct ProgramArgs {
@@ -25,7 +25,7 @@ impl ProgramArgs {
     }
 }
 
-pub(super) fn announce(verdict: Verdict) -> Result<Status> {
+pub(super) fn announce(verdict: Judgement) -> Result<Status> {
     match verdict {
         Ok(words) => print(words).map(|()| Status::Done),
         // A reader who leaves early must not turn a failure into a success.

@@ -7,21 +7,22 @@ use super::{Cell, Direction};
 pub(crate) const MIN_SIZE: usize = 3;
 pub(crate) const MAX_SIZE: usize = 40;
 
-/// Where the lines of each axis start in `Board::lines`. Lines just outside the board exist too.
-/// Rows and columns start at multiples of 64, which lets a fast path use a line's number as a shift.
+/// These are the indexes in `Board::lines` at which the lines of each axis start. The lines just outside the board are
+/// stored too. Rows and columns start at multiples of 64, so that a fast path can use a line's index as a shift.
 const ROWS: usize = 0;
 const FALLING: usize = ROWS + MAX_SIZE + 2;
 const COLUMNS: usize = 128;
 const RISING: usize = COLUMNS + MAX_SIZE + 2;
 
-/// A set bit is an empty cell. The outside is all zeros, so it stops a slide as a block does.
+/// The blocks of a board. In each line, a set bit is an empty cell. The bits outside the board are 0, so the edge stops
+/// a slide as a block does.
 #[derive(Clone, PartialEq, Eq)]
 pub(crate) struct Board {
     size: u8,
     lines: [u64; 256],
 }
 
-/// For the column, row, falling and rising diagonal through a cell: the line, and the cell's bit in it.
+/// Returns the index of the line and the cell's bit in it, for the cell's column, row, falling and rising diagonal.
 #[inline(always)]
 const fn places(cell: Cell) -> [(u8, u32); 4] {
     let (row, column) = (cell.row(), cell.column());
@@ -33,7 +34,7 @@ const fn places(cell: Cell) -> [(u8, u32); 4] {
     ]
 }
 
-/// Which of the `places` lies along each direction.
+/// For each direction, the index in `places` of the line that runs that way.
 const AXES: [usize; 8] = [0, 0, 1, 1, 2, 3, 3, 2];
 
 impl Board {
@@ -43,7 +44,7 @@ impl Board {
         Self { size: size as u8, lines: [0; 256] }
     }
 
-    /// Asks `is_block` about every cell, row by row.
+    /// Builds a board by calling `is_block` on every cell, row by row.
     #[inline]
     pub fn from_fn(size: usize, is_block: impl FnMut(Cell) -> bool) -> Self {
         let mut board = Self::full(size);
@@ -51,7 +52,7 @@ impl Board {
         board
     }
 
-    /// Like `from_fn`, in place. A small board uses few of the lines, so this is much faster than making a new one.
+    /// Does what `from_fn` does, in place. That is much faster for a small board, which uses few of the lines.
     #[inline]
     pub fn refill(&mut self, size: usize, mut is_block: impl FnMut(Cell) -> bool) {
         if self.size() != size {
@@ -59,9 +60,11 @@ impl Board {
         }
         let whole = (2 << size) - 2;
         for number in 1..=size {
-            let (first, last) = ((2 << number) - 2, whole & !((1 << number) - 1));
-            (self.lines[ROWS + number], self.lines[COLUMNS + number]) = (whole, whole);
-            // The diagonals that end in this column of the bottom or top row, and those that start there.
+            let first = (2 << number) - 2;
+            let last = whole & !((1 << number) - 1);
+            self.lines[ROWS + number] = whole;
+            self.lines[COLUMNS + number] = whole;
+            // Empty the diagonals that end in this column of the bottom or top row, and those that start there.
             for (row, column, cells) in [(size, number, first), (1, number, last)] {
                 self.lines[usize::from(places(Cell::new(row, column))[2].0)] = cells;
                 self.lines[usize::from(places(Cell::new(size + 1 - row, column))[3].0)] = cells;
@@ -70,7 +73,9 @@ impl Board {
         for row in 1..=size {
             let blocks =
                 (1..size + 1).fold(0, |blocks, column| blocks | u64::from(is_block(Cell::new(row, column))) << column);
-            set_bits(blocks).for_each(|column| self.toggle(Cell::new(row, column)));
+            for column in set_bits(blocks) {
+                self.toggle(Cell::new(row, column));
+            }
         }
     }
 
@@ -79,16 +84,17 @@ impl Board {
         usize::from(self.size)
     }
 
-    /// The raw lines, for a fast path that finds its way among them by `lines_through`.
+    /// Returns all lines, for fast paths that index them with `lines_through`.
     #[inline]
     pub fn lines(&self) -> &[u64; 256] {
         &self.lines
     }
 
-    /// The lines that cross the board. All others are 0.
+    /// Returns the indexes of the lines that cross the board. All other lines are 0.
     #[inline]
     pub fn lines_in_use(&self) -> [Range<usize>; 4] {
-        let (size, middle) = (self.size(), FALLING + MAX_SIZE + 1);
+        let size = self.size();
+        let middle = FALLING + MAX_SIZE + 1;
         [
             ROWS + 1..ROWS + size + 1,
             middle + 1 - size..middle + size,
@@ -97,7 +103,7 @@ impl Board {
         ]
     }
 
-    /// The numbers of a cell's column, row, and falling and rising diagonals.
+    /// Returns the indexes in `lines` of a cell's column, row, falling diagonal and rising diagonal.
     #[inline]
     pub fn lines_through(cell: Cell) -> [u8; 4] {
         places(cell).map(|(line, _)| line)
@@ -137,12 +143,13 @@ impl Board {
         self.lines[(COLUMNS + column) & 255]
     }
 
-    /// The 7 × 7 cells about one, with a bit set where a cell is empty. Each byte is a row, or a column if `by_column`.
+    /// Returns the 7 × 7 cells around `centre`, with a bit set for each empty one. Each byte is a row, or a column if
+    /// `by_column` is set.
     #[inline(always)]
     pub fn window(&self, centre: Cell, by_column: bool) -> u64 {
         let [column, row, ..] = places(centre);
         let (line, bit) = std::hint::select_unpredictable(by_column, column, row);
-        // No line is in use within three of the first and the last row or column.
+        // The three lines beyond each edge are unused, so they read as outside the board.
         let cells = |offset: u8| self.lines[usize::from(line.wrapping_add(offset).wrapping_sub(3))] << 3 >> bit & 127;
         (0..7).fold(0, |window, offset| window | cells(offset) << (8 * offset))
     }
@@ -189,7 +196,7 @@ impl Board {
         self.toggle_if(true, cell);
     }
 
-    /// Does without a branch, since the condition is often a coin toss.
+    /// Toggles the cell if `condition` holds. It avoids a branch, because the condition is often a coin toss.
     #[inline]
     pub fn toggle_if(&mut self, condition: bool, cell: Cell) {
         debug_assert!(!condition || self.contains(cell));
@@ -203,14 +210,15 @@ impl Board {
         self.toggle_if(self.is_block(cell), cell);
     }
 
-    /// How many empty cells follow `from`, a cell of the board, in that direction, and how many follow the block that
-    /// ends them. After the edge there are none.
+    /// Looks from a cell of the board in one direction. Returns the number of empty cells before the first obstacle,
+    /// and the number just behind that obstacle. The second is 0 if the obstacle is the edge.
     #[inline(always)]
     pub fn free_runs(&self, from: Cell, direction: Direction) -> [usize; 2] {
         let (line, bit) = places(from)[AXES[direction as usize] & 3];
         free_runs(self.lines[usize::from(line)], bit, direction)
     }
 
+    /// Copies the four lines through a cell.
     #[inline(always)]
     pub fn cross(&self, cell: Cell) -> Cross {
         Cross { cell, lines: places(cell).map(|(line, _)| self.lines[usize::from(line)]) }
@@ -222,7 +230,7 @@ impl Board {
         from.travel(direction, self.free_runs(from, direction)[0])
     }
 
-    /// Each row as `.` and `#`.
+    /// Draws each row with `.` for an empty cell and `#` for a block.
     pub fn rows(&self) -> Vec<String> {
         let symbol = |row, column| if self.is_empty(Cell::new(row, column)) { '.' } else { '#' };
         let numbers = || 1..=self.size();
@@ -230,7 +238,7 @@ impl Board {
     }
 }
 
-/// A copy of the four lines through a cell, which are all that a query from there can meet.
+/// A copy of the four lines through a cell. A query made from that cell can meet no other cells.
 #[derive(Clone, Copy)]
 pub(crate) struct Cross {
     pub cell: Cell,
@@ -238,14 +246,14 @@ pub(crate) struct Cross {
 }
 
 impl Cross {
-    /// As `Board::free_runs`.
+    /// Does what `Board::free_runs` does, from this cell.
     #[inline(always)]
     pub fn free_runs(&self, direction: Direction) -> [usize; 2] {
         let axis = AXES[direction as usize] & 3;
         free_runs(self.lines[axis], places(self.cell)[axis].1, direction)
     }
 
-    /// Toggles a cell of the board that lies along `direction`, ahead or behind.
+    /// If `condition` holds, toggles a cell of the board that lies on the line of `direction`, ahead or behind.
     #[inline(always)]
     pub fn toggle_if(&mut self, condition: bool, direction: Direction, cell: Cell) {
         for (axis, (line, (_, bit))) in self.lines.iter_mut().zip(places(cell)).enumerate() {
@@ -256,17 +264,19 @@ impl Cross {
 
 #[inline(always)]
 fn free_runs(line: u64, bit: u32, direction: Direction) -> [usize; 2] {
-    let (above, below) = ((!line).wrapping_shr(bit + 1), (!line).wrapping_shl(bit.wrapping_neg()));
-    let (up, down) = (above.trailing_zeros(), below.leading_zeros());
+    let above = (!line).wrapping_shr(bit + 1);
+    let below = (!line).wrapping_shl(bit.wrapping_neg());
+    let up = above.trailing_zeros();
+    let down = below.leading_zeros();
     let further_up = above.wrapping_shr(up + 1).trailing_zeros();
-    // Nothing lies below bit 0, so an edge there is made to stop the second run too.
+    // If the first run ends at the edge in bit 0, there are no lower bits to stop the second, so one is added.
     let further_down = (below.wrapping_shl(down + 1) | u64::from(down + 1 == bit) << 63).leading_zeros();
     // Directions alternate: the odd ones run towards higher bits.
     let pick = |up: u32, down: u32| std::hint::select_unpredictable(direction as usize % 2 == 1, up, down) as usize;
     [pick(up, down), pick(further_up, further_down)]
 }
 
-/// The numbers of the bits that are 1, rising.
+/// Iterates over the positions of the set bits, lowest first.
 #[inline(always)]
 pub(crate) fn set_bits(mut word: u64) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
@@ -292,7 +302,9 @@ mod tests {
         let mut reused = Board::full(MIN_SIZE);
         for maze in samples::positions(2).chain(samples::positions(1)) {
             let mut plain = Board::full(maze.size());
-            plain.cells().filter(|&cell| !maze.is_block(cell)).for_each(|cell| plain.toggle(cell));
+            for cell in plain.cells().filter(|&cell| !maze.is_block(cell)) {
+                plain.toggle(cell);
+            }
             for _ in 0..2 {
                 reused.refill(maze.size(), |cell| maze.is_block(cell));
                 assert_eq!(reused.lines, plain.lines, "{maze}");

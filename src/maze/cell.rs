@@ -15,8 +15,7 @@ impl Cell {
     /// The cell in that row and column. Numbers past 255, far outside any board, count as 255.
     #[inline]
     pub fn new(row: usize, column: usize) -> Self {
-        let (row, column) = (row.min(255) as u8, column.min(255) as u8);
-        Self { row, column }
+        Self { row: row.min(255) as u8, column: column.min(255) as u8 }
     }
 
     /// The row, which grows southwards.
@@ -95,7 +94,8 @@ impl Direction {
         Self::SouthEast,
     ];
 
-    /// A loop over `ALL` that is always unrolled, so that each body is compiled for its own direction.
+    /// Calls `body` on every direction. Unlike a loop it is always unrolled, so each call is compiled for its own
+    /// direction.
     #[inline(always)]
     pub(crate) fn each(mut body: impl FnMut(Self)) {
         body(Self::North);

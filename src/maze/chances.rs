@@ -1,14 +1,17 @@
-//! Every board that a generator can make, with its chance: what `generate` draws from, written out.
+//! Lists every board that a generator can make, with its probability.
 
+use super::generate::lattice_cell;
 use super::{Board, Boards, Cell, Die, Ends, Maze};
 
 impl Boards {
-    /// The chances add up to 1, and a board may come more than once. Only for boards of up to 64 cells.
+    /// Lists the boards with their probabilities, which add up to 1. A board may be listed more than once. The boards
+    /// must have at most 64 cells.
     pub fn chances(&self) -> Box<dyn Iterator<Item = (Maze, f64)> + '_> {
         match *self {
             Self::Given(ref mazes) => Box::new(mazes.iter().map(|maze| (maze.clone(), 1.0 / mazes.len() as f64))),
             Self::Corridors { size, ends } => {
-                let (pairs, rooms) = (ends.pairs(size.div_ceil(2), 2), lattice(size.div_ceil(2), 2));
+                let pairs = ends.pairs(size.div_ceil(2), 2);
+                let rooms = lattice(size.div_ceil(2), 2);
                 let mut dug = Vec::new();
                 for &first in &rooms {
                     let mut board = Board::full(size);
@@ -25,9 +28,11 @@ impl Boards {
             Self::Scatter { size, density, ends } => {
                 let pairs = ends.pairs(size, 1);
                 let free = size * size - if pairs[0][0] == pairs[0][1] { 1 } else { 2 };
-                let (full, share) = ((1u64 << free) - 1, 1.0 / pairs.len() as f64);
-                let layouts = if density == 1.0 { full } else { 0 }..=if density == 0.0 { 0 } else { full };
-                Box::new(layouts.flat_map(move |layout| {
+                let full = (1u64 << free) - 1;
+                let share = 1.0 / pairs.len() as f64;
+                let first_layout = if density == 1.0 { full } else { 0 };
+                let last_layout = if density == 0.0 { 0 } else { full };
+                Box::new((first_layout..=last_layout).flat_map(move |layout| {
                     let chance = share * chance_of_layout(density, layout.count_ones() as usize, free);
                     pairs.clone().into_iter().map(move |ends| (scattered(size, layout, ends), chance))
                 }))
@@ -36,23 +41,27 @@ impl Boards {
     }
 }
 
-/// The chance that scattering puts blocks on just these of the free cells.
+/// Returns the probability of one particular layout with `blocks` blocks on `free` cells.
 pub(crate) fn chance_of_layout(density: f64, blocks: usize, free: usize) -> f64 {
     (0..free).map(|cell| if cell < blocks { density } else { 1.0 - density }).product()
 }
 
-/// The layout has a bit for each cell but the ends.
+/// Builds a maze from a layout, which has one bit for each cell other than the start and the finish.
 fn scattered(size: usize, layout: u64, ends: [Cell; 2]) -> Maze {
     let mut board = Board::from_fn(size, |_| false);
     let free = lattice(size, 1).into_iter().filter(|cell| !ends.contains(cell));
-    free.enumerate().filter(|(bit, _)| layout >> bit & 1 == 1).for_each(|(_, cell)| board.toggle(cell));
+    for (bit, cell) in free.enumerate() {
+        board.toggle_if(layout >> bit & 1 == 1, cell);
+    }
     Maze::new(board, ends[0], ends[1])
 }
 
 impl Ends {
-    /// The starts and finishes that can be drawn from a lattice. They are equally likely.
+    /// Lists the equally likely pairs of start and finish on a `side` × `side` lattice of cells that are `spacing`
+    /// apart.
     pub fn pairs(self, side: usize, spacing: usize) -> Vec<[Cell; 2]> {
-        let [starts, finishes] = [self.start, self.finish].map(|end| end.map_or(lattice(side, spacing), |it| vec![it]));
+        let [starts, finishes] =
+            [self.start, self.finish].map(|end| end.map_or(lattice(side, spacing), |cell| vec![cell]));
         let may_meet = self.start.is_some() && self.finish.is_some();
         let pairs = starts.into_iter().flat_map(|start| finishes.iter().map(move |&finish| [start, finish]));
         pairs.filter(|[start, finish]| may_meet || start != finish).collect()
@@ -60,10 +69,10 @@ impl Ends {
 }
 
 fn lattice(side: usize, spacing: usize) -> Vec<Cell> {
-    (0..side * side).map(|index| Cell::new(1 + index / side * spacing, 1 + index % side * spacing)).collect()
+    (0..side * side).map(|index| lattice_cell(side, spacing, index)).collect()
 }
 
-/// Follows the depth-first search down each of its choices.
+/// Follows every choice that the corridor generator could make from `path`, and adds each finished board to `dug`.
 fn dig_every_way(board: Board, path: &[Cell], chance: f64, dug: &mut Vec<(Board, f64)>) {
     let Some((&room, before)) = path.split_last() else { return dug.push((board, chance)) };
     let ways = Vec::from_iter(Die::Four.faces().iter().filter(|&&way| board.is_block(room.travel(way, 2))));
@@ -101,7 +110,9 @@ mod tests {
             Boards::Corridors { size: 5, ends: ends(Some(1), Some(3)) },
         ] {
             let mut tallies: HashMap<String, [f64; 2]> = HashMap::new();
-            boards.chances().for_each(|(maze, chance)| tallies.entry(maze.to_string()).or_default()[0] += chance);
+            for (maze, chance) in boards.chances() {
+                tallies.entry(maze.to_string()).or_default()[0] += chance;
+            }
             assert!((tallies.values().map(|[chance, _]| chance).sum::<f64>() - 1.0).abs() < 1e-12);
             let mut rng = Rng::from_seed(1);
             for number in 0..DEALS {

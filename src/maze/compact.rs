@@ -1,23 +1,30 @@
 //! The fast path for small boards: a whole position in 24 bytes, and all four actions as one formula.
 //!
-//! An agent's actions are as good as random to the branch predictor, and a thousand `Maze`s do not fit the cache.
+//! One formula avoids branches, which would be mispredicted on an agent's actions. The small size lets a thousand
+//! positions fit the cache, which a thousand `Maze`s do not.
 
 use std::hint::select_unpredictable as select;
 
-use super::{Action, Cell, Direction, Maze, observation};
+use super::observation;
+use super::position::Position;
+use super::{Action, Cell, Direction, Maze};
 
 /// The cells are the bits of an 8 × 8 grid, which has to hold a ring of outside cells too.
 const SIDE: usize = 8;
 
-/// By cell and direction, the cells of the grid that lie that way.
+/// For each cell and direction, the cells of the grid that lie that way.
 static RAYS: [[u64; 8]; SIDE * SIDE] = {
-    let (mut rays, mut index) = ([[0; 8]; SIDE * SIDE], 0);
+    let mut rays = [[0; 8]; SIDE * SIDE];
+    let mut index = 0;
     while index < SIDE * SIDE * 8 {
-        let (from, (down, right)) = (index / 8, Direction::ALL[index % 8].offset());
-        let (mut row, mut column) = ((from / SIDE) as isize + down, (from % SIDE) as isize + right);
+        let from = index / 8;
+        let (down, right) = Direction::ALL[index % 8].offset();
+        let mut row = (from / SIDE) as isize + down;
+        let mut column = (from % SIDE) as isize + right;
         while (row as usize) < SIDE && (column as usize) < SIDE {
             rays[from][index % 8] |= 1 << (row as usize * SIDE + column as usize);
-            (row, column) = (row + down, column + right);
+            row += down;
+            column += right;
         }
         index += 1;
     }
@@ -37,10 +44,13 @@ pub(crate) struct CompactMaze {
 
 impl CompactMaze {
     pub const LARGEST: usize = SIDE - 2;
+}
 
-    pub fn new(maze: &Maze) -> Self {
+impl Position for CompactMaze {
+    fn new(maze: &Maze) -> Self {
         assert!(maze.size() <= Self::LARGEST);
-        let (mut inside, mut empty) = (0, 0);
+        let mut inside = 0;
+        let mut empty = 0;
         for row in 1..=maze.size() {
             inside |= ((2 << maze.size()) - 2) << (SIDE * row);
             empty |= maze.board().empty_in_row(row) << (SIDE * row);
@@ -50,13 +60,14 @@ impl CompactMaze {
     }
 
     #[inline(always)]
-    pub fn is_won(&self) -> bool {
+    fn is_won(&self) -> bool {
         self.piece == self.finish
     }
 
     #[inline(always)]
-    pub fn act(&mut self, action: Action, direction: Direction) {
-        let (piece, step) = (u32::from(self.piece), i32::from(STEPS[direction as usize]));
+    fn act(&mut self, action: Action, direction: Direction) {
+        let piece = u32::from(self.piece);
+        let step = i32::from(STEPS[direction as usize]);
         let bit = |cell: u32| 1u64.wrapping_shl(cell);
         // Every ray ends outside, so there is always an obstacle.
         let nearest = |cells: u64| select(step > 0, (cells | 1 << 63).trailing_zeros(), (cells | 1).ilog2());
@@ -65,7 +76,7 @@ impl CompactMaze {
         let block = bit(first) & self.blocks;
         let before_second = nearest(obstacles ^ block).wrapping_add_signed(-step);
 
-        // The cell that is acted on, and where its block ends. The piece comes to rest just before that.
+        // `from` is the cell that is acted on, and `to` is where its block ends. The piece stops just before `to`.
         let from = select(matches!(action, Action::Slide | Action::Ram), first, piece.wrapping_add_signed(step));
         let to = select((action == Action::Ram) & (block != 0), before_second, from);
         let placeable = select(action == Action::Place, !(self.blocks | self.outside), 0);
@@ -75,7 +86,7 @@ impl CompactMaze {
     }
 
     #[inline(always)]
-    pub fn observe_over_zeros(&self, size: usize, out: &mut [u8]) {
+    fn observe_over_zeros(&self, size: usize, out: &mut [u8]) {
         let cells = [self.piece, self.finish].map(|cell| Cell::new(usize::from(cell) / SIDE, usize::from(cell) % SIDE));
         observation::write(out, size, |row| self.blocks >> (SIDE * row + 1) & 0xff, cells);
     }
@@ -92,7 +103,9 @@ mod tests {
         let mut rng = Rng::from_seed(3);
         for size in (MIN_SIZE..=CompactMaze::LARGEST).cycle().take(2000) {
             let maze = Boards::Scatter { size, density: rng.fraction(), ends: Ends::default() }.make(0, &mut rng);
-            for (action, direction) in Action::ALL.into_iter().flat_map(|it| Direction::ALL.map(|way| (it, way))) {
+            for (action, direction) in
+                Action::ALL.into_iter().flat_map(|action| Direction::ALL.map(|way| (action, way)))
+            {
                 let (mut plain, mut compact) = (maze.clone(), CompactMaze::new(&maze));
                 plain.act(action, direction);
                 compact.act(action, direction);

@@ -1,12 +1,12 @@
-//! From a game's number to its board, its dice and its policy's seed, without playing the games before it.
+//! Works out a game's board, dice and policy seed from its number, without playing the games before it.
 
 use super::{Boards, Maze};
 use crate::base::streams::{Rng, Streams};
 
-/// All that chance has in store for one game.
+/// Everything that is random in one game.
 #[derive(Clone, Debug)]
 pub(crate) struct Deal {
-    /// Its number in its suite.
+    /// The game's number in its suite.
     pub game: u64,
     pub maze: Maze,
     pub dice: Rng,
@@ -25,7 +25,7 @@ pub(crate) struct Dealer {
 }
 
 impl Dealer {
-    /// Each board is played `repeats` times in a row, at least once.
+    /// Makes a dealer that deals each board `repeats` times in a row. `repeats` must be at least 1.
     pub fn new(seed: u64, boards: Boards, repeats: u64) -> Self {
         let settings = boards.settings();
         Self {
@@ -41,7 +41,7 @@ impl Dealer {
         &self.boards
     }
 
-    /// The number of the board that a game is played on. Given boards come round again.
+    /// Returns the number of the board that a game is played on. A list of given boards starts again when it runs out.
     #[inline]
     pub fn board_of(&self, game: u64) -> u64 {
         let turn = game / self.repeats;
@@ -54,12 +54,13 @@ impl Dealer {
         deal
     }
 
-    /// Replaces an earlier deal, which saves copying a board.
+    /// Does what `deal` does, but overwrites an earlier deal to save copying a board.
     #[inline]
     pub fn deal_over(&self, deal: &mut Deal, game: u64) {
         let board = self.board_of(game);
         deal.game = game;
         self.boards.make_in(&mut deal.maze, board, &mut self.board_streams.stream(board));
-        (deal.dice, deal.policy_seed) = (self.dice_streams.stream(game), self.policy_streams.seed(game));
+        deal.dice = self.dice_streams.stream(game);
+        deal.policy_seed = self.policy_streams.seed(game);
     }
 }

@@ -20,7 +20,7 @@ impl Decision {
     /// All eight, by number.
     pub const ALL: [Self; 8] = [Self(0), Self(1), Self(2), Self(3), Self(4), Self(5), Self(6), Self(7)];
 
-    /// Asks `die` about both faces of the coin.
+    /// Makes a decision from a coin, calling `die` for each of its two faces.
     #[inline]
     pub(crate) fn new(coin: Coin, mut die: impl FnMut(Action) -> Die) -> Self {
         Self(coin.faces().iter().fold(coin as u8, |number, &face| 2 * number + die(face) as u8))

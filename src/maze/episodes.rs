@@ -1,8 +1,9 @@
-//! Many games that are stepped together, each of which is followed by another.
+//! Many games that are stepped together, for reinforcement learning. A game that ends is replaced by a new one.
 
 use super::compact::CompactMaze;
 use super::observation::PLANES;
-use super::{Action, Deal, Decision, Direction, Draw, Maze};
+use super::position::Position;
+use super::{Deal, Decision, Draw, Maze};
 use crate::base::streams::Rng;
 
 /// What the last step did to one of the [`Environments`](crate::Environments).
@@ -41,14 +42,16 @@ pub(crate) struct Episode<P> {
 }
 
 impl Episodes {
-    /// So many copies of one game.
+    /// Starts `count` copies of one game.
     pub fn new(count: usize, deal: &Deal, max_queries: u64) -> Self {
-        match deal.maze.size() <= CompactMaze::LARGEST {
-            true => Self::Compact(vec![Episode::new(deal, max_queries); count]),
-            false => Self::Plain(vec![Episode::new(deal, max_queries); count]),
+        if deal.maze.size() <= CompactMaze::LARGEST {
+            Self::Compact(vec![Episode::new(deal, max_queries); count])
+        } else {
+            Self::Plain(vec![Episode::new(deal, max_queries); count])
         }
     }
 
+    /// Replaces the game at `index` by a new one.
     pub fn start(&mut self, index: usize, deal: &Deal, max_queries: u64) {
         match self {
             Self::Compact(episodes) => episodes[index] = Episode::new(deal, max_queries),
@@ -56,7 +59,7 @@ impl Episodes {
         }
     }
 
-    /// Makes a query in each game that is not over, and lists those that are.
+    /// Makes a query in each game that is still going, and adds the indexes of the other games to `over`.
     pub fn step(&mut self, decisions: &[Decision], statuses: &mut [EpisodeStatus], over: &mut Vec<usize>) {
         match self {
             Self::Compact(episodes) => step(episodes, decisions, statuses, over),
@@ -65,7 +68,7 @@ impl Episodes {
     }
 
     pub fn observe(&self, size: usize, out: &mut [u8]) {
-        // With the size a constant, the rows are unrolled and need no checks of bounds.
+        // A constant size lets the compiler unroll the rows and drop the bounds checks.
         match (self, size) {
             (Self::Compact(episodes), 3) => observe(episodes, 3, out),
             (Self::Compact(episodes), 4) => observe(episodes, 4, out),
@@ -78,7 +81,7 @@ impl Episodes {
 
 impl<P: Position> Episode<P> {
     fn new(deal: &Deal, max_queries: u64) -> Self {
-        Self { dice: deal.dice.clone(), queries_left: max_queries, position: P::of(&deal.maze) }
+        Self { dice: deal.dice.clone(), queries_left: max_queries, position: P::new(&deal.maze) }
     }
 
     #[inline(always)]
@@ -87,10 +90,12 @@ impl<P: Position> Episode<P> {
         let action = draw.toss(decision.coin());
         self.position.act(action, draw.roll(decision.die(action)));
         self.queries_left -= 1;
-        match self.queries_left {
-            _ if self.position.is_won() => EpisodeStatus::Won,
-            0 => EpisodeStatus::Capped,
-            _ => EpisodeStatus::Playing,
+        if self.position.is_won() {
+            EpisodeStatus::Won
+        } else if self.queries_left == 0 {
+            EpisodeStatus::Capped
+        } else {
+            EpisodeStatus::Playing
         }
     }
 }
@@ -102,9 +107,10 @@ fn step<P: Position>(
     over: &mut Vec<usize>,
 ) {
     for (index, ((episode, &decision), status)) in episodes.iter_mut().zip(decisions).zip(statuses).enumerate() {
-        match status.is_over() {
-            true => over.push(index),
-            false => *status = episode.query(decision),
+        if status.is_over() {
+            over.push(index);
+        } else {
+            *status = episode.query(decision);
         }
     }
 }
@@ -116,38 +122,3 @@ fn observe<P: Position>(episodes: &[Episode<P>], size: usize, out: &mut [u8]) {
         episode.position.observe_over_zeros(size, out);
     }
 }
-
-/// What the two forms of a position have in common.
-pub(crate) trait Position {
-    fn of(maze: &Maze) -> Self;
-    fn act(&mut self, action: Action, direction: Direction);
-    fn is_won(&self) -> bool;
-    fn observe_over_zeros(&self, size: usize, out: &mut [u8]);
-}
-
-macro_rules! position {
-    ($form:ty, $of:expr) => {
-        impl Position for $form {
-            fn of(maze: &Maze) -> Self {
-                $of(maze)
-            }
-
-            #[inline(always)]
-            fn act(&mut self, action: Action, direction: Direction) {
-                self.act(action, direction);
-            }
-
-            #[inline(always)]
-            fn is_won(&self) -> bool {
-                self.is_won()
-            }
-
-            #[inline(always)]
-            fn observe_over_zeros(&self, size: usize, out: &mut [u8]) {
-                self.observe_over_zeros(size, out);
-            }
-        }
-    };
-}
-position!(Maze, Maze::clone);
-position!(CompactMaze, CompactMaze::new);

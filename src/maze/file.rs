@@ -1,47 +1,19 @@
-//! Board files: the size, the rows, the finish and the piece, as the judge's stream begins.
+//! Board files. One holds the size, the rows, the finish and the piece, as the start of the judge's stream does.
 
 use std::fmt;
 use std::str::FromStr;
 
+use super::words::{TextWords, Words};
 use super::{Board, Cell, MAX_SIZE, MIN_SIZE, Maze};
 use crate::base::error::{Error, Result};
 use crate::base::text::{Text, quoted};
-
-/// Words with their line numbers, from a file or from a judge that is still speaking.
-pub(crate) trait Words {
-    /// The next word. At the end of the input, an error that says `wanted` is missing.
-    fn word(&mut self, wanted: &str) -> Result<String>;
-
-    /// An error at the last word read.
-    fn error(&self, problem: String) -> Error;
-}
-
-struct FileWords<'a, I> {
-    text: &'a Text,
-    tokens: I,
-    line: usize,
-}
-
-impl<'a, I: Iterator<Item = crate::base::text::Token<'a>>> Words for FileWords<'a, I> {
-    fn word(&mut self, wanted: &str) -> Result<String> {
-        let Some(token) = self.tokens.next() else {
-            return Err(self.error(format!("the file ends before {wanted}; {LAYOUT}")));
-        };
-        self.line = token.line;
-        Ok(token.text.to_owned())
-    }
-
-    fn error(&self, problem: String) -> Error {
-        self.text.error(self.line, problem)
-    }
-}
 
 const LAYOUT: &str = "a board is its size n, n rows of `.` and `#`, then the finish and the piece as `row column`";
 
 impl Maze {
     /// Reads a whole board file.
     pub(crate) fn parse(text: &Text) -> Result<Self> {
-        let mut words = FileWords { text, tokens: text.tokens(), line: 1 };
+        let mut words = TextWords::new(text, |wanted| format!("the file ends before {wanted}; {LAYOUT}"));
         let (board, finish) = Self::read_opening(&mut words)?;
         let piece = read_empty_cell(&mut words, &board, "the piece")?;
         match words.word("its end") {
@@ -74,19 +46,20 @@ fn read_row(words: &mut impl Words, row: usize, size: usize) -> Result<String> {
 
 fn read_number(words: &mut impl Words, what: &str, least: usize, most: usize) -> Result<usize> {
     let word = words.word(what)?;
-    let number = word.parse().ok().filter(|number| (least..=most).contains(number));
-    number
-        .ok_or_else(|| words.error(format!("{what} is {}; write a whole number from {least} to {most}", quoted(&word))))
+    match word.parse() {
+        Ok(number) if (least..=most).contains(&number) => Ok(number),
+        _ => Err(words.error(format!("{what} is {}; write a whole number from {least} to {most}", quoted(&word)))),
+    }
 }
 
 fn read_empty_cell(words: &mut impl Words, board: &Board, what: &str) -> Result<Cell> {
     let row = read_number(words, &format!("the row of {what}"), 1, board.size())?;
     let column = read_number(words, &format!("the column of {what}"), 1, board.size())?;
     let cell = Cell::new(row, column);
-    match board.is_empty(cell) {
-        true => Ok(cell),
-        false => Err(words.error(format!("{what} is on a block, at row {row}, column {column}; make that cell `.`"))),
+    if !board.is_empty(cell) {
+        return Err(words.error(format!("{what} is on a block, at row {row}, column {column}; make that cell `.`")));
     }
+    Ok(cell)
 }
 
 impl FromStr for Maze {

@@ -1,18 +1,18 @@
-//! Where a suite's boards come from. The order of draws may never change: stored runs replay from it.
+//! The board generators. The order of their random draws must never change, because stored games are replayed from it.
 
 use std::sync::Arc;
 
 use super::{Board, Cell, Die, Maze};
 use crate::base::streams::Rng;
 
-/// The start and finish that a generator is given. It draws the ones left out.
+/// The start and the finish that a generator must use. It draws at random whichever is `None`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Ends {
     pub start: Option<Cell>,
     pub finish: Option<Cell>,
 }
 
-/// A source of boards. Whoever builds one has checked its sizes and cells.
+/// A source of boards. The code that builds one must have checked its sizes and cells.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Boards {
     /// Each cell is a block with probability `density`.
@@ -28,7 +28,7 @@ impl Boards {
         Self::Given(Arc::new([maze]))
     }
 
-    /// How many boards there are, where nothing is left to chance.
+    /// Returns the number of boards, or `None` if they are drawn at random.
     pub fn population(&self) -> Option<u64> {
         match self {
             Self::Given(mazes) => Some(mazes.len() as u64),
@@ -39,7 +39,7 @@ impl Boards {
         }
     }
 
-    /// Every size that can come up, rising.
+    /// Lists the sizes that the boards can have, smallest first.
     pub fn sizes(&self) -> Vec<usize> {
         let mut sizes = match self {
             Self::Scatter { size, .. } | Self::Corridors { size, .. } => vec![*size],
@@ -50,7 +50,7 @@ impl Boards {
         sizes
     }
 
-    /// The canonical text that keys the random streams.
+    /// Describes the generator in a canonical text, which keys the suite's random streams.
     pub fn settings(&self) -> String {
         let spelled = |ends: &Ends| {
             let [start, finish] =
@@ -67,20 +67,23 @@ impl Boards {
         }
     }
 
-    /// Makes a board from its number and its own stream.
+    /// Makes a board. Given boards are picked by `number`, and generated ones are drawn from `rng`.
     pub fn make(&self, number: u64, rng: &mut Rng) -> Maze {
         let mut maze = Maze::blank();
         self.make_in(&mut maze, number, rng);
         maze
     }
 
+    /// Does what `make` does, in place.
     #[inline]
     pub(super) fn make_in(&self, maze: &mut Maze, number: u64, rng: &mut Rng) {
         match *self {
             Self::Scatter { size, density, ends } => maze.reset(|board| {
                 board.refill(size, |_| rng.fraction() < density);
                 let ends = ends.draw(size, 1, rng);
-                ends.into_iter().for_each(|cell| board.clear(cell));
+                for cell in ends {
+                    board.clear(cell);
+                }
                 ends
             }),
             Self::Corridors { size, ends } => maze.reset(|board| {
@@ -96,7 +99,7 @@ impl Ends {
     /// Draws the start, then the finish, from a `side` × `side` lattice of cells `spacing` apart.
     fn draw(self, side: usize, spacing: usize, rng: &mut Rng) -> [Cell; 2] {
         let mut other_than = |taken: Option<Cell>| loop {
-            let cell = lattice_cell(side, spacing, rng);
+            let cell = random_lattice_cell(side, spacing, rng);
             if Some(cell) != taken {
                 return cell;
             }
@@ -106,15 +109,19 @@ impl Ends {
     }
 }
 
-fn lattice_cell(side: usize, spacing: usize, rng: &mut Rng) -> Cell {
-    let index = rng.below(side * side);
+fn random_lattice_cell(side: usize, spacing: usize, rng: &mut Rng) -> Cell {
+    lattice_cell(side, spacing, rng.below(side * side))
+}
+
+/// Returns a cell of a `side` × `side` lattice of cells that are `spacing` apart. `index` counts them row by row.
+pub(super) fn lattice_cell(side: usize, spacing: usize, index: usize) -> Cell {
     Cell::new(1 + index / side * spacing, 1 + index % side * spacing)
 }
 
-/// A randomised depth-first search from a random room.
+/// Digs corridors by a randomised depth-first search from a random room.
 fn dig_corridors(size: usize, rng: &mut Rng) -> Board {
     let mut board = Board::full(size);
-    let first = lattice_cell(size.div_ceil(2), 2, rng);
+    let first = random_lattice_cell(size.div_ceil(2), 2, rng);
     board.clear(first);
     let mut path = vec![first];
     while let Some(&room) = path.last() {

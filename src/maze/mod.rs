@@ -1,4 +1,4 @@
-//! The maze: its board, rules, generators and wire formats. No files, threads or clocks.
+//! The maze: its board, rules, generators and text formats. Nothing here uses files, threads or clocks.
 
 mod board;
 mod cell;
@@ -11,12 +11,14 @@ mod file;
 mod game;
 mod generate;
 mod observation;
+mod position;
 mod properties;
 pub(crate) mod protocol;
 mod rules;
 #[cfg(test)]
 pub(crate) mod samples;
 mod throws;
+mod words;
 
 pub(crate) use board::{Board, Cross, MAX_SIZE, MIN_SIZE, set_bits};
 pub use cell::{Cell, Direction};
@@ -25,7 +27,6 @@ pub(crate) use deal::{Deal, Dealer};
 pub use decision::Decision;
 pub use episodes::EpisodeStatus;
 pub(crate) use episodes::Episodes;
-pub(crate) use file::Words;
 pub(crate) use game::{Game, Played, Query};
 pub(crate) use generate::{Boards, Ends};
 pub(crate) use observation::PLANES;
@@ -33,3 +34,4 @@ pub(crate) use rules::Effect;
 pub use rules::Maze;
 pub(crate) use throws::Draw;
 pub use throws::{Action, Coin, Die};
+pub(crate) use words::Words;

@@ -5,9 +5,10 @@ use crate::base::error::{Error, Result};
 
 pub(crate) const PLANES: usize = 3;
 
-/// Each bit of a byte as a byte of its own, lowest first.
+/// For each byte, its eight bits as eight bytes, lowest first.
 static SPREAD: [[u8; 8]; 256] = {
-    let (mut table, mut index) = ([[0; 8]; 256], 0);
+    let mut table = [[0; 8]; 256];
+    let mut index = 0;
     while index < 256 * 8 {
         table[index / 8][index % 8] = ((index / 8) >> (index % 8)) as u8 & 1;
         index += 1;
@@ -15,12 +16,13 @@ static SPREAD: [[u8; 8]; 256] = {
     table
 };
 
-/// Fills an observation that is all zeros. Bit c of `blocks(row)` is column c + 1, and no higher bit is set.
+/// Writes an observation into `out`, which must be all zeros. Bit c of `blocks(row)` is a block in column c + 1, and no
+/// bit beyond the board may be set.
 #[inline(always)]
 pub(super) fn write(out: &mut [u8], size: usize, blocks: impl Fn(usize) -> u64, [piece, finish]: [Cell; 2]) {
     for row in 0..size {
         let blocks = blocks(row + 1);
-        // Eight cells at a time. The zeros that spill over the end of a row fall on what is written later.
+        // Cells are written eight at a time. Zeros that spill past the end of a row land on bytes not yet written.
         for eight in 0..size.div_ceil(8) {
             out[row * size + 8 * eight..][..8].copy_from_slice(&SPREAD[(blocks >> (8 * eight)) as usize & 255]);
         }
@@ -65,12 +67,13 @@ impl Maze {
                 (count, _) => Err(Error::input(format!("plane {plane} marks {count} cells; mark {what} alone"))),
             }
         };
-        let (piece, finish) = (marked(1, "the piece")?, marked(2, "the finish")?);
+        let piece = marked(1, "the piece")?;
+        let finish = marked(2, "the finish")?;
         let board = Board::from_fn(size, |cell| bytes[(cell.row() - 1) * size + cell.column() - 1] == 1);
-        match board.is_empty(piece) {
-            true => Ok(Self::new(board, piece, finish)),
-            false => Err(Error::input("the piece is on a block; clear that cell in plane 0")),
+        if !board.is_empty(piece) {
+            return Err(Error::input("the piece is on a block; clear that cell in plane 0"));
         }
+        Ok(Self::new(board, piece, finish))
     }
 }
 
@@ -82,9 +85,13 @@ mod tests {
     #[test]
     fn an_observation_is_the_one_written_cell_by_cell_and_reads_back() {
         for maze in samples::positions(2) {
-            let plane = |holds: &dyn Fn(Cell) -> bool| Vec::from_iter(maze.board().cells().map(|it| holds(it).into()));
-            let planes: [Vec<u8>; 3] =
-                [plane(&|it| maze.is_block(it)), plane(&|it| it == maze.piece()), plane(&|it| it == maze.finish())];
+            let plane =
+                |holds: &dyn Fn(Cell) -> bool| Vec::from_iter(maze.board().cells().map(|cell| holds(cell).into()));
+            let planes: [Vec<u8>; 3] = [
+                plane(&|cell| maze.is_block(cell)),
+                plane(&|cell| cell == maze.piece()),
+                plane(&|cell| cell == maze.finish()),
+            ];
             let mut bytes = vec![7; PLANES * maze.size() * maze.size()];
             maze.observe(&mut bytes);
             assert_eq!(bytes, planes.concat(), "{maze}");

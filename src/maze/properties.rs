@@ -1,9 +1,9 @@
-//! What tells easy boards from hard ones.
+//! Properties that tell easy boards from hard ones.
 
 use super::Maze;
 
 impl Maze {
-    /// `corner`, `edge`, `beside a block` or `open`: what there is to stop the piece on the finish.
+    /// Names what can stop the piece on the finish: `corner`, `edge`, `beside a block` or `open`.
     ///
     /// A block counts on any of the eight neighbours, since a diagonal slide stops against it too.
     pub(crate) fn finish_kind(&self) -> &'static str {
@@ -16,11 +16,10 @@ impl Maze {
     }
 
     pub(crate) fn blocks(&self) -> usize {
-        let empty: u32 = (1..=self.size()).map(|row| self.board().empty_in_row(row).count_ones()).sum();
-        self.size() * self.size() - empty as usize
+        self.board().blocks()
     }
 
-    /// The king's steps from the piece to the finish.
+    /// Counts the king's moves from the piece to the finish.
     pub(crate) fn distance(&self) -> usize {
         self.piece().distance(self.finish())
     }

@@ -58,7 +58,7 @@ impl Maze {
         Self { board, piece, finish }
     }
 
-    /// A maze to be filled in.
+    /// Makes a placeholder for `reset` to overwrite.
     pub(crate) fn blank() -> Self {
         Self::new(Board::from_fn(MIN_SIZE, |_| false), Cell::new(1, 1), Cell::new(1, 1))
     }
@@ -122,6 +122,7 @@ impl Maze {
         self.apply(self.effect(action, direction));
     }
 
+    /// Works out what an action would change, without changing it.
     #[inline(always)]
     pub(crate) fn effect(&self, action: Action, direction: Direction) -> Effect {
         let adjacent = self.piece.step(direction);
@@ -132,7 +133,8 @@ impl Maze {
                 let [from, to] = self.rammed(direction);
                 effect.piece = to.step(direction.opposite());
                 if from != to {
-                    (effect.emptied, effect.filled) = (Some(from), Some(to));
+                    effect.emptied = Some(from);
+                    effect.filled = Some(to);
                 }
             }
             Action::Place => effect.filled = self.board.is_empty(adjacent).then_some(adjacent),
@@ -141,20 +143,21 @@ impl Maze {
         effect
     }
 
-    /// Where the block that a ram meets is, and where it would end. With no block, the first cell outside, twice.
+    /// Returns the cell of the block that a ram meets, and the cell where that block would end. If the ram meets no
+    /// block, both are the first cell outside the board.
     #[inline(always)]
     pub(crate) fn rammed(&self, direction: Direction) -> [Cell; 2] {
         let [slid, pushed] = self.board.free_runs(self.piece, direction);
         [self.piece.travel(direction, slid + 1), self.piece.travel(direction, slid + 1 + pushed)]
     }
 
-    /// Puts a block on an empty cell, or takes one away, as no query could. Planners try layouts so.
+    /// Puts a block on an empty cell, or takes one away, regardless of the rules. Planners use it to try out layouts.
     #[inline(always)]
     pub(crate) fn toggle(&mut self, cell: Cell) {
         self.board.toggle(cell);
     }
 
-    /// Returns the effect that takes this one back.
+    /// Applies an effect, and returns the effect that undoes it.
     #[inline(always)]
     pub(crate) fn apply(&mut self, effect: Effect) -> Effect {
         if let Some(cell) = effect.emptied {

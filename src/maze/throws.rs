@@ -102,7 +102,8 @@ macro_rules! named_as_in_the_protocol {
 }
 named_as_in_the_protocol!(Coin, Action, Die, Direction);
 
-/// All the chance of one query. Policies that choose differently still share as much luck as they can.
+/// The random bits that decide both the coin and the die of one query. Two policies that choose differently read the
+/// same bits, so they share as much luck as they can.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Draw(pub u64);
 

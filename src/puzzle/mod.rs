@@ -1,4 +1,4 @@
-//! The two puzzles that have exact answers at every size. No files or clocks.
+//! Two puzzles that have exact answers at every size. Nothing here uses files or clocks.
 
 pub(crate) mod hat;
 pub(crate) mod screw;
@@ -8,15 +8,15 @@ use std::ops::RangeInclusive;
 use crate::base::error::Result;
 use crate::base::text::{Text, Token, grouped, quoted};
 
-/// Why an answer is right, or else why it is wrong. Either ends its last line.
-pub(crate) type Verdict = std::result::Result<String, String>;
+/// The result of checking an answer: `Ok` explains why it is right, and `Err` why it is wrong. Both end in a newline.
+pub(crate) type Judgement = std::result::Result<String, String>;
 
 /// Reads a whole number, which `what` names in the error.
 fn read_number(text: &Text, token: Token, what: &str, range: RangeInclusive<usize>) -> Result<usize> {
     whole_number(token.text, what, range).map_err(|problem| text.error(token.line, problem))
 }
 
-/// The number, or what is wrong with it and the remedy.
+/// Parses a whole number in `range`. The error says what is wrong and what to write instead.
 fn whole_number(word: &str, what: &str, range: RangeInclusive<usize>) -> std::result::Result<usize, String> {
     word.parse().ok().filter(|number| range.contains(number)).ok_or_else(|| {
         let [least, most] = [range.start(), range.end()].map(|&end| grouped(end as u64));
@@ -33,7 +33,7 @@ mod tests {
     use super::*;
     use crate::base::streams::Rng;
 
-    /// Sound files with a few pieces swapped for awkward ones get much further into a parser than noise would.
+    /// Changes a few characters of valid files, since that gets much further into a parser than random bytes would.
     #[test]
     fn no_mangled_file_panics_and_every_refusal_names_a_line() {
         const PIECES: [&str; 14] = [
@@ -52,10 +52,12 @@ mod tests {
             "99999999999999999999",
             "-9223372036854775808",
         ];
-        let (lock_file, plan_file, hat_file) =
-            ("3\n326\n446\n", "4\n1 1\n2 1\n3 -2\n", hat::solve(4).unwrap().to_string());
+        let lock_file = "3\n326\n446\n";
+        let plan_file = "4\n1 1\n2 1\n3 -2\n";
+        let hat_file = hat::solve(4).unwrap().to_string();
         let lock = screw::Lock::parse(&Text::new("a", lock_file)).unwrap();
-        let (mut rng, mut accepted) = (Rng::from_seed(8), [0; 4]);
+        let mut rng = Rng::from_seed(8);
+        let mut accepted = [0; 4];
         let rounds = 20_000;
         for _ in 0..rounds {
             let [a, b, c, d] = [lock_file, plan_file, &hat_file, "13\n"].map(|file| {

@@ -8,8 +8,8 @@ mod write;
 pub(crate) use read::{JudgeReader, parse_seed, verify, verify_persistent};
 pub(crate) use write::JudgeLines;
 
-/// What errors call the first word of a game in the persistent form.
+/// How error messages name the seed, which is the first word of a game in the protocol's persistent form.
 pub(crate) const SEED: &str = "the game's seed";
 
-/// Stands for the row and for the column of the piece once the game is won.
+/// The judge writes this as both the row and the column of the piece once the game is won.
 const WON: &str = "-1";

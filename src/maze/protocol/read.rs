@@ -4,10 +4,13 @@ use std::fmt;
 
 use super::{SEED, WON};
 use crate::base::error::{Error, Result};
-use crate::base::text::{Text, Token, quoted};
+use crate::base::text::{Text, quoted};
+use crate::maze::words::TextWords;
 use crate::maze::{Action, Cell, Direction, Maze, Words};
 
-/// Keeps its own copy of the maze in step with what a judge says. Each query is `face`, `direction`, `outcome`.
+/// Reads what a judge says, and checks it against its own copy of the maze.
+///
+/// For each query, call `face`, then `direction`, then `outcome`.
 pub(crate) struct JudgeReader<W> {
     words: W,
     maze: Maze,
@@ -15,7 +18,7 @@ pub(crate) struct JudgeReader<W> {
 }
 
 impl<W: Words> JudgeReader<W> {
-    /// Reads up to the first position.
+    /// Reads the board, the finish and the piece's first position.
     pub fn start(mut words: W) -> Result<Self> {
         let (board, finish) = Maze::read_opening(&mut words)?;
         let stated = StatedCell::read(&mut words, "the piece's first position")?;
@@ -33,12 +36,12 @@ impl<W: Words> JudgeReader<W> {
         &self.maze
     }
 
-    /// What follows the game.
+    /// Gives back the input, so that the caller can read what follows the game.
     pub fn into_words(self) -> W {
         self.words
     }
 
-    /// An error at the last word read, in the query under way.
+    /// Makes an error that names the current query and points at the last word read.
     pub fn error(&self, problem: String) -> Error {
         self.words.error(format!("in query {}, {problem}", self.queries))
     }
@@ -58,30 +61,33 @@ impl<W: Words> JudgeReader<W> {
         })
     }
 
-    /// Carries the action out, and reads the judge's account of it.
+    /// Carries the action out, and checks the cells that the judge reports for it.
     pub fn outcome(&mut self, action: Action, direction: Direction) -> Result<()> {
         let start = self.maze.piece();
-        let deed = format_args!("{action} {direction} from {start}");
+        let query = format_args!("{action} {direction} from {start}");
         if action == Action::Ram {
             let [from, to] = self.maze.rammed(direction);
             let wanted = "the two cells that follow a ram";
             if self.maze.contains(from) {
-                self.expect(Some(from), wanted, format_args!("{deed} meets the block at {from}"))?;
-                self.expect(Some(to), wanted, format_args!("{deed} leaves the block at {to}"))?;
+                self.expect(Some(from), wanted, format_args!("{query} meets the block at {from}"))?;
+                self.expect(Some(to), wanted, format_args!("{query} leaves the block at {to}"))?;
             } else {
-                let rule = format_args!("{deed} meets no block, so the first cell outside, {from}, comes twice");
-                (0..2).try_for_each(|_| self.expect(Some(from), wanted, rule))?;
+                let rule = format_args!("{query} meets no block, so the first cell outside, {from}, comes twice");
+                self.expect(Some(from), wanted, rule)?;
+                self.expect(Some(from), wanted, rule)?;
             }
         }
         self.maze.act(action, direction);
-        let (piece, wanted) = (self.maze.piece(), "the piece's position");
-        match self.maze.is_won() {
-            true => self.expect(None, wanted, format_args!("{deed} ends on the finish, which is `{WON} {WON}`")),
-            false => self.expect(Some(piece), wanted, format_args!("{deed} leaves the piece at {piece}")),
+        let piece = self.maze.piece();
+        let wanted = "the piece's position";
+        if self.maze.is_won() {
+            self.expect(None, wanted, format_args!("{query} ends on the finish, which is `{WON} {WON}`"))
+        } else {
+            self.expect(Some(piece), wanted, format_args!("{query} leaves the piece at {piece}"))
         }
     }
 
-    /// Reads a cell that the rules have already settled, or the win for `None`.
+    /// Reads a cell and checks that it is `cell`, where `None` stands for a win. The error quotes `rule` as the reason.
     fn expect(&mut self, cell: Option<Cell>, wanted: &str, rule: fmt::Arguments) -> Result<()> {
         let stated = StatedCell::read(&mut self.words, wanted)?;
         let agrees = if cell.is_some() { stated.cell() == cell } else { stated.is_win() };
@@ -95,7 +101,7 @@ struct StatedCell([String; 2]);
 impl StatedCell {
     fn read(words: &mut impl Words, wanted: &str) -> Result<Self> {
         let row = words.word(wanted)?;
-        // Taking a second word after one that is no number would blame the next line, or wait for it.
+        // If the row is not a number, stop. Reading on would blame the next line, or wait for it to arrive.
         let column = if row.parse::<i64>().is_ok() { words.word(wanted)? } else { String::new() };
         Ok(Self([row, column]))
     }
@@ -113,16 +119,17 @@ impl StatedCell {
     }
 }
 
-/// Checks a recorded stream from its first word to its last, and counts the queries of the win.
+/// Checks the whole recorded stream of one won game, and returns its number of queries.
 pub(crate) fn verify(text: &Text) -> Result<u64> {
-    verify_game(RecordedWords { text, tokens: text.tokens(), line: 1 })
+    verify_game(recorded_words(text))
 }
 
-/// Like `verify`, for a game that comes after its seed.
+/// Does what `verify` does for the persistent form, in which the game's seed comes first.
 pub(crate) fn verify_persistent(text: &Text) -> Result<u64> {
-    let mut words = RecordedWords { text, tokens: text.tokens(), line: 1 };
+    let mut words = recorded_words(text);
     let seed = words.word(SEED)?;
-    parse_seed(&seed, &words).and_then(|_| verify_game(words))
+    parse_seed(&seed, &words)?;
+    verify_game(words)
 }
 
 /// Reads the word with which a game of the persistent form starts.
@@ -143,22 +150,6 @@ fn verify_game(words: impl Words) -> Result<u64> {
     }
 }
 
-struct RecordedWords<'a, I> {
-    text: &'a Text,
-    tokens: I,
-    line: usize,
-}
-
-impl<'a, I: Iterator<Item = Token<'a>>> Words for RecordedWords<'a, I> {
-    fn word(&mut self, wanted: &str) -> Result<String> {
-        let token = self.tokens.next().ok_or_else(|| {
-            self.error(format!("the stream ends before {wanted}; a finished game ends with `{WON} {WON}`"))
-        })?;
-        self.line = token.line;
-        Ok(token.text.to_owned())
-    }
-
-    fn error(&self, problem: String) -> Error {
-        self.text.error(self.line, problem)
-    }
+fn recorded_words(text: &Text) -> TextWords<'_> {
+    TextWords::new(text, |wanted| format!("the stream ends before {wanted}; a finished game ends with `{WON} {WON}`"))
 }

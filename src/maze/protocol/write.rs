@@ -1,4 +1,4 @@
-//! The judge's side of the conversation.
+//! Writes what the judge says to a player.
 
 use std::fmt::{Display, Write};
 
@@ -9,22 +9,24 @@ use crate::maze::{Action, Maze, Query};
 pub(crate) struct JudgeLines(String);
 
 impl JudgeLines {
-    /// The size, the rows, the finish and the first position.
+    /// Starts a game with the size, the rows, the finish and the piece's first position.
     pub fn opening(maze: &Maze) -> Self {
         let mut lines = Self(String::with_capacity(128));
         lines.say(maze.size());
-        maze.board().rows().iter().for_each(|row| lines.say(row));
+        for row in maze.board().rows() {
+            lines.say(row);
+        }
         lines.say(maze.finish());
         lines.position(maze);
         lines
     }
 
-    /// Makes an opening that of the persistent form.
+    /// Puts the game's seed before the opening, as the persistent form of the protocol requires.
     pub fn put_seed_first(&mut self, seed: u64) {
         self.0.insert_str(0, &format!("{seed}\n"));
     }
 
-    /// All that the judge says in one query. `maze` is as the query found it.
+    /// Adds all that the judge says in one query. `maze` is the position before the query.
     pub fn query(&mut self, maze: &Maze, query: Query) {
         self.face(query.action);
         self.roll(maze, query);
@@ -37,18 +39,21 @@ impl JudgeLines {
         self.say(action);
     }
 
-    /// The direction and, after a ram, the block's two cells. `maze` is as the query found it.
+    /// Adds the direction and, for a ram, the block's old and new cells. `maze` is the position before the query.
     pub fn roll(&mut self, maze: &Maze, query: Query) {
         self.say(query.direction);
         if query.action == Action::Ram {
-            maze.rammed(query.direction).into_iter().for_each(|cell| self.say(cell));
+            for cell in maze.rammed(query.direction) {
+                self.say(cell);
+            }
         }
     }
 
     pub fn position(&mut self, maze: &Maze) {
-        match maze.is_won() {
-            true => self.say(format_args!("{WON} {WON}")),
-            false => self.say(maze.piece()),
+        if maze.is_won() {
+            self.say(format_args!("{WON} {WON}"));
+        } else {
+            self.say(maze.piece());
         }
     }
 

@@ -1,4 +1,4 @@
-//! Whatever `lab hat solve` and `lab hat search` print: writing it, reading it back, and judging it.
+//! Writes, reads and checks the answers that `lab hat solve` and `lab hat search` print.
 
 use std::fmt;
 
@@ -6,14 +6,14 @@ use super::strategy::Counterexample;
 use super::{Rule, Strategy, fewest_symbols};
 use crate::base::error::Result;
 use crate::base::text::{Text, Token, counted, grouped, quoted};
-use crate::puzzle::Verdict;
+use crate::puzzle::Judgement;
 
-/// The answer for a circle that has no strategy.
+/// Writes the answer for a number of students that has no strategy.
 pub(crate) fn denial(students: usize) -> String {
     format!("No strategy exists for {students} students, with two symbols or with three.")
 }
 
-/// The last line of a search.
+/// The line that ends the output of a search: how many rules are valid, and how many of them were listed.
 #[derive(Clone, Copy)]
 pub(crate) struct RuleCount {
     pub students: usize,
@@ -30,8 +30,9 @@ impl fmt::Display for RuleCount {
     }
 }
 
-/// Judges a strategy, a denial, or rules that may end with their count. Only a malformed answer is an error.
-pub(crate) fn verify(students: usize, text: &Text) -> Result<Verdict> {
+/// Checks an answer, which is a strategy, a claim that none exists, or a list of rules that may end with their count.
+/// Only a malformed answer is an error.
+pub(crate) fn verify(students: usize, text: &Text) -> Result<Judgement> {
     let mut words = text.tokens().map(|token| token.text);
     match (words.next(), words.next()) {
         (Some("No"), _) => verify_denial(students, text),
@@ -40,13 +41,14 @@ pub(crate) fn verify(students: usize, text: &Text) -> Result<Verdict> {
     }
 }
 
-pub(crate) fn verify_strategy(strategy: &Strategy) -> Verdict {
+pub(crate) fn verify_strategy(strategy: &Strategy) -> Judgement {
     if let Some(counterexample) = strategy.counterexample() {
         return Err(refutation("", &counterexample));
     }
-    let (students, symbols, fewest) = (strategy.students, strategy.symbols, fewest_symbols(strategy.students));
-    let thrift = if symbols == fewest { "the fewest possible".to_owned() } else { format!("but {fewest} would do") };
-    Ok(format!("valid: right for {}, with {symbols} symbols, {thrift}\n", all_cases(students)))
+    let Strategy { students, symbols, .. } = *strategy;
+    let fewest = fewest_symbols(students);
+    let remark = if symbols == fewest { "the fewest possible".to_owned() } else { format!("but {fewest} would do") };
+    Ok(format!("valid: right for {}, with {symbols} symbols, {remark}\n", all_cases(students)))
 }
 
 fn all_cases(students: usize) -> String {
@@ -57,12 +59,12 @@ fn refutation(subject: &str, counterexample: &Counterexample) -> String {
     format!("invalid: {subject}the outsider guesses wrong here, with the students listed clockwise\n{counterexample}")
 }
 
-/// A strategy starts with a single digit.
+/// Tells a rule, which is a run of digits, from the first word of a strategy, which is a single digit.
 fn is_rule(word: &str) -> bool {
     word.len() > 2 && word.bytes().all(|byte| byte.is_ascii_digit())
 }
 
-fn verify_denial(students: usize, text: &Text) -> Result<Verdict> {
+fn verify_denial(students: usize, text: &Text) -> Result<Judgement> {
     expect_words(text, &Vec::from_iter(text.tokens().take(32)), &denial(students))?;
     Ok(match Rule::construct(students) {
         None => Ok(format!("valid: {students} students have no strategy\n")),
@@ -71,15 +73,17 @@ fn verify_denial(students: usize, text: &Text) -> Result<Verdict> {
 }
 
 fn expect_words(text: &Text, tokens: &[Token], line: &str) -> Result<()> {
-    match tokens.iter().map(|token| token.text).eq(line.split(' ')) {
-        true => Ok(()),
-        false => Err(text.error(tokens[0].line, format!("from here on, the answer should be just `{line}`"))),
+    if !tokens.iter().map(|token| token.text).eq(line.split(' ')) {
+        return Err(text.error(tokens[0].line, format!("from here on, the answer should be just `{line}`")));
     }
+    Ok(())
 }
 
-/// The rules may be millions, so they are judged as they are read.
-fn verify_rules(students: usize, text: &Text) -> Result<Verdict> {
-    let (mut tokens, mut listed, mut refuted) = (text.tokens().peekable(), 0, None);
+/// Checks each rule as it is read, because there may be millions.
+fn verify_rules(students: usize, text: &Text) -> Result<Judgement> {
+    let mut tokens = text.tokens().peekable();
+    let mut listed = 0;
+    let mut refuted = None;
     let mut count = None;
     while let Some(token) = tokens.next() {
         if tokens.peek().is_some_and(|next| next.text == "valid") {
@@ -129,5 +133,6 @@ fn read_count(students: usize, text: &Text, tokens: &[Token]) -> Result<RuleCoun
     let count = number(0).unwrap_or(0);
     let symbols = if number(7) == Some(2) { 2 } else { 3 };
     let read = RuleCount { students, symbols, count, listed: number(9).unwrap_or(count) };
-    expect_words(text, tokens, &read.to_string()).map(|()| read)
+    expect_words(text, tokens, &read.to_string())?;
+    Ok(read)
 }

@@ -1,4 +1,4 @@
-//! The contest's formats: N, and an answer of three lines.
+//! Reads and writes the contest's formats. The input is N, and an answer has three lines.
 
 use std::fmt;
 
@@ -7,7 +7,7 @@ use crate::base::error::{Error, Result};
 use crate::base::text::{MEBIBYTE, Text, Token, grouped, quoted};
 use crate::puzzle::{read_number, whole_number};
 
-/// In bytes. The longest list of rules fits, even as UTF-16.
+/// The size limit of an answer, in bytes. The longest list of rules fits, even as UTF-16.
 pub(crate) const LARGEST_ANSWER: u64 = 512 * MEBIBYTE;
 
 const STUDENTS: &str = "the number of students";
@@ -30,12 +30,12 @@ pub(crate) fn read_students(text: &Text) -> Result<usize> {
     }
 }
 
-/// One of an answer's two tables.
+/// Describes one of the two tables in an answer: the notes or the guesses.
 struct AnswerLine {
     noun: &'static str,
     plural: &'static str,
     len: usize,
-    /// Its entries are below this.
+    /// The number of values that an entry can have, from 0 up.
     values: usize,
 }
 
@@ -49,11 +49,14 @@ impl Strategy {
         let guesses =
             AnswerLine { noun: "guess", plural: "guesses", len: NoteCounts::ways(students, symbols), values: 2 };
         let miscount = |part: &AnswerLine, line: usize, found: usize| {
-            let (found, needed, plural) = (grouped(found as u64), grouped(part.len as u64), part.plural);
-            let problem = format!("{students} students and {symbols} symbols need {needed} {plural}, not {found}");
+            let found = grouped(found as u64);
+            let needed = grouped(part.len as u64);
+            let problem =
+                format!("{students} students and {symbols} symbols need {needed} {}, not {found}", part.plural);
             text.error(line, format!("{problem}; {LAYOUT}"))
         };
-        // Where the lines are the contest's, a table of the wrong length must not borrow from the next.
+        // If the answer has the contest's three lines, blame a table of the wrong length on its own line. Otherwise a
+        // short table would take values from the next one.
         if let [(_, 1), of_notes, of_guesses] = first_lines(text)[..] {
             let mut tables = [(&notes, of_notes), (&guesses, of_guesses)].into_iter();
             if let Some((part, (line, found))) = tables.find(|(part, (_, found))| *found != part.len) {
@@ -73,24 +76,21 @@ impl Strategy {
 }
 
 impl AnswerLine {
-    /// Stops short if the tokens do.
+    /// Reads the table's entries. It returns fewer than `len` if the tokens run out.
     fn read<'a>(&self, text: &Text, tokens: impl Iterator<Item = Token<'a>>) -> Result<Vec<u8>> {
         let entry = |(token, number): (Token, u64)| match *token.text.as_bytes() {
             [digit @ b'0'..=b'9'] if usize::from(digit - b'0') < self.values => Ok(digit - b'0'),
             _ => {
                 let allowed = if self.values == 2 { "0 or 1" } else { "0, 1 or 2" };
-                let (noun, number, found) = (self.noun, grouped(number), quoted(token.text));
-                Err(text.error(
-                    token.line,
-                    format!("{noun} {number} is {found}; write {allowed}, with spaces between values"),
-                ))
+                let problem = format!("{} {} is {}", self.noun, grouped(number), quoted(token.text));
+                Err(text.error(token.line, format!("{problem}; write {allowed}, with spaces between values")))
             }
         };
         tokens.take(self.len).zip(1..).map(entry).collect()
     }
 }
 
-/// The first four lines that hold anything: the number of each, and how many values it holds.
+/// Returns the line number and the count of values for each of the first four lines that are not blank.
 fn first_lines(text: &Text) -> Vec<(usize, usize)> {
     let counts = (1..).zip(text.content.lines().map(|line| line.split_whitespace().count()));
     counts.filter(|&(_, count)| count > 0).take(4).collect()

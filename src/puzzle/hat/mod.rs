@@ -10,36 +10,32 @@ use std::ops::RangeInclusive;
 
 pub(crate) use claim::{RuleCount, denial, verify, verify_strategy};
 pub(crate) use file::{LARGEST_ANSWER, parse_students, read_students};
-pub(crate) use rule::Rule;
+pub(crate) use rule::{Rule, solve};
 pub(crate) use strategy::Strategy;
 
 pub(crate) const FEWEST_STUDENTS: usize = 3;
-/// A strategy's table has 2^(N − 1) notes.
+/// The limit comes from a strategy's table, which has 2^(N − 1) notes.
 pub(crate) const MOST_STUDENTS: usize = 24;
-/// The circles that the contest asks for.
+/// The numbers of students that the contest asks about.
 pub(crate) const CONTEST: RangeInclusive<usize> = 4..=13;
 
-/// A strategy with the fewest symbols. For 3 students there is none.
-pub(crate) fn solve(students: usize) -> Option<Strategy> {
-    Rule::construct(students).map(|rule| rule.strategy())
-}
-
-/// Parity serves an even circle. docs/puzzles.md proves that an odd one needs a third symbol.
+/// Returns 2 for an even number of students, where parity works. docs/puzzles.md proves that an odd number needs 3.
 pub(crate) fn fewest_symbols(students: usize) -> usize {
     2 + students % 2
 }
 
-/// How many of some notes are 0, 1 and 2.
+/// A tally of notes: how many are 0, how many are 1 and how many are 2.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 struct NoteCounts([u8; 3]);
 
 impl NoteCounts {
-    /// How many ways there are for the notes of all students but one to fall.
+    /// Counts the tallies that the notes of all students but one can have.
     fn ways(students: usize, symbols: usize) -> usize {
         if symbols == 2 { students } else { students * (students + 1) / 2 }
     }
 
-    /// Its place among those ways: by zeros descending, then by ones descending.
+    /// Returns this tally's index among those that `ways` counts. They are ordered by zeros and then by ones,
+    /// descending.
     #[inline]
     fn place(self, symbols: usize) -> usize {
         let [_, ones, twos] = self.0.map(usize::from);
@@ -97,8 +93,8 @@ mod tests {
         }
     }
 
-    /// Bit 0 of a view is the next student clockwise. Here everybody copies that hat, so the others' notes hold
-    /// every hat but that neighbour's, and always guessing 0 first fails on the first student alone in a 1.
+    /// Bit 0 of a view is the next student clockwise, and here everybody writes down that student's hat. Every guess is
+    /// 0, so the first failure is the pattern in which only the first student wears a 1.
     #[test]
     fn notes_follow_the_seating_order() {
         let copycat = Strategy::parse(3, &Text::new("a", "2\n0 1 0 1\n0 0 0")).unwrap();

@@ -1,15 +1,21 @@
 //! Rules that look only at how many 1s a student sees.
 //!
-//! With w hats marked 1, their wearers see w − 1 and everybody else sees w. So N + 1 cases stand for all patterns.
+//! If w hats are marked 1, their wearers see w − 1 of them and everybody else sees w. So checking the N + 1 values of w
+//! checks every pattern of hats.
 
 use std::fmt;
 
 use super::{NoteCounts, Strategy, fewest_symbols};
 
+/// Finds a strategy with the fewest symbols. For 3 students there is none.
+pub(crate) fn solve(students: usize) -> Option<Strategy> {
+    Rule::construct(students).map(|rule| rule.strategy())
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Rule {
     symbols: usize,
-    /// Entry c is the note of a student who sees c ones. There are as many as students.
+    /// Entry c is the note of a student who sees c ones. There are as many entries as students.
     notes: Vec<u8>,
 }
 
@@ -18,7 +24,8 @@ impl Rule {
         Self { symbols, notes }
     }
 
-    /// A valid rule with the fewest symbols: parity, which for an odd circle a single 2 turns round near the middle.
+    /// Builds a valid rule with the fewest symbols. Each student writes the parity of the ones in view. For an odd
+    /// number of students, one entry near the middle is 2, and the entries after it have the opposite parity.
     pub fn construct(students: usize) -> Option<Self> {
         let turn = if students.is_multiple_of(2) { students } else { (students - 3) / 2 };
         let note = |ones: usize| if ones == turn { 2 } else { (ones + usize::from(ones > turn)) as u8 % 2 };
@@ -36,13 +43,14 @@ impl Rule {
         })
     }
 
-    /// Shows `found` every valid rule, in the order of their digits, and counts them.
+    /// Calls `found` with every valid rule, in the order of their digits, and returns their number.
     pub fn search(students: usize, symbols: usize, mut found: impl FnMut(&Self)) -> u64 {
         let mut meanings = vec![None; NoteCounts::ways(students, symbols)];
         Self::new(symbols, vec![0; students]).complete(0, &mut meanings, &mut found)
     }
 
-    /// Backtracks over the notes from `entry` on. `meanings` has the hat that each tally stands for so far.
+    /// Tries every choice of the notes from `entry` on, by backtracking. For each tally, `meanings` holds the hat that
+    /// the outsider must guess, if the earlier notes have decided it.
     fn complete(&mut self, entry: usize, meanings: &mut [Option<u8>], found: &mut impl FnMut(&Self)) -> u64 {
         if entry == self.notes.len() {
             found(self);
@@ -66,13 +74,14 @@ impl Rule {
         count
     }
 
-    /// The cases that need the notes up to `entry` and no later one: the place of the tally, and the hat left out.
+    /// Lists the cases that choosing the note at `entry` decides. Each is the index of the tally that the outsider is
+    /// told, and the hat of the student whose note is left out.
     fn settled_by(&self, entry: usize) -> impl Iterator<Item = (usize, u8)> {
         let students = self.notes.len();
         let cases =
             [Some((entry, 0)), (entry > 0).then_some((entry, 1)), (entry + 1 == students).then_some((students, 1))];
         cases.into_iter().flatten().map(move |(ones, hat)| {
-            // With no wearers of one hat, it does not matter which note they would write.
+            // If nobody wears one of the hats, any note will do for its wearers.
             let [of_zeros, of_ones] = [ones.min(students - 1), ones.saturating_sub(1)].map(|seen| self.notes[seen]);
             let all = NoteCounts::default().with(of_zeros, students - ones).with(of_ones, ones);
             (all.without([of_zeros, of_ones][usize::from(hat)]).place(self.symbols), hat)
@@ -83,18 +92,21 @@ impl Rule {
         (0..self.notes.len()).flat_map(|entry| self.settled_by(entry))
     }
 
-    /// Whether no tally stands for both hats.
+    /// Checks that no tally would need both guesses.
     pub fn is_valid(&self) -> bool {
         let mut meanings = vec![None; NoteCounts::ways(self.notes.len(), self.symbols)];
         self.cases().all(|(place, hat)| *meanings[place].get_or_insert(hat) == hat)
     }
 
-    /// The full tables. A tally that cannot occur gets the guess 0.
+    /// Expands the rule into a strategy's tables. A tally that cannot occur gets the guess 0.
     pub fn strategy(&self) -> Strategy {
-        let (students, symbols) = (self.notes.len(), self.symbols);
+        let students = self.notes.len();
+        let symbols = self.symbols;
         let notes = (0..1u32 << (students - 1)).map(|view| self.notes[view.count_ones() as usize]).collect();
         let mut guesses = vec![0; NoteCounts::ways(students, symbols)];
-        self.cases().for_each(|(place, hat)| guesses[place] = hat);
+        for (place, hat) in self.cases() {
+            guesses[place] = hat;
+        }
         Strategy { students, symbols, notes, guesses }
     }
 }

@@ -1,4 +1,4 @@
-//! Any strategy, those that use the seating order too, tried on every pattern of hats.
+//! Checks a strategy on every pattern of hats. Unlike a rule, a strategy may use the order of the seats.
 
 use std::fmt;
 
@@ -11,9 +11,9 @@ use super::{MOST_STUDENTS, NoteCounts};
 pub(crate) struct Strategy {
     pub students: usize,
     pub symbols: usize,
-    /// By view. Bit j of a view is the hat of the student j + 1 seats clockwise.
+    /// The note for each view. Bit j of a view is the hat of the student j + 1 seats clockwise.
     pub notes: Vec<u8>,
-    /// By `NoteCounts::place`.
+    /// The guess for each tally, indexed by `NoteCounts::place`.
     pub guesses: Vec<u8>,
 }
 
@@ -22,11 +22,11 @@ pub(crate) struct Strategy {
 pub(crate) struct Counterexample {
     pub hats: Vec<u8>,
     pub notes: Vec<u8>,
-    /// Whose note is left out, from 0.
+    /// The student whose note is left out, counted from 0.
     pub student: usize,
     /// The count of each symbol among the other notes.
     told: Vec<u8>,
-    /// Of the wrong guess, from 0.
+    /// The index of the wrong guess.
     place: usize,
 }
 
@@ -49,7 +49,8 @@ impl Round {
 }
 
 impl Strategy {
-    /// Pairs notes with guesses that are right, if any can be: each tally gets a hat that it can stand for.
+    /// Makes a strategy from notes, by guessing for each tally a hat that produces it. The guesses are all right if any
+    /// guesses for these notes can be.
     pub fn with_fitting_guesses(students: usize, symbols: usize, notes: Vec<u8>) -> Self {
         let mut strategy = Self { students, symbols, notes, guesses: vec![0; NoteCounts::ways(students, symbols)] };
         for hats in 0..1 << students {
@@ -61,10 +62,10 @@ impl Strategy {
         strategy
     }
 
-    /// The first case, of all 2^N patterns and N students, in which the strategy fails.
+    /// Finds the first case in which the strategy fails, among all 2^N patterns and N students.
     pub fn counterexample(&self) -> Option<Counterexample> {
-        const PATTERNS_A_JOB: usize = 1 << 14;
-        let patterns = (0..1u32 << self.students).into_par_iter().with_min_len(PATTERNS_A_JOB);
+        const PATTERNS_PER_JOB: usize = 1 << 14;
+        let patterns = (0..1u32 << self.students).into_par_iter().with_min_len(PATTERNS_PER_JOB);
         patterns.find_map_first(|hats| self.mistake(&self.round(hats.into())))
     }
 
@@ -101,7 +102,8 @@ impl fmt::Display for Counterexample {
         writeln!(f, "student{}\nhat    {}\nnote   {}", row(&seats), row(&self.hats), row(&self.notes))?;
         let told: Vec<String> =
             self.told.iter().zip(0..).map(|(count, symbol)| format!("{count} × `{symbol}`")).collect();
-        let (student, hat) = (self.student + 1, self.hats[self.student]);
+        let student = self.student + 1;
+        let hat = self.hats[self.student];
         writeln!(f, "Without the note of student {student}, the outsider is told {}.", told.join(", "))?;
         writeln!(f, "Guess {} says {}, but the hat is {hat}.", self.place + 1, 1 - hat)
     }

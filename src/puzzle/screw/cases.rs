@@ -1,4 +1,4 @@
-//! Locks to test a program on, and ways to make one that it fails simpler.
+//! Makes locks to test a program on, and simplifies a lock on which the program fails.
 
 use rand::seq::IndexedRandom;
 
@@ -9,10 +9,10 @@ use crate::base::streams::{Rng, Streams};
 const FEWEST_IN_CONTEST: usize = 3;
 const MOST_IN_CONTEST: usize = 10_000;
 
-/// The current digits and the target.
+/// Each case is the current digits and the target digits.
 const EDGE_CASES: [[&str; 2]; 18] = [
     ["326", "446"],
-    // Nothing to do.
+    // The lock is already open.
     ["555", "555"],
     ["000", "000"],
     // Leading zeros.
@@ -20,39 +20,40 @@ const EDGE_CASES: [[&str; 2]; 18] = [
     ["326", "046"],
     ["001", "002"],
     ["0089", "0010"],
-    // From 9 to 0 and back, on the screw itself or by the steps above it.
+    // A digit wraps between 9 and 0, by its own turn or by the turns above it.
     ["999", "000"],
     ["119", "110"],
     ["110", "119"],
     ["000", "999"],
     ["000", "900"],
     ["199", "200"],
-    // Ten steps left and more in all.
+    // The steps to the left add up to ten or more.
     ["1111", "5937"],
     ["111111", "593715"],
-    // Both ways are as short, or the longer way pays.
+    // Both directions are equally short, or the longer one is better overall.
     ["111", "116"],
     ["111", "611"],
     ["1111", "8888"],
 ];
 
-/// Each length up to this has some seeded locks of every sort.
+/// Every length up to this one gets each sort of random lock.
 const EVERY_LENGTH_TO: usize = 24;
 const ROUNDS_OF_SHORT_LOCKS: usize = 6;
 const LONGER: [usize; 7] = [33, 65, 100, 257, 1000, MOST_IN_CONTEST - 1, MOST_IN_CONTEST];
 
-/// The edge cases, and then seeded locks from the shortest to the longest.
+/// Lists the edge cases, and then random locks from the shortest to the longest.
 pub(crate) fn test_cases(seed: u64) -> Vec<Lock> {
     let digits = |row: &str| row.bytes().map(|digit| digit - b'0').collect();
     let mut locks =
         Vec::from(EDGE_CASES.map(|[current, target]| Lock { current: digits(current), target: digits(target) }));
     let mut rng = Streams::new("screw test", seed, "").stream(0);
     for screws in (FEWEST_IN_CONTEST..=EVERY_LENGTH_TO).chain(LONGER) {
-        for _ in 0..if screws <= 6 { ROUNDS_OF_SHORT_LOCKS } else { 1 } {
+        let rounds = if screws <= 6 { ROUNDS_OF_SHORT_LOCKS } else { 1 };
+        for _ in 0..rounds {
             locks.extend(seeded(screws, &mut rng));
         }
     }
-    // The dearest sort of lock, and the cheapest.
+    // The last locks need the most steps and the fewest.
     let longest = |target: fn(usize) -> u8| Lock {
         current: vec![0; MOST_IN_CONTEST],
         target: (0..MOST_IN_CONTEST).map(target).collect(),
@@ -61,7 +62,8 @@ pub(crate) fn test_cases(seed: u64) -> Vec<Lock> {
     locks
 }
 
-/// Any digits; digits next to the wrap; and gaps near 5, which have many optimal plans.
+/// Draws three locks: one with any digits, one with digits near the wrap from 9 to 0, and one with gaps near 5, which
+/// has many optimal plans.
 fn seeded(screws: usize, rng: &mut Rng) -> [Lock; 3] {
     const ANY: &[u8] = &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9];
     [[ANY, ANY], [&[8, 9, 0, 1], &[9, 0, 1, 2]], [ANY, &[0, 4, 5, 5, 6]]].map(|[digits, gaps]| {
@@ -77,29 +79,18 @@ fn seeded(screws: usize, rng: &mut Rng) -> [Lock; 3] {
 pub(crate) fn shrink<E>(mut lock: Lock, mut still_fails: impl FnMut(&Lock) -> Result<bool, E>) -> Result<Lock, E> {
     loop {
         let before = lock.clone();
-        let mut adopt = |lock: &mut Lock, candidates: Vec<Lock>| {
-            for candidate in candidates {
-                if still_fails(&candidate)? {
-                    *lock = candidate;
-                    return Ok(true);
-                }
-            }
-            Ok(false)
-        };
         for length in (0..=lock.current.len().ilog2()).rev().map(|power| 1 << power) {
-            while {
-                let shorter = shortened(&lock, length);
-                adopt(&mut lock, shorter)?
-            } {}
+            while let Some(shorter) = first_failing(shortened(&lock, length), &mut still_fails)? {
+                lock = shorter;
+            }
         }
-        // A long lock's digits are only tried all at once.
+        // The digits are lowered all at once, and in a short lock also one screw at a time.
         let screws = lock.current.len();
-        let singles = (0..screws).filter(|_| screws <= EVERY_LENGTH_TO).map(|screw| screw..screw + 1);
-        for screws in std::iter::once(0..screws).chain(singles) {
-            while {
-                let lower = lowered(&lock, screws.clone());
-                adopt(&mut lock, lower)?
-            } {}
+        let single_screws = if screws <= EVERY_LENGTH_TO { screws } else { 0 };
+        for screws in std::iter::once(0..screws).chain((0..single_screws).map(|screw| screw..screw + 1)) {
+            while let Some(lower) = first_failing(lowered(&lock, screws.clone()), &mut still_fails)? {
+                lock = lower;
+            }
         }
         if lock == before {
             return Ok(lock);
@@ -107,7 +98,16 @@ pub(crate) fn shrink<E>(mut lock: Lock, mut still_fails: impl FnMut(&Lock) -> Re
     }
 }
 
-/// Without a run of this length, at each place of a short lock and at a few of a long one.
+fn first_failing<E>(locks: Vec<Lock>, mut fails: impl FnMut(&Lock) -> Result<bool, E>) -> Result<Option<Lock>, E> {
+    for lock in locks {
+        if fails(&lock)? {
+            return Ok(Some(lock));
+        }
+    }
+    Ok(None)
+}
+
+/// Lists the locks that lack `length` screws in a row. It tries every place in a short lock, and a few in a long one.
 fn shortened(lock: &Lock, length: usize) -> Vec<Lock> {
     let screws = lock.current.len();
     let Some(last) = screws.checked_sub(length).filter(|&left| left >= FEWEST_IN_CONTEST) else { return Vec::new() };
@@ -119,7 +119,8 @@ fn shortened(lock: &Lock, length: usize) -> Vec<Lock> {
     (0..last).step_by(stride).chain([last]).map(without).collect()
 }
 
-/// With these screws at 0, at 0 but with the same gaps, or a step lower. Each has a smaller sum of digits.
+/// Lists locks with a smaller sum of digits, made by changing these screws. A change sets both digits to 0, sets the
+/// current digit to 0 and keeps the gap, or lowers one digit by 1.
 fn lowered(lock: &Lock, screws: std::ops::Range<usize>) -> Vec<Lock> {
     type Change = fn(u8, u8) -> (u8, u8);
     let changes: [Change; 4] = [
@@ -130,7 +131,9 @@ fn lowered(lock: &Lock, screws: std::ops::Range<usize>) -> Vec<Lock> {
     ];
     let changed = |change: Change| {
         let mut lock = lock.clone();
-        screws.clone().for_each(|at| (lock.current[at], lock.target[at]) = change(lock.current[at], lock.target[at]));
+        for at in screws.clone() {
+            (lock.current[at], lock.target[at]) = change(lock.current[at], lock.target[at]);
+        }
         lock
     };
     let sum = |lock: &Lock| lock.current.iter().chain(&lock.target).map(|&digit| u64::from(digit)).sum::<u64>();
@@ -144,7 +147,8 @@ mod tests {
     use super::*;
 
     fn shrunk(fails: impl Fn(&Lock) -> bool) -> (Lock, usize) {
-        let (first, mut tries) = (test_cases(0).into_iter().rfind(&fails).unwrap(), 0);
+        let first = test_cases(0).into_iter().rfind(&fails).unwrap();
+        let mut tries = 0;
         let counted = |lock: &Lock| {
             tries += 1;
             Ok::<_, ()>(fails(lock))

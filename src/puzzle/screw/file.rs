@@ -1,4 +1,4 @@
-//! The contest's formats, read however their values are spread over lines.
+//! Reads and writes the contest's formats. Line breaks between values do not matter when reading.
 
 use std::fmt;
 use std::str::FromStr;
@@ -8,7 +8,7 @@ use crate::base::error::Result;
 use crate::base::text::{MEBIBYTE, Text, Token, grouped, quoted};
 use crate::puzzle::read_number;
 
-/// In bytes. The largest lock, and a plan that turns all its screws, fit even as UTF-16.
+/// The size limits, in bytes. The largest lock fits, even as UTF-16, and so does a plan that turns all its screws.
 pub(crate) const LARGEST_INPUT: u64 = 64 * MEBIBYTE;
 pub(crate) const LARGEST_ANSWER: u64 = 512 * MEBIBYTE;
 
@@ -34,7 +34,7 @@ impl Lock {
 }
 
 fn read_digits(text: &Text, token: Token, what: &str, screws: usize) -> Result<Vec<u8>> {
-    let problem = if let Some((symbol, place)) = token.text.chars().zip(1..).find(|(it, _)| !it.is_ascii_digit()) {
+    let problem = if let Some((symbol, place)) = token.text.chars().zip(1..).find(|(c, _)| !c.is_ascii_digit()) {
         format!("{what} have {} at place {}; write only 0 to 9", quoted(&symbol.to_string()), grouped(place))
     } else if token.text.len() != screws {
         let [found, screws] = [token.text.len(), screws].map(|count| grouped(count as u64));
@@ -50,17 +50,20 @@ impl Answer {
         let mut tokens = text.tokens();
         let first = tokens.next().ok_or_else(|| text.error(1, format!("the answer is empty; {PLAN}")))?;
         let total = read_integer(text, first, "the total", "from 0 up")?;
-        let (mut turns, mut first_broken_line) = (Vec::new(), None);
+        let mut turns = Vec::new();
+        let mut first_broken_line = None;
         while let Some(screw) = tokens.next() {
             let turn = |token, what| read_integer(text, token, what, "of at most nine digits");
             let number = turn(screw, "the screw")?;
             let Some(steps) = tokens.next() else {
-                // After a line with a value missing, every pair spans two lines.
+                // Once a line lacks a value, every later pair spans two lines, so blame the first such pair.
                 return Err(
                     text.error(first_broken_line.unwrap_or(screw.line), format!("a value has no partner; {PLAN}"))
                 );
             };
-            first_broken_line = first_broken_line.or((screw.line != steps.line).then_some(screw.line));
+            if screw.line != steps.line {
+                first_broken_line.get_or_insert(screw.line);
+            }
             turns.push(Turn { screw: number, steps: turn(steps, "the number of steps")? });
         }
         Ok(Self { total, turns })

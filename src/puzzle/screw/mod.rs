@@ -27,12 +27,12 @@ impl Lock {
     }
 }
 
-/// One line of a plan. Anybody may have written it, so the screw may not exist.
+/// One line of a plan. It comes from the user, so the screw may not exist.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Turn {
-    /// From 1.
+    /// The screw's number, counted from 1.
     pub screw: i32,
-    /// Left is positive.
+    /// The number of steps, which is positive to the left and negative to the right.
     pub steps: i32,
 }
 
@@ -62,7 +62,8 @@ mod tests {
         for (file, total) in
             [("3 326 446", 4), ("3 999 000", 1), ("3 000 900", 1), ("1 0 5", 5), ("4 0000 7777", 7), ("2 07 07", 0)]
         {
-            let (lock, answer) = (lock(file), solve(&lock(file)));
+            let lock = lock(file);
+            let answer = solve(&lock);
             assert_eq!((least_total(&lock), answer.total), (total, total), "{file}");
             assert!(verify(&lock, &answer).is_right(), "{file}");
         }

@@ -1,4 +1,4 @@
-//! Playing anybody's plan.
+//! Checks a user's plan by playing it.
 
 use std::fmt;
 
@@ -7,10 +7,11 @@ use super::{Answer, Lock, least_total};
 use crate::base::error::Result;
 use crate::base::text::Text;
 
+/// The findings about one answer.
 pub(crate) struct PlanCheck {
-    /// Each with what is wrong, if the answer is no.
+    /// Each question about the plan, with the reason if its answer is no.
     questions: Vec<(&'static str, Option<String>)>,
-    /// It was checked as a plan, but has a total and no turns.
+    /// Whether the answer was checked as a plan but holds only a total.
     lacks_turns: bool,
 }
 
@@ -26,10 +27,13 @@ impl PlanCheck {
 
 impl fmt::Display for PlanCheck {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.questions.iter().try_for_each(|(question, fault)| match fault {
-            None => writeln!(f, "{question}: yes"),
-            Some(fault) => writeln!(f, "{question}: no, {fault}"),
-        })
+        for (question, fault) in &self.questions {
+            match fault {
+                None => writeln!(f, "{question}: yes")?,
+                Some(fault) => writeln!(f, "{question}: no, {fault}")?,
+            }
+        }
+        Ok(())
     }
 }
 
@@ -38,7 +42,8 @@ pub(crate) fn verify_text(lock: &Lock, answer: &Text, total_only: bool) -> Resul
     if !total_only {
         return Ok(verify(lock, &Answer::parse(answer)?));
     }
-    let (total, least) = (read_total(answer)?, least_total(lock));
+    let total = read_total(answer)?;
+    let least = least_total(lock);
     let fault = (total != least).then(|| format!("it states {total} and the least is {least}"));
     Ok(PlanCheck { questions: vec![("optimal", fault)], lacks_turns: false })
 }
@@ -67,7 +72,8 @@ pub(crate) fn verify(lock: &Lock, answer: &Answer) -> PlanCheck {
     }
 }
 
-/// Turns commute, so adding them up by screw plays a plan in linear time.
+/// Plays the plan, and describes the first screw that misses its target. The order of turns does not matter, so they
+/// are added up by screw, which takes linear time.
 fn first_miss(lock: &Lock, answer: &Answer) -> Option<String> {
     let mut added = vec![[0u8; 2]; lock.current.len()];
     for turn in &answer.turns {
@@ -75,9 +81,12 @@ fn first_miss(lock: &Lock, answer: &Answer) -> Option<String> {
         *sum = (*sum + turn.steps.rem_euclid(10) as u8) % 10;
     }
     let mut carry = 0;
-    added.into_iter().enumerate().find_map(|(index, [by_left, by_right])| {
+    for (index, [by_left, by_right]) in added.into_iter().enumerate() {
         carry = (carry + by_left) % 10;
-        let (digit, target) = ((lock.current[index] + carry + by_right) % 10, lock.target[index]);
-        (digit != target).then(|| format!("screw {} ends on {digit}, not {target}", index + 1))
-    })
+        let digit = (lock.current[index] + carry + by_right) % 10;
+        if digit != lock.target[index] {
+            return Some(format!("screw {} ends on {digit}, not {}", index + 1, lock.target[index]));
+        }
+    }
+    None
 }
