@@ -138,6 +138,17 @@ pub(crate) fn grouped(number: u64) -> String {
     if number < 1000 { number.to_string() } else { format!("{},{:03}", grouped(number / 1000), number % 1000) }
 }
 
+/// Writes a number of bytes in decimal units, as in `512 B` or `1.50 GB`.
+pub(crate) fn byte_size(bytes: u64) -> String {
+    match bytes.max(1).ilog(1000) {
+        0 => format!("{bytes} B"),
+        power => {
+            let unit = ["kB", "MB", "GB", "TB", "PB", "EB"][power as usize - 1];
+            format!("{:.2} {unit}", bytes as f64 / 1000u64.pow(power) as f64)
+        }
+    }
+}
+
 /// Writes a count with its noun, as in `1 game` or `2,000 games`.
 pub(crate) fn counted(count: u64, noun: &str) -> String {
     format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
@@ -180,6 +191,12 @@ mod tests {
             let message = Text::decode("a.txt", bytes).unwrap_err().to_string();
             assert!(message.starts_with("a.txt, line 2: this is not UTF-8"), "{message}");
         }
+    }
+
+    #[test]
+    fn numbers_are_grouped_and_sizes_get_a_unit() {
+        assert_eq!([0, 999, 1000, 1_002_030].map(grouped), ["0", "999", "1,000", "1,002,030"]);
+        assert_eq!([0, 999, 1000, 1_500_000_000].map(byte_size), ["0 B", "999 B", "1.00 kB", "1.50 GB"]);
     }
 
     #[test]

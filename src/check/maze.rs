@@ -8,7 +8,7 @@ use super::{Check, distance};
 use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::base::outcome::Outcome;
-use crate::exact::{Bounds, Play, Subject};
+use crate::exact::{Bounds, ExactPolicy, Play};
 use crate::maze::{Board, Boards, Cell, Coin, Dealer, Die, Ends, Maze, Played};
 use crate::maze_task::SinglePolicy;
 use crate::policy::{PolicyFactory, Registry};
@@ -28,18 +28,18 @@ const DENSITY: f64 = 0.25;
 const MEANS_FOLLOWED: f64 = 6.0;
 const FEWEST_FOLLOWED: f64 = 100.0;
 
-const SUBJECTS: [Subject; 4] = [
-    Subject::Tabled(Play::Optimal),
-    Subject::Tabled(Play::Random),
-    Subject::Fixed(Coin::Move, Die::Four),
-    Subject::Fixed(Coin::Move, Die::Eight),
+const SUBJECTS: [ExactPolicy; 4] = [
+    ExactPolicy::Tabled(Play::Optimal),
+    ExactPolicy::Tabled(Play::Random),
+    ExactPolicy::Fixed(Coin::Move, Die::Four),
+    ExactPolicy::Fixed(Coin::Move, Die::Eight),
 ];
 
-type Solver = fn(Subject, &[Maze], Control) -> Result<Vec<Bounds>>;
+type Solver = fn(ExactPolicy, &[Maze], Control) -> Result<Vec<Bounds>>;
 
 /// A policy that can be solved, on boards of one size.
 struct Players {
-    subject: Subject,
+    subject: ExactPolicy,
     name: String,
     ink: Ink,
     size: usize,
@@ -47,10 +47,10 @@ struct Players {
 }
 
 impl Players {
-    fn new(registry: &Registry, subject: Subject, ink: Ink, size: usize) -> Result<Self> {
+    fn new(registry: &Registry, subject: ExactPolicy, ink: Ink, size: usize) -> Result<Self> {
         let settings = match subject {
-            Subject::Tabled(_) => Vec::new(),
-            Subject::Fixed(_, die) => vec![format!("die={die}")],
+            ExactPolicy::Tabled(_) => Vec::new(),
+            ExactPolicy::Fixed(_, die) => vec![format!("die={die}")],
         };
         let factory = registry.find(subject.name()).and_then(|kind| kind.build(&kind.settings(&settings)?))?;
         let policy = [&[subject.name().to_owned()], &settings[..]].concat().join(" ");
@@ -110,7 +110,7 @@ pub(super) fn check(registry: &Registry, control: Control) -> Result<Evidence> {
     for size in SIZES {
         for (index, subject) in SUBJECTS.into_iter().enumerate() {
             let players = Players::new(registry, subject, Ink(index), size)?;
-            let cases = simulate(&players, GAMES, Subject::solve, control)?;
+            let cases = simulate(&players, GAMES, ExactPolicy::solve, control)?;
             comparisons.extend(cases.iter().map(|case| Comparison::new(&players, case)));
             let fits = fit(&players, &cases, GAMES, control)?;
             distributions.checks.extend(fits.iter().map(|fit| fit.check(&players.name)));
@@ -202,11 +202,11 @@ mod tests {
     use crate::base::streams::Rng;
     use crate::maze::Direction;
 
-    fn players(subject: Subject) -> Players {
+    fn players(subject: ExactPolicy) -> Players {
         Players::new(&Registry::built_in(), subject, Ink(0), 3).unwrap()
     }
 
-    fn checks(subjects: &[Subject], solve: Solver) -> Vec<Check> {
+    fn checks(subjects: &[ExactPolicy], solve: Solver) -> Vec<Check> {
         let of_subject = |&subject| {
             let players = players(subject);
             let cases = simulate(&players, 20_000, solve, Control::unwatched(2)).unwrap();
@@ -215,7 +215,7 @@ mod tests {
         subjects.iter().flat_map(of_subject).collect()
     }
 
-    fn spoiled(subject: Subject, mazes: &[Maze], spoil: fn(f64) -> f64) -> Result<Vec<Bounds>> {
+    fn spoiled(subject: ExactPolicy, mazes: &[Maze], spoil: fn(f64) -> f64) -> Result<Vec<Bounds>> {
         Ok(subject
             .solve(mazes, Control::unwatched(2))?
             .into_iter()
@@ -225,7 +225,7 @@ mod tests {
 
     #[test]
     fn the_real_solver_agrees_with_simulation() {
-        assert_caught(&checks(&SUBJECTS, Subject::solve), &[]);
+        assert_caught(&checks(&SUBJECTS, ExactPolicy::solve), &[]);
     }
 
     #[test]
@@ -253,7 +253,7 @@ mod tests {
         for players in SUBJECTS.map(players) {
             let fits = fit(
                 &players,
-                &simulate(&players, 10_000, Subject::solve, Control::unwatched(2)).unwrap(),
+                &simulate(&players, 10_000, ExactPolicy::solve, Control::unwatched(2)).unwrap(),
                 10_000,
                 Control::unwatched(2),
             )

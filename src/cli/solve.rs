@@ -7,7 +7,7 @@ use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::base::table::{Field, Format, Table};
 use crate::base::text::{MEBIBYTE, Text, quoted, suggest};
-use crate::exact::{self, Bounds, Play, Subject};
+use crate::exact::{self, Bounds, ExactPolicy, Play};
 use crate::maze::{Boards, Coin, Die, Maze};
 use crate::plan::{Plan, find_name, standard_suites};
 use crate::policy::Registry;
@@ -82,9 +82,9 @@ enum Solvable {
 pub(super) fn execute(args: Args, registry: &Registry, control: Control) -> Result<Status> {
     let settings = registry.find(["optimal", "random", "fixed"][args.policy as usize])?.settings(&args.set)?;
     let subject = match args.policy {
-        Solvable::Optimal => Subject::Tabled(Play::Optimal),
-        Solvable::Random => Subject::Tabled(Play::Random),
-        Solvable::Fixed => Subject::Fixed(
+        Solvable::Optimal => ExactPolicy::Tabled(Play::Optimal),
+        Solvable::Random => ExactPolicy::Tabled(Play::Random),
+        Solvable::Fixed => ExactPolicy::Fixed(
             Coin::from_name(settings.text("coin")).expect("the choices are coins"),
             Die::from_name(settings.text("die")).expect("the choices are dice"),
         ),
@@ -125,7 +125,7 @@ fn print_bounds(
 
 fn print_distributions(
     args: &Args,
-    subject: Subject,
+    subject: ExactPolicy,
     names: Vec<String>,
     mazes: &[Maze],
     control: Control,
@@ -136,8 +136,8 @@ fn print_distributions(
     let printed = print(distribution::table(&boards).render(args.format));
     if !args.no_charts {
         let policy = match subject {
-            Subject::Tabled(play) => play.name().to_owned(),
-            Subject::Fixed(coin, die) => format!("fixed, {coin} and {die}"),
+            ExactPolicy::Tabled(play) => play.name().to_owned(),
+            ExactPolicy::Fixed(coin, die) => format!("fixed, {coin} and {die}"),
         };
         let mut figures = Vec::from_iter(boards.iter().map(|(name, it)| distribution::figure(name, &policy, it)));
         // A board that was named twice has one file.

@@ -1,18 +1,19 @@
 //! Two accelerations of value iteration, which are damped when they overshoot.
 //!
-//! - The slowest error of value iteration is in the scale of all values at once. The proof works at any scale, so
-//!   instead of waiting for the values to suit a descent of 1, each sweep moves the descent to suit the values.
-//! - Each value keeps a share of its last move: Polyak's heavy ball.
+//! - The error that fades most slowly is a common factor in all values. The proof does not depend on that factor (see
+//!   `proof`). So each sweep moves the target descent towards the values' mean descent, instead of holding it at 1.
+//! - Each value repeats a share of its last change. This is Polyak's heavy-ball momentum.
 
 use super::backup::{Relaxation, Residuals};
 use super::problem::{Play, Problem};
 
-/// Any positive number would do.
+/// The value that every state starts with. Any positive number would do.
 pub(super) const FIRST_GUESS: f64 = 32.0;
 
 /// The share of the mean residual that is taken out of the descent after a sweep.
 const GAIN: f64 = 0.5;
-/// Progress is judged over this many sweeps. Each time that there is little, gain and momentum are cut.
+/// Progress is judged once in this many sweeps. If the gap is still above `LITTLE_PROGRESS` of what it was, the gain
+/// and the momentum are multiplied by `CUT`. The solver gives up after more than `MOST_CUTS` such cuts.
 const WINDOW: usize = 16;
 const LITTLE_PROGRESS: f64 = 0.9;
 const CUT: f64 = 0.7;
@@ -22,7 +23,7 @@ pub(super) struct Acceleration {
     relaxation: Relaxation,
     gain: f64,
     cuts: usize,
-    /// After each sweep so far, a guess at the widest gap between bounds.
+    /// For each sweep so far, an estimate of the widest gap between a state's lower and upper bound.
     gaps: Vec<f64>,
 }
 
@@ -40,14 +41,14 @@ impl Acceleration {
         self.cuts > MOST_CUTS
     }
 
-    /// Takes in a sweep over so many entries, and guesses the gap.
+    /// Adapts to the residuals of a sweep over `entries` entries, and returns an estimate of the widest gap.
     pub fn adjust(&mut self, residuals: Residuals, entries: usize) -> f64 {
         let descent = self.relaxation.descent;
         let gap = 2.0 * residuals.largest * residuals.largest_value / (descent * descent);
         self.relaxation.descent = (descent - self.gain * residuals.sum / entries as f64).max(descent / 2.0);
         self.gaps.push(gap);
         if self.gaps.len().is_multiple_of(WINDOW)
-            && self.shrinkage().is_some_and(|it| it.is_nan() || it > LITTLE_PROGRESS)
+            && self.shrinkage().is_some_and(|ratio| ratio.is_nan() || ratio > LITTLE_PROGRESS)
         {
             self.cuts += 1;
             self.gain *= CUT;
@@ -56,13 +57,13 @@ impl Acceleration {
         gap
     }
 
-    /// The latest gap over the one a window before.
+    /// Returns the ratio of the latest gap to the gap `WINDOW` sweeps earlier.
     fn shrinkage(&self) -> Option<f64> {
         let mut latest_first = self.gaps.iter().rev();
         Some(latest_first.next()? / latest_first.nth(WINDOW - 1)?)
     }
 
-    /// For the progress bar: how many more sweeps it may take to reach a gap.
+    /// Estimates how many more sweeps it will take for the gap to reach `goal`, for the progress bar.
     pub fn sweeps_to(&self, goal: f64) -> u64 {
         const USUAL_SHRINKAGE: f64 = 0.04;
         let shrinkage = self.shrinkage().unwrap_or(USUAL_SHRINKAGE).min(LITTLE_PROGRESS);
@@ -85,7 +86,8 @@ mod tests {
 
     #[test]
     fn sweeps_that_get_nowhere_lose_their_momentum_and_end() {
-        let (sound, stalled) = (after_sweeps_that_shrink_by(0.9), after_sweeps_that_shrink_by(1.0));
+        let sound = after_sweeps_that_shrink_by(0.9);
+        let stalled = after_sweeps_that_shrink_by(1.0);
         assert!(!sound.is_stuck() && sound.relaxation().momentum == 0.25);
         assert!(stalled.is_stuck() && stalled.relaxation().momentum < 0.02);
         assert!(after_sweeps_that_shrink_by(f64::NAN).is_stuck());

@@ -1,4 +1,4 @@
-//! The Bellman backup of a row, and the check of its descents.
+//! The two kernels of value iteration: one updates the values of a row, and one measures their descents for the proof.
 
 use super::lanes::{Lanes, Real};
 use super::lookahead::{Lookahead, Prospects, throws};
@@ -12,13 +12,13 @@ use crate::maze::Action;
 /// How a sweep moves the values.
 #[derive(Clone, Copy)]
 pub(super) struct Relaxation {
-    /// The descent that every state is to have.
+    /// The descent that the sweep aims to give every state.
     pub descent: f64,
-    /// The share of its last move that a value makes again.
+    /// The share of a value's last change that is added to its next change.
     pub momentum: f64,
 }
 
-/// What a sweep saw. A state's residual is the wanted descent less its own.
+/// A summary of the states in a sweep. A state's residual is the target descent minus its actual descent.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Residuals {
     pub sum: f64,
@@ -36,7 +36,7 @@ impl Residuals {
     }
 }
 
-/// Replaces `spare`, the row's values of a sweep ago, by its next ones.
+/// Computes the row's next values. `spare` holds its values from the previous sweep, and receives the new ones.
 #[inline(always)]
 pub(super) fn relax<S: Backend, R: Real>(
     simd: S,
@@ -52,17 +52,20 @@ pub(super) fn relax<S: Backend, R: Real>(
         #[inline(always)]
         |lanes| lanes,
     );
-    let (wanted, momentum) = (Lanes::of(simd, throws(play) * how.descent), Lanes::of(simd, how.momentum));
+    let wanted = Lanes::of(simd, throws(play) * how.descent);
+    let momentum = Lanes::of(simd, how.momentum);
     let exits = ExitCounts { simd, numbers: std::array::from_fn(|count| R::nearest(count as f64)) };
     let [mut sum, mut largest, mut largest_value] = [Lanes::of(simd, 0.0); 3];
     for (number, spare) in spare.as_chunks_mut().0.iter_mut().enumerate() {
         prefetches.issue(number);
         let prospects = lookahead.from(row.group(number));
-        // Dividing by the chance of an exit does at once what a state's loop to itself would do over many sweeps.
+        // Some throws leave a state as it is. Dividing by the number of the other throws, its exits, solves that
+        // self-loop in one step instead of over many sweeps.
         let (residual, step) = match play {
             Play::Optimal => {
                 let [moving, editing] = prospects.best_falls();
-                let (moving, editing) = (wanted - moving, wanted - editing);
+                let moving = wanted - moving;
+                let editing = wanted - editing;
                 let by_moving = moving / (exits.best(&prospects, Action::Slide) + exits.best(&prospects, Action::Ram));
                 let by_editing =
                     editing / (exits.best(&prospects, Action::Place) + exits.best(&prospects, Action::Remove));
@@ -89,26 +92,29 @@ pub(super) fn relax<S: Backend, R: Real>(
 /// Counts the throws that change a state. A count that is too high only shortens a step.
 struct ExitCounts<S, R> {
     simd: S,
-    /// From 0 up. Looking one up is quicker than converting it.
+    /// The numbers 0 to 15 as floats. Looking one up is faster than converting an integer.
     numbers: [R; 16],
 }
 
 impl<S: Backend, R: Real> ExitCounts<S, R> {
+    /// Reads one action's count from `bytes`, which has a byte for each action.
     #[inline(always)]
     fn pick(&self, bytes: u32, action: Action) -> Lanes<S, R> {
         Lanes::splat(self.simd, self.numbers[(bytes >> (8 * action as u32)) as usize % 16])
     }
 
-    /// Of the eight faces of the action's best die.
+    /// Counts the exits among eight rolls of the action's best die. The small die's four faces count twice.
     #[inline(always)]
     fn best(&self, prospects: &Prospects<S, R>, action: Action) -> Lanes<S, R> {
-        let (straight, diagonal) = (prospects.straight.exits, prospects.diagonal.exits);
+        let straight = prospects.straight.exits;
+        let diagonal = prospects.diagonal.exits;
         prospects
             .favours_small_die(action)
             .select(self.pick(2 * straight, action), self.pick(straight + diagonal, action))
     }
 
-    /// Of all throws. A straight direction comes up three times as often as a diagonal one.
+    /// Counts the exits among all throws of random play, where a straight direction is three times as likely as a
+    /// diagonal one.
     #[inline(always)]
     fn random(&self, prospects: &Prospects<S, R>) -> Lanes<S, R> {
         let [slide, ram, place, remove] = (3 * prospects.straight.exits + prospects.diagonal.exits).to_le_bytes();
@@ -116,7 +122,8 @@ impl<S: Backend, R: Real> ExitCounts<S, R> {
     }
 }
 
-/// Computes in `f64` whatever the table holds, so that rounding costs the proof next to nothing.
+/// Finds the range of the row's descents. It computes in `f64` even for a table of `f32`, so that rounding barely
+/// widens the bounds.
 #[inline(always)]
 pub(super) fn descents<S: Backend, R: Real>(
     simd: S,
@@ -130,13 +137,15 @@ pub(super) fn descents<S: Backend, R: Real>(
         #[inline(always)]
         |lanes| lanes.widen(simd),
     );
-    let (mut least, mut most) = (Lanes::of(simd, f64::INFINITY), Lanes::of(simd, f64::NEG_INFINITY));
+    let mut least = Lanes::of(simd, f64::INFINITY);
+    let mut most = Lanes::of(simd, f64::NEG_INFINITY);
     let [mut largest, mut sum] = [Lanes::of(simd, 0.0); 2];
     for number in 0..row.len() {
         prefetches.issue(number);
         let prospects = lookahead.from(row.group(number));
         let fall = prospects.fall(simd, play);
-        (least, most) = (least.min(fall), most.max(fall));
+        least = least.min(fall);
+        most = most.max(fall);
         largest = largest.max(prospects.here.abs());
         sum = sum + prospects.here;
     }

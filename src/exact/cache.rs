@@ -15,7 +15,7 @@ use crate::base::error::Result;
 
 static IN_USE: Mutex<BTreeMap<Problem, Weak<ValueTable>>> = Mutex::new(BTreeMap::new());
 
-/// The table of each problem, from memory, from the cache folder, or solved now.
+/// Gets the table of each problem from memory or from the cache folder, or else solves it.
 pub(super) fn tables(problems: &[Problem], control: Control) -> Result<Vec<Arc<ValueTable>>> {
     let mut in_use = IN_USE.lock().unwrap_or_else(PoisonError::into_inner);
     let mut held: BTreeMap<Problem, Option<Arc<ValueTable>>> =
@@ -38,7 +38,7 @@ pub(super) fn has(problem: Problem) -> bool {
     folder().join(file_name(problem)).is_file()
 }
 
-/// Those that the cache folder lacks.
+/// Lists the problems whose tables the cache folder lacks.
 pub(super) fn missing(problems: impl Iterator<Item = Problem>) -> Vec<Problem> {
     problems.filter(|&problem| !has(problem)).collect()
 }
@@ -74,16 +74,16 @@ fn fetch(problem: Problem, folder: PathBuf, control: Control) -> Result<ValueTab
         )),
         None => {}
     }
-    resources::check_room_to_solve(problem)?;
+    resources::check_room(resources::bytes_to_solve(problem))?;
     resources::check_disk(&[problem], &folder)?;
-    let unkept = |cause: &io::Error| {
+    let warn_not_stored = |cause: &io::Error| {
         let advice = "set LAB_CACHE to a folder with room that you can write to";
         control.warn(format!("cannot keep the solved table in {}: {cause}; {advice}", folder.display()));
     };
-    let lock = lock.inspect_err(unkept);
+    let lock = lock.inspect_err(warn_not_stored);
     solve(problem, &mut table, control)?;
     if lock.is_ok() {
-        store(&table, &path).unwrap_or_else(|cause| unkept(&cause));
+        store(&table, &path).unwrap_or_else(|cause| warn_not_stored(&cause));
     }
     Ok(table)
 }
@@ -106,13 +106,15 @@ fn lock(folder: &Path, table: &Path, control: Control) -> io::Result<File> {
 
 fn solve(problem: Problem, table: &mut ValueTable, control: Control) -> Result<()> {
     control.note(resources::forecast(problem));
-    // A worker that waited on the pool itself would take up other jobs meanwhile, and one might want `IN_USE`.
+    // Wait from a new thread. A rayon worker would run other jobs while it waited, and one of them might deadlock on
+    // `IN_USE`.
     let solve = || control.in_pool(|| table.solve(CodePath::fastest(), control));
     let solved = std::thread::scope(|scope| scope.spawn(solve).join());
     solved.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }
 
-/// The draft has a fixed name, so that what a killed process left is overwritten by the next.
+/// Writes a draft and then renames it. The draft's name is fixed, so the next process overwrites one that a killed
+/// process left.
 fn store(table: &ValueTable, path: &Path) -> io::Result<()> {
     let draft = path.with_extension("draft");
     let stored = File::create(&draft).and_then(|mut file| table.write(&mut file));

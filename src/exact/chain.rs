@@ -1,6 +1,7 @@
 //! Fixed play, as a Markov chain over the states that a game can reach.
 //!
-//! One coin either never moves the piece or never changes the number of blocks, so those states are usually few.
+//! Fixed play tosses only one coin. That coin either never moves the piece or never changes the number of blocks, so
+//! the reachable states are usually few.
 
 use std::collections::HashMap;
 
@@ -15,11 +16,11 @@ use crate::maze::{Action, Board, Cell, Coin, Die, Direction, Maze};
 const TOLERANCE: f64 = 1e-7;
 const FIRST_BATCH: usize = 1 << 4;
 const LARGE_BATCH: usize = 1 << 20;
-/// Its outcomes, its number and its values.
-const BYTES_A_STATE: u64 = 128;
+/// Roughly the memory that one state takes, with its outcomes, its number and its values.
+const BYTES_PER_STATE: u64 = 128;
 const MOST_SWEEPS: usize = 1_000_000;
 
-/// The number of the one state that stands for every won game, and that of the start.
+/// State 0 stands for every won game, and state 1 is the start.
 const WON: usize = 0;
 const START: usize = 1;
 
@@ -49,8 +50,10 @@ pub(super) fn fixed_curve(maze: &Maze, coin: Coin, die: Die, horizon: Horizon, c
     while !chain.unexplored.is_empty() {
         chain.explore(LARGE_BATCH, control)?;
     }
-    let (can_win, mut curve) = (chain.can_win(), Curve::new(horizon, f64::EPSILON));
-    let (mut chances, mut next) = (vec![0.0; chain.len()], vec![0.0; chain.len()]);
+    let can_win = chain.can_win();
+    let mut curve = Curve::new(horizon, f64::EPSILON);
+    let mut chances = vec![0.0; chain.len()];
+    let mut next = vec![0.0; chain.len()];
     chances[if maze.is_won() { WON } else { START }] = 1.0;
     // Games that can no longer be won are dropped.
     let open = Vec::from_iter((START..chain.len()).filter(|&state| can_win[state]));
@@ -62,14 +65,16 @@ pub(super) fn fixed_curve(maze: &Maze, coin: Coin, die: Die, horizon: Horizon, c
         next.fill(0.0);
         for &state in &open {
             let share = chances[state] / chain.throws.len() as f64;
-            chain.outcomes(state).for_each(|outcome| next[outcome] += share);
+            for outcome in chain.outcomes(state) {
+                next[outcome] += share;
+            }
         }
         next[WON] = (next[WON] + chances[WON]).min(1.0);
         std::mem::swap(&mut chances, &mut next);
     }
 }
 
-/// The cells that hold blocks, as bits, and the piece.
+/// A state is the set of cells that hold blocks, as bits, and the piece's cell.
 type State = (u32, Cell);
 
 struct Chain {
@@ -93,20 +98,20 @@ impl Chain {
     fn new(start: &Maze, coin: Coin, die: Die) -> Self {
         let with_each_direction = |&action| die.faces().iter().map(move |&direction| (action, direction));
         let throws: Vec<_> = coin.faces().iter().flat_map(with_each_direction).collect();
-        let (size, finish, outcomes) = (start.size(), start.finish(), vec![WON as u32; throws.len()]);
         let mut chain = Self {
-            size,
-            finish,
+            size: start.size(),
+            finish: start.finish(),
+            outcomes: vec![WON as u32; throws.len()],
             throws,
             numbers: HashMap::new(),
             unexplored: Vec::new(),
-            outcomes,
             next_check: LARGE_BATCH,
         };
         chain.number((start.board().cells().filter(|&cell| start.is_block(cell)).map(bit).sum(), start.piece()));
         chain
     }
 
+    /// Returns a state's number. A new state gets the next number, and is queued for exploring.
     fn number(&mut self, state: State) -> u32 {
         if state.1 == self.finish {
             return WON as u32;
@@ -119,7 +124,7 @@ impl Chain {
         })
     }
 
-    /// Explores at most so many states, depth first.
+    /// Explores at most `count` states, depth first.
     fn explore(&mut self, count: usize, control: Control) -> Result<()> {
         for _ in 0..count {
             self.check_room(control)?;
@@ -135,7 +140,7 @@ impl Chain {
         Ok(())
     }
 
-    /// Each time that a large chain has doubled, refuses it if it could not do so again.
+    /// Each time that a large chain has doubled, checks that there is enough memory for it to double again.
     fn check_room(&mut self, control: Control) -> Result<()> {
         if self.len() < self.next_check {
             return Ok(());
@@ -144,7 +149,7 @@ impl Chain {
             control.note("Fixed play reaches over a million states on this board; this may take minutes and over 1 GB");
         }
         self.next_check *= 2;
-        resources::check_room(self.next_check as u64 * BYTES_A_STATE)
+        resources::check_room(self.next_check as u64 * BYTES_PER_STATE)
     }
 
     fn len(&self) -> usize {
@@ -155,7 +160,8 @@ impl Chain {
         self.outcomes[state * self.throws.len()..][..self.throws.len()].iter().map(|&next| next as usize)
     }
 
-    /// By state. In a finite chain, the expected time to win is finite just if every state can.
+    /// Finds for each state whether a win can be reached from it. In a finite chain, the expected time to win is finite
+    /// exactly when that holds for every state.
     fn can_win(&self) -> Vec<bool> {
         let mut can_win = vec![false; self.len()];
         can_win[WON] = true;
@@ -187,7 +193,8 @@ impl Chain {
                 let value = (self.throws.len() as f64 + sum) / count;
                 changed |= std::mem::replace(&mut values[state], value) != value;
             }
-            let descents = (START..self.len()).map(|it| Descents::of_state(values[it], self.descent(&values, it)));
+            let descents =
+                (START..self.len()).map(|state| Descents::of_state(values[state], self.descent(&values, state)));
             proven = descents.fold(Descents::NONE, Descents::join).proof().map(|proof| proof.bounds(values[START]));
             if !changed || proven.is_some_and(|bounds| bounds.upper - bounds.lower <= TOLERANCE) {
                 break;

@@ -7,7 +7,7 @@ const LEFT_OPEN: f64 = 1e-4;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Horizon {
     Exactly(usize),
-    /// And from there on until next to no wins are left.
+    /// The curve goes at least this far, and on until a later win is less likely than `LEFT_OPEN`.
     AtLeast(usize),
 }
 
@@ -17,7 +17,7 @@ impl Horizon {
     }
 }
 
-/// A curve in the making.
+/// A curve that is being computed, one query at a time.
 pub(super) struct Curve {
     pub chances: Vec<f64>,
     horizon: Horizon,
@@ -27,12 +27,13 @@ pub(super) struct Curve {
 }
 
 impl Curve {
-    /// For chances that are computed in a type with this epsilon.
+    /// Starts a curve whose chances are computed in a float type with this `epsilon`.
     pub fn new(horizon: Horizon, epsilon: f64) -> Self {
         Self { chances: Vec::new(), horizon, negligible: epsilon / 16.0, is_complete: false }
     }
 
-    /// Takes in the next count: the chance of having won by then, and of a game in which a win is still possible.
+    /// Adds the next point. `won` is the chance of having won by now, and `open` is the chance that the game goes on
+    /// and can still be won.
     pub fn push(&mut self, won: f64, open: f64) {
         if self.is_complete {
             return;
@@ -45,7 +46,8 @@ impl Curve {
         self.is_complete = self.chances.len() > last && (self.horizon == Horizon::Exactly(last) || open < LEFT_OPEN);
     }
 
-    /// For the progress bar: where it ends if the chance of not having won keeps falling at its latest rate.
+    /// Estimates where the curve will end, for the progress bar. It assumes that the chance of not having won keeps
+    /// falling at its latest rate.
     pub fn likely_end(&self) -> usize {
         match (self.horizon, &self.chances[..]) {
             (Horizon::AtLeast(last), &[.., before, won]) if !self.is_complete && before < won => {

@@ -1,4 +1,5 @@
-//! The solver's code paths. Its groups are as wide as an AVX-512 vector, so it has one more than the other kernels.
+//! Picks the instructions that the solver runs on. Its groups are as wide as an AVX-512 vector, so it has an AVX-512
+//! path besides the usual vector and scalar paths.
 
 use crate::base::vector::{self, Unit};
 
@@ -23,14 +24,14 @@ impl CodePath {
         Self::Usual(vector::unit())
     }
 
-    /// All that this processor can run, perhaps with repeats.
+    /// Lists the paths that this processor can run. A path may be listed twice.
     #[cfg(test)]
     pub fn all() -> [Self; 3] {
         [Self::fastest(), Self::Usual(vector::unit()), Self::Usual(None)]
     }
 }
 
-/// Like `vectorised!`, on a `CodePath`.
+/// Does what `vectorised!` does, on the given `CodePath`.
 macro_rules! dispatch {
     ($path:expr, $simd:pat => $body:expr) => {
         match $path {

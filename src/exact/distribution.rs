@@ -1,4 +1,4 @@
-//! The exact distribution of a game's queries, and the most that any policy can get for each count.
+//! The exact distribution of a game's queries, and the best chance that any policy has of winning within each count.
 
 use rayon::prelude::*;
 
@@ -6,35 +6,37 @@ use super::chain::fixed_curve;
 use super::curve::{Curve, Horizon};
 use super::dispatch::CodePath;
 use super::indexing::Indexing;
-use super::lanes::Real;
+use super::lanes::{LANES, Real};
 use super::memory::Entries;
+use super::policy::ExactPolicy;
 use super::problem::{LARGEST_SOLVED, Play, Problem, mirrored};
-use super::subject::Subject;
-use super::survival::{self, Chooser};
+use super::survival::{self, Choices, Chooser};
 use super::walk::Walker;
 use super::{cache, resources, solved};
 use crate::base::control::Control;
 use crate::base::error::Result;
+use crate::base::text::{byte_size, grouped};
 use crate::maze::Maze;
 
-/// By the number of queries, from 0.
+/// Two cumulative distributions, each indexed by the number of queries from 0.
 #[derive(Clone, Debug)]
 pub(crate) struct Distribution {
     /// The policy's chance of having won by then.
     pub cdf: Vec<f64>,
-    /// That of the best policy for this count, which is another one for each.
+    /// The highest chance that any policy has of winning by then. The best policy differs from count to count.
     pub best_cdf: Vec<f64>,
-    /// How many are worth showing.
+    /// The number of decimals that are accurate enough to show.
     pub decimals: usize,
 }
 
-impl Subject {
+impl ExactPolicy {
     /// The chance of having won each maze, for 0 to `max_queries` queries.
     pub fn cdfs(self, mazes: &[Maze], max_queries: usize, control: Control) -> Result<Vec<Vec<f64>>> {
         self.curves(mazes, &vec![Horizon::Exactly(max_queries); mazes.len()], control)
     }
 
-    /// States the cost first. With no `max_queries`, each goes on until next to no wins are left.
+    /// Computes each maze's distribution, after telling the user what that will cost. Without `max_queries`, a
+    /// distribution goes on until almost no wins are left.
     pub fn distributions(
         self,
         mazes: &[Maze],
@@ -42,13 +44,15 @@ impl Subject {
         control: Control,
     ) -> Result<Vec<Distribution>> {
         let problems = Vec::from_iter(solved::by_problem(Play::Optimal, mazes)?.into_keys());
-        problems.iter().try_for_each(|&problem| resources::check_room_to_follow(problem))?;
+        for &problem in &problems {
+            resources::check_room(bytes_needed(problem))?;
+        }
         for problem in problems {
-            control.note(resources::distribution_forecast(problem, self, max_queries));
+            control.note(forecast(problem, self, max_queries));
         }
         let mut cdfs = self.curves(mazes, &vec![Horizon::new(max_queries); mazes.len()], control)?;
         let as_far = |cdf: &Vec<f64>| max_queries.map_or(Horizon::AtLeast(cdf.len() - 1), Horizon::Exactly);
-        let bests = of_tables(Aim::WinInTime, mazes, &Vec::from_iter(cdfs.iter().map(as_far)), control)?;
+        let bests = tabled_curves(Aim::WinInTime, mazes, &Vec::from_iter(cdfs.iter().map(as_far)), control)?;
         for ((cdf, best), maze) in cdfs.iter_mut().zip(&bests).zip(mazes.chunks(1)) {
             // Fixed play can get stuck long before the best play is done.
             if cdf.len() < best.len() {
@@ -56,7 +60,7 @@ impl Subject {
             }
         }
         let distribution = |((cdf, best), maze): ((Vec<f64>, Vec<f64>), &Maze)| {
-            // Where the two are equal, rounding could leave the best a hair behind.
+            // Where the two are equal, rounding could put the best chance just below the policy's own.
             let best_cdf = best.iter().zip(&cdf).map(|(best, own)| best.max(*own)).collect();
             Distribution { cdf, best_cdf, decimals: if maze.size() == LARGEST_SOLVED { 6 } else { 9 } }
         };
@@ -65,7 +69,7 @@ impl Subject {
 
     fn curves(self, mazes: &[Maze], horizons: &[Horizon], control: Control) -> Result<Vec<Vec<f64>>> {
         match self {
-            Self::Tabled(play) => of_tables(Aim::PlayAs(play), mazes, horizons, control),
+            Self::Tabled(play) => tabled_curves(Aim::PlayAs(play), mazes, horizons, control),
             Self::Fixed(coin, die) => mazes
                 .iter()
                 .zip(horizons)
@@ -75,50 +79,82 @@ impl Subject {
     }
 }
 
+/// Counts the memory for two tables of chances, and for the choices of optimal play.
+fn bytes_needed(problem: Problem) -> u64 {
+    2 * resources::table_bytes(problem) + (Indexing::new(problem).len() / LANES * size_of::<Choices>()) as u64
+}
+
+/// Describes the cost of the distributions for one table's boards. It leaves out the solve that optimal play needs.
+fn forecast(problem: Problem, policy: ExactPolicy, max_queries: Option<usize>) -> String {
+    let Problem { size, finish, .. } = problem;
+    // With the finish in the open, the curves of optimal and random play usually end after about this many queries,
+    // and the best curve stops changing.
+    let optimal = 9 * size * size;
+    let random = 80 * size * size;
+    let best = if problem.is_single_precision() { 16 } else { 30 } * size * size;
+    let (queries, own_sweeps) = match policy {
+        ExactPolicy::Tabled(Play::Optimal) => (max_queries.unwrap_or(optimal), best),
+        ExactPolicy::Tabled(Play::Random) => (max_queries.unwrap_or(random), 4 * random),
+        ExactPolicy::Fixed(..) => (max_queries.unwrap_or(optimal), 0),
+    };
+    format!(
+        "Following {size} × {size} with the finish at ({}, {}) for {}{} queries: {} states, {} and {} of memory",
+        finish.row(),
+        finish.column(),
+        if max_queries.is_some() { "" } else { "perhaps " },
+        grouped(queries as u64),
+        grouped(problem.states()),
+        resources::roughly(resources::seconds(problem, queries.min(own_sweeps) + queries.min(best))),
+        byte_size(bytes_needed(problem)),
+    )
+}
+
+/// Whose chances a curve gives.
 #[derive(Clone, Copy)]
 enum Aim {
     PlayAs(Play),
+    /// For each number of queries, the play that is most likely to win within it.
     WinInTime,
 }
 
-/// The mazes of one table share its sweeps.
-fn of_tables(aim: Aim, mazes: &[Maze], horizons: &[Horizon], control: Control) -> Result<Vec<Vec<f64>>> {
+/// Computes a curve for each maze. Mazes that belong to the same table share its sweeps.
+fn tabled_curves(aim: Aim, mazes: &[Maze], horizons: &[Horizon], control: Control) -> Result<Vec<Vec<f64>>> {
     let already_won = |&(Horizon::Exactly(last) | Horizon::AtLeast(last)): &Horizon| vec![1.0; last + 1];
     let mut curves: Vec<Vec<f64>> = horizons.iter().map(already_won).collect();
     for (problem, indexes) in solved::by_problem(Play::Optimal, mazes)? {
         let starts = Vec::from_iter(indexes.iter().map(|&index| (&mazes[index], horizons[index])));
-        let indexing = Indexing::new(problem);
-        let found = match problem.is_single_precision() {
-            true => of_table::<f32>(aim, problem, &Walker::new(&indexing, CodePath::fastest()), &starts, control)?,
-            false => of_table::<f64>(aim, problem, &Walker::new(&indexing, CodePath::fastest()), &starts, control)?,
-        };
-        indexes.into_iter().zip(found).for_each(|(index, curve)| curves[index] = curve);
+        let compute = if problem.is_single_precision() { curves_from_table::<f32> } else { curves_from_table::<f64> };
+        for (index, curve) in indexes.into_iter().zip(compute(aim, problem, &starts, control)?) {
+            curves[index] = curve;
+        }
     }
     Ok(curves)
 }
 
-fn of_table<R: Real>(
+fn curves_from_table<R: Real>(
     aim: Aim,
     problem: Problem,
-    walker: &Walker<R>,
     starts: &[(&Maze, Horizon)],
     control: Control,
 ) -> Result<Vec<Vec<f64>>> {
+    let indexing = Indexing::new(problem);
+    let walker = &Walker::<R>::new(&indexing, CodePath::fastest());
     let choices;
     let chooser = match aim {
         Aim::WinInTime => Chooser::Play(Play::Optimal),
         Aim::PlayAs(Play::Random) => Chooser::Play(Play::Random),
         Aim::PlayAs(Play::Optimal) => {
-            // The table is let go once its choices are known, which take a sixth of its memory.
+            // The table is freed once its choices are known. They take a sixth as much memory.
             choices = survival::choices(walker, cache::table(problem, control)?.entries.as_slice());
             Chooser::Following(&choices)
         }
     };
-    let (mut chances, mut next) = (Entries::zeroed(problem)?, Entries::zeroed(problem)?);
+    let mut chances = Entries::zeroed(problem)?;
+    let mut next = Entries::zeroed(problem)?;
     Ok(follow(walker, chooser, [chances.as_mut_slice(), next.as_mut_slice()], starts, control))
 }
 
-/// Sweeps between two tables until the curve of each start is complete.
+/// Sweeps back and forth between the two tables until the curve of every start is complete.
 pub(super) fn follow<R: Real>(
     walker: &Walker<R>,
     chooser: Chooser,

@@ -13,7 +13,7 @@ use crate::maze::{Board, Cell, MIN_SIZE};
 
 pub(super) const CORNERS: usize = LANES.ilog2() as usize;
 
-/// Reading a group at an offset of a few lanes must not leave its tile.
+/// The padding at each end of a tile. It lets a group be read a few entries off its place without leaving the tile.
 pub(super) const MARGIN: usize = LANES;
 
 pub(super) struct Indexing {
@@ -25,21 +25,24 @@ pub(super) struct Indexing {
     pub inner_bits: usize,
     /// Where each tile starts in the table, and where the last ends.
     tile_starts: Vec<usize>,
-    /// By piece: where its row starts in the tile with no blocks, and the tile's bits that each leave out a row before it.
+    /// For each piece, where its row starts in the tile that has no blocks, and a mask of tile bits. Each of those bits
+    /// that a tile has set removes one earlier row.
     row_starts: Vec<(usize, usize)>,
 }
 
 impl Indexing {
     pub fn new(Problem { size, finish, .. }: Problem) -> Self {
         let mut cells: Vec<Cell> = Board::full(size).cells().collect();
-        let rims = |cell: &Cell| [cell.row(), cell.column()].into_iter().filter(|&at| at == 1 || at == size).count();
-        // Corners, then the middle, then the edges: the order that took the fewest sweeps.
-        cells.sort_by_key(|cell| (rims(cell) + 1) % 3);
+        let edges_touched =
+            |cell: &Cell| [cell.row(), cell.column()].into_iter().filter(|&at| at == 1 || at == size).count();
+        // The bits go to the corners, then the middle, then the edges, because that order needs the fewest sweeps.
+        cells.sort_by_key(|cell| (edges_touched(cell) + 1) % 3);
         let finish = cells.iter().position(|&cell| cell == finish).expect("the finish is on the board");
         let inner_bits = CORNERS + [4, 7, 8][size - MIN_SIZE];
         let mut indexing = Self { size, cells, finish, inner_bits, tile_starts: vec![0], row_starts: Vec::new() };
-        let (mut filled, mut left_out) = (MARGIN, 0);
-        // One more marks the end of the last row.
+        let mut filled = MARGIN;
+        let mut left_out = 0;
+        // The extra last entry marks the end of the last row.
         for piece in 0..=indexing.cells.len() {
             indexing.row_starts.push((filled, left_out));
             if piece != finish {
@@ -71,7 +74,7 @@ impl Indexing {
         self.tile_starts[tile]..self.tile_starts[tile + 1]
     }
 
-    /// A table, tile by tile.
+    /// Splits a table into its tiles.
     pub fn cut<'a, R>(&self, mut entries: &'a mut [R]) -> impl Iterator<Item = &'a mut [R]> {
         (0..self.tiles()).map_while(move |tile| entries.split_off_mut(..self.tile(tile).len()))
     }
@@ -80,13 +83,13 @@ impl Indexing {
         self.cells.len() - self.inner_bits + 1
     }
 
-    /// An action never leads from a tile to another of its colour: it adds, removes or moves one block, and each
-    /// of a tile's bits has a different weight, none of them 0.
+    /// Colours the tiles so that no action leads from a tile to another of the same colour. An action adds, removes or
+    /// moves one block. That changes the weighted sum below, because the weights are all different and none is 0.
     pub fn colour(&self, tile: usize) -> usize {
         (1..self.colours()).map(|weight| (tile >> (weight - 1) & 1) * weight).sum::<usize>() % self.colours()
     }
 
-    /// A won game needs no row, and nor does a piece on one of the tile's blocks.
+    /// Whether a tile has a row for this piece. It has none for a piece on the finish or on one of the tile's blocks.
     fn has_row(&self, tile: usize, piece: usize) -> bool {
         piece != self.finish && (tile << self.inner_bits) >> piece & 1 == 0
     }
@@ -109,20 +112,21 @@ impl Indexing {
         self.bit_removal(piece).apply(1 << self.inner_bits)
     }
 
-    /// A row leaves out the layouts with a block under its piece. Lanes cannot be left out, so a piece in a corner
-    /// may stand on a block: no game gets there, and such a state is solved like any other.
+    /// Returns the mapping from a layout to its place in this piece's row, which leaves out the layouts that have a
+    /// block under the piece. Lanes cannot be left out, so a piece in a corner may stand on a block. No game reaches
+    /// such a state, and it is solved like any other.
     #[inline]
     pub fn bit_removal(&self, piece: usize) -> BitRemoval {
         BitRemoval(if (CORNERS..self.inner_bits).contains(&piece) { !0 << piece } else { 0 })
     }
 
-    /// A layout's tile, and its bits that vary within the tile.
+    /// Splits a layout into its tile's number and the bits that vary within the tile.
     #[inline]
     pub fn split(&self, layout: usize) -> (usize, usize) {
         (layout >> self.inner_bits, layout & ((1 << self.inner_bits) - 1))
     }
 
-    /// The entry of a state that is not won.
+    /// Returns the index in the table of a state that is not won.
     #[inline]
     pub fn position(&self, layout: usize, piece: usize) -> usize {
         let (tile, inner) = self.split(layout);
@@ -135,7 +139,7 @@ impl Indexing {
 pub(super) struct BitRemoval(usize);
 
 impl BitRemoval {
-    /// Each bit adds its own share to the result, whatever the others are.
+    /// The mapping is additive: for numbers with no bit in common, `apply(a | b)` is `apply(a) + apply(b)`.
     #[inline(always)]
     pub fn apply(self, bits: usize) -> usize {
         bits - (bits >> 1 & self.0)

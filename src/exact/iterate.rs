@@ -1,6 +1,6 @@
 //! Value iteration: Gauss-Seidel sweeps over the tiles, until the values prove bounds that are close enough.
 //!
-//! Nothing here has to be right for the bounds to be: they come from `ValueIteration::descents` alone.
+//! The bounds are proved by `ValueIteration::descents` alone, so a mistake in the sweeps cannot make them wrong.
 
 use rayon::prelude::*;
 
@@ -16,8 +16,8 @@ use super::walk::Walker;
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 
-/// Few enough that no thread is left waiting long at the end of a colour.
-const TILES_A_JOB: usize = 32;
+/// A job has at most this many tiles, so that no thread waits long for the others at the end of a colour.
+const TILES_PER_JOB: usize = 32;
 
 pub(super) struct ValueIteration<'a, R> {
     problem: Problem,
@@ -34,20 +34,21 @@ impl<'a, R: Real> ValueIteration<'a, R> {
         for table in [&mut *entries, &mut *earlier] {
             table.par_chunks_mut(1 << 16).for_each(|chunk| chunk.fill(R::nearest(FIRST_GUESS)));
         }
-        let (mut acceleration, tolerance) = (Acceleration::new(self.problem), self.problem.tolerance());
-        // The estimated gap errs wide, so a proof is worth a try a little early.
-        let mut worth_a_try = 1.5 * tolerance;
+        let mut acceleration = Acceleration::new(self.problem);
+        let tolerance = self.problem.tolerance();
+        // The gap tends to be overestimated, so the first proof is tried a little early.
+        let mut try_proof_below = 1.5 * tolerance;
         let progress = control.progress(100, "sweeps");
         while !acceleration.is_stuck() {
             control.check()?;
             let gap = acceleration.adjust(self.sweep(entries, earlier, acceleration.relaxation()), entries.len());
             progress.advance(1);
-            progress.set_remaining(acceleration.sweeps_to(worth_a_try));
-            if gap <= worth_a_try {
+            progress.set_remaining(acceleration.sweeps_to(try_proof_below));
+            if gap <= try_proof_below {
                 let descents = self.descents(entries);
                 match descents.proof() {
                     Some(proof) if descents.gap() <= tolerance => return Ok(proof),
-                    _ => worth_a_try = gap * (0.9 * tolerance / descents.gap()).max(0.5),
+                    _ => try_proof_below = gap * (0.9 * tolerance / descents.gap()).max(0.5),
                 }
             }
         }
@@ -56,13 +57,16 @@ impl<'a, R: Real> ValueIteration<'a, R> {
         proof.ok_or_else(|| Error::failed("the values prove no bounds; please report this"))
     }
 
-    /// Tiles of one colour never read each other, so the order in which threads take them changes nothing.
+    /// Updates every value once. Tiles of one colour never read each other, so the result does not depend on the
+    /// threads.
     fn sweep(&self, entries: &mut [R], earlier: &mut [R], relaxation: Relaxation) -> Residuals {
-        let (indexing, mut residuals) = (self.walker.indexing, Residuals::default());
+        let indexing = self.walker.indexing;
+        let mut residuals = Residuals::default();
         let tables = Addresses { read: entries.as_ptr().addr(), written: Some(earlier.as_ptr().addr()) };
         let colours: Vec<usize> = (0..indexing.tiles()).map(|number| indexing.colour(number)).collect();
         for colour in 0..indexing.colours() {
-            let (mut due, mut others) = (Vec::new(), Vec::new());
+            let mut due = Vec::new();
+            let mut others = Vec::new();
             for (number, (own, earlier)) in indexing.cut(entries).zip(indexing.cut(earlier)).enumerate() {
                 if colours[number] == colour {
                     due.push((number, own, earlier));
@@ -75,8 +79,8 @@ impl<'a, R: Real> ValueIteration<'a, R> {
                 let next = (number + 1..indexing.tiles()).find(|&next| colours[next] == colour);
                 self.relax_tile(number, own, earlier, &others, self.walker.prefetcher(tables, number, next), relaxation)
             };
-            // Sums of floats repeat only if they are taken in order.
-            let seen: Vec<Residuals> = due.into_par_iter().with_max_len(TILES_A_JOB).map(relax).collect();
+            // The residuals are added in order, so that the rounding is the same on any number of threads.
+            let seen: Vec<Residuals> = due.into_par_iter().with_max_len(TILES_PER_JOB).map(relax).collect();
             residuals = seen.into_iter().fold(residuals, Residuals::join);
         }
         residuals
@@ -91,10 +95,12 @@ impl<'a, R: Real> ValueIteration<'a, R> {
         mut prefetcher: Prefetcher,
         how: Relaxation,
     ) -> Residuals {
-        let (Walker { indexing, path, .. }, play) = (&self.walker, self.problem.play);
+        let Walker { indexing, path, .. } = &self.walker;
+        let play = self.problem.play;
         let mut residuals = Residuals::default();
         for piece in indexing.pieces(number) {
-            let (row, prefetches) = (self.walker.row(others, number, own, piece), prefetcher.during(piece));
+            let row = self.walker.row(others, number, own, piece);
+            let prefetches = prefetcher.during(piece);
             let spare = &mut earlier[indexing.row(number, piece)];
             residuals =
                 residuals.join(dispatch!(*path, simd => backup::relax(simd, &row, prefetches, play, how, spare)));
@@ -104,9 +110,10 @@ impl<'a, R: Real> ValueIteration<'a, R> {
         residuals
     }
 
-    /// Checks every state of a table that stands still.
+    /// Finds the range of the descents of all states, without changing any value.
     pub fn descents(&self, entries: &[R]) -> Descents {
-        let (table, play) = (self.walker.over(entries, None), self.problem.play);
+        let table = self.walker.over(entries, None);
+        let play = self.problem.play;
         let of_tile = |tile| {
             let mut all = Descents::NONE;
             table.for_each_row(tile, |_, row, prefetches| {

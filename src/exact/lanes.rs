@@ -7,7 +7,8 @@ use fearless_simd::{SimdFloatElement, f32x16, f64x8};
 
 use crate::base::vector::{Backend, outlined_if_scalar};
 
-/// A backup has hundreds of operations, which on the scalar path are too long to inline before they are optimised.
+/// Wraps one operation so that the scalar path calls a shared copy of it. A kernel has hundreds of operations, and
+/// inlining their scalar forms is very slow to compile.
 macro_rules! operation {
     ($body:expr) => {
         outlined_if_scalar::<S, _>(
@@ -17,7 +18,8 @@ macro_rules! operation {
     };
 }
 
-/// Builds a `Lanes` or a `LaneMask` from an expression for each part. Where one part holds all, the second is a copy.
+/// Builds a `Lanes` or a `LaneMask` by evaluating an expression for each part. If the first part holds all lanes, the
+/// second is a copy of it.
 macro_rules! by_part {
     ($built:ident, $part:ident => $body:expr) => {
         operation!({
@@ -33,7 +35,7 @@ pub(super) const LANES: usize = 16;
 
 /// `f32` or `f64`.
 pub(super) trait Real: SimdFloatElement + bytemuck::Pod + Send + Sync + Into<f64> {
-    /// As many of them as the widest vector holds: all the lanes, or half.
+    /// A 512-bit vector of this type. It holds all sixteen lanes of `f32`, or half of the lanes of `f64`.
     type Part<S: Simd>: SimdFloat<S, Element = Self>;
     const PART: usize = 64 / size_of::<Self>();
     const PRECISION: f64;
@@ -77,7 +79,7 @@ impl Real for f64 {
 #[derive(Clone, Copy)]
 pub(super) struct Lanes<S: Simd, R: Real>([R::Part<S>; 2]);
 
-/// Some of the lanes.
+/// A set of lanes.
 #[derive(Clone, Copy)]
 pub(super) struct LaneMask<S: Simd, R: Real>([Mask<S, R>; 2]);
 
@@ -90,7 +92,7 @@ impl<S: Backend, R: Real> Lanes<S, R> {
         Self([part, part])
     }
 
-    /// The nearest that `R` has to a number, in every lane.
+    /// Rounds a number to `R`, and puts it in every lane.
     #[inline(always)]
     pub fn of(simd: S, number: f64) -> Self {
         Self::splat(simd, R::nearest(number))
@@ -155,7 +157,7 @@ impl<S: Backend, R: Real> LaneMask<S, R> {
         (self.0[0].to_bitmask() | second) as u16
     }
 
-    /// The lanes whose numbers have that bit.
+    /// Selects the lanes whose index has `bit` set, where `bit` is 1, 2, 4 or 8.
     #[inline(always)]
     pub fn with_bit(simd: S, bit: usize) -> Self {
         Self::from_bits(simd, [0xaaaa, 0xcccc, 0xf0f0, 0xff00][bit.ilog2() as usize])

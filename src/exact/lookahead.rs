@@ -1,4 +1,6 @@
-//! One query's look ahead from the sixteen states of a group at once.
+//! Looks one query ahead from the sixteen states of a group at once.
+//!
+//! The *fall* of a throw is the value before it minus the value after it. A state's descent is its mean fall.
 
 use std::ops::Range;
 
@@ -8,8 +10,8 @@ use super::row::{Group, TileRow};
 use crate::base::vector::Backend;
 use crate::maze::Action;
 
-/// The equally likely throws that a fall is summed over: two faces of a coin by eight of a die, and for random play
-/// both coins. Powers of two scale a number without rounding it.
+/// Returns the number of equally likely throws that falls are summed over: two faces of a coin times eight of a die,
+/// and twice that for random play, which uses both coins. It is a power of two, so dividing by it is exact.
 pub(super) const fn throws(play: Play) -> f64 {
     match play {
         Play::Optimal => 16.0,
@@ -17,7 +19,7 @@ pub(super) const fn throws(play: Play) -> f64 {
     }
 }
 
-/// Looks ahead from a row of `R`, and computes in `W`.
+/// Looks ahead from a row whose entries have type `R`. `Convert` turns them into the type to compute in.
 pub(super) struct Lookahead<S: Backend, R: Real, Convert> {
     simd: S,
     convert: Convert,
@@ -30,13 +32,14 @@ pub(super) struct Lookahead<S: Backend, R: Real, Convert> {
 impl<S: Backend, R: Real, W: Real, Convert: Fn(Lanes<S, R>) -> Lanes<S, W>> Lookahead<S, R, Convert> {
     #[inline(always)]
     pub fn new(simd: S, row: &TileRow<R>, convert: Convert) -> Self {
-        let (cell_rays, mut blocked) = (row.cell_rays(), [None; 8]);
+        let cell_rays = row.cell_rays();
+        let mut blocked = [None; 8];
         for (lanes, ray) in blocked.iter_mut().zip(&cell_rays.rays) {
             if ray.corner != 0 {
                 *lanes = Some(LaneMask::with_bit(simd, ray.corner));
             }
         }
-        // Limits that the compiler can see spare the loops their checks.
+        // The calls of `min` change nothing, but they let the compiler drop the bounds checks in the loops.
         Self { simd, convert, blocked, straight: cell_rays.straight.min(4), rays: cell_rays.rays.len().min(8) }
     }
 
@@ -50,10 +53,12 @@ impl<S: Backend, R: Real, W: Real, Convert: Fn(Lanes<S, R>) -> Lanes<S, W>> Look
     #[inline(always)]
     fn sums(&self, rays: Range<usize>, group: Group<R>, here: Lanes<S, W>) -> Sums<S, W> {
         let simd = self.simd;
-        let (mut falls, mut exits) = ([Lanes::splat(simd, W::zeroed()); 4], 0);
+        let mut falls = [Lanes::splat(simd, W::zeroed()); 4];
+        let mut exits = 0;
         for ray in rays {
             let outcomes = group.along(ray);
-            // Written out for each action, so that the sums stay in registers however little the compiler unrolls.
+            // The macro repeats the statement for each action. A loop that was not unrolled would spill the sums from
+            // registers.
             macro_rules! add_falls {
                 ($action:ident => $after:expr) => {
                     add_falls!($action => $after; Slide, Ram, Place, Remove)
@@ -76,16 +81,18 @@ impl<S: Backend, R: Real, W: Real, Convert: Fn(Lanes<S, R>) -> Lanes<S, W>> Look
     }
 }
 
-/// Sums over four directions, by action.
+/// Sums over the four straight or the four diagonal directions, for each action.
 #[derive(Clone, Copy)]
 pub(super) struct Sums<S: Backend, W: Real> {
-    /// The value before the action less the value after it.
+    /// The sum of the falls, indexed by action.
     falls: [Lanes<S, W>; 4],
-    /// In a byte each, how many directions change the state. Next to a corner that may be too many for some lanes.
+    /// The number of directions that change the state, in one byte for each action. Where a ray ends in a corner, the
+    /// count may be too high for some lanes.
     pub exits: u32,
 }
 
-/// What a query may do to a group. Where the large die has the diagonals, the small one has the straight four again.
+/// What one query may do to a group. The large die rolls the straight and the diagonal directions, and the small die
+/// counts as rolling the straight ones twice.
 #[derive(Clone, Copy)]
 pub(super) struct Prospects<S: Backend, W: Real> {
     pub here: Lanes<S, W>,
@@ -100,7 +107,7 @@ impl<S: Backend, W: Real> Prospects<S, W> {
         self.diagonal.falls[action as usize].below(self.straight.falls[action as usize])
     }
 
-    /// The fall of an action over eight faces. The lanes whose bits are set roll the small die.
+    /// Sums an action's falls over eight rolls. Lanes whose bit is set in `small_die` roll the small die.
     #[inline(always)]
     pub fn with_die(&self, simd: S, action: Action, small_die: u16) -> Lanes<S, W> {
         let straight = self.straight.falls[action as usize];

@@ -7,14 +7,14 @@ use super::problem::Problem;
 use super::resources;
 use crate::base::error::Result;
 
-/// Room for an entry for each state. It starts on a page, so groups begin on cache lines.
+/// Memory for one entry for each state. It starts on a page boundary, so groups start on cache lines.
 pub(super) struct Entries(MmapMut);
 
 impl Entries {
     pub fn zeroed(problem: Problem) -> Result<Self> {
-        let pages = MmapMut::map_anon(resources::bytes_of_entries(problem));
+        let pages = MmapMut::map_anon(resources::table_bytes(problem) as usize);
         let pages = pages.map_err(|_| resources::out_of_memory(problem))?;
-        // A sweep reads all over the table, and with small pages would keep looking them up. It is only advice.
+        // A sweep reads all over the table, so huge pages save many TLB misses. The system is free to refuse.
         #[cfg(target_os = "linux")]
         let _ = pages.advise(memmap2::Advice::HugePage);
         Ok(Self(pages))

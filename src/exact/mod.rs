@@ -1,9 +1,12 @@
 //! Exact answers on small boards: expected queries with proven bounds, and whole distributions.
 //!
-//! Optimal and random play are solved for every layout of blocks at once: `indexing` says where each state lives,
-//! `lookahead` looks one query ahead from sixteen states at a time, and `iterate` sweeps until the bounds from `proof` are close enough.
-//! `cache` keeps the resulting `table`, `solved` reads it, and `suite` averages it. `survival` sweeps once for each query of
-//! a `distribution`. Fixed play meets few states, which `chain` lists.
+//! Optimal and random play are solved for all states at once, by value iteration. A *sweep* is one pass over all
+//! states. `indexing` says where each state is stored, `lookahead` looks one query ahead from sixteen states at a time,
+//! and `iterate` sweeps until the bounds from `proof` are close enough. `cache` stores the resulting `table`, `solved`
+//! looks mazes up in it, and `suite` averages it over a suite's boards. For a `distribution`, `survival` sweeps once
+//! for each query.
+//!
+//! Fixed play reaches few states, so `chain` solves it as a Markov chain over those alone.
 
 mod acceleration;
 mod backup;
@@ -17,6 +20,7 @@ mod iterate;
 mod lanes;
 mod lookahead;
 mod memory;
+mod policy;
 mod prefetch;
 mod problem;
 mod proof;
@@ -24,7 +28,6 @@ mod rays;
 mod resources;
 mod row;
 mod solved;
-mod subject;
 mod suite;
 mod survival;
 mod table;
@@ -33,8 +36,8 @@ mod tests;
 mod walk;
 
 pub(crate) use distribution::Distribution;
+pub(crate) use policy::ExactPolicy;
 pub(crate) use problem::{Play, admit};
 pub(crate) use proof::Bounds;
 pub(crate) use solved::{Solutions, Solved, is_cached_above};
-pub(crate) use subject::Subject;
 pub(crate) use table::solve_uncached;

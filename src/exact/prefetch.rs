@@ -9,24 +9,24 @@ use super::lanes::LANES;
 use super::problem::LARGEST_SOLVED;
 use super::rays::CellRays;
 
-/// A group of the largest tables, which are the only ones too large for the cache.
+/// The size of a group in the largest tables. Only those are too large for the processor's cache.
 const GROUP_BYTES: usize = LANES * size_of::<f32>();
 
-/// Where a sweep's tables start in memory. Other threads may be writing to them, so these are mere addresses.
+/// The addresses of a sweep's tables. They are not references, because other threads may be writing to the tables.
 #[derive(Clone, Copy)]
 pub(super) struct Addresses {
     pub read: usize,
     pub written: Option<usize>,
 }
 
-/// Looks ahead for the worker on one tile.
+/// Plans the prefetches of the thread that works on one tile.
 pub(super) struct Prefetcher<'a> {
     indexing: &'a Indexing,
     cell_rays: &'a [CellRays],
     tables: Addresses,
     tile: usize,
     next_tile: usize,
-    /// By piece, the last few other tiles whose row has been fetched.
+    /// For each piece, the last few other tiles from which its row was fetched.
     fetched: [[u16; 8]; LARGEST_SOLVED * LARGEST_SOLVED],
     due: Prefetches,
 }
@@ -38,7 +38,7 @@ impl<'a> Prefetcher<'a> {
         Self { indexing, cell_rays, tables, tile, next_tile, fetched, due: Prefetches::default() }
     }
 
-    /// What to fetch while the row of this piece is worked on.
+    /// Lists what to fetch while the row of this piece is worked on.
     pub fn during(&mut self, piece: usize) -> &Prefetches {
         let indexing = self.indexing;
         self.due.0.clear();
@@ -55,10 +55,13 @@ impl<'a> Prefetcher<'a> {
         fetch(self.tables.read, self.next_tile, piece);
         let later = indexing.pieces(self.tile).find(|&later| later > piece);
         let (tile, piece) = later.map_or((self.next_tile, 0), |later| (self.tile, later));
-        self.tables.written.into_iter().for_each(|table| fetch(table, tile, piece));
+        if let Some(table) = self.tables.written {
+            fetch(table, tile, piece);
+        }
         for ray in &self.cell_rays[piece].rays {
             for &(flips, piece) in ray.rows_of_other_tiles(tile << indexing.inner_bits) {
-                let (other, fetched) = (tile as u16 ^ flips, &mut self.fetched[usize::from(piece)]);
+                let other = tile as u16 ^ flips;
+                let fetched = &mut self.fetched[usize::from(piece)];
                 if !fetched.contains(&other) {
                     fetched.copy_within(..7, 1);
                     fetched[0] = other;
@@ -70,7 +73,7 @@ impl<'a> Prefetcher<'a> {
     }
 }
 
-/// The addresses of some stretches, each as long as the row at hand.
+/// The addresses of stretches of memory to fetch. Each is as long as the current row.
 #[derive(Default)]
 pub(super) struct Prefetches(Vec<usize>);
 

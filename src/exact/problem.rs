@@ -32,7 +32,7 @@ impl Play {
     }
 }
 
-/// One way to play for one finish cell, which stands for all its mirror images.
+/// What one table solves: a way to play, a size and a finish. The finish stands for all its mirror images.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Problem {
     pub play: Play,
@@ -45,7 +45,7 @@ impl Problem {
         Self { play, size, finish: mirrored(size, finish, finish) }
     }
 
-    /// Only the largest tables save memory by holding `f32`.
+    /// Whether the table holds `f32`. Only the largest tables do, to save memory.
     pub fn is_single_precision(self) -> bool {
         self.size == LARGEST_SOLVED
     }
@@ -60,7 +60,7 @@ impl Problem {
         }
     }
 
-    /// Every layout of blocks, with the piece on any empty cell but the finish.
+    /// Counts the states: every layout of blocks, with the piece on any empty cell but the finish.
     pub fn states(self) -> u64 {
         let others = self.size * self.size - 1;
         (others as u64) << others
@@ -77,7 +77,8 @@ impl fmt::Display for Problem {
 /// The image of `cell` under the symmetry that takes `finish` to the top left quarter, on or above its diagonal.
 pub(super) fn mirrored(size: usize, finish: Cell, cell: Cell) -> Cell {
     let fold = |of_finish: usize, of_cell: usize| if 2 * of_finish > size + 1 { size + 1 - of_cell } else { of_cell };
-    let (row, column) = (fold(finish.row(), cell.row()), fold(finish.column(), cell.column()));
+    let row = fold(finish.row(), cell.row());
+    let column = fold(finish.column(), cell.column());
     let below_diagonal = fold(finish.row(), finish.row()) > fold(finish.column(), finish.column());
     if below_diagonal { Cell::new(column, row) } else { Cell::new(row, column) }
 }

@@ -20,13 +20,14 @@ impl Bounds {
         Self { value, lower: value, upper: value }
     }
 
-    /// Bounds that still hold when they are printed with this many decimals.
+    /// Widens the bounds so that they still hold when printed with this many decimals.
     pub fn rounded_outwards(self, decimals: usize) -> Self {
         if self.lower == self.upper {
             return self;
         }
         let scale = 10f64.powi(decimals as i32);
-        let (lower, upper) = ((self.lower * scale).next_down().floor(), (self.upper * scale).next_up().ceil());
+        let lower = (self.lower * scale).next_down().floor();
+        let upper = (self.upper * scale).next_up().ceil();
         Self { value: self.value, lower: lower / scale, upper: upper / scale }
     }
 }
@@ -42,7 +43,7 @@ pub(super) struct Descents {
 
 impl Descents {
     pub const NONE: Self = Self { least: f64::INFINITY, most: f64::NEG_INFINITY, largest: 0.0 };
-    /// Stands for a state that is not a number, which comparisons would pass over.
+    /// Stands for a state whose value is NaN, which `min` and `max` would ignore.
     pub const UNBOUNDED: Self = Self { least: f64::NEG_INFINITY, most: f64::INFINITY, largest: f64::INFINITY };
 
     pub fn of_state(value: f64, descent: f64) -> Self {
@@ -57,20 +58,21 @@ impl Descents {
         }
     }
 
-    /// What the descents of all states prove, if anything.
+    /// Turns the descents of all states into a proof, allowing for rounding. Returns `None` unless all are positive.
     ///
     /// A descent is a weighted mean of differences of two values, so of terms no larger than 2 × `largest`. No term
     /// is rounded more than 16 times on its way, each time by at most ε / 2 of it, and a minimum adds no error.
     /// That makes 16 ε × `largest` to first order; twice as much covers the higher orders and this widening itself.
     pub fn proof(self) -> Option<Proof> {
         let rounding = 32.0 * f64::EPSILON * self.largest;
-        let (least, most) = (self.least - rounding, self.most + rounding);
+        let least = self.least - rounding;
+        let most = self.most + rounding;
         (least > 0.0 && most.is_finite()).then_some(Proof { least, most })
     }
 
     /// The widest gap between the bounds of any state.
     pub fn gap(self) -> f64 {
-        self.proof().map(|proof| proof.bounds(self.largest)).map_or(f64::INFINITY, |it| it.upper - it.lower)
+        self.proof().map(|proof| proof.bounds(self.largest)).map_or(f64::INFINITY, |bounds| bounds.upper - bounds.lower)
     }
 }
 
@@ -82,12 +84,12 @@ pub(super) struct Proof {
 }
 
 impl Proof {
-    /// Whether any table could have proved it.
+    /// Whether the range is positive and finite, as that of every real proof is.
     pub fn is_possible(self) -> bool {
         0.0 < self.least && self.least <= self.most && self.most.is_finite()
     }
 
-    /// The best guess at the queries that a table's entry stands for.
+    /// Converts a table's entry into the best estimate of the expected queries.
     #[inline]
     pub fn queries(self, entry: f64) -> f64 {
         entry * (2.0 / (self.least + self.most))
@@ -97,7 +99,10 @@ impl Proof {
         if entry == 0.0 {
             return Bounds::exactly(0.0);
         }
-        let (lower, upper) = ((entry / self.most).next_down(), (entry / self.least).next_up());
-        Bounds { value: self.queries(entry), lower, upper }
+        Bounds {
+            value: self.queries(entry),
+            lower: (entry / self.most).next_down(),
+            upper: (entry / self.least).next_up(),
+        }
     }
 }

@@ -16,21 +16,22 @@ pub(super) struct Transition {
 
 /// The cells that lie in one direction from the piece.
 pub(super) struct Ray {
-    /// Their bits, nearest first.
+    /// The bits of the ray's cells, nearest first.
     bits: Vec<usize>,
     /// The layout of a block in the corner where the ray ends, or 0 if it ends elsewhere.
     pub corner: usize,
-    /// The layout of all the other blocks that tell the groups of a row apart.
+    /// A mask of the layout bits that differ between the groups of a row and are not on this ray.
     pub off_ray: usize,
     /// For each way to put blocks on the ray, what each action does.
     transitions: Vec<[Transition; 4]>,
-    /// For each way, its `rows_of_other_tiles`.
+    /// For each way to put blocks on the ray, the result of `rows_of_other_tiles`.
     departures: Vec<Vec<(u16, u16)>>,
 }
 
 impl Ray {
     fn new(indexing: &Indexing, piece: usize, direction: Direction) -> Option<Self> {
-        let (from, board) = (indexing.cells[piece], Board::full(indexing.size));
+        let from = indexing.cells[piece];
+        let board = Board::full(indexing.size);
         let cells = (1..).map(|steps| from.travel(direction, steps)).take_while(|&cell| board.contains(cell));
         let bits: Vec<usize> = cells.map(|cell| indexing.bit_of(cell)).collect();
         let corner = (1 << bits.last()?) % LANES;
@@ -43,7 +44,7 @@ impl Ray {
             let alike = (0..ways).filter(|&other| tile_of(layout_of(other)) == tile_of(layout_of(way)));
             let rows = alike
                 .flat_map(|other| transitions[other])
-                .map(|it| (tile_of(it.flips as usize) as u16, it.piece as u16));
+                .map(|Transition { piece, flips }| (tile_of(flips as usize) as u16, piece as u16));
             Vec::from_iter(BTreeSet::from_iter(
                 rows.filter(|&(flips, piece)| flips != 0 && usize::from(piece) != indexing.finish),
             ))
@@ -57,6 +58,7 @@ impl Ray {
         self.bits.iter().map(|bit| layout & 1 << bit).sum()
     }
 
+    /// Numbers the way in which a layout puts blocks on the ray, with the nearest cell as the lowest bit.
     #[inline]
     fn way(&self, layout: usize) -> usize {
         self.bits.iter().rev().fold(0, |way, bit| 2 * way + (layout >> bit & 1))
@@ -68,7 +70,8 @@ impl Ray {
         &self.transitions[self.way(layout)]
     }
 
-    /// The rows of other tiles that actions lead to from the layout's tile: the tile's bits that flip, and the piece.
+    /// Lists the rows in other tiles that an action can lead to from this layout's tile. Each is given as the bits of
+    /// the tile's number that flip, and the piece.
     pub fn rows_of_other_tiles(&self, layout: usize) -> &[(u16, u16)] {
         &self.departures[self.way(layout)]
     }
@@ -87,7 +90,7 @@ fn transitions(indexing: &Indexing, layout: usize, piece: usize, direction: Dire
 /// All the rays from one cell. A direction that leads straight off the board changes nothing, and has none.
 pub(super) struct CellRays {
     pub piece: usize,
-    /// The straight ones first.
+    /// The rays, of which the first `straight` are straight and the rest diagonal.
     pub rays: Vec<Ray>,
     pub straight: usize,
     pub patterns: Vec<RayPattern>,
@@ -102,39 +105,42 @@ pub(super) struct RayPattern {
     pub blocks: usize,
 }
 
-/// A group's blocks, as each ray divides them.
+/// For each ray, a group's blocks split into those on the ray and those off it.
 pub(super) type LaneGroup = [RayView; 8];
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct RayView {
-    /// The number of the pattern on the ray.
+    /// The index in `CellRays::patterns` of the blocks on the ray.
     pub pattern: u16,
     /// The layout of the other blocks.
     pub off_ray: u16,
-    /// How far those move the group along its row.
+    /// The number of entries by which those other blocks shift the group along its row.
     pub off_ray_in_row: u16,
 }
 
 impl CellRays {
     pub fn new(indexing: &Indexing, piece: usize) -> Self {
         let rays_of = |die: Die| die.faces().iter().filter_map(|&direction| Ray::new(indexing, piece, direction));
-        let (rays, straight) = (rays_of(Die::Eight).collect(), rays_of(Die::Four).count());
+        let rays = rays_of(Die::Eight).collect();
+        let straight = rays_of(Die::Four).count();
         let mut cell_rays = Self { piece, rays, straight, patterns: Vec::new(), groups: Vec::new() };
-        for layout in (0..1 << indexing.inner_bits).step_by(LANES).filter(|it| piece < CORNERS || it >> piece & 1 == 0)
-        {
+        let is_in_row = |layout: &usize| piece < CORNERS || layout >> piece & 1 == 0;
+        for layout in (0..1 << indexing.inner_bits).step_by(LANES).filter(is_in_row) {
             let mut group = LaneGroup::default();
             for (ray, view) in group.iter_mut().enumerate().take(cell_rays.rays.len()) {
-                let (blocks, off_ray) = (cell_rays.rays[ray].blocks_in(layout), layout & cell_rays.rays[ray].off_ray);
-                let numbers =
-                    [cell_rays.number(RayPattern { ray, blocks }), off_ray, indexing.bit_removal(piece).apply(off_ray)];
-                let [pattern, off_ray, off_ray_in_row] = numbers.map(|it| it.try_into().expect("a row is short"));
-                *view = RayView { pattern, off_ray, off_ray_in_row };
+                let blocks = cell_rays.rays[ray].blocks_in(layout);
+                let off_ray = layout & cell_rays.rays[ray].off_ray;
+                let narrow = |number: usize| u16::try_from(number).expect("a row is short");
+                view.pattern = narrow(cell_rays.number(RayPattern { ray, blocks }));
+                view.off_ray = narrow(off_ray);
+                view.off_ray_in_row = narrow(indexing.bit_removal(piece).apply(off_ray));
             }
             cell_rays.groups.push(group);
         }
         cell_rays
     }
 
+    /// Returns a pattern's index in `patterns`, adding it if it is new.
     fn number(&mut self, pattern: RayPattern) -> usize {
         self.patterns.iter().position(|&known| known == pattern).unwrap_or_else(|| {
             self.patterns.push(pattern);

@@ -2,46 +2,34 @@
 
 use std::path::Path;
 
-use indicatif::DecimalBytes;
 use sysinfo::{Disks, Pid, ProcessRefreshKind, ProcessesToUpdate, System};
 
 use super::indexing::Indexing;
-use super::lanes::LANES;
 use super::problem::{Play, Problem};
-use super::subject::Subject;
-use super::survival::Choices;
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
-use crate::base::text::grouped;
+use crate::base::text::{byte_size, grouped};
 
-/// Below this, asking the system costs more than it could save.
+/// Needs below this size are not checked, because asking the system would take longer than the work.
 const NEGLIGIBLE_BYTES: u64 = 64 << 20;
 
-/// What a table's entries take, in memory and on disk.
-pub(super) fn bytes_of_entries(problem: Problem) -> usize {
-    Indexing::new(problem).len() * if problem.is_single_precision() { size_of::<f32>() } else { size_of::<f64>() }
+/// Counts the bytes that a table's entries take, in memory and on disk.
+pub(super) fn table_bytes(problem: Problem) -> u64 {
+    let entry = if problem.is_single_precision() { size_of::<f32>() } else { size_of::<f64>() };
+    (Indexing::new(problem).len() * entry) as u64
 }
 
-fn bytes(problem: Problem) -> u64 {
-    bytes_of_entries(problem) as u64
+/// Counts the memory of a solve, which keeps the values of the previous sweep beside the table.
+pub(super) fn bytes_to_solve(problem: Problem) -> u64 {
+    2 * table_bytes(problem)
 }
 
-/// A solve keeps the values of the sweep before, too.
-fn bytes_to_solve(problem: Problem) -> u64 {
-    2 * bytes(problem)
-}
-
-/// The chances for two counts of queries, and the choices of `optimal`.
-fn bytes_to_follow(problem: Problem) -> u64 {
-    bytes_to_solve(problem) + (Indexing::new(problem).len() / LANES * size_of::<Choices>()) as u64
-}
-
-/// A rough time for so many sweeps over a table.
-fn seconds(problem: Problem, sweeps: usize) -> f64 {
-    // Core time for each state, on a 2020s server processor with vector code.
+/// Estimates the time that `sweeps` sweeps over a table take.
+pub(super) fn seconds(problem: Problem, sweeps: usize) -> f64 {
+    // This is the time for one state on one core of a 2020s server processor, with vector code.
     let nanoseconds = if problem.is_single_precision() { 4.0 } else { 6.0 };
     let nanoseconds = if crate::base::vector::unit().is_some() { nanoseconds } else { 8.0 * nanoseconds };
-    // Beyond a few threads, they wait for memory.
+    // More than eight threads gain nothing, because they wait for memory.
     problem.states() as f64 * sweeps as f64 * nanoseconds / 1e9 / rayon::current_num_threads().min(8) as f64
 }
 
@@ -49,7 +37,7 @@ fn seconds_to_solve(problem: Problem) -> f64 {
     seconds(problem, if problem.play == Play::Optimal { 100 } else { 220 })
 }
 
-fn roughly(seconds: f64) -> String {
+pub(super) fn roughly(seconds: f64) -> String {
     match seconds {
         ..2.0 => "a second or less".to_owned(),
         ..100.0 => format!("roughly {:.0} seconds", (seconds / 10.0).ceil() * 10.0),
@@ -57,49 +45,33 @@ fn roughly(seconds: f64) -> String {
     }
 }
 
-/// What to tell the user before a solve.
+/// Describes the cost of a solve, to tell the user before it starts.
 pub(super) fn forecast(problem: Problem) -> String {
-    let (states, time) = (grouped(problem.states()), roughly(seconds_to_solve(problem)));
-    let (memory, size) = (DecimalBytes(bytes_to_solve(problem)), DecimalBytes(bytes(problem)));
+    let states = grouped(problem.states());
+    let time = roughly(seconds_to_solve(problem));
+    let memory = byte_size(bytes_to_solve(problem));
+    let size = byte_size(table_bytes(problem));
     format!("Solving {problem}: {states} states, {time}, {memory} of memory and {size} of disk")
 }
 
-/// Before several large tables are solved one after another: refuses if they cannot all be kept, and states their cost.
+/// Tells the user the total cost of several large tables that will be solved in turn. Fails if there is no room for
+/// them.
 pub(super) fn announce_in_turn(problems: &[Problem], folder: &Path, control: Control) -> Result<()> {
-    let size = problems.iter().copied().map(bytes).sum();
+    let size = problems.iter().copied().map(table_bytes).sum();
     if problems.len() > 1 && size >= NEGLIGIBLE_BYTES {
-        problems.iter().try_for_each(|&problem| check_room_to_solve(problem))?;
+        for &problem in problems {
+            check_room(bytes_to_solve(problem))?;
+        }
         check_disk(problems, folder)?;
-        let (count, time) = (problems.len(), roughly(problems.iter().copied().map(seconds_to_solve).sum()));
-        control
-            .note(format!("{count} tables are to be solved in turn: {time} and {} of disk in all", DecimalBytes(size)));
+        let count = problems.len();
+        let time = roughly(problems.iter().copied().map(seconds_to_solve).sum());
+        control.note(format!("{count} tables are to be solved in turn: {time} and {} of disk in all", byte_size(size)));
     }
     Ok(())
 }
 
-/// What to tell the user before the distributions of one table's boards. It leaves out the solve that `optimal` needs.
-pub(super) fn distribution_forecast(problem: Problem, subject: Subject, max_queries: Option<usize>) -> String {
-    // Where the curves of a board with its finish in the open usually end, and the best one stops changing.
-    let usual = |per_cell: usize| per_cell * problem.size * problem.size;
-    let [optimal, random, best] = [usual(9), usual(80), usual(if problem.is_single_precision() { 16 } else { 30 })];
-    let (queries, own_sweeps) = match subject {
-        Subject::Tabled(Play::Optimal) => (max_queries.unwrap_or(optimal), best),
-        Subject::Tabled(Play::Random) => (max_queries.unwrap_or(random), 4 * random),
-        Subject::Fixed(..) => (max_queries.unwrap_or(optimal), 0),
-    };
-    let time = roughly(seconds(problem, queries.min(own_sweeps) + queries.min(best)));
-    let (size, row, column) = (problem.size, problem.finish.row(), problem.finish.column());
-    format!(
-        "Following {size} × {size} with the finish at ({row}, {column}) for {}{} queries: {} states, {time} and {} of memory",
-        if max_queries.is_some() { "" } else { "perhaps " },
-        grouped(queries as u64),
-        grouped(problem.states()),
-        DecimalBytes(bytes_to_follow(problem)),
-    )
-}
-
 pub(super) fn out_of_memory(problem: Problem) -> Error {
-    let size = DecimalBytes(bytes_to_solve(problem));
+    let size = byte_size(bytes_to_solve(problem));
     Error::failed(format!(
         "{problem} needs up to {size} of memory, which the system refused; raise the limit on memory"
     ))
@@ -107,28 +79,22 @@ pub(super) fn out_of_memory(problem: Problem) -> Error {
 
 /// Refuses tables that would not fit in memory together.
 pub(super) fn check_memory(problems: &[Problem]) -> Result<()> {
-    let to_solve_the_last =
-        problems.last().filter(|_| problems.len() > 1).map_or(0, |&it| bytes_to_solve(it) - bytes(it));
-    let needed = problems.iter().copied().map(bytes).sum::<u64>() + to_solve_the_last;
+    let mut needed = problems.iter().copied().map(table_bytes).sum();
+    // The last of several tables may have to be solved while all the others are in memory.
+    if let [_, .., last] = *problems {
+        needed += bytes_to_solve(last) - table_bytes(last);
+    }
     if needed < NEGLIGIBLE_BYTES { Ok(()) } else { fit_in_memory(problems.len(), needed, free_memory()) }
 }
 
-pub(super) fn check_room_to_solve(problem: Problem) -> Result<()> {
-    check_room(bytes_to_solve(problem))
-}
-
-pub(super) fn check_room_to_follow(problem: Problem) -> Result<()> {
-    check_room(bytes_to_follow(problem))
-}
-
-/// Refuses to take this many bytes more for one board.
+/// Fails unless `needed` more bytes of memory are free for one board.
 pub(super) fn check_room(needed: u64) -> Result<()> {
     if needed < NEGLIGIBLE_BYTES { Ok(()) } else { fit_in_memory(1, needed, free_memory()) }
 }
 
 fn fit_in_memory(tables: usize, needed: u64, free: Option<u64>) -> Result<()> {
     let Some(free) = free.filter(|&free| free < needed) else { return Ok(()) };
-    let (needed, free) = (DecimalBytes(needed), DecimalBytes(free));
+    let [needed, free] = [needed, free].map(byte_size);
     Err(Error::failed(match tables {
         1 => format!(
             "solving this board needs {needed} of memory, but {free} is free; free some, or use a smaller board"
@@ -143,36 +109,43 @@ fn fit_in_memory(tables: usize, needed: u64, free: Option<u64>) -> Result<()> {
 fn free_memory() -> Option<u64> {
     let mut system = System::new().ok()?;
     system.refresh_memory();
+    if system.total_memory() == 0 {
+        return None;
+    }
     let lab = Pid::from_u32(std::process::id());
     system.refresh_processes_specifics(ProcessesToUpdate::Some(&[lab]), false, ProcessRefreshKind::nothing());
-    // A container limits the root cgroup, and Slurm that of the job. The page cache gives way, so it does not count.
+    // A container limits the root cgroup, and Slurm limits the job's. The page cache can be freed, so it is not
+    // counted.
     let limits = [system.cgroup_limits(), system.process(lab).and_then(|lab| lab.cgroup_limits())];
-    let within_limits = limits.into_iter().flatten().map(|it| it.total_memory.saturating_sub(it.rss));
-    Some(within_limits.fold(system.available_memory(), u64::min)).filter(|_| system.total_memory() > 0)
+    let within_limits = limits.into_iter().flatten().map(|limit| limit.total_memory.saturating_sub(limit.rss));
+    Some(within_limits.fold(system.available_memory(), u64::min))
 }
 
 /// Refuses a long solve whose tables could not be kept in `folder`.
 pub(super) fn check_disk(problems: &[Problem], folder: &Path) -> Result<()> {
-    let needed = problems.iter().copied().map(bytes).sum();
+    let needed = problems.iter().copied().map(table_bytes).sum();
     if needed < NEGLIGIBLE_BYTES { Ok(()) } else { fit_on_disk(folder, needed, free_disk(folder)) }
 }
 
 fn fit_on_disk(folder: &Path, needed: u64, free: Option<u64>) -> Result<()> {
     let Some(free) = free.filter(|&free| free < needed) else { return Ok(()) };
-    let (folder, needed, free) = (folder.display(), DecimalBytes(needed), DecimalBytes(free));
+    let folder = folder.display();
+    let [needed, free] = [needed, free].map(byte_size);
     Err(Error::failed(format!(
         "keeping what is solved needs {needed} of disk in {folder}, but {free} is free; make room, or set LAB_CACHE to another folder"
     )))
 }
 
 fn free_disk(folder: &Path) -> Option<u64> {
-    // The folder is made only when the first table is solved.
-    let folder = std::path::absolute(folder).ok()?.ancestors().find_map(|it| it.canonicalize().ok())?;
+    // The folder may not exist yet, so look at its nearest ancestor that does.
+    let folder = std::path::absolute(folder).ok()?.ancestors().find_map(|path| path.canonicalize().ok())?;
     let disks = Disks::new_with_refreshed_list().ok()?;
     // On Windows a canonical path has a prefix of its own, so both sides need it.
-    let holders = disks.iter().filter(|disk| disk.mount_point().canonicalize().is_ok_and(|it| folder.starts_with(it)));
+    let holders =
+        disks.iter().filter(|disk| disk.mount_point().canonicalize().is_ok_and(|root| folder.starts_with(root)));
     let disk = holders.max_by_key(|disk| disk.mount_point().as_os_str().len())?;
-    // The list leaves out network and memory file systems, whose folders would pass for part of the disk above them.
+    // The list of disks leaves out network and memory file systems. A folder on one of those must not be taken for part
+    // of the disk that it is mounted under.
     #[cfg(unix)]
     {
         use std::os::unix::fs::MetadataExt;

@@ -12,7 +12,7 @@ use crate::maze::Action;
 /// The table as the worker on one tile may read it.
 pub(super) struct Tiles<'a, R> {
     pub indexing: &'a Indexing,
-    /// By number: the tiles that nobody is writing to.
+    /// The tiles that no thread is writing to, indexed by number.
     pub others: &'a [&'a [R]],
     pub number: usize,
     pub own: &'a [R],
@@ -24,7 +24,7 @@ pub(super) struct Tiles<'a, R> {
 pub(super) struct TileRow<'a, R> {
     cell_rays: &'a CellRays,
     entries: &'a [[R; LANES]],
-    /// By ray pattern.
+    /// The successors for each of the `CellRays::patterns`.
     successors: Vec<Successors<'a, R>>,
 }
 
@@ -75,7 +75,8 @@ pub(super) struct Outcomes<'a, R> {
 }
 
 impl<'a, R: Real> Outcomes<'a, R> {
-    /// The entries after an action: for the lanes with a block in the ray's corner, or for the rest.
+    /// Returns the entries after an action. They apply to the lanes that have a block in the ray's corner if
+    /// `is_corner_blocked` is set, and otherwise to the other lanes.
     #[inline(always)]
     #[expect(unsafe_code, reason = "checking each of a group's thirty loads makes a sweep a quarter slower")]
     pub fn after(self, action: Action, is_corner_blocked: bool) -> &'a [R; LANES] {
@@ -91,7 +92,8 @@ impl<'a, R: Real> Outcomes<'a, R> {
         entries.try_into().expect("the range is as long as a group")
     }
 
-    /// A byte for each action, the lowest first: 1 where it changes the state in some lane, else 0.
+    /// Returns a byte for each action, lowest first. It is 1 if the action changes the state in some lane, and
+    /// otherwise 0.
     #[inline(always)]
     pub fn exits(self) -> u32 {
         self.successors.exits
@@ -100,7 +102,7 @@ impl<'a, R: Real> Outcomes<'a, R> {
 
 /// The successors for one ray pattern.
 struct Successors<'a, R> {
-    /// With the corner open and blocked, and then by action.
+    /// The successors, indexed by whether the ray's corner is blocked and then by action.
     by_corner: [[Successor<'a, R>; 4]; 2],
     exits: u32,
 }
@@ -108,8 +110,10 @@ struct Successors<'a, R> {
 impl<'a, R: Real> Successors<'a, R> {
     #[inline(always)]
     fn new(tiles: &Tiles<'a, R>, cell_rays: &CellRays, RayPattern { ray, blocks }: RayPattern) -> Self {
-        let (ray, layout) = (&cell_rays.rays[ray], tiles.number << tiles.indexing.inner_bits | blocks);
-        let (open, blocked) = (ray.transitions(layout), ray.transitions(layout | ray.corner));
+        let ray = &cell_rays.rays[ray];
+        let layout = tiles.number << tiles.indexing.inner_bits | blocks;
+        let open = ray.transitions(layout);
+        let blocked = ray.transitions(layout | ray.corner);
         let open_corner = open.map(|transition| Successor::new(tiles, ray, layout, transition));
         let blocked_corner = match ray.corner {
             0 => open_corner,
@@ -124,7 +128,7 @@ impl<'a, R: Real> Successors<'a, R> {
 /// Where the groups of a row find the outcome of one action.
 #[derive(Clone, Copy)]
 struct Successor<'a, R> {
-    /// From the outcome with no blocks off the ray to that with all of them.
+    /// The entries from the outcome with no blocks off the ray up to the outcome with all of them.
     entries: &'a [R],
     bit_removal: BitRemoval,
 }
@@ -133,13 +137,13 @@ impl<'a, R: Real> Successor<'a, R> {
     /// Finds the outcome for one layout. Blocks off the ray move a state and its outcome by the same amount.
     #[inline(always)]
     fn new(tiles: &Tiles<'a, R>, ray: &Ray, layout: usize, Transition { piece, flips }: Transition) -> Self {
-        let (indexing, piece) = (tiles.indexing, piece as usize);
+        let indexing = tiles.indexing;
+        let piece = piece as usize;
         let (tile, after) = indexing.split(layout ^ flips as usize);
-        let (entries, start) = match piece == indexing.finish {
-            true => (tiles.zeros, MARGIN),
-            false => {
-                (if tile == tiles.number { tiles.own } else { tiles.others[tile] }, indexing.row(tile, piece).start)
-            }
+        let (entries, start) = if piece == indexing.finish {
+            (tiles.zeros, MARGIN)
+        } else {
+            (if tile == tiles.number { tiles.own } else { tiles.others[tile] }, indexing.row(tile, piece).start)
         };
         let bit_removal = indexing.bit_removal(piece);
         let first = start + bit_removal.apply(after) - layout % LANES;

@@ -16,7 +16,7 @@ pub(crate) struct Solved {
     table: Arc<ValueTable>,
     /// The table's bit for each cell, by row and column from 0.
     bits: [[u8; LARGEST_SOLVED]; LARGEST_SOLVED],
-    /// What each row adds to the layout, by its empty cells.
+    /// For each row and each set of its empty cells, the layout bits of the row's blocks.
     layouts: [[u32; 1 << LARGEST_SOLVED]; LARGEST_SOLVED],
 }
 
@@ -31,18 +31,20 @@ impl Solved {
     #[cfg(any(test, fuzzing))]
     pub fn without_checksum(content: &[u8], size: usize, finish: Cell) -> Option<Self> {
         let mut table = ValueTable::blank(Problem::new(Play::Optimal, size, finish)).ok()?;
-        // A read that fails only for want of its checksum leaves the table whole.
+        // A read that lacks only the checksum still fills the table, so writing the table out gives that checksum.
         let mut rewritten = Vec::new();
         table.read(&mut &content[..]).err().and_then(|_| table.write(&mut rewritten).ok())?;
         table.read(&mut &[content, rewritten.last_chunk::<8>()?].concat()[..]).ok()?;
         Some(Self::seen_from(finish, Arc::new(table)))
     }
 
+    /// Wraps a table for mazes with this `finish`, which may be a mirror image of the table's own.
     pub(super) fn seen_from(finish: Cell, table: Arc<ValueTable>) -> Self {
         let size = table.indexing.size;
         let mut solved = Self { table, bits: Default::default(), layouts: Default::default() };
         for cell in Board::full(size).cells() {
-            let (row, column) = (cell.row() - 1, cell.column() - 1);
+            let row = cell.row() - 1;
+            let column = cell.column() - 1;
             let bit = solved.table.indexing.bit_of(mirrored(size, finish, cell));
             solved.bits[row][column] = bit as u8;
             for (empty, layout) in solved.layouts[row].iter_mut().enumerate() {
@@ -79,7 +81,9 @@ impl Solved {
     pub fn outcomes(&self, maze: &Maze) -> [[f32; 8]; 4] {
         let layout = self.layout(maze);
         let flip = |cell: Option<Cell>| cell.map_or(0, |cell| 1 << self.bit(cell));
-        let (table, mut positions, mut outcomes) = (&*self.table, [[None; 8]; 4], [[0.0; 8]; 4]);
+        let table = &*self.table;
+        let mut positions = [[None; 8]; 4];
+        let mut outcomes = [[0.0; 8]; 4];
         for action in Action::ALL {
             for direction in Direction::ALL {
                 let effect = maze.effect(action, direction);
@@ -87,7 +91,7 @@ impl Solved {
                     table.position(layout ^ flip(effect.emptied) ^ flip(effect.filled), self.bit(effect.piece));
             }
         }
-        // Many of these reads miss the cache. In a loop of their own, they wait for memory together.
+        // Many of these reads miss the cache. In a loop of their own, the processor can wait for them all at once.
         for (outcome, &position) in outcomes.as_flattened_mut().iter_mut().zip(positions.as_flattened()) {
             *outcome = table.proof.queries(table.entry_at(position)) as f32;
         }
@@ -103,7 +107,9 @@ impl Solutions {
     /// Gets the tables for every finish that can come up on these boards.
     pub fn cover(&mut self, boards: &Boards, control: Control) -> Result<()> {
         let goals = goals(boards);
-        goals.iter().try_for_each(|&(size, _)| admit(size))?;
+        for &(size, _) in &goals {
+            admit(size)?;
+        }
         let problems: Vec<Problem> =
             goals.iter().map(|&(size, cell)| Problem::new(Play::Optimal, size, cell)).collect();
         for ((size, finish), table) in goals.into_iter().zip(cache::tables(&problems, control)?) {
@@ -125,7 +131,7 @@ pub(crate) fn is_cached_above(size: usize, boards: &Boards) -> bool {
     larger.all(|(size, finish)| size <= LARGEST_SOLVED && cache::has(Problem::new(Play::Optimal, size, finish)))
 }
 
-/// The sizes and finishes of some boards.
+/// Lists the pairs of size and finish that these boards can have.
 fn goals(boards: &Boards) -> Vec<(usize, Cell)> {
     let (size, ends, spacing) = match *boards {
         Boards::Given(ref mazes) => return mazes.iter().map(|maze| (maze.size(), maze.finish())).collect(),
@@ -134,11 +140,14 @@ fn goals(boards: &Boards) -> Vec<(usize, Cell)> {
     };
     let can_be_drawn =
         |cell: Cell| (cell.row() - 1).is_multiple_of(spacing) && (cell.column() - 1).is_multiple_of(spacing);
-    let can_finish = |&cell: &Cell| ends.finish.map_or(can_be_drawn(cell) && ends.start != Some(cell), |it| it == cell);
+    let can_finish = |&cell: &Cell| match ends.finish {
+        Some(finish) => cell == finish,
+        None => can_be_drawn(cell) && ends.start != Some(cell),
+    };
     Board::full(size).cells().filter(can_finish).map(|cell| (size, cell)).collect()
 }
 
-/// The places of the mazes that are not won, by the table that they are in.
+/// Groups the indexes of the mazes by the table that they need. Mazes that are already won are left out.
 pub(super) fn by_problem(play: Play, mazes: &[Maze]) -> Result<BTreeMap<Problem, Vec<usize>>> {
     let mut places: BTreeMap<Problem, Vec<usize>> = BTreeMap::new();
     for (place, maze) in mazes.iter().enumerate().filter(|(_, maze)| !maze.is_won()) {
@@ -148,9 +157,10 @@ pub(super) fn by_problem(play: Play, mazes: &[Maze]) -> Result<BTreeMap<Problem,
     Ok(places)
 }
 
-/// The bounds of each maze, with one table in memory at a time.
+/// Finds the bounds for each maze, with only one table in memory at a time.
 pub(super) fn solve_each(play: Play, mazes: &[Maze], control: Control) -> Result<Vec<Bounds>> {
-    let (places, mut bounds) = (by_problem(play, mazes)?, vec![Bounds::exactly(0.0); mazes.len()]);
+    let places = by_problem(play, mazes)?;
+    let mut bounds = vec![Bounds::exactly(0.0); mazes.len()];
     resources::announce_in_turn(&cache::missing(places.keys().copied()), &cache::folder(), control)?;
     for (problem, places) in places {
         let table = cache::table(problem, control)?;

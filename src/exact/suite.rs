@@ -5,18 +5,18 @@ use std::collections::BTreeMap;
 use rayon::prelude::*;
 
 use super::chain::solve_fixed;
+use super::policy::ExactPolicy;
 use super::problem::{Play, Problem, admit, mirrored};
 use super::proof::Bounds;
 use super::solved::solve_each;
-use super::subject::Subject;
 use super::table::ValueTable;
 use super::{cache, resources};
 use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::maze::{Boards, Cell, Maze, chance_of_layout};
 
-impl Subject {
-    /// Holds one table in memory at a time.
+impl ExactPolicy {
+    /// Finds the expected queries over all the boards, with only one table in memory at a time.
     pub fn mean_over(self, boards: &Boards, control: Control) -> Result<Bounds> {
         boards.sizes().into_iter().try_for_each(admit)?;
         match (self, boards) {
@@ -32,12 +32,12 @@ impl Subject {
         match self {
             Self::Tabled(play) => {
                 let (mazes, chances): (Vec<Maze>, Vec<f64>) = boards.chances().unzip();
-                solve_each(play, &mazes, control)?
-                    .into_iter()
-                    .zip(chances)
-                    .for_each(|(it, chance)| mean.add(it, chance, 1));
+                for (bounds, chance) in solve_each(play, &mazes, control)?.into_iter().zip(chances) {
+                    mean.add(bounds, chance, 1);
+                }
             }
-            // Scattered boards are billions, but among the first few is one on which fixed play gets stuck.
+            // There can be billions of scattered boards, but fixed play gets stuck on one of the first few, which ends
+            // the loop.
             Self::Fixed(coin, die) => {
                 for (maze, chance) in boards.chances() {
                     match solve_fixed(&maze, coin, die, control)? {
@@ -51,7 +51,7 @@ impl Subject {
     }
 }
 
-/// `pairs` are the starts and finishes, which are equally likely.
+/// Averages over scattered boards straight from the tables. `pairs` are the equally likely pairs of start and finish.
 fn over_scatter(play: Play, size: usize, density: f64, pairs: &[[Cell; 2]], control: Control) -> Result<Bounds> {
     // A mirror image of a scattered layout is as likely as the layout itself.
     let mut starts: BTreeMap<Problem, BTreeMap<Cell, usize>> = BTreeMap::new();
@@ -72,16 +72,18 @@ fn over_scatter(play: Play, size: usize, density: f64, pairs: &[[Cell; 2]], cont
     Ok(mean.bounds())
 }
 
-/// Over the layouts that leave the piece's cell and the finish empty. It is summed tile by tile.
+/// Averages a piece's entries over the layouts that leave its cell and the finish empty, each weighted by its chance.
 fn mean_entry(table: &ValueTable, piece: usize, density: f64) -> f64 {
     let indexing = &table.indexing;
-    let (ends, free) = (1 << piece | 1 << indexing.finish, indexing.cells.len() - 2);
+    let ends = 1 << piece | 1 << indexing.finish;
+    let free = indexing.cells.len() - 2;
     let chances = Vec::from_iter((0..=free).map(|blocks| chance_of_layout(density, blocks, free)));
     let of_tile = |tile: usize| {
-        let layouts = (tile << indexing.inner_bits..(tile + 1) << indexing.inner_bits).filter(|it| it & ends == 0);
+        let layouts =
+            (tile << indexing.inner_bits..(tile + 1) << indexing.inner_bits).filter(|layout| layout & ends == 0);
         layouts.map(|layout| chances[layout.count_ones() as usize] * table.entry(layout, piece)).sum::<f64>()
     };
-    // Sums of floats repeat only if they are taken in order.
+    // The tiles are added in order, so that the rounding is the same on any number of threads.
     (0..indexing.tiles()).into_par_iter().map(of_tile).collect::<Vec<f64>>().into_iter().sum()
 }
 
@@ -95,9 +97,12 @@ struct WeightedSum {
 }
 
 impl WeightedSum {
-    /// `bounds` came from a sum of at most `inner_terms` positive numbers in a row.
+    /// Adds `bounds` with the weight `chance`. To allow for rounding, `inner_terms` says how many positive numbers were
+    /// summed in a row to get `bounds`.
     fn add(&mut self, Bounds { value, lower, upper }: Bounds, chance: f64, inner_terms: usize) {
-        self.sums.iter_mut().zip([value, lower, upper]).for_each(|(sum, figure)| *sum += chance * figure);
+        for (sum, figure) in self.sums.iter_mut().zip([value, lower, upper]) {
+            *sum += chance * figure;
+        }
         self.terms += 1;
         self.longest_inner_sum = self.longest_inner_sum.max(inner_terms);
     }

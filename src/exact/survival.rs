@@ -1,6 +1,7 @@
 //! The chance of not having won yet, from every state at once: backward induction, one sweep for each query.
 //!
-//! With no queries that chance is 1. With one more, it is its own mean after a query, and 0 where that query wins.
+//! With no queries allowed, that chance is 1. With one more query allowed, it is the mean of the previous chances over
+//! the query's outcomes, where a win counts as 0.
 
 use rayon::prelude::*;
 
@@ -17,8 +18,9 @@ use crate::maze::Action;
 /// What the lanes of one group pick, a bit for each lane.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Choices {
+    /// The lanes that toss the editing coin.
     edits: u16,
-    /// By action.
+    /// For each action, the lanes that roll the small die.
     small_die: [u16; 4],
 }
 
@@ -27,13 +29,15 @@ pub(super) struct Choices {
 pub(super) enum Chooser<'a> {
     /// `Optimal` here is whatever is most likely to win in the queries that are left.
     Play(Play),
-    /// By group.
+    /// The choices are given, for each group.
     Following(&'a [Choices]),
 }
 
-/// The choices that a solved table prices lowest, by group. Ties go as in `Opinion`.
+/// Finds the choices with the lowest expected value in a solved table, for each group. Ties are broken as the `optimal`
+/// policy breaks them.
 pub(super) fn choices<R: Real>(walker: &Walker<R>, values: &[R]) -> Vec<Choices> {
-    let (indexing, table) = (walker.indexing, walker.over(values, None));
+    let indexing = walker.indexing;
+    let table = walker.over(values, None);
     let mut all = vec![Choices::default(); indexing.len() / LANES];
     let mut rest = &mut all[..];
     let tiles = (0..indexing.tiles()).map_while(|tile| rest.split_off_mut(..indexing.tile(tile).len() / LANES));
@@ -67,7 +71,8 @@ fn choose<S: Backend, R: Real>(simd: S, row: &TileRow<R>, prefetches: &Prefetche
 
 /// Fills `next` with the chances for one query more than `chances` allow.
 pub(super) fn step<R: Real>(walker: &Walker<R>, chooser: Chooser, chances: &[R], next: &mut [R]) {
-    let (indexing, table) = (walker.indexing, walker.over(chances, Some(next)));
+    let indexing = walker.indexing;
+    let table = walker.over(chances, Some(next));
     Vec::from_iter(indexing.cut(next)).into_par_iter().enumerate().for_each(|(tile, next)| {
         table.for_each_row(tile, |start, row, prefetches| {
             let chooser = match chooser {

@@ -10,6 +10,7 @@ use xxhash_rust::xxh3::Xxh3;
 use super::dispatch::CodePath;
 use super::indexing::Indexing;
 use super::iterate::ValueIteration;
+use super::lanes::Real;
 use super::memory::Entries;
 use super::problem::{Play, Problem, admit};
 use super::proof::Proof;
@@ -30,7 +31,7 @@ pub(super) struct ValueTable {
     pub entries: Entries,
 }
 
-/// Why a file was not taken for a table.
+/// Why a file could not be read as a table.
 #[derive(Debug, PartialEq, Eq)]
 pub(super) enum ReadError {
     Damaged,
@@ -51,20 +52,17 @@ impl ValueTable {
     }
 
     pub fn solve(&mut self, path: CodePath, control: Control) -> Result<()> {
-        let (problem, indexing, entries) = (self.problem, &self.indexing, &mut self.entries);
-        let mut spare = Entries::zeroed(problem)?;
-        self.proof = match problem.is_single_precision() {
-            true => ValueIteration::<f32>::new(problem, indexing, path).solve(
-                entries.as_mut_slice(),
-                spare.as_mut_slice(),
-                control,
-            )?,
-            false => ValueIteration::<f64>::new(problem, indexing, path).solve(
-                entries.as_mut_slice(),
-                spare.as_mut_slice(),
-                control,
-            )?,
-        };
+        if self.problem.is_single_precision() {
+            self.solve_in::<f32>(path, control)
+        } else {
+            self.solve_in::<f64>(path, control)
+        }
+    }
+
+    fn solve_in<R: Real>(&mut self, path: CodePath, control: Control) -> Result<()> {
+        let mut spare = Entries::zeroed(self.problem)?;
+        let iteration = ValueIteration::<R>::new(self.problem, &self.indexing, path);
+        self.proof = iteration.solve(self.entries.as_mut_slice(), spare.as_mut_slice(), control)?;
         Ok(())
     }
 
@@ -83,20 +81,22 @@ impl ValueTable {
     #[inline]
     pub fn entry_at(&self, position: Option<usize>) -> f64 {
         let Some(position) = position else { return 0.0 };
-        match self.problem.is_single_precision() {
-            true => self.entries.as_slice::<f32>()[position].into(),
-            false => self.entries.as_slice()[position],
+        if self.problem.is_single_precision() {
+            self.entries.as_slice::<f32>()[position].into()
+        } else {
+            self.entries.as_slice()[position]
         }
     }
 
     fn header(&self) -> Header {
-        let (Problem { play, size, finish }, Proof { least, most }) = (self.problem, self.proof);
+        let Problem { play, size, finish } = self.problem;
+        let Proof { least, most } = self.proof;
         let [row, column] = [finish.row(), finish.column()].map(|number| number as u64);
         [MAGIC, FORMAT, play as u64, size as u64, row, column, least.to_bits(), most.to_bits()].map(u64::to_le)
     }
 
-    /// Entries are stored as the machine holds them. Hashing a word in that order too makes a file from a machine
-    /// of the other byte order read as damaged.
+    /// Hashes the header and the entries. The entries are stored in the machine's byte order. The seed depends on that
+    /// order too, so a file from a machine with the other order reads as damaged.
     fn checksum(&self) -> [u8; 8] {
         let mut hasher = Xxh3::with_seed(u64::from_le(1));
         hasher.update(bytemuck::bytes_of(&self.header()));
@@ -128,7 +128,7 @@ impl ValueTable {
     }
 }
 
-/// For benchmarks: solves on the current thread pool, silently and without the cache, and gives the checksum.
+/// Solves a table for a benchmark, on the current thread pool and without the cache. Returns the table's checksum.
 pub(crate) fn solve_uncached(play: Play, size: usize, finish: Cell) -> Result<u64> {
     admit(size)?;
     let mut table = ValueTable::blank(Problem::new(play, size, finish))?;

@@ -1,4 +1,4 @@
-//! What every pass over a table needs, and the walk over the rows of one that stands still.
+//! Walks over the rows of a table.
 
 use super::dispatch::CodePath;
 use super::indexing::{Indexing, MARGIN};
@@ -7,10 +7,11 @@ use super::prefetch::{Addresses, Prefetcher, Prefetches};
 use super::rays::CellRays;
 use super::row::{TileRow, Tiles};
 
+/// What every pass over a table needs: its indexing, the tabulated rules and the code path.
 pub(super) struct Walker<'a, R> {
     pub indexing: &'a Indexing,
     pub path: CodePath,
-    /// By piece.
+    /// The rays from each cell, indexed by piece.
     cell_rays: Vec<CellRays>,
     zeros: Vec<R>,
 }
@@ -21,7 +22,7 @@ impl<'a, R: Real> Walker<'a, R> {
         Self { indexing, path, cell_rays, zeros: vec![R::zeroed(); (1 << indexing.inner_bits) + 2 * MARGIN] }
     }
 
-    /// A row of the tile `own`, whose place in `others` is not read.
+    /// Locates one row of the tile `own`, whose number is `number`. That tile's entry in `others` is not read.
     pub fn row<'r>(&'r self, others: &'r [&'r [R]], number: usize, own: &'r [R], piece: usize) -> TileRow<'r, R> {
         let tiles = Tiles { indexing: self.indexing, others, number, own, zeros: &self.zeros };
         TileRow::new(&tiles, &self.cell_rays[piece])
@@ -31,24 +32,25 @@ impl<'a, R: Real> Walker<'a, R> {
         Prefetcher::new(self.indexing, &self.cell_rays, tables, [tile, next_tile.unwrap_or(tile)])
     }
 
-    /// Readies a table that nobody writes to. `written` is another that the pass fills.
-    pub fn over<'t>(&'t self, entries: &'t [R], written: Option<&[R]>) -> StillTable<'t, R> {
+    /// Prepares a pass that only reads `entries`. `written` is a second table that the pass fills, if there is one.
+    pub fn over<'t>(&'t self, entries: &'t [R], written: Option<&[R]>) -> ReadOnlyTable<'t, R> {
         let tiles = (0..self.indexing.tiles()).map(|number| &entries[self.indexing.tile(number)]).collect();
-        let tables = Addresses { read: entries.as_ptr().addr(), written: written.map(|it| it.as_ptr().addr()) };
-        StillTable { walker: self, tiles, tables }
+        let tables = Addresses { read: entries.as_ptr().addr(), written: written.map(|table| table.as_ptr().addr()) };
+        ReadOnlyTable { walker: self, tiles, tables }
     }
 }
 
-pub(super) struct StillTable<'a, R> {
+pub(super) struct ReadOnlyTable<'a, R> {
     walker: &'a Walker<'a, R>,
     tiles: Vec<&'a [R]>,
     tables: Addresses,
 }
 
-impl<R: Real> StillTable<'_, R> {
-    /// Shows `visit` each row of a tile, after the entry in the tile at which it starts.
+impl<R: Real> ReadOnlyTable<'_, R> {
+    /// Calls `visit` on each row of a tile, with the index in the tile at which the row starts.
     pub fn for_each_row(&self, tile: usize, mut visit: impl FnMut(usize, &TileRow<R>, &Prefetches)) {
-        let (walker, next) = (self.walker, Some(tile + 1).filter(|&next| next < self.tiles.len()));
+        let walker = self.walker;
+        let next = (tile + 1 < self.tiles.len()).then_some(tile + 1);
         let mut prefetcher = walker.prefetcher(self.tables, tile, next);
         for piece in walker.indexing.pieces(tile) {
             let row = walker.row(&self.tiles, tile, self.tiles[tile], piece);

@@ -10,12 +10,12 @@ use crate::base::control::Control;
 use crate::maze::Boards;
 use crate::policy::Registry;
 
-const SUBJECTS: [Subject; 5] = [
-    Subject::Tabled(Play::Optimal),
-    Subject::Tabled(Play::Random),
-    Subject::Fixed(Coin::Move, Die::Four),
-    Subject::Fixed(Coin::Move, Die::Eight),
-    Subject::Fixed(Coin::Edit, Die::Eight),
+const POLICIES: [ExactPolicy; 5] = [
+    ExactPolicy::Tabled(Play::Optimal),
+    ExactPolicy::Tabled(Play::Random),
+    ExactPolicy::Fixed(Coin::Move, Die::Four),
+    ExactPolicy::Fixed(Coin::Move, Die::Eight),
+    ExactPolicy::Fixed(Coin::Edit, Die::Eight),
 ];
 
 fn mazes() -> Vec<Maze> {
@@ -24,43 +24,50 @@ fn mazes() -> Vec<Maze> {
 }
 
 /// Carries the chance of each position forwards, with the choices that the policy of that name makes in a game.
-fn plain_cdf(subject: Subject, start: &Maze, max_queries: usize) -> Vec<f64> {
-    let settings = match subject {
-        Subject::Tabled(_) => Vec::new(),
-        Subject::Fixed(coin, die) => vec![format!("coin={coin}"), format!("die={die}")],
+fn plain_cdf(solvable: ExactPolicy, start: &Maze, max_queries: usize) -> Vec<f64> {
+    let settings = match solvable {
+        ExactPolicy::Tabled(_) => Vec::new(),
+        ExactPolicy::Fixed(coin, die) => vec![format!("coin={coin}"), format!("die={die}")],
     };
     let registry = Registry::built_in();
-    let factory = registry.find(subject.name()).and_then(|kind| kind.build(&kind.settings(&settings)?)).unwrap();
+    let factory = registry.find(solvable.name()).and_then(|kind| kind.build(&kind.settings(&settings)?)).unwrap();
     factory.prepare(&Boards::single(start.clone()), Control::unwatched(2)).unwrap();
-    let (mut policy, mut rng) = (factory.policy().unwrap(), Rng::from_seed(0));
+    let mut policy = factory.policy().unwrap();
+    let mut rng = Rng::from_seed(0);
     let mut throws = |maze: &Maze| -> Vec<(Action, Die, f64)> {
-        if subject == Subject::Tabled(Play::Random) {
+        if solvable == ExactPolicy::Tabled(Play::Random) {
             return Action::ALL.iter().flat_map(|&action| Die::ALL.map(|die| (action, die, 0.125))).collect();
         }
         policy.begin(maze);
         let faces = policy.choose_coin(maze, &mut rng).faces();
         faces.iter().map(|&action| (action, policy.choose_die(maze, action, &mut rng), 0.5)).collect()
     };
-    let (mut states, mut numbers) = (vec![start.clone()], HashMap::from([(start.to_string(), 0)]));
+    let mut states = vec![start.clone()];
+    let mut numbers = HashMap::from([(start.to_string(), 0)]);
     let mut moves: Vec<Vec<(usize, f64)>> = Vec::new();
     while let Some(maze) = states.get(moves.len()).cloned() {
         let mut outcomes = Vec::new();
         for (action, die, chance) in if maze.is_won() { Vec::new() } else { throws(&maze) } {
             for next in die.faces().iter().map(|&way| acted(&maze, action, way)) {
                 let number = *numbers.entry(next.to_string()).or_insert(states.len());
-                states.extend((number == states.len()).then_some(next));
+                if number == states.len() {
+                    states.push(next);
+                }
                 outcomes.push((number, chance / die.faces().len() as f64));
             }
         }
         moves.push(outcomes);
     }
-    let (mut chances, mut won) = (vec![0.0; states.len()], 0.0);
+    let mut chances = vec![0.0; states.len()];
+    let mut won = 0.0;
     chances[0] = 1.0;
     let query = |_| {
         let now = std::mem::replace(&mut chances, vec![0.0; states.len()]);
         for (state, chance) in now.into_iter().enumerate() {
             won += if states[state].is_won() { chance } else { 0.0 };
-            moves[state].iter().for_each(|&(next, share)| chances[next] += chance * share);
+            for &(next, share) in &moves[state] {
+                chances[next] += chance * share;
+            }
         }
         won
     };
@@ -74,10 +81,10 @@ fn widest_gap(one: &[f64], other: &[f64]) -> f64 {
 
 #[test]
 fn every_distribution_is_that_of_the_policys_own_games() {
-    for subject in SUBJECTS {
-        for (maze, cdf) in mazes().iter().zip(subject.cdfs(&mazes(), 60, Control::unwatched(2)).unwrap()) {
-            let gap = widest_gap(&cdf, &plain_cdf(subject, maze, 60));
-            assert!(gap < 1e-12, "{subject:?}: {gap}\n{maze}");
+    for solvable in POLICIES {
+        for (maze, cdf) in mazes().iter().zip(solvable.cdfs(&mazes(), 60, Control::unwatched(2)).unwrap()) {
+            let gap = widest_gap(&cdf, &plain_cdf(solvable, maze, 60));
+            assert!(gap < 1e-12, "{solvable:?}: {gap}\n{maze}");
         }
     }
 }
@@ -86,20 +93,20 @@ fn every_distribution_is_that_of_the_policys_own_games() {
 fn the_mean_of_each_distribution_is_the_solved_value() {
     let four = ["4 .... .... .... .... 4 4 1 1".parse().unwrap(), "4 .#.. .... ..#. #... 3 4 1 1".parse().unwrap()];
     let mut finite = 0;
-    for subject in SUBJECTS {
-        let mazes = [&mazes()[..], if subject == Subject::Tabled(Play::Random) { &[] } else { &four }].concat();
-        for (bounds, cdf) in subject
+    for solvable in POLICIES {
+        let mazes = [&mazes()[..], if solvable == ExactPolicy::Tabled(Play::Random) { &[] } else { &four }].concat();
+        for (bounds, cdf) in solvable
             .solve(&mazes, Control::unwatched(2))
             .unwrap()
             .into_iter()
-            .zip(subject.cdfs(&mazes, 5000, Control::unwatched(2)).unwrap())
+            .zip(solvable.cdfs(&mazes, 5000, Control::unwatched(2)).unwrap())
         {
             let mean: f64 = cdf.iter().map(|won| 1.0 - won).sum();
             if bounds.value.is_finite() {
-                assert!(bounds.lower - 1e-9 <= mean && mean <= bounds.upper + 1e-9, "{subject:?}: {mean}, {bounds:?}");
+                assert!(bounds.lower - 1e-9 <= mean && mean <= bounds.upper + 1e-9, "{solvable:?}: {mean}, {bounds:?}");
                 finite += 1;
             } else {
-                assert!(cdf[5000] < 0.999, "{subject:?}");
+                assert!(cdf[5000] < 0.999, "{solvable:?}");
             }
         }
     }
@@ -108,13 +115,13 @@ fn the_mean_of_each_distribution_is_the_solved_value() {
 
 #[test]
 fn a_curve_with_no_given_end_goes_on_until_next_to_no_wins_are_left() {
-    for subject in SUBJECTS {
-        let in_the_end = subject.cdfs(&mazes(), 5000, Control::unwatched(2)).unwrap();
+    for solvable in POLICIES {
+        let in_the_end = solvable.cdfs(&mazes(), 5000, Control::unwatched(2)).unwrap();
         for (found, whole) in
-            subject.distributions(&mazes(), None, Control::unwatched(2)).unwrap().into_iter().zip(in_the_end)
+            solvable.distributions(&mazes(), None, Control::unwatched(2)).unwrap().into_iter().zip(in_the_end)
         {
             let is_done = |count: usize| whole[5000] - found.cdf[count] < 1e-4 && found.best_cdf[count] > 0.9999;
-            assert_eq!((0..found.cdf.len()).position(is_done), Some(found.cdf.len() - 1), "{subject:?}");
+            assert_eq!((0..found.cdf.len()).position(is_done), Some(found.cdf.len() - 1), "{solvable:?}");
             assert_eq!((&found.cdf[..], found.best_cdf.len()), (&whole[..found.cdf.len()], found.cdf.len()));
         }
     }
@@ -122,7 +129,8 @@ fn a_curve_with_no_given_end_goes_on_until_next_to_no_wins_are_left() {
 
 fn curves<R: Real>(path: CodePath, maze: &Maze) -> [Vec<f64>; 3] {
     let indexing = Indexing::new(centre());
-    let (walker, values) = (Walker::<R>::new(&indexing, path), solve(centre(), CodePath::fastest()));
+    let walker = Walker::<R>::new(&indexing, path);
+    let values = solve(centre(), CodePath::fastest());
     let values = Vec::from_iter(values.entries.as_slice::<f64>().iter().map(|&value| R::nearest(value)));
     let choices = survival::choices(&walker, &values);
     [Follower::Play(Play::Optimal), Follower::Play(Play::Random), Follower::Following(&choices)].map(|chooser| {
@@ -136,7 +144,7 @@ fn curves<R: Real>(path: CodePath, maze: &Maze) -> [Vec<f64>; 3] {
 fn all_paths_give_the_same_curves_and_single_precision_keeps_six_decimals() {
     let maze = &mazes()[0];
     let [double, single] = [curves::<f64>, curves::<f32>].map(|curves| CodePath::all().map(|path| curves(path, maze)));
-    assert!(double.iter().all(|it| *it == double[0]) && single.iter().all(|it| *it == single[0]));
+    assert!(double.iter().all(|curves| *curves == double[0]) && single.iter().all(|curves| *curves == single[0]));
     for (double, single) in double[0].iter().zip(&single[0]) {
         assert!((1e-10..5e-7).contains(&widest_gap(double, single)), "{}", widest_gap(double, single));
     }

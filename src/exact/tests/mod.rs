@@ -39,7 +39,8 @@ fn mean(numbers: impl ExactSizeIterator<Item = f64>) -> f64 {
 /// The expected value after one query, straight from the game's definition.
 fn look_ahead(chooser: Chooser, after: impl Fn(Action, Direction) -> f64) -> f64 {
     let roll = |action, die: Die| mean(die.faces().iter().map(|&way| after(action, way)));
-    let toss = |coin: Coin, of_action: &dyn Fn(Action) -> f64| mean(coin.faces().iter().map(|&it| of_action(it)));
+    let toss =
+        |coin: Coin, of_action: &dyn Fn(Action) -> f64| mean(coin.faces().iter().map(|&action| of_action(action)));
     let pick = match chooser {
         Chooser::Fixed(coin, die) => return toss(coin, &|action| roll(action, die)),
         Chooser::ValueTable(Play::Optimal) => f64::min,
@@ -60,19 +61,23 @@ fn maze_of(size: usize, blocks: usize, piece: Cell, finish: Cell) -> Maze {
     Maze::new(Board::from_fn(size, is_block), piece, finish)
 }
 
-/// Every 3 × 3 state, its value after at most so many sweeps of plain value iteration from 0, and its last rise.
+/// Runs at most `sweeps` sweeps of plain value iteration from 0. Returns every 3 × 3 state with its value, and with how
+/// much that rose in the last sweep.
 fn plain_values(chooser: Chooser, finish: Cell, sweeps: usize) -> Vec<(Maze, f64, f64)> {
-    let states = Board::full(3).cells().flat_map(|piece| (0..512).map(move |it| maze_of(3, it, piece, finish)));
+    let states = Board::full(3).cells().flat_map(|piece| (0..512).map(move |blocks| maze_of(3, blocks, piece, finish)));
     let mazes: Vec<Maze> =
         states.map(|maze| (maze.to_string(), maze)).collect::<BTreeMap<_, _>>().into_values().collect();
     let numbers: HashMap<String, usize> = mazes.iter().map(Maze::to_string).zip(0..).collect();
-    let outcomes = |maze| Action::ALL.map(|it| Direction::ALL.map(|way| numbers[&acted(maze, it, way).to_string()]));
+    let outcomes =
+        |maze| Action::ALL.map(|action| Direction::ALL.map(|way| numbers[&acted(maze, action, way).to_string()]));
     let outcomes: Vec<_> = mazes.iter().map(outcomes).collect();
-    let (mut values, mut before) = (vec![0.0; mazes.len()], Vec::new());
+    let mut values = vec![0.0; mazes.len()];
+    let mut before = Vec::new();
     for _ in 0..sweeps {
         before.clone_from(&values);
         for state in (0..mazes.len()).filter(|&state| !mazes[state].is_won()) {
-            values[state] = 1.0 + look_ahead(chooser, |it, way| values[outcomes[state][it as usize][way as usize]]);
+            values[state] =
+                1.0 + look_ahead(chooser, |action, way| values[outcomes[state][action as usize][way as usize]]);
         }
         if before.iter().zip(&values).all(|(old, new)| new - old < 1e-13) {
             break;
@@ -125,7 +130,8 @@ fn the_bounds_of_every_small_state_hold_the_plain_solvers_value() {
 fn single_precision_bounds_hold_and_are_the_same_on_all_paths() {
     let indexing = Indexing::new(centre());
     let [(proof, entries), others @ ..] = CodePath::all().map(|path| {
-        let (mut entries, mut spare) = (vec![0f32; indexing.len()], vec![0f32; indexing.len()]);
+        let mut entries = vec![0f32; indexing.len()];
+        let mut spare = entries.clone();
         (
             ValueIteration::new(centre(), &indexing, path)
                 .solve(&mut entries, &mut spare, Control::unwatched(1))
@@ -146,9 +152,11 @@ fn single_precision_bounds_hold_and_are_the_same_on_all_paths() {
 
 #[test]
 fn one_spoiled_entry_widens_the_bounds_or_voids_them() {
-    let (indexing, mut table) = (Indexing::new(centre()), solve(centre(), CodePath::fastest()));
+    let indexing = Indexing::new(centre());
+    let mut table = solve(centre(), CodePath::fastest());
     let solver = ValueIteration::new(centre(), &indexing, CodePath::fastest());
-    let (entries, position) = (table.entries.as_mut_slice::<f64>(), indexing.position(0b1_0010_0100, 0));
+    let entries = table.entries.as_mut_slice::<f64>();
+    let position = indexing.position(0b1_0010_0100, 0);
     let sound = entries[position];
     for spoiled in [sound + 0.001, sound - 0.001] {
         entries[position] = spoiled;
@@ -162,7 +170,8 @@ fn one_spoiled_entry_widens_the_bounds_or_voids_them() {
 
 #[test]
 fn four_by_four_values_meet_the_bellman_equation_for_every_finish() {
-    let (mut rng, cells) = (Rng::from_seed(1), Board::full(4).cells().collect::<Vec<_>>());
+    let mut rng = Rng::from_seed(1);
+    let cells: Vec<Cell> = Board::full(4).cells().collect();
     let tables: Vec<Solved> =
         cells.iter().map(|&finish| Solved::new(Play::Optimal, 4, finish, Control::unwatched(2)).unwrap()).collect();
     for (&finish, solved) in cells.iter().zip(&tables) {
@@ -181,7 +190,8 @@ fn four_by_four_values_meet_the_bellman_equation_for_every_finish() {
 #[test]
 fn five_by_five_backups_follow_the_rules() {
     let problem = Problem::new(Play::Optimal, 5, Cell::new(1, 2));
-    let (indexing, mut rng) = (Indexing::new(problem), Rng::from_seed(2));
+    let indexing = Indexing::new(problem);
+    let mut rng = Rng::from_seed(2);
     let noise: Vec<f32> = (0..indexing.tile(0).len() + indexing.tiles()).map(|_| rng.below(1000) as f32).collect();
     let others: Vec<&[f32]> = (0..indexing.tiles()).map(|tile| &noise[tile..][..indexing.tile(tile).len()]).collect();
     let entry = |layout: usize, piece: usize| {
@@ -192,7 +202,9 @@ fn five_by_five_backups_follow_the_rules() {
             others[tile][indexing.position(layout, piece) - indexing.tile(tile).start]
         }
     };
-    for (piece, play) in (0..25).filter(|&it| it != indexing.finish).zip([Play::Optimal, Play::Random].iter().cycle()) {
+    for (piece, play) in
+        (0..25).filter(|&piece| piece != indexing.finish).zip([Play::Optimal, Play::Random].iter().cycle())
+    {
         let number = indexing.split((rng.below(indexing.tiles()) << indexing.inner_bits) & !(1 << piece)).0;
         let layouts = (0..1 << indexing.inner_bits).map(|inner| number << indexing.inner_bits | inner);
         let plain = layouts.filter(|layout| piece < CORNERS || layout >> piece & 1 == 0).map(|layout| {
@@ -239,7 +251,8 @@ fn all_paths_write_the_stored_fixture_and_it_reads_back() {
 
 #[test]
 fn no_damaged_file_reads_as_a_table() {
-    let (mut table, mut rng) = (ValueTable::blank(centre()).unwrap(), Rng::from_seed(3));
+    let mut table = ValueTable::blank(centre()).unwrap();
+    let mut rng = Rng::from_seed(3);
     for at in (0..80).chain((0..200).map(|_| rng.below(FIXTURE.len()))).chain([FIXTURE.len() - 1]) {
         let mut flipped = FIXTURE.to_vec();
         flipped[at] ^= 1 << (at % 8);
@@ -256,7 +269,8 @@ fn fixed_play_is_infinite_just_where_plain_iteration_keeps_rising() {
     let mut seen = [0, 0];
     for (coin, die) in [(Coin::Move, Die::Four), (Coin::Move, Die::Eight), (Coin::Edit, Die::Four)] {
         for (maze, value, last_rise) in plain_values(Chooser::Fixed(coin, die), Cell::new(1, 2), 2000) {
-            let (bounds, rises) = (solve_fixed(&maze, coin, die, Control::unwatched(2)).unwrap(), last_rise > 1e-4);
+            let bounds = solve_fixed(&maze, coin, die, Control::unwatched(2)).unwrap();
+            let rises = last_rise > 1e-4;
             assert_eq!(bounds.lower.is_infinite(), rises, "{maze}");
             if !rises {
                 // The plain values are still creeping up from below, by about 1% less in each sweep.

@@ -7,7 +7,8 @@ use crate::maze::{Boards, Ends};
 #[test]
 fn the_mean_over_scattered_layouts_is_that_of_every_board_in_turn() {
     let ends = |start, finish| Ends { start, finish };
-    let (edge, corner) = (Some(Cell::new(3, 2)), Some(Cell::new(1, 3)));
+    let edge = Some(Cell::new(3, 2));
+    let corner = Some(Cell::new(1, 3));
     for (play, size, density, ends) in [
         (Play::Optimal, 3, 0.2, ends(None, None)),
         (Play::Random, 3, 0.7, ends(edge, None)),
@@ -16,11 +17,10 @@ fn the_mean_over_scattered_layouts_is_that_of_every_board_in_turn() {
         (Play::Optimal, 3, 0.5, ends(edge, edge)),
         (Play::Optimal, 4, 0.3, ends(corner, edge)),
     ] {
-        let (subject, boards) = (Subject::Tabled(play), Boards::Scatter { size, density, ends });
-        let (fast, plain) = (
-            subject.mean_over(&boards, Control::unwatched(2)).unwrap(),
-            subject.board_by_board(&boards, Control::unwatched(2)).unwrap(),
-        );
+        let solvable = ExactPolicy::Tabled(play);
+        let boards = Boards::Scatter { size, density, ends };
+        let fast = solvable.mean_over(&boards, Control::unwatched(2)).unwrap();
+        let plain = solvable.board_by_board(&boards, Control::unwatched(2)).unwrap();
         // The two may read mirror images of a board, whose entries differ within the bounds.
         assert!(fast.lower <= plain.value && plain.value <= fast.upper, "{boards:?}: {fast:?}, {plain:?}");
         assert!(fast.upper - fast.lower < 1e-6 && (fast.value - plain.value).abs() < 1e-7, "{fast:?}, {plain:?}");
@@ -29,7 +29,7 @@ fn the_mean_over_scattered_layouts_is_that_of_every_board_in_turn() {
 
 #[test]
 fn fixed_play_has_an_infinite_mean_as_soon_as_one_board_has() {
-    let fixed = Subject::Fixed(Coin::Move, Die::Eight);
+    let fixed = ExactPolicy::Fixed(Coin::Move, Die::Eight);
     let ends = Ends { start: Some(Cell::new(1, 1)), finish: Some(Cell::new(5, 5)) };
     let [empty, scattered] = [0.0, 1e-300]
         .map(|density| fixed.mean_over(&Boards::Scatter { size: 5, density, ends }, Control::unwatched(2)));

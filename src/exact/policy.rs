@@ -9,15 +9,15 @@ use crate::base::error::Result;
 use crate::maze::{Coin, Die, Maze};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Subject {
-    /// Solved for every state at once.
+pub(crate) enum ExactPolicy {
+    /// Optimal or random play, which is solved for every state at once.
     Tabled(Play),
-    /// Solved for the states that a game can reach.
+    /// Play with one coin and one die, which is solved for the states that a game can reach.
     Fixed(Coin, Die),
 }
 
-impl Subject {
-    /// Its kind of policy.
+impl ExactPolicy {
+    /// Returns the policy's `kind`, as an experiment file names it.
     pub const fn name(self) -> &'static str {
         match self {
             Self::Tabled(play) => play.name(),
