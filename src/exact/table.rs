@@ -1,7 +1,7 @@
 //! A solved table, in memory and as a file.
 //!
-//! The file is a header of little-endian 64-bit words (see `ValueTable::header`), the entries in the order of `indexing`,
-//! and the XXH3 hash of all that.
+//! The file is a header of little-endian 64-bit words (see `ValueTable::header`), the entries in the order of
+//! `indexing`, and the XXH3 hash of all that.
 
 use std::io::{self, Read, Write};
 

@@ -25,7 +25,8 @@ pub(crate) struct Board {
 /// Returns the index of the line and the cell's bit in it, for the cell's column, row, falling and rising diagonal.
 #[inline(always)]
 const fn places(cell: Cell) -> [(u8, u32); 4] {
-    let (row, column) = (cell.row(), cell.column());
+    let row = cell.row();
+    let column = cell.column();
     [
         ((COLUMNS + column) as u8, row as u32),
         ((ROWS + row) as u8, column as u32),

@@ -106,7 +106,8 @@ mod tests {
             for (action, direction) in
                 Action::ALL.into_iter().flat_map(|action| Direction::ALL.map(|way| (action, way)))
             {
-                let (mut plain, mut compact) = (maze.clone(), CompactMaze::new(&maze));
+                let mut plain = maze.clone();
+                let mut compact = CompactMaze::new(&maze);
                 plain.act(action, direction);
                 compact.act(action, direction);
                 assert_eq!(compact, CompactMaze::new(&plain), "{action} {direction} on {maze}");
