@@ -10,9 +10,9 @@ use crate::base::streams::Rng;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Played {
     pub outcome: Outcome,
-    /// Completed queries, by `Action`.
+    /// The number of completed queries of each `Action`.
     pub actions: [u32; 4],
-    /// The queries that the throws saved, in thousandths, where that was measured. Its expectation is 0.
+    /// How many queries the throws saved, in thousandths, if that was measured. Its expectation is 0.
     pub luck: Option<i64>,
 }
 
@@ -37,7 +37,7 @@ pub(crate) struct Query {
     pub direction: Direction,
 }
 
-/// The judge's side of a game: it owns the dice. Each query is `toss`, `roll`, then `complete`.
+/// A game under way, as the judge holds it, with the dice. For each query, call `toss`, then `roll`, then `complete`.
 #[derive(Clone, Debug)]
 pub(crate) struct Game {
     maze: Maze,
@@ -71,7 +71,7 @@ impl Game {
         self.queries
     }
 
-    /// `Won` or `Capped` once the game is over. A win on the last allowed query is a win.
+    /// Returns `Won` or `Capped` once the game is over. A win on the last allowed query counts as a win.
     #[inline]
     pub fn outcome(&self) -> Option<Outcome> {
         if self.maze.is_won() {
