@@ -64,14 +64,8 @@ pub(crate) fn train(request: &Request, control: Control) -> Result<Table> {
         }
         for (size, per_million) in EVALUATIONS {
             let games = (per_million * request.moves.min(20_000_000) / 1_000_000).max(4);
-            evaluations.push(evaluate(
-                Arc::clone(&factory),
-                request.seed,
-                end * MOVES_PER_ROUND,
-                size,
-                games,
-                control,
-            )?);
+            let moves = end * MOVES_PER_ROUND;
+            evaluations.push(evaluate(Arc::clone(&factory), request.seed, moves, size, games, control)?);
         }
         write_atomically(&request.out.join("learning.csv"), tabulate(&evaluations).render(Format::Csv))?;
     }
@@ -122,15 +116,15 @@ fn tabulate(evaluations: &[Evaluation]) -> Table {
 }
 
 fn learning_curve(evaluations: &[Evaluation]) -> Figure {
-    let point = |it: &Evaluation| Point {
-        interval: Some(Interval { low: it.mean - it.se, high: it.mean + it.se }),
-        ..Point::new(it.moves as f64, it.mean)
+    let point = |evaluation: &Evaluation| Point {
+        interval: Some(Interval { low: evaluation.mean - evaluation.se, high: evaluation.mean + evaluation.se }),
+        ..Point::new(evaluation.moves as f64, evaluation.mean)
     };
     let series = EVALUATIONS.iter().enumerate().map(|(index, &(size, _))| Series {
         name: format!("{size} × {size}"),
         ink: Ink(index),
         trace: Trace::Joined,
-        points: evaluations.iter().filter(|it| it.size == size).map(point).collect(),
+        points: evaluations.iter().filter(|evaluation| evaluation.size == size).map(point).collect(),
     });
     let (x, y) = (Axis::new("Moves of self-play", Scale::Log), Axis::new("Mean queries per game", Scale::Log));
     let chart = Chart {

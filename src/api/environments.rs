@@ -33,7 +33,7 @@ pub struct Environments {
     statuses: Vec<EpisodeStatus>,
     queues: Vec<Queue>,
     /// The seed that was last given, since making its dealer takes longer than dealing.
-    latest: (u64, Arc<Dealer>),
+    last_seeded: (u64, Arc<Dealer>),
     /// Room to deal in.
     deal: Deal,
 }
@@ -53,7 +53,8 @@ impl Environments {
             return Err(Error::input(format!("ask for 1 to {most} environments, not {count}")));
         }
         let dealer = Arc::new(plan.dealer(suite));
-        let (size, deal) = (common_size(dealer.boards())?, dealer.deal(0));
+        let size = common_size(dealer.boards())?;
+        let deal = dealer.deal(0);
         let queue = |next| Queue { dealer: Arc::clone(&dealer), next, stride: count as u64 };
         let mut environments = Self {
             size,
@@ -62,10 +63,12 @@ impl Environments {
             episodes: Episodes::new(count, &deal, plan.max_queries),
             statuses: vec![EpisodeStatus::Dealt; count],
             queues: (0..count as u64).map(queue).collect(),
-            latest: (plan.seed, dealer),
+            last_seeded: (plan.seed, dealer),
             deal,
         };
-        (0..count).for_each(|index| environments.deal(index));
+        for index in 0..count {
+            environments.deal(index);
+        }
         Ok(environments)
     }
 
@@ -88,7 +91,9 @@ impl Environments {
         assert_eq!(decisions.len(), self.statuses.len(), "each environment takes one decision");
         let mut over = Vec::new();
         self.episodes.step(decisions, &mut self.statuses, &mut over);
-        over.into_iter().for_each(|index| self.deal(index));
+        for index in over {
+            self.deal(index);
+        }
     }
 
     /// Starts the next game of one environment.
@@ -106,10 +111,10 @@ impl Environments {
 
     /// Has one environment play the games `first`, `first + stride` and so on of another seed, and starts the first.
     pub fn reseed(&mut self, index: usize, seed: u64, first: u64, stride: u64) {
-        if self.latest.0 != seed {
-            self.latest = (seed, Arc::new(Dealer::new(seed, self.latest.1.boards().clone(), self.repeats)));
+        if self.last_seeded.0 != seed {
+            self.last_seeded = (seed, Arc::new(Dealer::new(seed, self.last_seeded.1.boards().clone(), self.repeats)));
         }
-        self.queues[index] = Queue { dealer: Arc::clone(&self.latest.1), next: first, stride };
+        self.queues[index] = Queue { dealer: Arc::clone(&self.last_seeded.1), next: first, stride };
         self.deal(index);
     }
 

@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 use std::path::Path;
 use std::sync::Arc;
 
-use std::{fmt, num::NonZeroUsize};
+use std::fmt;
 
 use super::follower::{OnProgress, follow};
 use super::{Environments, Game, Results, Teacher};
@@ -37,15 +37,20 @@ pub struct Experiment {
 
 impl Experiment {
     pub(super) fn parse(text: &Text, folder: &Path, registry: Registry) -> Result<Self> {
-        let plan = Plan::parse(text, folder, &registry)?;
-        let (options, on_progress) = (ResumeOptions::default(), Arc::new(|_, _| ControlFlow::Continue(())));
-        Ok(Self { plan, registry, threads: default_threads(), options, charts: false, on_progress })
+        Ok(Self {
+            plan: Plan::parse(text, folder, &registry)?,
+            registry,
+            threads: default_threads(),
+            options: ResumeOptions::default(),
+            charts: false,
+            on_progress: Arc::new(|_, _| ControlFlow::Continue(())),
+        })
     }
 
     /// Plays on this many threads. The default, which 0 asks for too, is one for each core.
     #[must_use]
     pub fn threads(self, threads: usize) -> Self {
-        Self { threads: NonZeroUsize::new(threads).map_or_else(default_threads, usize::from), ..self }
+        Self { threads: if threads == 0 { default_threads() } else { threads }, ..self }
     }
 
     /// Has [`play_into`](Self::play_into) discard the games that its folder holds, as `lab run --fresh` does.

@@ -33,7 +33,8 @@ impl PolicyKind {
         assert_is_word(name);
         let make = Arc::new(make);
         let build = Box::new(move |settings: &Settings| {
-            let (make, parameters) = (Arc::clone(&make), Parameters(settings.clone()));
+            let make = Arc::clone(&make);
+            let parameters = Parameters(settings.clone());
             factory(move || make(&parameters))
         });
         Self { name: name.to_owned(), revision, about: String::new(), parameters: Vec::new(), build }

@@ -62,8 +62,8 @@ impl Lab {
 
     /// Reads and checks an experiment file. Its paths start from its own folder.
     pub fn read(&self, path: impl AsRef<Path>) -> Result<Experiment> {
-        let (path, registry) = (path.as_ref(), self.registry.clone());
-        Experiment::parse(&Text::read(path, MEBIBYTE)?, path.parent().unwrap_or(Path::new("")), registry)
+        let path = path.as_ref();
+        Experiment::parse(&Text::read(path, MEBIBYTE)?, path.parent().unwrap_or(Path::new("")), self.registry.clone())
     }
 
     /// Makes this process the `lab` command: it runs what the process's arguments name.
@@ -81,7 +81,7 @@ impl Lab {
     /// It returns the exit status. Commands that start the lab again, such as `submit`, start the script.
     pub fn main_of_script(&self, script: impl AsRef<Path>, words: impl IntoIterator<Item = impl Into<OsString>>) -> u8 {
         fs::LAUNCHER.get_or_init(|| script.as_ref().to_owned());
-        cli::take_over(&self.registry, after_lab(words))
+        cli::take_over(&self.registry, with_program_name(words))
     }
 
     /// Runs a command as if its words had been typed after `lab`, and returns its exit status.
@@ -94,7 +94,7 @@ impl Lab {
     /// assert_eq!(maze_lab::Lab::new().run(["list", "--format", "csv"]), ExitCode::SUCCESS);
     /// ```
     pub fn run(&self, words: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode {
-        cli::main_with(&self.registry, after_lab(words)).into()
+        cli::main_with(&self.registry, with_program_name(words)).into()
     }
 
     /// Judges the choices of a stored run's policy, and writes the files of `lab explain`. It prints nothing.
@@ -113,7 +113,7 @@ impl Lab {
     }
 }
 
-fn after_lab(words: impl IntoIterator<Item = impl Into<OsString>>) -> impl Iterator<Item = OsString> {
+fn with_program_name(words: impl IntoIterator<Item = impl Into<OsString>>) -> impl Iterator<Item = OsString> {
     std::iter::once("lab".into()).chain(words.into_iter().map(Into::into))
 }
 

@@ -93,7 +93,8 @@ pub struct Comparison {
 
 impl Results {
     pub(super) fn new(findings: Findings, mut warnings: Vec<String>) -> Self {
-        let (mut summaries, mut distributions) = (Vec::new(), HashMap::new());
+        let mut summaries = Vec::new();
+        let mut distributions = HashMap::new();
         for suite in findings.standings() {
             for summary in suite.by_slot {
                 let wins = suite.results.tally.policy(summary.slot).wins().iter().collect();
@@ -197,7 +198,8 @@ impl Summary {
 
 impl Comparison {
     fn new(row: &crate::stats::Comparison, confidence: f64) -> Self {
-        let (plain, adjusted) = (&row.plain, row.adjusted.as_ref());
+        let plain = &row.plain;
+        let adjusted = row.adjusted.as_ref();
         Self {
             suite: row.suite.clone(),
             policy: row.policy.clone(),

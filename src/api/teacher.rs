@@ -49,9 +49,16 @@ impl Teacher {
         let policy = factory.policy().ok_or_else(|| {
             Error::input(format!("the kind {} plays whole games only; name a built-in one", quoted(&spec.kind)))
         })?;
-        let (kind, rng) = (spec.kind.clone(), Rng::from_seed(seed));
-        let (prepared, tables) = Default::default();
-        Ok(Self { threads, on_progress, kind, factory, policy, rng, prepared, tables })
+        Ok(Self {
+            threads,
+            on_progress,
+            kind: spec.kind.clone(),
+            factory,
+            policy,
+            rng: Rng::from_seed(seed),
+            prepared: HashSet::new(),
+            tables: HashMap::new(),
+        })
     }
 
     /// What it would choose. Its random choices come from the experiment's seed. A won position gets decision 0.
@@ -105,7 +112,8 @@ impl Teacher {
     fn begin(&mut self, maze: &Maze) -> Result<()> {
         let goal = (maze.size(), maze.finish());
         if !self.prepared.contains(&goal) {
-            let (factory, boards) = (&self.factory, Boards::single(maze.clone()));
+            let factory = &self.factory;
+            let boards = Boards::single(maze.clone());
             factory.admit(&boards)?;
             if factory.is_slow_to_prepare(&boards) {
                 follow(self.threads, &*self.on_progress, |control| factory.prepare(&boards, control))?;

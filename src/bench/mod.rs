@@ -121,10 +121,11 @@ pub(crate) fn bench(request: &Request, registry: &Registry, control: Control) ->
 fn choose(names: &[String]) -> Result<Vec<&'static Workload>> {
     let mut known = WORKLOADS.map(|workload| workload.name).to_vec();
     known.dedup();
-    if let Some(odd) = names.iter().find(|name| !known.iter().any(|it| it.eq_ignore_ascii_case(name))) {
-        return Err(Error::input(format!("there is no workload {}; {}", quoted(odd), suggest(odd, &known))));
+    if let Some(unknown) = names.iter().find(|name| !known.iter().any(|workload| workload.eq_ignore_ascii_case(name))) {
+        return Err(Error::input(format!("there is no workload {}; {}", quoted(unknown), suggest(unknown, &known))));
     }
-    let wanted = |it: &&Workload| names.is_empty() || names.iter().any(|name| name.eq_ignore_ascii_case(it.name));
+    let wanted =
+        |workload: &&Workload| names.is_empty() || names.iter().any(|name| name.eq_ignore_ascii_case(workload.name));
     Ok(WORKLOADS.iter().filter(wanted).collect())
 }
 
@@ -136,13 +137,15 @@ impl Workload {
             _ => {
                 // The baseline runs just before and just after, so that a machine's changing pace cancels out.
                 let step = || baseline::run(self.size.max(5), (8e6 * request.scale.min(1.0)) as u64 + 1);
-                let (before, work, after) = (step(), self.run(games, control.with_threads(1), registry)?, step());
+                let before = step();
+                let work = self.run(games, control.with_threads(1), registry)?;
+                let after = step();
                 (work, (before.seconds + after.seconds) / (before.queries + after.queries) as f64)
             }
         };
         let threaded = control.threads > 1 && matches!(self.load, Load::Policy { .. } | Load::Writing | Load::Solver);
-        let spread = threaded.then(|| self.run(games, control, registry)).transpose()?;
-        if spread.is_some_and(|spread| spread.signature != work.signature) {
+        let parallel = threaded.then(|| self.run(games, control, registry)).transpose()?;
+        if parallel.is_some_and(|parallel| parallel.signature != work.signature) {
             return Err(Error::failed(format!(
                 "{} gave other results on {} threads than on one",
                 self.name, control.threads
@@ -158,7 +161,7 @@ impl Workload {
             rate(work.games).into(),
             rate(work.queries).into(),
             (work.queries > 0).then(|| Field::Number(work.seconds / work.queries as f64 / unit, 2)).into(),
-            spread.map(|spread| Field::Number(work.seconds / spread.seconds, 2)).into(),
+            parallel.map(|parallel| Field::Number(work.seconds / parallel.seconds, 2)).into(),
             work.signature.map(|signature| format!("{signature:016x}")).into(),
         ])
     }
@@ -184,7 +187,9 @@ impl Workload {
 
 fn run_engine(size: usize, games: u64) -> Work {
     let dealer = Dealer::new(1, Boards::Scatter { size, density: 0.2, ends: Ends::default() }, 1);
-    let (start, mut queries, mut choices) = (Instant::now(), 0, Rng::from_seed(1));
+    let start = Instant::now();
+    let mut queries = 0;
+    let mut choices = Rng::from_seed(1);
     for number in 0..games {
         let mut game = Game::new(&dealer.deal(number), u64::MAX);
         while game.outcome().is_none() {
@@ -200,14 +205,15 @@ fn run_engine(size: usize, games: u64) -> Work {
 /// Returns the seconds of one query's bare round trips too. The `count` is of games, or of the queries of one game.
 fn run_bot(count: u64, is_persistent: bool, registry: &Registry, control: Control) -> Result<(Work, f64)> {
     // Straight moves on an empty board never end in the middle, so that game goes on until its cap.
-    let (name, suite, games, max_queries) = match is_persistent {
-        true => ("greedy", "name = 'small'", count, 1_000_000),
-        false => (
+    let (name, suite, games, max_queries) = if is_persistent {
+        ("greedy", "name = 'small'", count, 1_000_000)
+    } else {
+        (
             "fixed",
             "name = 'bench'\ngenerator = 'scatter'\nsize = 5\ndensity = 0\nstart = [1, 1]\nfinish = [3, 3]",
             1,
             count,
-        ),
+        )
     };
     let top = format!("seed = 1\ngames = {games}\nmax_queries = {max_queries}\n[[suite]]\n{suite}\n[[policy]]\n");
     let plan = Plan::parse(&Text::new("bench", format!("{top}kind = '{name}'")), Path::new(""), registry)?;
@@ -241,7 +247,9 @@ fn run_experiment(experiment: String, control: Control, registry: &Registry) -> 
     let Finished { run, report: end, .. } = control.without_exit(|| run::play(&task, destination, &EndTime, silent))?;
     let seconds = (end - start).as_secs_f64();
     control.check()?;
-    let (tally, games, mut hash) = (run.tally(SuiteId(0)), folder.join(GAMES), Xxh3::new());
+    let tally = run.tally(SuiteId(0));
+    let games = folder.join(GAMES);
+    let mut hash = Xxh3::new();
     fs::read_chunks(&games, |chunk| hash.update(chunk)).map_err(|cause| Error::io("read", &games, cause))?;
     Ok(Work {
         games: tally.games(),

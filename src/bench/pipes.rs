@@ -21,18 +21,20 @@ pub(super) struct Script {
 }
 
 impl Script {
-    /// Finds the games out by playing them in this process, with the `twin` of the bot.
+    /// Finds the games out by playing them in this process, with the `same_policy` of the bot.
     pub fn new(
         kind: &str,
-        twin: &dyn PolicyFactory,
+        same_policy: &dyn PolicyFactory,
         deals: &[Deal],
         max_queries: u64,
         is_persistent: bool,
     ) -> Result<Self> {
         let lab = crate::base::fs::own_program()?;
-        let mut player = twin.player();
+        let mut player = same_policy.player();
         let mut command = Vec::from([&lab.to_string_lossy(), "bot", "--policy", kind].map(str::to_owned));
-        command.extend(is_persistent.then(|| "--persistent".to_owned()));
+        if is_persistent {
+            command.push("--persistent".to_owned());
+        }
         let mut script = Self { command, turns: Vec::new(), lines: JudgeLines::opening(&deals[0].maze) };
         for deal in deals {
             script.lines = JudgeLines::opening(&deal.maze);
@@ -54,29 +56,32 @@ impl Script {
         let mut times = [Vec::new(), Vec::new()];
         for _ in 0..ROUNDS {
             times[0].push(judged()?);
-            times[1].push(self.recite().map_err(|cause| Error::failed(format!("cannot time `lab bot`: {cause}")))?);
+            times[1].push(
+                self.time_bare_round_trips()
+                    .map_err(|cause| Error::failed(format!("cannot time `lab bot`: {cause}")))?,
+            );
         }
         Ok(times.map(|mut times| *times.select_nth_unstable_by(ROUNDS / 2, f64::total_cmp).1))
     }
 
     /// One blocking write and one blocking read for each turn, with the same bot at the far end, and nothing else.
-    fn recite(&self) -> io::Result<f64> {
-        let (start, mut command) = (Instant::now(), Command::new(&self.command[0]));
-        let mut bot = command
+    fn time_bare_round_trips(&self) -> io::Result<f64> {
+        let start = Instant::now();
+        let mut bot = Command::new(&self.command[0])
             .args(&self.command[1..])
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .stderr(Stdio::null())
             .spawn()?;
-        let (mut there, mut back) = bot.stdin.take().zip(bot.stdout.take()).expect("both are piped");
+        let (mut to_bot, mut from_bot) = bot.stdin.take().zip(bot.stdout.take()).expect("both are piped");
         let mut answer = *b"COIN1\n";
-        let recited = self.turns.iter().try_for_each(|(lines, is_answered)| {
-            there.write_all(lines.as_bytes())?;
-            if *is_answered { back.read_exact(&mut answer) } else { Ok(()) }
+        let exchanged = self.turns.iter().try_for_each(|(lines, is_answered)| {
+            to_bot.write_all(lines.as_bytes())?;
+            if *is_answered { from_bot.read_exact(&mut answer) } else { Ok(()) }
         });
-        drop(there);
+        drop(to_bot);
         bot.wait()?;
-        recited.map(|()| start.elapsed().as_secs_f64())
+        exchanged.map(|()| start.elapsed().as_secs_f64())
     }
 
     fn end_turn(&mut self, is_answered: bool) {

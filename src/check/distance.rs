@@ -21,7 +21,7 @@ use crate::stats::Estimate;
 const GAMES: u64 = 2000;
 const MAX_QUERIES: u64 = 3000;
 /// Prices are `f32`. Their rounding is all that is left when a policy circles among states of one value.
-const ROUNDING_A_QUERY: f64 = 1e-5;
+const ROUNDING_PER_QUERY: f64 = 1e-5;
 const CONFIDENCE: f64 = 0.95;
 
 /// The tables of one size, by finish.
@@ -91,24 +91,27 @@ impl Distance {
     fn check(&self) -> Check {
         let Self { policy, size, .. } = self;
         let remark = if self.capped > 0 { format!(" for {MAX_QUERIES} queries, then optimal") } else { String::new() };
-        let (case, expected) =
-            (format!("{policy}{remark}, {size} × {size} scattered"), self.optimum + self.regret.value);
-        let rounding = (ROUNDING_A_QUERY * self.simulated).powi(2);
+        let case = format!("{policy}{remark}, {size} × {size} scattered");
+        let expected = self.optimum + self.regret.value;
+        let rounding = (ROUNDING_PER_QUERY * self.simulated).powi(2);
         let noise = Estimate { variance: self.error.variance.map(|chance| chance + rounding), ..self.error };
         Check::near(case, ["optimum plus regret", "simulation"], [expected, self.simulated], noise)
     }
 
     fn fields(&self) -> Vec<Field> {
-        let (regret, interval) = (self.regret.value, self.regret.interval(CONFIDENCE));
+        let regret = self.regret.value;
+        let interval = self.regret.interval(CONFIDENCE);
         let [low, high] = interval.map_or([f64::NAN; 2], |interval| [interval.low, interval.high]);
         let counts = [self.size as u64, GAMES, self.capped].map(Field::Count);
-        let figures = [self.optimum, regret, low, high, 1.0 + regret / self.optimum].map(|it| Field::Number(it, 3));
+        let figures =
+            [self.optimum, regret, low, high, 1.0 + regret / self.optimum].map(|figure| Field::Number(figure, 3));
         [self.policy.as_str().into()].into_iter().chain(counts).chain(figures).collect()
     }
 
     fn row(&self) -> IntervalRow {
         let share = self.regret.scaled(1.0 / self.optimum);
-        let (name, ink) = (self.policy.clone(), self.ink);
+        let name = self.policy.clone();
+        let ink = self.ink;
         match self.capped {
             0 => {
                 let note = format!("+{:.1}%", 100.0 * share.value);
@@ -122,7 +125,9 @@ impl Distance {
 pub(super) fn report(distances: &[Distance], evidence: &mut Evidence) {
     let mut table =
         Table::new(["policy", "size", "games", "capped", "optimum", "regret", "ci_low", "ci_high", "ratio"]);
-    distances.iter().for_each(|distance| table.push(distance.fields()));
+    for distance in distances {
+        table.push(distance.fields());
+    }
     evidence.tables.push(("distance.csv", table));
     evidence.checks.extend(distances.iter().map(Distance::check));
     evidence.figures.extend(distances.chunk_by(|a, b| a.size == b.size).map(figure));

@@ -24,52 +24,57 @@ struct Count {
     exact: f64,
     simulated: f64,
     /// From `exact` to the edge of the band, on the side of `simulated`.
-    room: f64,
+    tolerance: f64,
 }
 
 impl Count {
     /// From −1 to 1 within the band.
-    fn strain(self) -> f64 {
-        if self.simulated == self.exact { 0.0 } else { (self.simulated - self.exact) / self.room }
+    fn deviation(self) -> f64 {
+        if self.simulated == self.exact { 0.0 } else { (self.simulated - self.exact) / self.tolerance }
     }
 }
 
 impl Fit {
     /// The games take the boards in turn, whose `cdfs` have one length. A game that was not won has infinite queries.
     pub fn new(suite: String, cdfs: &[Vec<f64>], queries: &[f64]) -> Self {
-        let (games, mut wins) = (queries.len(), vec![0; cdfs[0].len()]);
+        let games = queries.len();
+        let mut wins = vec![0; cdfs[0].len()];
         for &queries in queries {
             if let Some(wins) = wins.get_mut(queries as usize) {
                 *wins += 1;
             }
         }
-        let (band, mut won) = (Band::new(games, wins.len(), CONFIDENCE), 0);
+        let band = Band::new(games, wins.len(), CONFIDENCE);
+        let mut won = 0;
         let count = |(queries, wins): (usize, usize)| {
             won += wins;
             let of_board = |(board, cdf): (usize, &Vec<f64>)| {
                 games.saturating_sub(board).div_ceil(cdfs.len()) as f64 * cdf[queries]
             };
             let exact = (cdfs.iter().enumerate().map(of_board).sum::<f64>() / games as f64).clamp(0.0, 1.0);
-            let (simulated, band) = (won as f64 / games as f64, band.around(exact));
+            let simulated = won as f64 / games as f64;
+            let band = band.around(exact);
             let (below, above) = (exact - band.low, band.high - exact);
             // No share can leave the band where that reaches 0 or 1, so being there is no near miss.
-            let room = match simulated < exact {
-                true if band.low > 0.0 => below,
-                false if band.high < 1.0 => above,
-                _ => below.max(above),
+            let tolerance = if simulated < exact && band.low > 0.0 {
+                below
+            } else if simulated >= exact && band.high < 1.0 {
+                above
+            } else {
+                below.max(above)
             };
-            Count { exact, simulated, room }
+            Count { exact, simulated, tolerance }
         };
         Self { suite, games, counts: wins.into_iter().enumerate().map(count).collect() }
     }
 
     /// Shows the count that comes nearest to leaving the band, or leaves it furthest.
-    pub fn check(&self, players: &str) -> Check {
-        let strain = |(_, count): &(usize, &Count)| count.strain().abs();
-        let worst = self.counts.iter().enumerate().max_by(|a, b| strain(a).total_cmp(&strain(b)));
+    pub fn check(&self, policy: &str) -> Check {
+        let deviation = |(_, count): &(usize, &Count)| count.deviation().abs();
+        let worst = self.counts.iter().enumerate().max_by(|a, b| deviation(a).total_cmp(&deviation(b)));
         let (queries, count) = worst.expect("the counts start at 0");
-        let case = format!("{players} {}: all counts, worst at {queries}", self.suite);
-        Check::shares(case, ["distribution", "simulation"], [count.exact, count.simulated], count.room)
+        let case = format!("{policy} {}: all counts, worst at {queries}", self.suite);
+        Check::shares(case, ["distribution", "simulation"], [count.exact, count.simulated], count.tolerance)
     }
 
     fn points(&self, y: impl Fn(Count) -> f64) -> Vec<Point> {
@@ -78,24 +83,26 @@ impl Fit {
 }
 
 /// For the cases of one policy and size: both distributions, and their difference within the band.
-pub(super) fn figures(players: &str, fits: &[Fit]) -> [Figure; 2] {
-    let (last, games) = ((fits[0].counts.len() - 1) as f64, grouped(fits[0].games as u64));
+pub(super) fn figures(policy: &str, fits: &[Fit]) -> [Figure; 2] {
+    let last = (fits[0].counts.len() - 1) as f64;
+    let games = grouped(fits[0].games as u64);
     let series = |name: &str, ink, trace, points| Series { name: name.to_owned(), ink: Ink(ink), trace, points };
     // Evenly spread on the log axis.
     let dotted = Vec::from_iter((0..=DOTS).map(|dot| last.powf(dot as f64 / DOTS as f64).round()));
-    let (mut both, mut strains) = (Vec::new(), Vec::new());
+    let (mut both, mut deviations) = (Vec::new(), Vec::new());
     for (ink, fit) in fits.iter().enumerate() {
-        let dots = fit.points(|it| it.simulated).into_iter().filter(|point| dotted.contains(&point.x)).collect();
-        both.push(series("", ink, Trace::Guide, fit.points(|it| it.exact)));
+        let dots = fit.points(|count| count.simulated).into_iter().filter(|point| dotted.contains(&point.x)).collect();
+        both.push(series("", ink, Trace::Guide, fit.points(|count| count.exact)));
         both.push(series(&fit.suite, ink, Trace::Dots, dots));
-        strains.push(series(&fit.suite, ink, Trace::Joined, fit.points(|it| it.strain().clamp(-3.0, 3.0))));
+        deviations.push(series(&fit.suite, ink, Trace::Joined, fit.points(|count| count.deviation().clamp(-3.0, 3.0))));
     }
-    strains.extend([-1.0, 1.0].map(|y| series("", 0, Trace::Guide, vec![Point::new(1.0, y), Point::new(last, y)])));
+    deviations.extend([-1.0, 1.0].map(|y| series("", 0, Trace::Guide, vec![Point::new(1.0, y), Point::new(last, y)])));
     let figure = |kind, title: &str, subtitle: String, y: Axis, series| {
-        let (x, y) = (Axis { whole: true, ..Axis::new("Queries", Scale::Log) }, Axis { percent: true, ..y });
+        let x = Axis { whole: true, ..Axis::new("Queries", Scale::Log) };
+        let y = Axis { percent: true, ..y };
         let chart =
-            Chart { title: format!("{title}: {players}"), subtitle, plot: Plot::Lines(Lines::new(x, y, series)) };
-        Figure { variant: players.to_owned(), ..Figure::new(kind, "", chart) }
+            Chart { title: format!("{title}: {policy}"), subtitle, plot: Plot::Lines(Lines::new(x, y, series)) };
+        Figure { variant: policy.to_owned(), ..Figure::new(kind, "", chart) }
     };
     [
         figure(
@@ -110,7 +117,7 @@ pub(super) fn figures(players: &str, fits: &[Fit]) -> [Figure; 2] {
             "Simulation within the band",
             format!("Fair games keep a whole line between −100% and 100%, with {}% confidence.", CONFIDENCE * 100.0),
             Axis::new("Simulated less exact, over the band's reach", Scale::Linear).including(&[-1.2, 1.2]),
-            strains,
+            deviations,
         ),
     ]
 }
@@ -121,7 +128,7 @@ mod tests {
 
     #[test]
     fn winning_every_game_is_no_near_miss_where_that_is_likely_and_a_miss_where_it_is_not() {
-        let strain = |chance: f64| Fit::new(String::new(), &[vec![0.0, chance]], &[1.0; 1000]).counts[1].strain();
-        assert!(strain(0.9999) < 0.1 && strain(0.9) > 1.0);
+        let deviation = |chance: f64| Fit::new(String::new(), &[vec![0.0, chance]], &[1.0; 1000]).counts[1].deviation();
+        assert!(deviation(0.9999) < 0.1 && deviation(0.9) > 1.0);
     }
 }

@@ -27,7 +27,8 @@ fn search(students: usize, symbols: usize) -> Vec<Rule> {
 }
 
 pub(super) fn check(solvers: &HatSolvers, most_students: usize) -> Evidence {
-    let (mut checks, mut counts) = (Vec::new(), [Vec::new(), Vec::new()]);
+    let mut checks = Vec::new();
+    let mut counts = [Vec::new(), Vec::new()];
     for students in 4..=most_students {
         let found = [2, 3].map(|symbols| (solvers.search)(students, symbols));
         checks.extend(check_construction(solvers, students, &found));
@@ -86,9 +87,11 @@ fn check_published(solvers: &HatSolvers, digits: &str) -> [Check; 2] {
 fn check_existence(solvers: &HatSolvers, students: usize, symbols: usize) -> Check {
     let views = 1 << (students - 1);
     let notes = |number: usize| (0..views).map(|view| (number / symbols.pow(view) % symbols) as u8).collect();
-    let mut strategies = (0..symbols.pow(views)).map(|it| Strategy::with_fitting_guesses(students, symbols, notes(it)));
+    let mut strategies =
+        (0..symbols.pow(views)).map(|number| Strategy::with_fitting_guesses(students, symbols, notes(number)));
     let claimed = (solvers.solve)(students).is_some_and(|strategy| strategy.symbols <= symbols);
-    let answers = [claimed, strategies.any(|strategy| works(&strategy))].map(|it| if it { "exists" } else { "none" });
+    let answers =
+        [claimed, strategies.any(|strategy| works(&strategy))].map(|exists| if exists { "exists" } else { "none" });
     Check::equal(
         format!("hats, N = {students}: any strategy of {symbols} symbols"),
         ["construction", "brute force"],

@@ -38,7 +38,7 @@ const SUBJECTS: [ExactPolicy; 4] = [
 type Solver = fn(ExactPolicy, &[Maze], Control) -> Result<Vec<Bounds>>;
 
 /// A policy that can be solved, on boards of one size.
-struct Players {
+struct SolvablePolicy {
     subject: ExactPolicy,
     name: String,
     ink: Ink,
@@ -46,7 +46,7 @@ struct Players {
     factory: Arc<dyn PolicyFactory>,
 }
 
-impl Players {
+impl SolvablePolicy {
     fn new(registry: &Registry, subject: ExactPolicy, ink: Ink, size: usize) -> Result<Self> {
         let settings = match subject {
             ExactPolicy::Tabled(_) => Vec::new(),
@@ -63,7 +63,7 @@ impl Players {
         let boards = Boards::Given(mazes.into());
         let played = SinglePolicy { name: &self.name, factory, boards, seed: SEED, games: count, max_queries }
             .results(control)?;
-        let queries = |it: Played| if it.outcome == Outcome::Won { it.queries() as f64 } else { f64::INFINITY };
+        let queries = |game: Played| if game.outcome == Outcome::Won { game.queries() as f64 } else { f64::INFINITY };
         Ok(played.into_iter().map(queries).collect())
     }
 }
@@ -87,11 +87,11 @@ struct Comparison {
 }
 
 impl Comparison {
-    fn new(players: &Players, case: &Case) -> Self {
+    fn new(policy: &SolvablePolicy, case: &Case) -> Self {
         let games = case.queries.iter().zip(case.values.iter().cycle());
         Self {
-            case: format!("{} {}", players.name, case.suite),
-            ink: players.ink,
+            case: format!("{} {}", policy.name, case.suite),
+            ink: policy.ink,
             exact: Estimate::mean_of(games.clone().map(|(_, &value)| value)).value,
             simulated: Estimate::mean_of(case.queries.iter().copied()).value,
             error: Estimate::mean_of(games.map(|(queries, value)| queries - value)),
@@ -104,17 +104,19 @@ impl Comparison {
 }
 
 pub(super) fn check(registry: &Registry, control: Control) -> Result<Evidence> {
-    let (mut evidence, mut comparisons, mut distances) = (Evidence::default(), Vec::new(), Vec::new());
+    let mut evidence = Evidence::default();
+    let mut comparisons = Vec::new();
+    let mut distances = Vec::new();
     let mut distributions = Evidence::default();
     let bar = control.progress((SIZES.len() * (SUBJECTS.len() + registry.kinds().len())) as u64, "policies");
     for size in SIZES {
         for (index, subject) in SUBJECTS.into_iter().enumerate() {
-            let players = Players::new(registry, subject, Ink(index), size)?;
-            let cases = simulate(&players, GAMES, ExactPolicy::solve, control)?;
-            comparisons.extend(cases.iter().map(|case| Comparison::new(&players, case)));
-            let fits = fit(&players, &cases, GAMES, control)?;
-            distributions.checks.extend(fits.iter().map(|fit| fit.check(&players.name)));
-            distributions.figures.extend(distribution::figures(&players.name, &fits));
+            let policy = SolvablePolicy::new(registry, subject, Ink(index), size)?;
+            let cases = simulate(&policy, GAMES, ExactPolicy::solve, control)?;
+            comparisons.extend(cases.iter().map(|case| Comparison::new(&policy, case)));
+            let fits = fit(&policy, &cases, GAMES, control)?;
+            distributions.checks.extend(fits.iter().map(|fit| fit.check(&policy.name)));
+            distributions.figures.extend(distribution::figures(&policy.name, &fits));
             bar.advance(1);
         }
         let boards = Boards::Given(scattered(size).into());
@@ -137,21 +139,22 @@ fn scattered(size: usize) -> Vec<Maze> {
     (0..SCATTERED_BOARDS).map(|board| dealer.deal(board).maze).collect()
 }
 
-fn simulate(players: &Players, games: u64, solve: Solver, control: Control) -> Result<Vec<Case>> {
-    let size = players.size;
+fn simulate(policy: &SolvablePolicy, games: u64, solve: Solver, control: Control) -> Result<Vec<Case>> {
+    let size = policy.size;
     let empty = |finish| vec![Maze::new(Board::from_fn(size, |_| false), Cell::new(1, 1), Cell::new(finish, finish))];
     let suites =
         [("empty, to (2, 2)", empty(2)), ("empty, to the far corner", empty(size)), ("scattered", scattered(size))];
     let mut cases = Vec::new();
     for (suite, mazes) in suites {
-        let values = solve(players.subject, &mazes, control)?.into_iter().map(|bounds| bounds.value);
-        let (finite, infinite): (Vec<_>, Vec<_>) = mazes.into_iter().zip(values).partition(|(_, it)| it.is_finite());
+        let values = solve(policy.subject, &mazes, control)?.into_iter().map(|bounds| bounds.value);
+        let (finite, infinite): (Vec<_>, Vec<_>) =
+            mazes.into_iter().zip(values).partition(|(_, value)| value.is_finite());
         for (part, games, remark) in
             [(finite, games, ""), (infinite, games / GAMES_PER_ENDLESS_GAME, ", may never end")]
         {
             if !part.is_empty() {
                 let (mazes, values): (Vec<Maze>, Vec<f64>) = part.into_iter().unzip();
-                let queries = players.play(&mazes, games, MAX_QUERIES, control)?;
+                let queries = policy.play(&mazes, games, MAX_QUERIES, control)?;
                 cases.push(Case { suite: format!("{suite}{remark}"), mazes, values, queries });
             }
         }
@@ -160,20 +163,20 @@ fn simulate(players: &Players, games: u64, solve: Solver, control: Control) -> R
 }
 
 /// Holds the distribution of so many games in each case to the exact one.
-fn fit(players: &Players, cases: &[Case], games: u64, control: Control) -> Result<Vec<Fit>> {
-    let means = cases.iter().map(|case| Comparison::new(players, case).exact).filter(|mean| mean.is_finite());
+fn fit(policy: &SolvablePolicy, cases: &[Case], games: u64, control: Control) -> Result<Vec<Fit>> {
+    let means = cases.iter().map(|case| Comparison::new(policy, case).exact).filter(|mean| mean.is_finite());
     let last = means.map(|mean| MEANS_FOLLOWED * mean).fold(FEWEST_FOLLOWED, f64::max) as usize;
     // All at once, since boards with one finish share their sweeps.
-    let cdfs =
-        players.subject.cdfs(&Vec::from_iter(cases.iter().flat_map(|case| case.mazes.clone())), last, control)?;
+    let cdfs = policy.subject.cdfs(&Vec::from_iter(cases.iter().flat_map(|case| case.mazes.clone())), last, control)?;
     let mut unused = &cdfs[..];
     let fit = |case: &Case| {
-        let (suite, cdfs) = (case.suite.clone(), unused.split_off(..case.mazes.len()).expect("each maze has a curve"));
-        Ok(match case.queries.len() as u64 == games {
-            true => Fit::new(suite, cdfs, &case.queries),
-            // Games that may never end can stop where the distribution does, so here there can be as many of them.
-            false => Fit::new(suite, cdfs, &players.play(&case.mazes, games, last as u64, control)?),
-        })
+        let suite = case.suite.clone();
+        let cdfs = unused.split_off(..case.mazes.len()).expect("each maze has a curve");
+        if case.queries.len() as u64 == games {
+            return Ok(Fit::new(suite, cdfs, &case.queries));
+        }
+        // Only a few games were played of a case that may never end. Capped at `last`, all of them are affordable.
+        Ok(Fit::new(suite, cdfs, &policy.play(&case.mazes, games, last as u64, control)?))
     };
     cases.iter().map(fit).collect()
 }
@@ -181,7 +184,8 @@ fn fit(players: &Players, cases: &[Case], games: u64, control: Control) -> Resul
 fn figure(comparisons: &[Comparison]) -> Figure {
     let row = |comparison: &Comparison| {
         let error = comparison.error.scaled(1.0 / comparison.exact);
-        let (name, note) = (comparison.case.clone(), format!("{:.2}", comparison.exact));
+        let name = comparison.case.clone();
+        let note = format!("{:.2}", comparison.exact);
         IntervalRow { name, ink: comparison.ink, value: Some(error.value), interval: error.interval(0.95), note }
     };
     let rows = comparisons.iter().filter(|comparison| comparison.error.value.is_finite()).map(row).collect();
@@ -202,15 +206,15 @@ mod tests {
     use crate::base::streams::Rng;
     use crate::maze::Direction;
 
-    fn players(subject: ExactPolicy) -> Players {
-        Players::new(&Registry::built_in(), subject, Ink(0), 3).unwrap()
+    fn policy(subject: ExactPolicy) -> SolvablePolicy {
+        SolvablePolicy::new(&Registry::built_in(), subject, Ink(0), 3).unwrap()
     }
 
     fn checks(subjects: &[ExactPolicy], solve: Solver) -> Vec<Check> {
         let of_subject = |&subject| {
-            let players = players(subject);
-            let cases = simulate(&players, 20_000, solve, Control::unwatched(2)).unwrap();
-            Vec::from_iter(cases.iter().map(|case| Comparison::new(&players, case).check()))
+            let policy = policy(subject);
+            let cases = simulate(&policy, 20_000, solve, Control::unwatched(2)).unwrap();
+            Vec::from_iter(cases.iter().map(|case| Comparison::new(&policy, case).check()))
         };
         subjects.iter().flat_map(of_subject).collect()
     }
@@ -242,32 +246,32 @@ mod tests {
 
     #[test]
     fn a_finite_value_for_games_that_never_end_is_caught() {
-        let (players, mazes) = (players(SUBJECTS[2]), vec!["3 ... ... ... 2 2 1 1".parse().unwrap()]);
-        let queries = players.play(&mazes, 10, MAX_QUERIES, Control::unwatched(2)).unwrap();
+        let (policy, mazes) = (policy(SUBJECTS[2]), vec!["3 ... ... ... 2 2 1 1".parse().unwrap()]);
+        let queries = policy.play(&mazes, 10, MAX_QUERIES, Control::unwatched(2)).unwrap();
         let case = Case { suite: String::new(), mazes, values: vec![1e5], queries };
-        assert!(!Comparison::new(&players, &case).check().agrees);
+        assert!(!Comparison::new(&policy, &case).check().agrees);
     }
 
     #[test]
     fn the_real_distributions_agree_with_simulation() {
-        for players in SUBJECTS.map(players) {
+        for policy in SUBJECTS.map(policy) {
             let fits = fit(
-                &players,
-                &simulate(&players, 10_000, ExactPolicy::solve, Control::unwatched(2)).unwrap(),
+                &policy,
+                &simulate(&policy, 10_000, ExactPolicy::solve, Control::unwatched(2)).unwrap(),
                 10_000,
                 Control::unwatched(2),
             )
             .unwrap();
             assert!(fits.len() >= 3);
-            assert_caught(&Vec::from_iter(fits.iter().map(|fit| fit.check(&players.name))), &[]);
+            assert_caught(&Vec::from_iter(fits.iter().map(|fit| fit.check(&policy.name))), &[]);
         }
     }
 
     /// Whether the mean agrees, and the distribution, when so many in 1,000 of the rolls of each face become another.
     fn verdicts_with(loads: &[(Direction, Direction, usize)]) -> [bool; 2] {
-        let (players, start) = (players(SUBJECTS[0]), "3 ... ... ... 3 3 1 1".parse::<Maze>().unwrap());
-        players.factory.prepare(&Boards::single(start.clone()), Control::unwatched(2)).unwrap();
-        let (mut policy, mut rng) = (players.factory.policy().unwrap(), Rng::from_seed(1));
+        let (policy, start) = (policy(SUBJECTS[0]), "3 ... ... ... 3 3 1 1".parse::<Maze>().unwrap());
+        policy.factory.prepare(&Boards::single(start.clone()), Control::unwatched(2)).unwrap();
+        let (mut policy, mut rng) = (policy.factory.policy().unwrap(), Rng::from_seed(1));
         let play = |_| {
             let (mut maze, mut queries) = (start.clone(), 0.0);
             policy.begin(&maze);
@@ -282,11 +286,11 @@ mod tests {
             queries
         };
         let (queries, mazes) = ((0..GAMES).map(play).collect(), vec![start.clone()]);
-        let values = vec![players.subject.solve(&mazes, Control::unwatched(2)).unwrap()[0].value];
+        let values = vec![policy.subject.solve(&mazes, Control::unwatched(2)).unwrap()[0].value];
         let cases = [Case { suite: String::new(), mazes, values, queries }];
         let checks = [
-            Comparison::new(&players, &cases[0]).check(),
-            fit(&players, &cases, GAMES, Control::unwatched(2)).unwrap()[0].check(""),
+            Comparison::new(&policy, &cases[0]).check(),
+            fit(&policy, &cases, GAMES, Control::unwatched(2)).unwrap()[0].check(""),
         ];
         checks.map(|check| check.agrees)
     }

@@ -51,17 +51,20 @@ fn seeded_lock(screws: usize, number: u64) -> Lock {
 /// The rules, as the problem states them.
 fn turn(digits: &mut [u8], Turn { screw, steps }: Turn) -> Option<()> {
     let first = usize::try_from(screw).ok()?.checked_sub(1).filter(|&first| first < digits.len())?;
-    let (turned, added) = (if steps > 0 { first..digits.len() } else { first..first + 1 }, steps.rem_euclid(10) as u8);
+    let turned = if steps > 0 { first..digits.len() } else { first..first + 1 };
+    let added = steps.rem_euclid(10) as u8;
     digits[turned].iter_mut().for_each(|digit| *digit = (*digit + added) % 10);
     Some(())
 }
 
 fn check_every_target(solvers: &ScrewSolvers, screws: usize) -> Check {
-    let (current, states) = (seeded_lock(screws, 0).current, 10usize.pow(screws as u32));
+    let current = seeded_lock(screws, 0).current;
+    let states = 10usize.pow(screws as u32);
     let digits_of =
         |state: usize| (0..screws as u32).map(|at| (state / 10usize.pow(at) % 10) as u8).collect::<Vec<_>>();
     let state_of = |digits: &[u8]| digits.iter().rev().fold(0, |state, &digit| 10 * state + usize::from(digit));
-    let (mut distances, mut queue) = (vec![None; states], VecDeque::from([state_of(&current)]));
+    let mut distances = vec![None; states];
+    let mut queue = VecDeque::from([state_of(&current)]);
     distances[queue[0]] = Some(0);
     while let Some(state) = queue.pop_front() {
         for step in (1..=screws as i32).flat_map(|screw| [1, -1].map(|steps| Turn { screw, steps })) {
@@ -94,8 +97,8 @@ fn check_long_locks(solvers: &ScrewSolvers, screws: usize) -> [Check; 3] {
     [
         against("least totals", "turning both ways", |lock, _| both_ways(lock)),
         against("replayed plans", "screw by screw", replay),
-        against("verified plans", "lab screw verify", |lock, it| {
-            screw::verify(lock, it).is_right().then_some(it.total)
+        against("verified plans", "lab screw verify", |lock, answer| {
+            screw::verify(lock, answer).is_right().then_some(answer.total)
         }),
     ]
 }
@@ -132,7 +135,8 @@ fn shorter_way(lock: &Lock) -> u64 {
 
 fn compare_with_the_shorter_way(solvers: &ScrewSolvers, locks: u64, evidence: &mut Evidence) {
     let both = |lock: Lock| [(solvers.solve)(&lock).total, (solvers.shorter_way)(&lock)];
-    let totals: Vec<[u64; 2]> = (0..locks).into_par_iter().map(|it| both(seeded_lock(SHORT_SCREWS, it))).collect();
+    let totals: Vec<[u64; 2]> =
+        (0..locks).into_par_iter().map(|number| both(seeded_lock(SHORT_SCREWS, number))).collect();
     let case = |what| format!("screws, N = {SHORT_SCREWS}: {what} of {} locks", grouped(locks));
     let never_beaten = totals.iter().map(|&[least, simple]| [Some(least), Some(least.min(simple))]).collect();
     evidence.checks.push(Check::all_equal(
@@ -150,7 +154,9 @@ fn compare_with_the_shorter_way(solvers: &ScrewSolvers, locks: u64, evidence: &m
         counts.entry(total).or_default()[side] += 1;
     }
     let mut table = Table::new(["total", "optimal", "shorter_way"]);
-    counts.iter().for_each(|(&total, &[least, simple])| table.push(vec![total.into(), least.into(), simple.into()]));
+    for (&total, &[least, simple]) in &counts {
+        table.push(vec![total.into(), least.into(), simple.into()]);
+    }
     evidence.tables.push(("totals.csv", table));
     let series = ["optimal", "each screw the shorter way"].into_iter().enumerate().map(|(side, name)| {
         let points = counts.iter().map(|(&total, count)| Point::new(total as f64, count[side] as f64 / locks as f64));

@@ -50,18 +50,20 @@ impl<'a> Tester<'a> {
         let start = Instant::now();
         let reply = self.program.reply_to(input.as_bytes(), self.limits)?;
         self.longest_wait = self.longest_wait.max(start.elapsed());
-        (self.runs, self.used) = (self.runs + 1, self.used + reply.time);
+        self.runs += 1;
+        self.used += reply.time;
         let reason = match &reply.failure {
             Some(failure) => Some(format!("the program {failure}")),
-            None => {
-                Text::decode(OUTPUT, &reply.stdout).and_then(|it| judge(&it)).unwrap_or_else(|it| Some(it.to_string()))
-            }
+            None => Text::decode(OUTPUT, &reply.stdout)
+                .and_then(|output| judge(&output))
+                .unwrap_or_else(|error| Some(error.to_string())),
         };
         Ok(reason.map(|reason| Fault { input, reply, reason }))
     }
 
     fn passed(&self, inputs: &str) -> String {
-        let (count, seconds) = (counted(self.runs as u64, "input"), self.longest_wait.as_secs_f64());
+        let count = counted(self.runs as u64, "input");
+        let seconds = self.longest_wait.as_secs_f64();
         format!("passed: all {count}, {inputs}; the slowest took {seconds:.2} s\n")
     }
 }
@@ -69,12 +71,15 @@ impl<'a> Tester<'a> {
 /// Tries every circle of the contest, the smallest first.
 pub(crate) fn test_hats(program: &Bot, control: Control) -> Result<Judgement> {
     interruptible(0, control, |limits| {
-        let (mut tester, mut wasteful) = (Tester::new(program, limits), Vec::new());
+        let mut tester = Tester::new(program, limits);
+        let mut wasteful = Vec::new();
         let bar = control.progress(hat::CONTEST.count() as u64, "inputs");
         for students in hat::CONTEST {
             let judge = |output: &Text| {
                 let strategy = Strategy::parse(students, output)?;
-                wasteful.extend((strategy.symbols > hat::fewest_symbols(students)).then(|| students.to_string()));
+                if strategy.symbols > hat::fewest_symbols(students) {
+                    wasteful.push(students.to_string());
+                }
                 Ok(hat::verify_strategy(&strategy).err())
             };
             if let Some(fault) = tester.run(format!("{students}\n"), judge)? {
@@ -100,7 +105,8 @@ pub(crate) fn test_screws(program: &Bot, total_only: bool, seed: u64, control: C
         })
     };
     interruptible(0, control, |limits| {
-        let (mut tester, locks) = (Tester::new(program, limits), screw::test_cases(seed));
+        let mut tester = Tester::new(program, limits);
+        let locks = screw::test_cases(seed);
         let bar = control.progress(locks.len() as u64, "inputs");
         for lock in &locks {
             let Some(mut fault) = try_lock(&mut tester, lock)? else {
@@ -114,7 +120,9 @@ pub(crate) fn test_screws(program: &Bot, total_only: bool, seed: u64, control: C
                 {
                     return Ok::<_, Error>(false);
                 }
-                Ok(try_lock(&mut shrinker, lock)?.map(|smaller| fault = smaller).is_some())
+                let Some(smaller) = try_lock(&mut shrinker, lock)? else { return Ok(false) };
+                fault = smaller;
+                Ok(true)
             })?;
             let screws = grouped(smallest.current.len() as u64);
             let heading = format!(
@@ -133,8 +141,10 @@ pub(crate) fn test_screws(program: &Bot, total_only: bool, seed: u64, control: C
 
 impl Fault {
     fn account(&self, heading: &str, program: &Bot, right_answer: Option<&str>) -> String {
-        let (mut words, command) = (format!("{heading}\n\n"), program.words());
-        let again = match (self.input.len() > LONGEST_PASTED).then(|| self.save_input()).flatten() {
+        let mut words = format!("{heading}\n\n");
+        let command = program.words();
+        let saved = if self.input.len() > LONGEST_PASTED { self.save_input() } else { None };
+        let again = match saved {
             Some(file) => {
                 words += &format!("Input: in {file}\n");
                 format!("{command} < {file}")

@@ -27,21 +27,24 @@ impl Check {
     pub(super) fn all_equal(case: String, methods: [&'static str; 2], pairs: Vec<[Option<u64>; 2]>) -> Self {
         match pairs.iter().position(|[first, second]| first != second) {
             Some(index) => Self::equal(format!("{case}: number {}", index + 1), methods, pairs[index]),
-            None => Self::equal(case, methods, [0, 1].map(|side| pairs.iter().map(|it| it[side]).sum::<Option<u64>>())),
+            None => {
+                Self::equal(case, methods, [0, 1].map(|side| pairs.iter().map(|pair| pair[side]).sum::<Option<u64>>()))
+            }
         }
     }
 
     /// Compares two figures whose difference has the standard error of `noise`.
     pub(super) fn near(case: String, methods: [&'static str; 2], values: [f64; 2], noise: Estimate) -> Self {
         let tolerance = noise.se().filter(|se| se.is_finite()).map(|se| STANDARD_ERRORS * se);
-        let agrees = values[0] == values[1] || tolerance.is_some_and(|it| (values[0] - values[1]).abs() <= it);
+        let agrees = values[0] == values[1] || tolerance.is_some_and(|most| (values[0] - values[1]).abs() <= most);
         let number = |value| Field::Number(value, DECIMALS);
         Self { case, methods, values: values.map(number), tolerance: tolerance.map(number).into(), agrees }
     }
 
     /// Compares two shares of some games.
     pub(super) fn shares(case: String, methods: [&'static str; 2], values: [f64; 2], tolerance: f64) -> Self {
-        let (agrees, number) = ((values[0] - values[1]).abs() <= tolerance, |value| Field::Number(value, 2 * DECIMALS));
+        let agrees = (values[0] - values[1]).abs() <= tolerance;
+        let number = |value| Field::Number(value, 2 * DECIMALS);
         Self { case, methods, values: values.map(number), tolerance: number(tolerance), agrees }
     }
 }

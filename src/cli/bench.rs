@@ -41,9 +41,7 @@ fn scale(typed: &str) -> std::result::Result<f64, &'static str> {
 }
 
 pub(super) fn execute(args: Args, registry: &Registry, control: Control) -> Result<Status> {
-    print(
-        bench(&Request { names: args.workloads, scale: args.scale }, registry, args.threads.apply(control))?
-            .render(args.format),
-    )?;
+    let request = Request { names: args.workloads, scale: args.scale };
+    print(bench(&request, registry, args.threads.apply(control))?.render(args.format))?;
     Ok(Status::Done)
 }

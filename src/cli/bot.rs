@@ -38,10 +38,12 @@ pub(super) fn execute(args: Args, registry: &Registry, control: Control) -> Resu
         let seed = if args.persistent { "the seed, " } else { "" };
         control.note(format!("You are the judge. Type {seed}the size, the rows, the finish and the piece."));
     }
-    let (judge, answers) = (Listener::new(io::stdin().lock()), io::stdout().lock());
-    match args.persistent {
-        true => contend_persistently(&*factory, judge, answers, control)?,
-        false => contend(&*factory, args.seed, judge, answers, control)?,
+    let judge = Listener::new(io::stdin().lock());
+    let answers = io::stdout().lock();
+    if args.persistent {
+        contend_persistently(&*factory, judge, answers, control)?
+    } else {
+        contend(&*factory, args.seed, judge, answers, control)?
     }
     Ok(Status::Done)
 }

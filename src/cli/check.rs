@@ -40,7 +40,8 @@ pub(super) fn execute(args: Args, registry: &Registry, control: Control) -> Resu
 }
 
 fn judge(checks: &[Check], out: &Path, control: Control) -> Status {
-    let (count, out) = (checks.len(), out.display());
+    let count = checks.len();
+    let out = out.display();
     let failed: Vec<&str> = checks.iter().filter(|check| !check.agrees).map(|check| check.case.as_str()).collect();
     if failed.is_empty() {
         control.note(format!("All {count} checks agree. Tables and charts are in {out}"));

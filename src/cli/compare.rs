@@ -9,7 +9,6 @@ use crate::base::error::Result;
 use crate::base::table::Format;
 use crate::compare::{Compared, Property, Request, compare};
 use crate::plan::Question;
-use crate::policy::Registry;
 use crate::report::{Selection, chart, render_within};
 
 /// Give paired verdicts against any baseline, within a run or across runs
@@ -57,14 +56,15 @@ pub(super) struct Args {
     format: Format,
 }
 
-pub(super) fn execute(args: Args, _registry: &Registry, control: Control) -> Result<Status> {
+pub(super) fn execute(args: Args, control: Control) -> Result<Status> {
     let selection = Selection { baseline: args.baseline, suites: args.suite, policies: args.policy };
     let Question { margin, within, .. } = args.question.into();
     let request = Request { runs: args.runs, baseline_run: args.baseline_run, selection, margin, within, by: args.by };
     let Compared { comparisons, within, partial, spans_runs } = compare(&request, control)?;
-    print(match request.within.is_empty() {
-        true => comparisons.render(args.format, partial, spans_runs),
-        false => render_within(&within, comparisons.confidence(), args.format, partial),
+    print(if request.within.is_empty() {
+        comparisons.render(args.format, partial, spans_runs)
+    } else {
+        render_within(&within, comparisons.confidence(), args.format, partial)
     })?;
     if let Some(by) = args.by {
         let out = args.out.unwrap_or_else(|| request.runs[0].join(format!("by-{}", by.name())));

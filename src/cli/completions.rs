@@ -1,9 +1,8 @@
 //! `lab completions`.
 
-use clap::CommandFactory;
+use clap::Command;
 use clap_complete::Shell;
 
-use super::Cli;
 use super::output::{Status, print};
 use crate::base::error::Result;
 
@@ -18,10 +17,10 @@ pub(super) struct Args {
     shell: Shell,
 }
 
-pub(super) fn execute(args: Args) -> Result<Status> {
+pub(super) fn execute(args: Args, mut command: Command) -> Result<Status> {
     // The generator panics on a closed pipe, so it writes to memory.
     let mut script = Vec::new();
-    clap_complete::generate(args.shell, &mut Cli::command(), "lab", &mut script);
+    clap_complete::generate(args.shell, &mut command, "lab", &mut script);
     print(String::from_utf8_lossy(&script))?;
     Ok(Status::Done)
 }

@@ -55,14 +55,13 @@ pub(super) fn execute(args: Args, registry: &Registry, control: Control) -> Resu
     if format == Format::Table {
         print(&explanation)?;
     } else {
-        explanation.headlines().iter().for_each(|message| control.note(message));
+        for headline in explanation.headlines() {
+            control.note(headline);
+        }
         print(explanation.summary_table().render(format))?;
     }
     control.warn_briefly(&explanation.cautions());
     control.note(format!("The page is {}, with its tables and charts beside it.", page.display()));
-    Ok(match explanation.suites.iter().any(|suite| suite.failed > 0) {
-        _ if is_contradicted => Status::CheckFailed,
-        true => Status::BotFailed,
-        false => Status::Done,
-    })
+    let has_failed_games = explanation.suites.iter().any(|suite| suite.failed > 0);
+    Ok(Status::of_replay(is_contradicted, has_failed_games))
 }

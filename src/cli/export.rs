@@ -58,9 +58,5 @@ pub(super) fn execute(args: Args, registry: &Registry, control: Control) -> Resu
     let export = Export { run: args.run, suite: args.suite, games: args.games, format: args.format };
     let Some(policy) = &args.policy else { return export.boards(io::stdout(), control).map(|()| Status::Done) };
     let replayed = export.queries(policy, args.against, registry, io::stdout(), control)?;
-    Ok(match replayed.tally.policy(0).failed() {
-        _ if replayed.is_contradicted => Status::CheckFailed,
-        0 => Status::Done,
-        _ => Status::BotFailed,
-    })
+    Ok(Status::of_replay(replayed.is_contradicted, replayed.tally.policy(0).failed() > 0))
 }

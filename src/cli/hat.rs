@@ -98,7 +98,8 @@ fn verify(students: usize, answer: &Path) -> Result<Status> {
 }
 
 fn search(students: usize, symbols: usize, limit: u64) -> Result<Status> {
-    let (mut listing, mut listed) = (String::new(), 0);
+    let mut listing = String::new();
+    let mut listed = 0;
     let count = Rule::search(students, symbols, |rule| {
         if listed < limit {
             listed += 1;

@@ -1,8 +1,6 @@
 //! `lab --help`, with the commands grouped by job.
 
-use clap::{Command, CommandFactory};
-
-use super::Cli;
+use clap::Command;
 
 pub(super) const GROUPS: [(&str, &[&str]); 7] = [
     ("Play", &["new", "list", "run"]),
@@ -15,9 +13,9 @@ pub(super) const GROUPS: [(&str, &[&str]); 7] = [
 ];
 
 /// Clap has one heading for all commands, so the groups are part of the template.
-pub(super) fn grouped_command() -> Command {
-    let command = Cli::command();
-    let (heading, literal) = (command.get_styles().get_header(), command.get_styles().get_literal());
+pub(super) fn grouped(command: Command) -> Command {
+    let heading = command.get_styles().get_header();
+    let literal = command.get_styles().get_literal();
     let mut groups = String::new();
     for (title, names) in GROUPS {
         groups += &format!("{heading}{title}:{heading:#}\n");

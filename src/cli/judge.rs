@@ -12,7 +12,6 @@ use crate::base::text::{MEBIBYTE, Text, quoted};
 use crate::judge::judge;
 use crate::maze::protocol;
 use crate::plan;
-use crate::policy::Registry;
 use crate::policy::external::{Bot, DEFAULT_TIMEOUT, RefereedGame, Speaker, Tap};
 use crate::report::replay::{counted, result};
 
@@ -76,7 +75,7 @@ pub(super) fn seconds(typed: &str) -> std::result::Result<Duration, String> {
     seconds.map(Duration::from_secs_f64).ok_or_else(|| format!("write a number of seconds from {least} to {most}"))
 }
 
-pub(super) fn execute(args: Args, _: &Registry, control: Control) -> Result<Status> {
+pub(super) fn execute(args: Args, control: Control) -> Result<Status> {
     let Some(board) = &args.board else {
         return verify(&args.verify.expect("clap asks for a board or a recording"), args.persistent);
     };
@@ -135,7 +134,9 @@ impl Record {
         let mut lines = vec![format!("{} ({:.3} s)", result(&game.played), game.time.as_secs_f64())];
         if let Some(failure) = &game.failure {
             lines[0] += &format!(": {}", failure.reason);
-            lines.extend((!self.last.is_empty()).then(|| "The last lines were:".to_owned()));
+            if !self.last.is_empty() {
+                lines.push("The last lines were:".to_owned());
+            }
             lines.extend(self.last.iter().map(|(speaker, line)| format!("  {}", attributed(*speaker, line))));
         }
         lines.join("\n")

@@ -29,7 +29,8 @@ struct Listed {
 pub(super) fn execute(args: Args, registry: &Registry) -> Result<Status> {
     let suite =
         |(name, boards): &(String, Boards)| Listed { name: name.clone(), about: describe(boards), parameters: vec![] };
-    let (policies, suites): (_, Vec<_>) = (policies(registry), standard_suites().iter().map(suite).collect());
+    let suites = Vec::from_iter(standard_suites().iter().map(suite));
+    let policies = policies(registry);
     print(match args.format {
         Format::Table => format!("Policies\n{}\nStandard suites\n{}", outline(&policies), outline(&suites)),
         format => table(&policies, &suites).render(format),
@@ -98,9 +99,9 @@ fn table(policies: &[Listed], suites: &[Listed]) -> Table {
     for (sort, things) in [("policy", policies), ("suite", suites)] {
         for Listed { name, about, parameters } in things {
             push([sort, name, "", "", "", about]);
-            parameters
-                .iter()
-                .for_each(|[key, default, values, about]| push(["parameter", name, key, default, values, about]));
+            for [key, default, values, about] in parameters {
+                push(["parameter", name, key, default, values, about]);
+            }
         }
     }
     table

@@ -33,7 +33,7 @@ mod tune;
 
 use std::ffi::OsString;
 
-use clap::{FromArgMatches, Parser};
+use clap::{CommandFactory, FromArgMatches, Parser};
 
 use crate::base::control::{Control, default_threads};
 use crate::base::error::{ErrorKind, Result};
@@ -94,7 +94,8 @@ pub(crate) fn take_over(registry: &Registry, args: impl IntoIterator<Item = OsSt
 
 /// Runs the command that `args` name, and gives its exit status. They start with the program's name.
 pub(crate) fn main_with(registry: &Registry, args: impl IntoIterator<Item = OsString>) -> u8 {
-    let cli = match help::grouped_command().try_get_matches_from(args).and_then(|it| Cli::from_arg_matches(&it)) {
+    let matches = help::grouped(Cli::command()).try_get_matches_from(args);
+    let cli = match matches.and_then(|matches| Cli::from_arg_matches(&matches)) {
         Ok(cli) => cli,
         Err(usage) => {
             // Help and the version come this way too. A closed pipe changes nothing.
@@ -121,7 +122,7 @@ pub(crate) fn main_with(registry: &Registry, args: impl IntoIterator<Item = OsSt
 fn execute(command: Command, registry: &Registry, control: Control) -> Result<Status> {
     match command {
         Command::Run(args) => run::execute(args, registry, control),
-        Command::Compare(args) => compare::execute(args, registry, control),
+        Command::Compare(args) => compare::execute(args, control),
         Command::Report(args) => report::execute(args, registry, control),
         Command::Replay(args) => replay::execute(args, registry, control),
         Command::Explain(args) => explain::execute(args, registry, control),
@@ -129,16 +130,16 @@ fn execute(command: Command, registry: &Registry, control: Control) -> Result<St
         Command::Tune(args) => tune::execute(args, registry, control),
         Command::Merge(args) => merge::execute(args, registry, control),
         Command::Submit(args) => submit::execute(args, registry, control),
-        Command::New(args) => new::execute(args, registry, control),
+        Command::New(args) => new::execute(args, control),
         Command::List(args) => list::execute(args, registry),
         Command::Bot(args) => bot::execute(args, registry, control),
-        Command::Judge(args) => judge::execute(args, registry, control),
+        Command::Judge(args) => judge::execute(args, control),
         Command::Solve(args) => solve::execute(args, registry, control),
         Command::Hat(args) => hat::execute(args, control),
         Command::Screw(args) => screw::execute(args, control),
         Command::Check(args) => check::execute(args, registry, control),
-        Command::Train(args) => train::execute(args, registry, control),
+        Command::Train(args) => train::execute(args, control),
         Command::Bench(args) => bench::execute(args, registry, control),
-        Command::Completions(args) => completions::execute(args),
+        Command::Completions(args) => completions::execute(args, Cli::command()),
     }
 }

@@ -9,7 +9,6 @@ use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::base::fs::shell_word;
 use crate::plan::STARTER;
-use crate::policy::Registry;
 
 /// Write a commented starter experiment
 #[derive(clap::Args)]
@@ -20,7 +19,7 @@ pub(super) struct Args {
     file: PathBuf,
 }
 
-pub(super) fn execute(Args { file }: Args, _registry: &Registry, control: Control) -> Result<Status> {
+pub(super) fn execute(Args { file }: Args, control: Control) -> Result<Status> {
     if file == Path::new("-") {
         return print(STARTER).map(|()| Status::Done);
     }

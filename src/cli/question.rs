@@ -34,6 +34,6 @@ fn margin(typed: &str) -> Result<f64, String> {
         .trim()
         .parse()
         .ok()
-        .filter(|&it| Question::is_margin(it))
+        .filter(|&margin| Question::is_margin(margin))
         .ok_or_else(|| format!("write {}", Question::MARGINS))
 }

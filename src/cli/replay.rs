@@ -105,15 +105,13 @@ pub(super) fn execute(args: Args, registry: &Registry, control: Control) -> Resu
         output.write(|out| presenter.write_end(out, &sides))?;
         output.finish()?;
         if let Some(file) = file {
-            replay.policies.iter().zip(&sides).try_for_each(|(name, it)| print(summary(name, it, replay.reference)))?;
+            for (name, side) in replay.policies.iter().zip(&sides) {
+                print(summary(name, side, replay.reference))?;
+            }
             control.note(format_args!("Wrote {}", file.display()));
         }
     }
-    Ok(match game {
-        StoredGame { is_contradicted: true, .. } => Status::CheckFailed,
-        StoredGame { has_command_failed: true, .. } => Status::BotFailed,
-        _ => Status::Done,
-    })
+    Ok(Status::of_replay(game.is_contradicted, game.has_command_failed))
 }
 
 /// Stdout, or a file that is left alone until the whole of its new content is there.
@@ -136,7 +134,9 @@ impl<'a> Output<'a> {
         };
         match self {
             Self::Stdout => buffered(&mut io::stdout()).map_err(Error::output),
-            Self::File { draft, .. } => buffered(draft).map_err(|it| Error::io("write", &std::env::temp_dir(), it)),
+            Self::File { draft, .. } => {
+                buffered(draft).map_err(|cause| Error::io("write", &std::env::temp_dir(), cause))
+            }
         }
     }
 

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use indicatif::{DecimalBytes, HumanDuration};
 
-use super::output::{Status, print};
+use super::output::{Status, print, print_last};
 use super::question::QuestionFlags;
 use super::threads::Threads;
 use crate::base::control::{Control, default_threads};
@@ -169,7 +169,8 @@ fn status_of_bots(run: &MazeRun, control: Control) -> Status {
     if run.failed_games() == 0 {
         return Status::Done;
     }
-    let (failed, all) = (grouped(run.failed_games()), grouped(run.games_stored()));
+    let failed = grouped(run.failed_games());
+    let all = grouped(run.games_stored());
     let mut warning = format!("bots failed {failed} of the {all} games");
     if run.folder().join(failures::FOLDER).exists() {
         warning += &format!("; {} says why", run.folder().join(failures::FOLDER).display());
@@ -179,14 +180,6 @@ fn status_of_bots(run: &MazeRun, control: Control) -> Status {
     }
     control.warn(warning);
     Status::BotFailed
-}
-
-/// Prints the results. A reader who has left does not change how the run went.
-fn print_last(results: String, status: Status) -> Result<Status> {
-    match print(results) {
-        Err(error) if status == Status::Done => Err(error),
-        _ => Ok(status),
-    }
 }
 
 fn render_forecast(Forecast { plan, folder, costs, charts }: &Forecast, threads: usize, format: Format) -> String {
@@ -205,9 +198,10 @@ fn render_forecast(Forecast { plan, folder, costs, charts }: &Forecast, threads:
     if format != Format::Table {
         return table.render(format);
     }
+    let [chart_seconds, chart_bytes] = *charts;
     let games = grouped(costs.iter().map(|cost| cost.games).sum());
     let wall = |seconds: f64| HumanDuration(Duration::from_secs_f64((seconds / threads as f64).clamp(1.0, 1e15)));
-    let time = wall(costs.iter().filter_map(|cost| cost.seconds).sum::<f64>() + charts[0]);
+    let time = wall(costs.iter().filter_map(|cost| cost.seconds).sum::<f64>() + chart_seconds);
     let disk = DecimalBytes(costs.iter().map(|cost| cost.bytes).sum::<f64>() as u64);
     let mut text = format!(
         "{}\n{games} games to play into {}: roughly {time} on {threads} thread{}, and {disk} of games.\n",
@@ -215,9 +209,10 @@ fn render_forecast(Forecast { plan, folder, costs, charts }: &Forecast, threads:
         folder.display(),
         if threads == 1 { "" } else { "s" }
     );
-    let [seconds, bytes] = *charts;
-    if seconds >= 2.0 {
-        let (time, disk) = (wall(seconds), DecimalBytes(bytes as u64));
+
+    if chart_seconds >= 2.0 {
+        let time = wall(chart_seconds);
+        let disk = DecimalBytes(chart_bytes as u64);
         text += &format!("The charts take {time} of that, and {disk} more; `--no-charts` leaves them out.\n");
     }
     if plan.question.until.is_some() {

@@ -87,6 +87,8 @@ fn verify(input: &Path, answer: &Path, total_only: bool, control: Control) -> Re
     }
     let check = screw::verify_text(&read_lock(input)?, &Text::read(answer, screw::LARGEST_ANSWER)?, total_only)?;
     let status = announce(if check.is_right() { Ok(check.to_string()) } else { Err(check.to_string()) });
-    check.hint().into_iter().for_each(|message| control.warn(message));
+    if let Some(hint) = check.hint() {
+        control.warn(hint);
+    }
     status
 }

@@ -63,7 +63,7 @@ pub(super) fn received() -> &'static AtomicBool {
 }
 
 /// Does work that has to end tidily. A signal meanwhile only sets the flag.
-pub(super) fn deferred(work: impl FnOnce()) {
+pub(super) fn defer_exit(work: impl FnOnce()) {
     let exited_at_once = EXIT_AT_ONCE.swap(false, Ordering::SeqCst);
     work();
     // A second signal must not cut short what the first has set going.
@@ -71,7 +71,7 @@ pub(super) fn deferred(work: impl FnOnce()) {
 }
 
 /// Does work that is safe to drop at any point. A signal meanwhile ends the lab, after the `farewell`.
-pub(super) fn abandoning(farewell: &(dyn Fn() + Sync), work: &mut dyn FnMut()) {
+pub(super) fn exit_on_signal(farewell: &(dyn Fn() + Sync), work: &mut dyn FnMut()) {
     let (finished, wait) = mpsc::channel::<()>();
     let watch = move || {
         let mut is_working = true;
@@ -83,7 +83,7 @@ pub(super) fn abandoning(farewell: &(dyn Fn() + Sync), work: &mut dyn FnMut()) {
             }
         }
     };
-    deferred(|| {
+    defer_exit(|| {
         thread::scope(|scope| {
             scope.spawn(watch);
             let _finished = finished;

@@ -96,9 +96,10 @@ pub(super) fn execute(args: Args, registry: &Registry, control: Control) -> Resu
     }
     let (names, mazes): (Vec<String>, Vec<Maze>) =
         args.boards.iter().map(|path| read_board(path)).collect::<Result<_>>()?;
-    match args.distribution {
-        true => print_distributions(&args, subject, names, &mazes, control),
-        false => print_bounds("board", names, subject.solve(&mazes, control)?, args.format, control),
+    if args.distribution {
+        print_distributions(&args, subject, names, &mazes, control)
+    } else {
+        print_bounds("board", names, subject.solve(&mazes, control)?, args.format, control)
     }
 }
 
@@ -139,7 +140,7 @@ fn print_distributions(
             ExactPolicy::Tabled(play) => play.name().to_owned(),
             ExactPolicy::Fixed(coin, die) => format!("fixed, {coin} and {die}"),
         };
-        let mut figures = Vec::from_iter(boards.iter().map(|(name, it)| distribution::figure(name, &policy, it)));
+        let mut figures = Vec::from_iter(boards.iter().map(|(name, found)| distribution::figure(name, &policy, found)));
         // A board that was named twice has one file.
         figures.sort_by(|a, b| a.suite.cmp(&b.suite));
         figures.dedup_by(|a, b| a.suite == b.suite);
@@ -152,16 +153,19 @@ fn print_distributions(
 
 fn read_board(path: &Path) -> Result<(String, Maze)> {
     let text = Text::read(path, MEBIBYTE)?;
-    let maze = Maze::parse(&text).map_err(|error| match path.extension().is_some_and(|it| it == "toml") {
-        true => error.followed_by(". For an experiment, name a suite of it with --suite"),
-        false => error,
+    let maze = Maze::parse(&text).map_err(|error| {
+        if path.extension().is_some_and(|extension| extension == "toml") {
+            error.followed_by(". For an experiment, name a suite of it with --suite")
+        } else {
+            error
+        }
     })?;
     exact::admit(maze.size()).map_err(|error| error.within(&text.name))?;
     Ok((text.name, maze))
 }
 
 fn read_suites(args: &Args, registry: &Registry) -> Result<Vec<(String, Boards)>> {
-    let is_board = |path: &Path| path.extension().is_some_and(|it| it.eq_ignore_ascii_case("maze"));
+    let is_board = |path: &Path| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("maze"));
     let plan = match &args.boards[..] {
         [] => None,
         [experiment] if !is_board(experiment) => Some(Plan::read(experiment, registry)?),
@@ -184,7 +188,8 @@ fn read_suites(args: &Args, registry: &Registry) -> Result<Vec<(String, Boards)>
 fn standard_suite(name: &str) -> Result<(String, Boards)> {
     let known: Vec<&str> = standard_suites().iter().map(|(name, _)| name.as_str()).collect();
     find_name(name, &known).map(|place| standard_suites()[place].clone()).ok_or_else(|| {
-        let (shown, remedy) = (quoted(name), suggest(name, &known));
+        let shown = quoted(name);
+        let remedy = suggest(name, &known);
         Error::input(format!("{shown} is not a standard suite, and no experiment file is named; {remedy}"))
     })
 }

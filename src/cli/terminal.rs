@@ -49,11 +49,11 @@ impl Observer for Terminal {
     }
 
     fn without_exit(&self, work: &mut dyn FnMut()) {
-        signals::deferred(work);
+        signals::defer_exit(work);
     }
 
     fn with_farewell(&self, farewell: &str, work: &mut dyn FnMut()) {
-        signals::abandoning(&|| self.warn(&farewell), work);
+        signals::exit_on_signal(&|| self.warn(&farewell), work);
     }
 }
 

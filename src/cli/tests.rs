@@ -1,5 +1,3 @@
-use clap::CommandFactory;
-
 use super::*;
 
 /// Where clap wraps help that does not go to a terminal. A wrapped example cannot be pasted.
@@ -42,5 +40,5 @@ fn the_help_has_every_command_in_one_group() {
     grouped.sort_unstable();
     all.sort_unstable();
     assert_eq!(grouped, all);
-    assert!(help::grouped_command().render_help().to_string().contains("Make a policy better:\n  explain  "));
+    assert!(help::grouped(Cli::command()).render_help().to_string().contains("Make a policy better:\n  explain  "));
 }

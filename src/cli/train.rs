@@ -7,7 +7,6 @@ use super::threads::Threads;
 use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::base::table::Format;
-use crate::policy::Registry;
 use crate::train::{Request, train};
 
 /// Train the value networks of `learned` and `champion` by self-play
@@ -44,7 +43,7 @@ pub(super) struct Args {
     format: Format,
 }
 
-pub(super) fn execute(args: Args, _: &Registry, control: Control) -> Result<Status> {
+pub(super) fn execute(args: Args, control: Control) -> Result<Status> {
     let request = Request { out: args.out, seed: args.seed, moves: args.moves, from: args.from };
     let control = args.threads.apply(control);
     let curve = control.in_pool(|| train(&request, control))?;

@@ -32,9 +32,11 @@ pub(crate) fn contend_persistently(
     mut answers: impl Write,
     control: Control,
 ) -> Result<()> {
-    let (mut policy, mut prepared) = (policy_of(factory), HashSet::new());
+    let mut policy = policy_of(factory);
+    let mut prepared = HashSet::new();
     while let Some(word) = words.next_word(SEED)? {
-        let (seed, mut judge) = (parse_seed(&word, &words)?, JudgeReader::start(words)?);
+        let seed = parse_seed(&word, &words)?;
+        let mut judge = JudgeReader::start(words)?;
         // Preparing loads a solved table, which serves every board of its size and finish.
         if prepared.insert((judge.maze().size(), judge.maze().finish())) {
             prepare(factory, judge.maze(), control)?;
@@ -63,19 +65,29 @@ fn play(
 ) -> Result<()> {
     let mut rng = Rng::from_seed(seed);
     let mut has_warned = false;
+    // Anybody who pastes the contest's sample gets throws that do not fit the policy's choices, so the game goes on.
+    let mut warn_once = |misfit: Error| {
+        if !std::mem::replace(&mut has_warned, true) {
+            control.warn(format_args!(
+"{misfit}, so this is impossible from a live judge; following it as a recording of another player's game"
+));
+        }
+    };
     policy.begin(judge.maze());
     while !judge.maze().is_won() {
         let coin = policy.choose_coin(judge.maze(), &mut rng);
         answer(&mut answers, coin)?;
         let action = judge.face()?;
-        let mut misfit = (action.coin() != coin).then(|| judge.error(format!("{coin} cannot show {action}")));
-        warn_once(&mut has_warned, misfit, control);
+        if action.coin() != coin {
+            warn_once(judge.error(format!("{coin} cannot show {action}")));
+        }
 
         let die = policy.choose_die(judge.maze(), action, &mut rng);
         answer(&mut answers, die)?;
         let direction = judge.direction()?;
-        misfit = (!die.faces().contains(&direction)).then(|| judge.error(format!("{die} cannot show {direction}")));
-        warn_once(&mut has_warned, misfit, control);
+        if !die.faces().contains(&direction) {
+            warn_once(judge.error(format!("{die} cannot show {direction}")));
+        }
         judge.outcome(action, direction)?;
     }
     Ok(())
@@ -83,15 +95,4 @@ fn play(
 
 fn answer(answers: &mut impl Write, word: impl Display) -> Result<()> {
     writeln!(answers, "{word}").and_then(|()| answers.flush()).map_err(Error::output)
-}
-
-/// A throw that does not fit the choice is what anybody gets who pastes the sample, so the game goes on.
-fn warn_once(has_warned: &mut bool, misfit: Option<Error>, control: Control) {
-    if let Some(misfit) = misfit
-        && !std::mem::replace(has_warned, true)
-    {
-        control.warn(format_args!(
-            "{misfit}, so this is impossible from a live judge; following it as a recording of another player's game"
-        ));
-    }
 }

@@ -40,7 +40,9 @@ impl<R: Read> Listener<R> {
             let mut text = String::with_capacity(decoder.max_utf8_buffer_length(count).expect("the count is small"));
             let _ = decoder.decode_to_string(&bytes[..count], &mut text, count == 0);
             self.unread.extend(text.chars());
-            self.decoder.take_if(|_| count == 0);
+            if count == 0 {
+                self.decoder = None;
+            }
         }
         let next = self.unread.pop_front().expect("the loop has filled it");
         self.line += usize::from(next == '\r' || (next == '\n' && self.previous != '\r'));

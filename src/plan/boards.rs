@@ -5,25 +5,25 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use crate::maze::{Boards, Cell, Ends, MAX_SIZE, MIN_SIZE, Maze};
 
 /// A row and a column.
-pub(super) type Place = [usize; 2];
+pub(super) type RowColumn = [usize; 2];
 
 #[derive(Serialize, Deserialize)]
 #[serde(tag = "generator", rename_all = "lowercase")]
-pub(super) enum Spelled {
+pub(super) enum BoardSettings {
     Scatter {
         size: usize,
         density: f64,
         #[serde(skip_serializing_if = "Option::is_none")]
-        start: Option<Place>,
+        start: Option<RowColumn>,
         #[serde(skip_serializing_if = "Option::is_none")]
-        finish: Option<Place>,
+        finish: Option<RowColumn>,
     },
     Corridors {
         size: usize,
         #[serde(skip_serializing_if = "Option::is_none")]
-        start: Option<Place>,
+        start: Option<RowColumn>,
         #[serde(skip_serializing_if = "Option::is_none")]
-        finish: Option<Place>,
+        finish: Option<RowColumn>,
     },
     /// The content of each board file.
     Files { content: Vec<String> },
@@ -32,7 +32,7 @@ pub(super) enum Spelled {
 /// The key at fault, and what is wrong with it.
 pub(super) type Fault = (&'static str, String);
 
-impl Spelled {
+impl BoardSettings {
     pub fn check(self) -> Result<Boards, Fault> {
         match self {
             Self::Scatter { density, .. } if !(0.0..=1.0).contains(&density) => {
@@ -62,11 +62,11 @@ impl Spelled {
     }
 }
 
-fn ends(size: usize, start: Option<Place>, finish: Option<Place>) -> Result<Ends, Fault> {
+fn ends(size: usize, start: Option<RowColumn>, finish: Option<RowColumn>) -> Result<Ends, Fault> {
     if !(MIN_SIZE..=MAX_SIZE).contains(&size) {
         return Err(("size", format!("`size` cannot be {size}; write a whole number from {MIN_SIZE} to {MAX_SIZE}")));
     }
-    let cell = |key, place: Option<Place>| match place {
+    let cell = |key, place: Option<RowColumn>| match place {
         Some(place) if place.iter().any(|number| !(1..=size).contains(number)) => {
             Err((key, format!("`{key}` is outside a board of size {size}; rows and columns count from 1 to {size}")))
         }
@@ -75,7 +75,7 @@ fn ends(size: usize, start: Option<Place>, finish: Option<Place>) -> Result<Ends
     Ok(Ends { start: cell("start", start)?, finish: cell("finish", finish)? })
 }
 
-impl From<&Boards> for Spelled {
+impl From<&Boards> for BoardSettings {
     fn from(boards: &Boards) -> Self {
         let place = |end: Option<Cell>| end.map(|cell| [cell.row(), cell.column()]);
         match *boards {
@@ -91,9 +91,9 @@ impl From<&Boards> for Spelled {
 }
 
 pub(super) fn serialize<S: Serializer>(boards: &Boards, serializer: S) -> Result<S::Ok, S::Error> {
-    Spelled::from(boards).serialize(serializer)
+    BoardSettings::from(boards).serialize(serializer)
 }
 
 pub(super) fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Boards, D::Error> {
-    Spelled::deserialize(deserializer)?.check().map_err(|(_, problem)| serde::de::Error::custom(problem))
+    BoardSettings::deserialize(deserializer)?.check().map_err(|(_, problem)| serde::de::Error::custom(problem))
 }

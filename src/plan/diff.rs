@@ -132,7 +132,7 @@ pub(crate) fn changed_conditions(now: &PolicySpec, was: &PolicySpec) -> Vec<Stri
 pub(crate) fn stops_alike(new: &Plan, old: &Plan) -> bool {
     let rule = |plan: &Plan| {
         let suites = Vec::from_iter(plan.suites.iter().map(|suite| suite.name.clone()));
-        let policies = Vec::from_iter(plan.policies.iter().map(|it| (it.name.clone(), it.suites.clone())));
+        let policies = Vec::from_iter(plan.policies.iter().map(|policy| (policy.name.clone(), policy.suites.clone())));
         (plan.question.until, plan.question.margin, plan.confidence, plan.baseline.clone(), suites, policies)
     };
     let is_in_place = |mapping: PlanMapping| {

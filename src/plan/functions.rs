@@ -12,10 +12,9 @@ const VERSION: &str = "version";
 
 /// Adds the functions that no `[[policy]]` table has placed.
 pub(super) fn join(policies: &mut Vec<PolicySpec>, registry: &Registry) -> Result<()> {
-    let (mut names, mut entered) = (Names::default(), Names::default());
-    policies.iter().try_for_each(|policy| names.take(&policy.name)).map_err(Error::input)?;
+    let mut names = Names::default();
     for function in registry.functions() {
-        check_labels(function, &mut entered).map_err(Error::input)?;
+        check_labels(function, &mut names).map_err(Error::input)?;
         match policies.iter().find(|policy| policy.name == function.name) {
             Some(placed) if placed.is_function => {}
             Some(_) => {
@@ -32,9 +31,11 @@ pub(super) fn join(policies: &mut Vec<PolicySpec>, registry: &Registry) -> Resul
 
 /// Holds its name and its version, which both go into the tables, to the rules for names in an experiment file.
 fn check_labels(function: &Function, names: &mut Names) -> std::result::Result<(), String> {
-    let check = |label: &str, names: &mut Names| match label.trim() == label {
-        true => names.take(label),
-        false => Err(format!("the name {} starts or ends with a space; take that out", quoted(label))),
+    let check = |label: &str, names: &mut Names| {
+        if label.trim() != label {
+            return Err(format!("the name {} starts or ends with a space; take that out", quoted(label)));
+        }
+        names.take(label)
     };
     check(&function.name, names)?;
     let version = function.version.iter().try_for_each(|version| check(version, &mut Names::default()));
@@ -82,7 +83,7 @@ fn spec(function: &Function) -> PolicySpec {
         kind: KIND.to_owned(),
         revision: 1,
         release: RELEASE.to_owned(),
-        parameters: function.version.iter().map(|it| (VERSION.to_owned(), Value::Text(it.clone()))).collect(),
+        parameters: function.version.iter().map(|version| (VERSION.to_owned(), Value::Text(version.clone()))).collect(),
         is_function: true,
         ..PolicySpec::default()
     }
@@ -102,9 +103,10 @@ impl PolicySpec {
                 how_to_give(&self.name)
             ))
         })?;
-        match function.version.is_none() || spec(function).parameters == self.parameters {
-            true => Ok(function),
-            false => Err(Error::input("its games are of another version of the function; give that one")),
+        if function.version.is_none() || spec(function).parameters == self.parameters {
+            Ok(function)
+        } else {
+            Err(Error::input("its games are of another version of the function; give that one"))
         }
     }
 }

@@ -32,20 +32,21 @@ impl KeptFile<'_> {
 impl PolicySpec {
     /// Where each of its files has its copy, under `kept`.
     pub fn copies<'a>(&'a self, kept: &Path) -> Vec<KeptFile<'a>> {
-        let (program, folder) = (self.bot.as_ref().map(|bot| bot.command[0].as_str()), self.folder_within(kept));
+        let program = self.bot.as_ref().map(|bot| bot.command[0].as_str());
+        let folder = self.folder_within(kept);
         let named = self.hashes.iter().map(|(word, hash)| {
             let original = Path::new(&self.folder).join(word);
-            let is_outside = climb(self.relative(word)).is_none() || (program == Some(word) && original.is_symlink());
+            let is_outside =
+                levels_up(self.relative(word)).is_none() || (program == Some(word) && original.is_symlink());
             (word.as_str(), hash.as_str(), original, is_outside)
         });
         let found = program.zip(self.found_program()).map(|(word, (original, hash))| (word, hash, original, true));
         let place = |(word, hash, original, is_outside): (&'a str, &'a str, PathBuf, bool)| {
-            let copy = match is_outside {
-                true => {
-                    let name = original.file_name().unwrap_or_default();
-                    kept.join(".outside").join(hash.get(..12).unwrap_or_default()).join(name)
-                }
-                false => folder.join(self.relative(word)),
+            let copy = if is_outside {
+                let name = original.file_name().unwrap_or_default();
+                kept.join(".outside").join(hash.get(..12).unwrap_or_default()).join(name)
+            } else {
+                folder.join(self.relative(word))
             };
             KeptFile { word, hash, original, copy, is_outside }
         };
@@ -54,13 +55,14 @@ impl PolicySpec {
 
     /// What stands for the experiment's folder: deep enough that no `..` leads out of `kept`.
     pub fn folder_within(&self, kept: &Path) -> PathBuf {
-        let depth = self.hashes.keys().filter_map(|word| climb(self.relative(word))).max().unwrap_or(0);
+        let depth = self.hashes.keys().filter_map(|word| levels_up(self.relative(word))).max().unwrap_or(0);
         (0..depth).fold(kept.to_owned(), |folder, _| folder.join("_"))
     }
 
     /// An absolute path into the experiment's folder as it leads from there, and any other as it is.
     fn relative<'a>(&self, word: &'a str) -> &'a Path {
-        let (path, folder) = (Path::new(word), Path::new(&self.folder));
+        let path = Path::new(word);
+        let folder = Path::new(&self.folder);
         let is_folder = |above: &&Path| above.is_absolute() && (*above == folder || is_same_place(above, folder));
         path.ancestors().skip(1).find(is_folder).and_then(|above| path.strip_prefix(above).ok()).unwrap_or(path)
     }
@@ -69,7 +71,7 @@ impl PolicySpec {
     fn on_copies(&self) -> Option<Self> {
         let kept = self.kept.as_ref()?;
         let files = self.copies(kept);
-        if self.may_read_an_edit(&files) {
+        if self.may_read_an_edited_file(&files) {
             return None;
         }
         let folder = self.folder_within(kept).to_string_lossy().into_owned();
@@ -80,9 +82,13 @@ impl PolicySpec {
             let texts = spec
                 .parameters
                 .values_mut()
-                .filter_map(|it| if let Value::Text(text) = it { Some(text) } else { None });
+                .filter_map(|value| if let Value::Text(text) = value { Some(text) } else { None });
             let words = spec.bot.iter_mut().flat_map(|bot| &mut bot.command).chain(texts);
-            let is_named = words.filter(|word| *word == file.word).map(|word| word.clone_from(&path)).count() > 0;
+            let mut is_named = false;
+            for word in words.filter(|word| *word == file.word) {
+                word.clone_from(&path);
+                is_named = true;
+            }
             // An outside file that no word names would still be read from its old place, so that is the one to check.
             if is_named || !file.is_outside {
                 spec.hashes.remove(file.word);
@@ -93,7 +99,7 @@ impl PolicySpec {
     }
 
     /// Whether a named file has changed, and something that stays in its place may read that instead of its copy.
-    fn may_read_an_edit(&self, files: &[KeptFile]) -> bool {
+    fn may_read_an_edited_file(&self, files: &[KeptFile]) -> bool {
         let is_edited = |file: &&KeptFile| self.hashes.contains_key(file.word) && !file.is_unchanged();
         let edited = Vec::from_iter(files.iter().filter(is_edited));
         if self.bot.is_none() || edited.is_empty() {
@@ -103,19 +109,22 @@ impl PolicySpec {
         let lies_beside_an_edit = |file: &KeptFile| {
             let real = file.original.canonicalize().unwrap_or_default();
             let is_below =
-                |edit: &&KeptFile, place: &Path| edit.original.ancestors().any(|it| is_same_place(it, place));
+                |edit: &&KeptFile, place: &Path| edit.original.ancestors().any(|above| is_same_place(above, place));
             real.parent().is_some_and(|place| edited.iter().any(|edit| is_below(edit, place)))
         };
-        let has_moved = |word: &str| files.iter().any(|file| file.word == word && !file.is_unchanged());
-        self.arguments_past_copies().any(|word| !has_moved(word))
+        let is_redirected = |word: &str| files.iter().any(|file| file.word == word && !file.is_unchanged());
+        self.arguments_bypassing_copies().any(|word| !is_redirected(word))
             || files.iter().filter(|file| file.stays_original()).any(lies_beside_an_edit)
     }
 
     /// The bot's arguments that lead past its copies: to a file outside, or by a full path to what has no copy.
-    fn arguments_past_copies(&self) -> impl Iterator<Item = &String> {
-        self.arguments().iter().filter(|word| match self.hashes.contains_key(*word) {
-            true => climb(self.relative(word)).is_none(),
-            false => word.contains(&self.folder) && !self.outputs.contains(*word),
+    fn arguments_bypassing_copies(&self) -> impl Iterator<Item = &String> {
+        self.arguments().iter().filter(|word| {
+            if self.hashes.contains_key(*word) {
+                levels_up(self.relative(word)).is_none()
+            } else {
+                word.contains(&self.folder) && !self.outputs.contains(*word)
+            }
         })
     }
 
@@ -126,12 +135,12 @@ impl PolicySpec {
     /// The originals come first, as they have beside them whatever `files` leaves out.
     pub(super) fn playable(&self) -> Cow<'_, Self> {
         let has_changed = self.kept.is_some() && self.originals().changed().is_some();
-        has_changed.then(|| self.on_copies()).flatten().map_or(Cow::Borrowed(self), Cow::Owned)
+        if has_changed && let Some(copy) = self.on_copies() { Cow::Owned(copy) } else { Cow::Borrowed(self) }
     }
 }
 
 /// How many folders up a relative path goes at most.
-fn climb(path: &Path) -> Option<usize> {
+fn levels_up(path: &Path) -> Option<usize> {
     let (mut height, mut most) = (0, 0);
     for part in path.components() {
         height += match part {

@@ -13,7 +13,7 @@ use crate::base::text::{Text, grouped, quoted, suggest};
 use crate::policy::{EXACT_FLOATS, Value};
 
 pub(super) const RANGE_KEYS: [&str; 6] = ["from", "to", "start", "log", "whole", "choices"];
-const PATHS: &str = "write paths with `/`, or put them in 'single quotes'";
+const PATH_REMEDY: &str = "write paths with `/`, or put them in 'single quotes'";
 
 /// The value to read in place of the range that begins at an offset in the text.
 pub(super) type StandIn = (usize, Value);
@@ -60,7 +60,7 @@ fn syntax_remedy(content: &str, span: Range<usize>) -> &'static str {
         _ if line.trim_start().starts_with("```") => "remove the lines of ``` that were copied with the experiment",
         _ if line.contains(['“', '”', '‘', '’', '„']) => "use straight quotes (\") in place of curly ones",
         _ if line.contains(|c: char| c.is_whitespace() && !c.is_ascii()) => "retype the unusual space on this line",
-        _ if line.contains('\\') => PATHS,
+        _ if line.contains('\\') => PATH_REMEDY,
         _ if has_comma_in_number && !line.contains('[') => "write numbers as 0.25 or 10_000, with no comma",
         _ if has_bare_point => "put a digit before the point, as in 0.25",
         _ => "write `key = value`, one to a line, with text in \"quotes\" and lists in [brackets]",
@@ -105,7 +105,9 @@ impl<'a> Keys<'a> {
     }
 
     pub fn with_stand_ins(mut self, stand_ins: &'a [StandIn]) -> Self {
-        self.items.iter_mut().for_each(|item| item.stand_ins = stand_ins);
+        for item in &mut self.items {
+            item.stand_ins = stand_ins;
+        }
         self
     }
 
@@ -126,9 +128,10 @@ impl<'a> Keys<'a> {
     /// Refuses any key but the `known`. `owner` is what the table describes.
     pub fn allow_only(&self, known: &[&str], owner: &str) -> Result<()> {
         let Some(item) = self.items.iter().find(|item| !known.contains(&item.key)) else { return Ok(()) };
-        let remedy = match super::SETTINGS.contains(&item.key) {
-            true => "move it to the top of the file, above the first `[[suite]]` or `[[policy]]`".to_owned(),
-            false => suggest(item.key, known),
+        let remedy = if super::SETTINGS.contains(&item.key) {
+            "move it to the top of the file, above the first `[[suite]]` or `[[policy]]`".to_owned()
+        } else {
+            suggest(item.key, known)
         };
         Err(item.key_error(format!("{owner} has no key {}; {remedy}", quoted(item.key))))
     }
@@ -157,8 +160,8 @@ impl<'a> Keys<'a> {
     /// The key that sorts last varies fastest, so that the swept names come out in order.
     pub fn combinations(&self, lists: &[&str]) -> Result<impl Iterator<Item = Self>> {
         let mut sweeps: Vec<(usize, Vec<Item>)> = Vec::new();
-        for (index, item) in self.items.iter().enumerate() {
-            match item.elements().filter(|_| !lists.contains(&item.key)) {
+        for (index, item) in self.items.iter().enumerate().filter(|(_, item)| !lists.contains(&item.key)) {
+            match item.elements() {
                 Some(steps) if steps.is_empty() => return Err(item.error("a sweep is empty; list at least one value")),
                 Some(steps) => sweeps.push((index, steps)),
                 None => {}
@@ -228,15 +231,17 @@ impl<'a> Item<'a> {
 
     /// For a parameter, which only `lab tune` lets be a range.
     pub fn refuse_range(&self) -> Result<()> {
-        match () {
-            _ if !self.is_range() || self.stand_in().is_some() => Ok(()),
-            _ if self.swept => Err(self.error("a range cannot be a step of a sweep; take away the [brackets]")),
-            _ => Err(self.error(format!(
-                "{} is a range, and a run needs one value; write one, or search the range with `lab tune {} --games 1e5`",
-                quoted(self.key),
-                crate::base::fs::shell_word(&self.text.name)
-            ))),
+        if !self.is_range() || self.stand_in().is_some() {
+            return Ok(());
         }
+        if self.swept {
+            return Err(self.error("a range cannot be a step of a sweep; take away the [brackets]"));
+        }
+        Err(self.error(format!(
+            "{} is a range, and a run needs one value; write one, or search the range with `lab tune {} --games 1e5`",
+            quoted(self.key),
+            crate::base::fs::shell_word(&self.text.name)
+        )))
     }
 
     /// With the stand-ins in place of any ranges.
@@ -266,9 +271,10 @@ impl<'a> Item<'a> {
     /// Refuses the control character that `"boards\new.maze"` holds in place of a separator.
     pub fn path(&self) -> Result<&'a str> {
         let path = self.verbatim()?;
-        match path.contains(char::is_control) {
-            true => Err(self.error(format!("in \"double quotes\", `\\` starts an escape; {PATHS}"))),
-            false => Ok(path.trim()),
+        if path.contains(char::is_control) {
+            Err(self.error(format!("in \"double quotes\", `\\` starts an escape; {PATH_REMEDY}")))
+        } else {
+            Ok(path.trim())
         }
     }
 

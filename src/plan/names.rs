@@ -48,16 +48,16 @@ impl Names {
 /// The place of a name. A loose spelling counts where it fits only one.
 pub(crate) fn find(name: &str, known: &[&str]) -> Option<usize> {
     known.iter().position(|other| *other == name).or_else(|| {
-        let wanted = loosely(name);
-        let mut alike = (0..known.len()).filter(|&place| loosely(known[place]) == wanted);
+        let wanted = normalized(name);
+        let mut alike = (0..known.len()).filter(|&place| normalized(known[place]) == wanted);
         alike.next().filter(|&first| alike.all(|place| known[place] == known[first]))
     })
 }
 
 /// A name without its letter case, the order of its swept keys, or the form of Unicode that macOS gives file names.
-fn loosely(name: &str) -> (String, Vec<String>) {
+fn normalized(name: &str) -> (String, Vec<String>) {
     let name = name.nfc().collect::<String>().to_ascii_lowercase();
-    let (family, steps) = name.strip_suffix(']').and_then(|it| it.rsplit_once('[')).unwrap_or((&name, ""));
+    let (family, steps) = name.strip_suffix(']').and_then(|name| name.rsplit_once('[')).unwrap_or((&name, ""));
     let mut steps =
         Vec::from_iter(steps.split(',').map(|step| Vec::from_iter(step.split('=').map(str::trim)).join("=")));
     steps.sort();

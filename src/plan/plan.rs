@@ -29,7 +29,6 @@ pub(crate) struct Plan {
 impl Plan {
     /// One policy on one suite, for a caller that brings the policy's factory itself.
     pub fn single(policy: &str, boards: Boards, seed: u64, games: u64, max_queries: u64) -> Self {
-        let (name, family) = ("boards".to_owned(), String::new());
         Self {
             seed,
             max_queries,
@@ -39,8 +38,8 @@ impl Plan {
             keep_games: false,
             question: Question::default(),
             suites: vec![Suite {
-                name,
-                family,
+                name: "boards".to_owned(),
+                family: String::new(),
                 swept: Vec::new(),
                 games,
                 stopped_at: None,
@@ -155,7 +154,7 @@ impl Plan {
 
     /// The plan with other names, from labels such as `OLD=NEW`. The name of a sweep stands for all of it.
     pub fn labelled(&self, labels: &[String]) -> Result<Self> {
-        let known = Vec::from_iter(self.policies.iter().flat_map(|it| [it.name.as_str(), &it.family]));
+        let known = Vec::from_iter(self.policies.iter().flat_map(|policy| [policy.name.as_str(), &policy.family]));
         let mut plan = self.clone();
         for label in labels {
             let refuse = |problem: String| Error::input(problem).within(format!("--label {}", quoted(label)));
@@ -163,7 +162,7 @@ impl Plan {
             let mut splits = label.match_indices('=').map(|(at, _)| (label[..at].trim(), label[at + 1..].trim()));
             let Some((old, new)) = splits.find_map(|(old, new)| Some((known[names::find(old, &known)?], new))) else {
                 let (old, _) = label.rsplit_once('=').ok_or_else(|| refuse("write OLD=NEW".to_owned()))?;
-                return Err(refuse(self.find_policy(old).map_or_else(|it| it.to_string(), |_| String::new())));
+                return Err(refuse(self.find_policy(old).map_or_else(|error| error.to_string(), |_| String::new())));
             };
             Names::default().take(new).map_err(refuse)?;
             for (policy, stored) in plan.policies.iter_mut().zip(&self.policies) {
@@ -197,9 +196,12 @@ impl Plan {
     /// What the rest of the lab relies on, checked for a plan that was read back from a manifest.
     pub fn check(&self) -> std::result::Result<(), String> {
         let require = |holds: bool, problem: &str| if holds { Ok(()) } else { Err(problem.to_owned()) };
-        let count = |what: &str, count: u64, limit: u64| match (1..=limit).contains(&count) {
-            true => Ok(()),
-            false => Err(format!("{what} is {count}, and must be from 1 to the limit of {}", grouped(limit))),
+        let count = |what: &str, count: u64, limit: u64| {
+            if (1..=limit).contains(&count) {
+                Ok(())
+            } else {
+                Err(format!("{what} is {count}, and must be from 1 to the limit of {}", grouped(limit)))
+            }
         };
         count("suites × policies", self.suites.len() as u64 * self.policies.len() as u64, MAX_PAIRINGS as u64)?;
         count("`max_queries`", self.max_queries, MAX_QUERIES)?;

@@ -11,25 +11,24 @@ use crate::base::hashed_files::HashedFiles;
 use crate::base::text::{quoted, suggest};
 use crate::policy::{CONSTANT_PREFIX, Domain, Kind, LARGEST_FILE, Parameter, Registry, Value, external};
 
-const COMMON: [&str; 4] = ["name", "kind", "suites", "version"];
+const COMMON_KEYS: [&str; 4] = ["name", "kind", "suites", "version"];
 const BOT_KEYS: [&str; 6] = ["command", "params", "timeout", "persistent", "files", "outputs"];
-/// The keys that do not sweep.
-const LISTS: [&str; 6] = ["name", "suites", "command", "params", "files", "outputs"];
-const PARAMS: &str = "a table, such as `params = { wall = [3, 10] }`";
+const UNSWEPT_KEYS: [&str; 6] = ["name", "suites", "command", "params", "files", "outputs"];
+const PARAMS_EXAMPLE: &str = "a table, such as `params = { wall = [3, 10] }`";
 
 type Parameters = BTreeMap<String, Value>;
 
 pub(super) fn count(table: &Keys) -> usize {
-    let params = table.get("params").and_then(|item| item.table(PARAMS).ok());
-    table.count_combinations(&LISTS).saturating_mul(params.map_or(1, |params| params.count_combinations(&[])))
+    let params = table.get("params").and_then(|item| item.table(PARAMS_EXAMPLE).ok());
+    table.count_combinations(&UNSWEPT_KEYS).saturating_mul(params.map_or(1, |params| params.count_combinations(&[])))
 }
 
 pub(super) fn read(tables: &[Keys], suites: &[Suite], folder: &Path, registry: &Registry) -> Result<Vec<PolicySpec>> {
     let mut reader = PolicyReader::new(suites, folder, registry)?;
     let mut entries = Vec::new();
     for table in tables {
-        let params = table.read("params", |item| item.table(PARAMS))?;
-        for keys in table.combinations(&LISTS)? {
+        let params = table.read("params", |item| item.table(PARAMS_EXAMPLE))?;
+        for keys in table.combinations(&UNSWEPT_KEYS)? {
             let Some(params) = &params else {
                 entries.push(reader.entry(&keys, &[])?);
                 continue;
@@ -47,15 +46,18 @@ pub(super) fn read_each(tables: &[Keys], folder: &Path, registry: &Registry) -> 
     let mut reader = PolicyReader::new(&[], folder, registry)?;
     let entry = |table: &Keys| {
         reader.names = Names::default();
-        reader.entry(table, &table.read("params", |item| item.table(PARAMS))?.map_or(Vec::new(), |it| it.items))
+        reader.entry(
+            table,
+            &table.read("params", |item| item.table(PARAMS_EXAMPLE))?.map_or(Vec::new(), |params| params.items),
+        )
     };
     tables.iter().map(entry).collect()
 }
 
 /// For a policy that has ranges.
 pub(super) fn refuse_sweeps(table: &Keys) -> Result<()> {
-    let params = table.read("params", |item| item.table(PARAMS))?.map_or(Vec::new(), |params| params.items);
-    let mut items = table.items.iter().filter(|item| !LISTS.contains(&item.key)).chain(&params);
+    let params = table.read("params", |item| item.table(PARAMS_EXAMPLE))?.map_or(Vec::new(), |params| params.items);
+    let mut items = table.items.iter().filter(|item| !UNSWEPT_KEYS.contains(&item.key)).chain(&params);
     items.find(|item| item.elements().is_some()).map_or(Ok(()), |sweep| {
         Err(sweep.error(
             "a policy with ranges cannot be swept; write one value, or search a parameter's `{ choices = [...] }`",
@@ -80,12 +82,12 @@ impl<'a> PolicyReader<'a> {
     }
 
     fn entry(&mut self, keys: &Keys, params: &[Item]) -> Result<PolicySpec> {
-        let mut entry = match self.is_function(keys) {
-            true => functions::read(keys, self.registry)?,
-            false => match self.kind(keys)? {
-                Some(kind) => self.built_in(keys, kind)?,
-                None => self.bot(keys, params)?,
-            },
+        let mut entry = if self.is_function(keys) {
+            functions::read(keys, self.registry)?
+        } else if let Some(kind) = self.kind(keys)? {
+            self.built_in(keys, kind)?
+        } else {
+            self.bot(keys, params)?
         };
         // A registered kind may have a parameter of that name, and a function has read its own.
         if !entry.is_function && (entry.bot.is_some() || !entry.parameters.contains_key("version")) {
@@ -93,12 +95,12 @@ impl<'a> PolicyReader<'a> {
         }
         let mut swept = BTreeMap::new();
         for item in keys.items.iter().filter(|item| item.swept) {
-            let value = match entry.parameters.get(item.key).filter(|_| entry.bot.is_none()) {
-                Some(value) => value.to_string(),
-                None if item.key != "kind" => item.scalar()?.to_string(),
-                None if keys.get("name").is_some() => entry.kind.clone(),
-                // The kind is the name already.
-                None => continue,
+            let value = match entry.parameters.get(item.key) {
+                Some(value) if entry.bot.is_none() => value.to_string(),
+                _ if item.key != "kind" => item.scalar()?.to_string(),
+                _ if keys.get("name").is_some() => entry.kind.clone(),
+                // A policy without a `name` is already named after its kind.
+                _ => continue,
             };
             swept.insert(item.key, value);
         }
@@ -107,7 +109,9 @@ impl<'a> PolicyReader<'a> {
             swept.insert(if swept.contains_key(item.key) { qualified } else { item.key }, item.scalar()?.to_string());
         }
         let name = self.names.give(keys, &entry.kind, swept)?;
-        (entry.name, entry.family, entry.swept) = (name.full, name.family, name.swept);
+        entry.name = name.full;
+        entry.family = name.family;
+        entry.swept = name.swept;
         entry.suites = keys.read("suites", |item| self.chosen_suites(item))?;
         if entry.bot.is_some() || !entry.hashes.is_empty() {
             entry.folder = self.folder.to_string_lossy().into_owned();
@@ -144,8 +148,11 @@ impl<'a> PolicyReader<'a> {
     }
 
     fn built_in(&mut self, keys: &Keys, kind: &Kind) -> Result<PolicySpec> {
-        let mut known = Vec::from_iter(kind.parameters.iter().map(|parameter| parameter.key.as_str()).chain(COMMON));
-        known.extend((!kind.constants.is_empty()).then_some("constants"));
+        let mut known =
+            Vec::from_iter(kind.parameters.iter().map(|parameter| parameter.key.as_str()).chain(COMMON_KEYS));
+        if !kind.constants.is_empty() {
+            known.push("constants");
+        }
         keys.allow_only(&known, &format!("`{}`", kind.name))?;
         let mut entry = unnamed(&kind.name, kind.revision, kind.defaults().values);
         for parameter in &kind.parameters {
@@ -159,7 +166,8 @@ impl<'a> PolicyReader<'a> {
             {
                 *path = portable(&self.folder, item.path()?);
                 if self.folder.join(&*path).metadata().is_ok_and(|file| file.len() > LARGEST_FILE) {
-                    let (path, limit) = (quoted(path), LARGEST_FILE >> 20);
+                    let path = quoted(path);
+                    let limit = LARGEST_FILE >> 20;
                     return Err(
                         item.error(format!("{path} is over the limit of {limit} MiB; check that it is the right file"))
                     );
@@ -168,14 +176,16 @@ impl<'a> PolicyReader<'a> {
             }
             entry.parameters.insert(parameter.key.clone(), value);
         }
-        if let Some(constants) = keys.get("constants").filter(|_| !kind.constants.is_empty()) {
+        if let Some(constants) = keys.get("constants")
+            && !kind.constants.is_empty()
+        {
             entry.parameters.extend(read_constants(constants, kind)?);
         }
         Ok(entry)
     }
 
     fn bot(&mut self, keys: &Keys, params: &[Item]) -> Result<PolicySpec> {
-        keys.allow_only(&[&COMMON[..], &BOT_KEYS].concat(), "an `external` policy")?;
+        keys.allow_only(&[&COMMON_KEYS[..], &BOT_KEYS].concat(), "an `external` policy")?;
         let item = keys.require("command", "[\"python3\", \"bot.py\"]")?;
         let words = item.elements().filter(|words| !words.is_empty()).ok_or_else(|| {
             item.wrong(

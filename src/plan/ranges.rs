@@ -74,7 +74,7 @@ impl Range {
     }
 
     /// The distance from a position to the next whole number's, and 0 in a range of real numbers.
-    pub fn step_at(&self, position: f64) -> f64 {
+    pub fn integer_step_at(&self, position: f64) -> f64 {
         let (Values::Between { to, whole: true, .. }, Some(number)) = (&self.values, self.value(position).as_number())
         else {
             return 0.0;
@@ -117,12 +117,11 @@ impl Values {
         match *self {
             Self::Choices(ref choices) => choices[position as usize].clone(),
             Self::Between { from, to, log, whole } => {
-                let (number, width) = match log {
-                    true => {
-                        let number = (from.ln() + position * (to.ln() - from.ln())).exp();
-                        (number, number * (to.ln() - from.ln()).min(1.0))
-                    }
-                    false => (from + position * (to - from), to - from),
+                let (number, width) = if log {
+                    let number = (from.ln() + position * (to.ln() - from.ln())).exp();
+                    (number, number * (to.ln() - from.ln()).min(1.0))
+                } else {
+                    (from + position * (to - from), to - from)
                 };
                 let number = match position {
                     ..=0.0 => from,
@@ -133,6 +132,7 @@ impl Values {
                         format!("{number:.decimals$}").parse().expect("a number reads back")
                     }
                 };
+                // Adding 0 turns -0 into 0.
                 let number = number.clamp(from, to) + 0.0;
                 if whole { Value::Integer(number as i64) } else { Value::Number(number) }
             }
@@ -203,10 +203,12 @@ fn between(keys: &Keys, parameter: Option<&Parameter>, accept: &dyn Fn(&Item) ->
         let item = keys.get(key).ok_or_else(missing)?;
         let number = item.number(|x| x.abs() <= LARGEST_END, "a number from -1e15 to 1e15")?;
         accept(item)?;
-        match () {
-            _ if whole && number.fract() != 0.0 => Err(item.wrong("a whole number, or leave `whole` out")),
-            _ if log && number <= 0.0 => Err(item.wrong("a number above 0, or leave `log` out")),
-            _ => Ok(number + 0.0),
+        if whole && number.fract() != 0.0 {
+            Err(item.wrong("a whole number, or leave `whole` out"))
+        } else if log && number <= 0.0 {
+            Err(item.wrong("a number above 0, or leave `log` out"))
+        } else {
+            Ok(number + 0.0)
         }
     };
     let (from, to) = (end("from")?, end("to")?);

@@ -31,13 +31,8 @@ impl Plan {
     pub fn read_for_versions(path: &Path, registry: &Registry) -> Result<Self> {
         let text = Text::read(path, MEBIBYTE)?;
         let document = keys::parse(&text)?;
-        Self::of_keys(
-            &text,
-            &Keys::new(&text, 0..0, document.get_ref()),
-            path.parent().unwrap_or(Path::new("")),
-            registry,
-            true,
-        )
+        let folder = path.parent().unwrap_or(Path::new(""));
+        Self::of_keys(&text, &Keys::new(&text, 0..0, document.get_ref()), folder, registry, true)
     }
 
     /// The paths in `text` start from `folder`.
@@ -58,9 +53,10 @@ impl Plan {
         top.allow_only(&[&SETTINGS[..], &["suite", "policy"]].concat(), "the top of an experiment")?;
         let suite_tables = tables(text, top, "suite", "name = \"small\"")?;
         let has_policy = top.get("policy").is_some_and(|item| !item.one_or_more().is_empty());
-        let policy_tables = match has_policy || registry.functions().is_empty() {
-            true => tables(text, top, "policy", "kind = \"random\"")?,
-            false => Vec::new(),
+        let policy_tables = if has_policy || registry.functions().is_empty() {
+            tables(text, top, "policy", "kind = \"random\"")?
+        } else {
+            Vec::new()
         };
         check_pairings(&suite_tables, &policy_tables)?;
 
@@ -69,7 +65,7 @@ impl Plan {
         let suites = suites::read(&suite_tables, games, folder)?;
         let mut policies = policies::read(&policy_tables, &suites, folder, registry)?;
         functions::join(&mut policies, registry)?;
-        check_players(text, &suites, &policies)?;
+        check_every_suite_is_played(text, &suites, &policies)?;
         let confidence = |item: &Item| item.number(|x| x > 0.0 && x < 1.0, "a share between 0 and 1, such as 0.95");
         let plan = Self {
             seed: top.read("seed", |item| item.whole(0..=u64::MAX))?.unwrap_or(0),
@@ -154,7 +150,7 @@ fn check_pairings(suite_tables: &[Keys], policy_tables: &[Keys]) -> Result<()> {
     Ok(())
 }
 
-fn check_players(text: &Text, suites: &[Suite], policies: &[PolicySpec]) -> Result<()> {
+fn check_every_suite_is_played(text: &Text, suites: &[Suite], policies: &[PolicySpec]) -> Result<()> {
     let Some(idle) = suites.iter().find(|suite| !policies.iter().any(|policy| policy.plays(suite))) else {
         return Ok(());
     };

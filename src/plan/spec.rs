@@ -96,7 +96,9 @@ impl PolicySpec {
         spec.executable = spec.executable.take().or_else(|| spec.hash_program());
         match spec.program() {
             Some(bot) => Ok(Arc::new(bot.made_of(spec.originals()))),
-            None if self.is_function => Ok(Arc::new(self.function(registry).map_err(|it| self.blame(it))?.clone())),
+            None if self.is_function => {
+                Ok(Arc::new(self.function(registry).map_err(|error| self.blame(error))?.clone()))
+            }
             None => spec.built_in(registry).map_err(|error| self.blame(error)),
         }
     }
@@ -182,13 +184,15 @@ impl PolicySpec {
 
     /// Where the `executable` is now, and the hash that it should have.
     pub(super) fn found_program(&self) -> Option<(PathBuf, &str)> {
-        let (hash, word) = (self.executable.as_deref()?, &self.bot.as_ref()?.command[0]);
+        let hash = self.executable.as_deref()?;
+        let word = &self.bot.as_ref()?.command[0];
         Some((crate::process::find_program(word, Path::new(&self.folder)).unwrap_or(word.into()), hash))
     }
 
     /// The hash for `executable`, unless the program is among the `hashes` or cannot be read.
     pub(super) fn hash_program(&self) -> Option<String> {
-        let (word, folder) = (&self.bot.as_ref()?.command[0], Path::new(&self.folder));
+        let word = &self.bot.as_ref()?.command[0];
+        let folder = Path::new(&self.folder);
         let is_hashed = |file: &PathBuf| self.hashes.contains_key(word) && *file == folder.join(word);
         HashedFiles::hash(&crate::process::find_program(word, folder).filter(|file| !is_hashed(file))?).ok()
     }
@@ -197,20 +201,23 @@ impl PolicySpec {
         let mut table = toml::Table::new();
         table.insert("name".to_owned(), self.name.as_str().into());
         table.insert("kind".to_owned(), self.kind.as_str().into());
-        match &self.bot {
-            Some(bot) => table.extend(toml::Table::try_from(bot).expect("a bot's keys are plain values")),
-            None => table.extend(toml::Table::try_from(&self.parameters).expect("parameters are plain values")),
-        }
         if let Some(bot) = &self.bot {
-            let files = self.hashes.keys().filter(|file| !bot.command.contains(file)).cloned().collect();
-            let lists: [(&str, Vec<String>); 2] =
-                [("files", files), ("outputs", self.outputs.iter().cloned().collect())];
-            table.extend(
-                lists.into_iter().filter(|it| !it.1.is_empty()).map(|(key, list)| (key.to_owned(), list.into())),
-            );
+            table.extend(toml::Table::try_from(bot).expect("a bot's keys are plain values"));
+            let files = Vec::from_iter(self.hashes.keys().filter(|file| !bot.command.contains(file)).cloned());
+            for (key, list) in [("files", files), ("outputs", Vec::from_iter(self.outputs.clone()))] {
+                if !list.is_empty() {
+                    table.insert(key.to_owned(), list.into());
+                }
+            }
+        } else {
+            table.extend(toml::Table::try_from(&self.parameters).expect("parameters are plain values"));
         }
-        table.extend(self.version.iter().map(|version| ("version".to_owned(), version.as_str().into())));
-        table.extend(self.suites.iter().map(|names| ("suites".to_owned(), Vec::from_iter(names.clone()).into())));
+        if let Some(version) = &self.version {
+            table.insert("version".to_owned(), version.as_str().into());
+        }
+        if let Some(suites) = &self.suites {
+            table.insert("suites".to_owned(), Vec::from_iter(suites.clone()).into());
+        }
         table
     }
 }

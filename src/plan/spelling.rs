@@ -8,7 +8,7 @@ const PARAMS: &str = "params";
 
 /// A `[[suite]]` or a `[[policy]]`.
 #[derive(Clone, PartialEq)]
-struct Spelled {
+struct SweptTable {
     table: Table,
     /// The keys whose lists are sweeps, the slowest first. A flag marks those of `params`.
     sweeps: Vec<(bool, String)>,
@@ -22,10 +22,14 @@ impl Plan {
             "seed = {seed}\nmax_queries = {max_queries}\nbaseline = {baseline}\nconfidence = {confidence}\n\
              luck = {luck}\nkeep_games = {keep_games}\n"
         ) + &self.question.to_toml();
-        let suites = self.suites.iter().map(|it| swept_suite(it).unwrap_or_else(|| Spelled::plain(it.to_toml())));
-        let policies = self.policies.iter().map(|it| swept_policy(it).unwrap_or_else(|| Spelled::plain(it.to_toml())));
+        let suites =
+            self.suites.iter().map(|suite| swept_suite(suite).unwrap_or_else(|| SweptTable::plain(suite.to_toml())));
+        let policies = self
+            .policies
+            .iter()
+            .map(|policy| swept_policy(policy).unwrap_or_else(|| SweptTable::plain(policy.to_toml())));
         for (heading, tables) in [("suite", suites.collect()), ("policy", policies.collect())] {
-            for Spelled { table, .. } in join_sweeps(tables) {
+            for SweptTable { table, .. } in join_sweeps(tables) {
                 text += &format!("\n[[{heading}]]\n");
                 text.extend(table.iter().map(|(key, value)| format!("{key} = {value}\n")));
             }
@@ -34,7 +38,7 @@ impl Plan {
     }
 }
 
-impl Spelled {
+impl SweptTable {
     fn plain(table: Table) -> Self {
         Self { table, sweeps: Vec::new() }
     }
@@ -56,32 +60,31 @@ impl Spelled {
     }
 
     /// Takes over the steps of the `next` table, if the two differ in nothing else.
-    fn join(&mut self, next: &mut Self, depth: usize) -> Option<()> {
-        let mut both = [self, next];
-        let [mut ours, mut theirs] = both.each_mut().map(|it| it.steps(depth).map(std::mem::take).unwrap_or_default());
-        let is_joined = !theirs.is_empty() && both[0] == both[1];
-        if is_joined {
-            ours.append(&mut theirs);
+    fn join(&mut self, next: &Self, depth: usize) -> bool {
+        let mut next = next.clone();
+        let (Some(ours), Some(theirs)) = (self.steps(depth), next.steps(depth)) else { return false };
+        // With our steps in place of its own, `next` equals this table unless something else differs.
+        let added = std::mem::replace(theirs, ours.clone());
+        if *self != next {
+            return false;
         }
-        for (spelled, steps) in both.into_iter().zip([ours, theirs]) {
-            spelled.steps(depth).into_iter().for_each(|list| list.clone_from(&steps));
-        }
-        is_joined.then_some(())
+        self.steps(depth).expect("it has this sweep").extend(added);
+        true
     }
 }
 
 /// Joining neighbours along the fastest key first keeps the order in which they are expanded.
-fn join_sweeps(mut tables: Vec<Spelled>) -> Vec<Spelled> {
-    for depth in 0..tables.iter().map(|it| it.sweeps.len()).max().unwrap_or(0) {
-        tables.dedup_by(|next, kept| kept.join(next, depth).is_some());
+fn join_sweeps(mut tables: Vec<SweptTable>) -> Vec<SweptTable> {
+    for depth in 0..tables.iter().map(|table| table.sweeps.len()).max().unwrap_or(0) {
+        tables.dedup_by(|next, kept| kept.join(next, depth));
     }
     tables
 }
 
 /// `None` where `--games` has replaced the swept count that the name gives.
-fn swept_suite(suite: &Suite) -> Option<Spelled> {
-    let mut spelled = Spelled::plain(suite.to_toml());
-    spelled.table.insert("name".to_owned(), suite.family.as_str().into());
+fn swept_suite(suite: &Suite) -> Option<SweptTable> {
+    let mut swept = SweptTable::plain(suite.to_toml());
+    swept.table.insert("name".to_owned(), suite.family.as_str().into());
     for key in &suite.swept {
         let value = match key.as_str() {
             "games" => {
@@ -89,33 +92,34 @@ fn swept_suite(suite: &Suite) -> Option<Spelled> {
                 (named.checked_next_multiple_of(suite.round())? == suite.games)
                     .then_some(Value::Integer(named as i64))?
             }
-            _ => spelled.table.get(key)?.clone(),
+            _ => swept.table.get(key)?.clone(),
         };
-        spelled.sweep(false, key, value)?;
+        swept.sweep(false, key, value)?;
     }
-    Some(spelled)
+    Some(swept)
 }
 
-fn swept_policy(policy: &PolicySpec) -> Option<Spelled> {
-    let mut spelled = Spelled::plain(policy.to_toml());
-    spelled.table.insert("name".to_owned(), policy.family.as_str().into());
+fn swept_policy(policy: &PolicySpec) -> Option<SweptTable> {
+    let mut swept = SweptTable::plain(policy.to_toml());
+    swept.table.insert("name".to_owned(), policy.family.as_str().into());
     let is_bot = policy.bot.is_some();
     if is_bot && !policy.parameters.is_empty() {
-        spelled.table.insert("command".to_owned(), command_with_placeholders(policy)?.into());
-        spelled.table.insert(PARAMS.to_owned(), Value::try_from(&policy.parameters).ok()?);
+        swept.table.insert("command".to_owned(), command_with_placeholders(policy)?.into());
+        swept.table.insert(PARAMS.to_owned(), Value::try_from(&policy.parameters).ok()?);
     }
     for key in &policy.swept {
-        let (value, bare) = (policy.swept_value(key), key.strip_prefix("params.").unwrap_or(key));
+        let value = policy.swept_value(key);
+        let bare = key.strip_prefix("params.").unwrap_or(key);
         let is_param = is_bot
             && value.as_ref().is_some_and(|value| policy.parameters.get(bare) == Some(value))
             && !policy.swept.contains(&format!("params.{key}"));
-        let value = match value.filter(|_| is_param || key != "kind") {
-            Some(value) => Value::try_from(value).ok()?,
-            None => spelled.table.get(key)?.clone(),
+        let value = match value {
+            Some(value) if is_param || key != "kind" => Value::try_from(value).ok()?,
+            _ => swept.table.get(key)?.clone(),
         };
-        spelled.sweep(is_param, bare, value)?;
+        swept.sweep(is_param, bare, value)?;
     }
-    Some(spelled)
+    Some(swept)
 }
 
 /// A command is stored filled in. Any place that holds a parameter's value fills in to the same command again.
@@ -133,7 +137,9 @@ fn command_with_placeholders(policy: &PolicySpec) -> Option<Vec<String>> {
         word.replace_range(at..at + value.len(), &mark.to_string());
     }
     for ((key, _), mark) in parameters.iter().zip(marks) {
-        command.iter_mut().for_each(|word| *word = word.replace(mark, &format!("{{{key}}}")));
+        for word in &mut command {
+            *word = word.replace(mark, &format!("{{{key}}}"));
+        }
     }
     Some(command)
 }

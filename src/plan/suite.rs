@@ -50,7 +50,8 @@ impl Suite {
         if self.games <= MAX_GAMES {
             return Ok(());
         }
-        let (name, limit) = (quoted(&self.name), grouped(MAX_GAMES));
+        let name = quoted(&self.name);
+        let limit = grouped(MAX_GAMES);
         Err(format!(
             "whole rounds of suite {name} come to more than the limit of {limit} games; lower `games` or `repeats`"
         ))
@@ -65,9 +66,12 @@ impl Suite {
     pub fn board_keys(&self) -> Table {
         let mut keys = match self.boards {
             Boards::Given(_) => Table::new(),
-            _ => Table::try_from(super::boards::Spelled::from(&self.boards)).expect("the settings are plain values"),
+            _ => Table::try_from(super::boards::BoardSettings::from(&self.boards))
+                .expect("the settings are plain values"),
         };
-        keys.extend(self.board.iter().map(|path| ("board".to_owned(), path.as_str().into())));
+        if let Some(path) = &self.board {
+            keys.insert("board".to_owned(), path.as_str().into());
+        }
         keys
     }
 

@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-use super::boards::{Place, Spelled};
+use super::boards::{BoardSettings, RowColumn};
 use super::keys::{self, Item, Keys};
 use super::names::Names;
 use super::{MAX_GAMES, Suite};
@@ -13,10 +13,9 @@ use crate::base::error::{Error, Result};
 use crate::base::text::{MEBIBYTE, Text, quoted, suggest};
 use crate::maze::{Boards, MAX_SIZE, MIN_SIZE, Maze};
 
-const COMMON: [&str; 3] = ["name", "games", "repeats"];
-const GENERATED: [&str; 5] = ["generator", "size", "density", "start", "finish"];
-/// The keys that do not sweep.
-const LISTS: [&str; 3] = ["name", "start", "finish"];
+const COMMON_KEYS: [&str; 3] = ["name", "games", "repeats"];
+const GENERATOR_KEYS: [&str; 5] = ["generator", "size", "density", "start", "finish"];
+const UNSWEPT_KEYS: [&str; 3] = ["name", "start", "finish"];
 
 static STANDARD: LazyLock<Vec<(String, Boards)>> = LazyLock::new(|| {
     let text = Text::new("seeds/suites.toml", include_str!("../../seeds/suites.toml"));
@@ -37,15 +36,15 @@ pub(crate) fn standard_suites() -> &'static [(String, Boards)] {
 }
 
 pub(super) fn count(table: &Keys) -> usize {
-    table.count_combinations(&LISTS)
+    table.count_combinations(&UNSWEPT_KEYS)
 }
 
 pub(super) fn read(tables: &[Keys], games: u64, folder: &Path) -> Result<Vec<Suite>> {
     let mut reader = SuiteReader { folder, files: HashMap::new(), names: Names::default() };
     let mut suites = Vec::new();
     for table in tables {
-        table.allow_only(&[&COMMON[..], &GENERATED, &["board"]].concat(), "a suite")?;
-        for keys in table.combinations(&LISTS)? {
+        table.allow_only(&[&COMMON_KEYS[..], &GENERATOR_KEYS, &["board"]].concat(), "a suite")?;
+        for keys in table.combinations(&UNSWEPT_KEYS)? {
             suites.push(reader.suite(&keys, games)?);
         }
     }
@@ -129,7 +128,7 @@ fn board_files(path: &Path) -> std::result::Result<Vec<PathBuf>, String> {
 }
 
 fn refuse_generator_keys(keys: &Keys, problem: &str) -> Result<()> {
-    match GENERATED.iter().find_map(|key| keys.get(key)) {
+    match GENERATOR_KEYS.iter().find_map(|key| keys.get(key)) {
         Some(item) => Err(item.key_error(format!("`{}` {problem}", item.key))),
         None => Ok(()),
     }
@@ -144,7 +143,8 @@ fn standard(keys: &Keys) -> Result<(String, Boards)> {
     let name = item.text()?;
     STANDARD.iter().find(|(known, _)| known.eq_ignore_ascii_case(name)).cloned().ok_or_else(|| {
         let known: Vec<&str> = STANDARD.iter().map(|(name, _)| name.as_str()).collect();
-        let (shown, remedy) = (quoted(name), suggest(name, &known));
+        let shown = quoted(name);
+        let remedy = suggest(name, &known);
         item.error(format!("{shown} is not a standard suite, and has no `generator` or `board`; {remedy}"))
     })
 }
@@ -153,22 +153,22 @@ fn generated(keys: &Keys, generator: &Item) -> Result<(String, Boards)> {
     let name = generator.text()?.to_lowercase();
     let size = || Ok::<_, Error>(keys.require("size", "11")?.whole(MIN_SIZE as u64..=MAX_SIZE as u64)? as usize);
     let (start, finish) = (keys.read("start", place)?, keys.read("finish", place)?);
-    let spelled = match (name.as_str(), keys.get("density")) {
+    let settings = match (name.as_str(), keys.get("density")) {
         ("scatter", _) => {
             let density = keys.require("density", "0.2")?.number(f64::is_finite, "a share from 0 to 1, such as 0.2")?;
-            Spelled::Scatter { size: size()?, density, start, finish }
+            BoardSettings::Scatter { size: size()?, density, start, finish }
         }
-        ("corridors", None) => Spelled::Corridors { size: size()?, start, finish },
+        ("corridors", None) => BoardSettings::Corridors { size: size()?, start, finish },
         ("corridors", Some(density)) => return Err(density.key_error("`corridors` has no `density`; leave it out")),
         _ => {
             let remedy = suggest(&name, &["scatter", "corridors"]);
             return Err(generator.error(format!("there is no generator {}; {remedy}", quoted(&name))));
         }
     };
-    Ok((name, spelled.check().map_err(|(key, problem)| keys.error_at(key, problem))?))
+    Ok((name, settings.check().map_err(|(key, problem)| keys.error_at(key, problem))?))
 }
 
-fn place(item: &Item) -> Result<Place> {
+fn place(item: &Item) -> Result<RowColumn> {
     let wrong = || item.wrong("one cell as [row, column], counting from 1; it does not sweep");
     let number = |element: &Item| element.whole(0..=u64::from(u32::MAX)).map(|n| n as usize).map_err(|_| wrong());
     match item.elements().as_deref() {

@@ -48,7 +48,8 @@ impl Tunable {
         let starts: Vec<StandIn> = starts.collect();
         let top = top.with_stand_ins(&starts);
         let mut plan = Plan::of_keys(&text, &top, folder, registry, true)?;
-        let (folder, policy_tables) = (read::folder(&top, folder)?, tables(&text, &top, "policy", "")?);
+        let folder = read::folder(&top, folder)?;
+        let policy_tables = tables(&text, &top, "policy", "")?;
 
         let mut specs = Vec::new();
         for &(index, _) in &found {
@@ -56,7 +57,8 @@ impl Tunable {
             specs.extend(policies::read(&policy_tables[index..=index], &plan.suites, &folder, registry)?);
         }
         let place = choose(&specs, policy).map_err(|problem| Error::input(problem).within(&text.name))?;
-        let ((table, ranges), spec) = (found.swap_remove(place), specs.swap_remove(place));
+        let (table, ranges) = found.swap_remove(place);
+        let spec = specs.swap_remove(place);
         let (offsets, ranges): (Vec<usize>, Vec<Range>) = ranges.into_iter().unzip();
 
         let kind = registry.find(&spec.kind).ok();
@@ -126,9 +128,10 @@ impl Tunable {
         let has_paths = !self.plan.policies[0].folder.is_empty()
             || !self.hashes.is_empty()
             || plan.suites.iter().any(|suite| suite.board.is_some());
-        let mut text = match has_paths {
-            true => format!("folder = {}\n", toml::Value::from(folder.to_string_lossy().as_ref())),
-            false => String::new(),
+        let mut text = if has_paths {
+            format!("folder = {}\n", toml::Value::from(folder.to_string_lossy().as_ref()))
+        } else {
+            String::new()
         };
         text += &Plan { baseline: "start".to_owned(), policies: Vec::new(), ..plan.clone() }.to_toml();
         self.with_tables(&[self.start(), tuned.to_vec()], |tables| {
@@ -172,7 +175,9 @@ fn ranges_of(table: &Keys, registry: &Registry) -> Result<Vec<(usize, Range)>> {
         for (prefix, item) in (table.items.iter().map(|item| ("", item.clone())))
             .chain(group("constants").into_iter().map(|item| (CONSTANT_PREFIX, item)))
         {
-            items.extend(kind.parameter(&format!("{prefix}{}", item.key)).ok().map(|known| (item, Some(known))));
+            if let Ok(parameter) = kind.parameter(&format!("{prefix}{}", item.key)) {
+                items.push((item, Some(parameter)));
+            }
         }
     }
     items.retain(|(item, _)| item.table("").is_ok());

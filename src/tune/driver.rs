@@ -47,15 +47,15 @@ pub(crate) fn tune<T: Task>(task: &T, tunable: &Tunable, request: &Request, cont
             grouped(least)
         )));
     }
-    refuse_foreign(&folder)?;
+    refuse_other_contents(&folder)?;
     let farewell = "interrupted. To go on, give the same command again";
     let search = control.with_farewell(farewell, || control.in_pool(|| Search::prepare(task, tunable, control)))?;
     let (lock, mut state) = control.without_exit(|| open(&folder, &search, control))?;
     let before = state.spent();
     let trial = control.without_exit(|| {
-        search_on(&search, &mut state, &lock, request, control)?;
+        play_generations(&search, &mut state, &lock, request, control)?;
         let games = tunable.plan.suites.iter().map(|suite| 2 * suite.games).sum();
-        watched(games, control, |watch| {
+        with_progress_bar(games, control, |watch| {
             watch.progress.set_label("tuned against start, on fresh seeds");
             search.trial(&state, watch)
         })
@@ -74,7 +74,7 @@ pub(crate) fn tune<T: Task>(task: &T, tunable: &Tunable, request: &Request, cont
 }
 
 /// Plays generations until the budget is spent. However that ends, the finished ones are stored.
-fn search_on<T: Task>(
+fn play_generations<T: Task>(
     search: &Search<T>,
     state: &mut State,
     lock: &FolderLock,
@@ -83,7 +83,7 @@ fn search_on<T: Task>(
 ) -> Result<()> {
     let mut saved = Instant::now();
     let mut noted = Instant::now();
-    let ending = watched(request.budget.saturating_sub(state.spent()), control, |watch| {
+    let ending = with_progress_bar(request.budget.saturating_sub(state.spent()), control, |watch| {
         while let Some(generation) = search.next(state, request.budget, watch)? {
             state.generations.push(generation);
             let words = (request.describe)(search.tunable, state);
@@ -104,7 +104,7 @@ fn search_on<T: Task>(
 }
 
 /// Does work of so many games behind a progress bar. Only its first failed game is told of, as a search expects some.
-fn watched<R>(games: u64, control: Control, work: impl FnOnce(Watch) -> R) -> R {
+fn with_progress_bar<R>(games: u64, control: Control, work: impl FnOnce(Watch) -> R) -> R {
     let has_warned = Cell::new(false);
     let on_failure = |_, _, failure: &Failure| {
         if !has_warned.replace(true) {
@@ -122,7 +122,7 @@ fn default_folder(experiment: &Path) -> PathBuf {
 }
 
 /// Refuses a folder that holds anything but a search.
-fn refuse_foreign(folder: &Path) -> Result<()> {
+fn refuse_other_contents(folder: &Path) -> Result<()> {
     let ours = [folder.join(LOCK), draft_of(&folder.join(TUNING))];
     let problem = match fs::entries(folder).filter(|path| !ours.contains(path)).min() {
         _ if Manifest::is_in(folder) => "is a run folder".to_owned(),

@@ -35,12 +35,13 @@ pub(super) struct Model<'a> {
 impl<'a> Model<'a> {
     /// Each generation has a level of its own, which takes out the luck of the games that its settings shared.
     pub fn fit(ranges: &'a [Range], region: &'a Region, generations: &[Generation]) -> Self {
-        let games: f64 = generations.iter().map(|it| it.games as f64).sum();
-        let variance = generations.iter().map(|it| it.variance * it.games as f64).sum::<f64>() / games;
+        let games: f64 = generations.iter().map(|generation| generation.games as f64).sum();
+        let variance =
+            generations.iter().map(|generation| generation.variance * generation.games as f64).sum::<f64>() / games;
         let mut observations = Vec::new();
         for generation in generations {
             let precision = generation.games as f64 / variance;
-            let best = generation.settings.iter().map(|it| it.score).fold(f64::INFINITY, f64::min);
+            let best = generation.settings.iter().map(|setting| setting.score).fold(f64::INFINITY, f64::min);
             let limit = HOPELESS + 4.0 / precision.sqrt();
             let observe = |setting: &Setting| {
                 let loss = setting.score - best;
@@ -53,7 +54,7 @@ impl<'a> Model<'a> {
             observations.extend(centred(generation.settings.iter().map(observe).collect()));
         }
         let groups = Vec::from_iter(terms(ranges, region, &region.centre).map(|(term, _)| term as usize));
-        let noise = (observations.iter().map(|it| it.weight).sum::<f64>() + 1.0).sqrt().recip();
+        let noise = (observations.iter().map(|observation| observation.weight).sum::<f64>() + 1.0).sqrt().recip();
         Self { ranges, region, posterior: Posterior::fit(&observations, &groups), noise }
     }
 
@@ -70,21 +71,27 @@ impl<'a> Model<'a> {
     pub fn contrast(&self, parts: &[(f64, &[f64])]) -> (f64, f64) {
         let mut sum = vec![0.0; self.posterior.mean.len()];
         for (weight, positions) in parts {
-            sum.iter_mut().zip(self.features(positions)).for_each(|(sum, feature)| *sum += weight * feature);
+            for (sum, feature) in sum.iter_mut().zip(self.features(positions)) {
+                *sum += weight * feature;
+            }
         }
         (self.posterior.predict(&sum), self.posterior.error(&sum))
     }
 }
 
 fn terms(ranges: &[Range], region: &Region, positions: &[f64]) -> impl Iterator<Item = (Term, f64)> + use<> {
-    let (mut terms, mut coordinates, mut squares) = (Vec::new(), Vec::new(), 0.0);
+    let mut terms = Vec::new();
+    let mut coordinates = Vec::new();
+    let mut squares = 0.0;
     for (index, range) in ranges.iter().enumerate() {
         match range.choices() {
-            Some(count) => (0..count).for_each(|choice| {
-                let is_chosen = f64::from(positions[index] == choice as f64);
-                terms.push((Term::Choice, is_chosen));
-                coordinates.push((index, is_chosen - f64::from(region.centre[index] == choice as f64)));
-            }),
+            Some(count) => {
+                for choice in 0..count {
+                    let is_chosen = f64::from(positions[index] == choice as f64);
+                    terms.push((Term::Choice, is_chosen));
+                    coordinates.push((index, is_chosen - f64::from(region.centre[index] == choice as f64)));
+                }
+            }
             None => {
                 let z = region.offset(index, positions[index]).clamp(-4.0 * REACH, 4.0 * REACH);
                 terms.extend([(Term::Linear, z), (Term::Square, z * z), (Term::Cube, z * z * z / 3.0)]);
@@ -112,17 +119,20 @@ fn nearness(ranges: &[Range], region: &Region, positions: &[f64]) -> f64 {
 
 /// Takes the weighted means out of one generation's observations.
 fn centred(mut observations: Vec<Observation>) -> Vec<Observation> {
-    observations.retain(|it| it.weight > 1e-6);
-    let total: f64 = observations.iter().map(|it| it.weight).sum();
+    observations.retain(|observation| observation.weight > 1e-6);
+    let total: f64 = observations.iter().map(|observation| observation.weight).sum();
     let mean = |all: &[Observation], of: &dyn Fn(&Observation) -> f64| {
-        all.iter().map(|it| it.weight * of(it)).sum::<f64>() / total
+        all.iter().map(|observation| observation.weight * of(observation)).sum::<f64>() / total
     };
-    let response = mean(&observations, &|it| it.response);
-    let count = observations.first().map_or(0, |it| it.features.len());
-    let features = Vec::from_iter((0..count).map(|feature| mean(&observations, &|it| it.features[feature])));
+    let response = mean(&observations, &|observation| observation.response);
+    let count = observations.first().map_or(0, |observation| observation.features.len());
+    let features =
+        Vec::from_iter((0..count).map(|feature| mean(&observations, &|observation| observation.features[feature])));
     for observation in &mut observations {
         observation.response -= response;
-        observation.features.iter_mut().zip(&features).for_each(|(feature, mean)| *feature -= mean);
+        for (feature, mean) in observation.features.iter_mut().zip(&features) {
+            *feature -= mean;
+        }
     }
     observations
 }

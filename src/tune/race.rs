@@ -13,7 +13,7 @@ use crate::stats::Scores;
 
 /// The games on each suite before the first look, and the factor from one look to the next.
 const FIRST_LOOK: u64 = 2;
-const LOOKS_APART: u64 = 8;
+const LOOK_GROWTH: u64 = 8;
 /// Settings that play every game alike would otherwise seem to be measured exactly.
 const LEAST_VARIANCE: f64 = 1e-3;
 
@@ -39,7 +39,7 @@ pub(super) struct Race<'a, T: Task> {
 }
 
 /// How a race ended. `games` and `variance` are as in a `Generation`.
-pub(super) struct Standing {
+pub(super) struct RaceResult {
     pub settings: Vec<Setting>,
     pub games: u64,
     pub variance: f64,
@@ -49,7 +49,7 @@ pub(super) struct Standing {
 
 impl<T: Task> Race<'_, T> {
     /// Without `may_drop`, every setting plays every game.
-    pub fn run(&self, positions: Vec<Vec<f64>>, may_drop: bool, watch: Watch) -> Result<Standing> {
+    pub fn run(&self, positions: Vec<Vec<f64>>, may_drop: bool, watch: Watch) -> Result<RaceResult> {
         let players = self.task.players(&self.plan, &self.plan.pairings())?;
         players.prepare(watch.control)?;
         let engine = watch.engine(&self.plan, &*players);
@@ -60,7 +60,7 @@ impl<T: Task> Race<'_, T> {
         let all = self.games.end - self.games.start;
         let mut played = 0;
         while played < all {
-            let look = FIRST_LOOK.max(played * LOOKS_APART);
+            let look = FIRST_LOOK.max(played * LOOK_GROWTH);
             let look = if 2 * look > all || !may_drop { all } else { look };
             self.play(&engine, &alive, played..look, &mut sums)?;
             played = look;
@@ -95,7 +95,7 @@ impl<T: Task> Race<'_, T> {
         };
         let variance = sums.iter().map(variance_of).sum::<f64>() / (sums.len() as f64).powi(2);
         let typical_steps = sums.iter().filter_map(|suite| suite.mean_of_wins(&alive, played)).reduce(f64::max);
-        Ok(Standing { settings, games: played, variance: variance.max(LEAST_VARIANCE), typical_steps })
+        Ok(RaceResult { settings, games: played, variance: variance.max(LEAST_VARIANCE), typical_steps })
     }
 
     /// The score of each setting that is `alive`, averaged over the suites. See `Setting::score`.

@@ -55,7 +55,7 @@ impl<T: Task> StoredSearch<'_, T> {
 }
 
 /// A setting that failed games need not fail the same ones again.
-fn departs(stored: &Setting, now: &Setting) -> bool {
+fn scores_differ(stored: &Setting, now: &Setting) -> bool {
     let [was, is] = [stored, now].map(|setting| setting.mean.unwrap_or(setting.score));
     (stored.unwon == 0 || stored.unwon == now.unwon) && (was - is).abs() > TOLERANCE * was.abs()
 }
@@ -71,7 +71,7 @@ impl<T: Task> StoredGames for StoredSearch<'_, T> {
             if extent == Extent::Few { (1, 1) } else { (self.state.generations.len(), usize::MAX) };
         let progress = self.control.progress(generations as u64, "stored generations");
         for generation in 0..generations {
-            if self.play_again(generation, settings)?.iter().any(|(stored, now)| departs(stored, now)) {
+            if self.play_again(generation, settings)?.iter().any(|(stored, now)| scores_differ(stored, now)) {
                 return Ok(Some(format!("the games of generation {}", generation + 1)));
             }
             progress.advance(1);
@@ -87,6 +87,6 @@ impl<T: Task> StoredGames for StoredSearch<'_, T> {
         // On other threads, a persistent bot that carries state between games meets them in another order.
         let other_threads = self.control.with_threads(if self.control.threads == 1 { 2 } else { 1 });
         let second = StoredSearch { control: other_threads, ..*self };
-        Ok(first.iter().zip(second.play_again(0, 2)?).all(|((_, first), (_, second))| !departs(first, &second)))
+        Ok(first.iter().zip(second.play_again(0, 2)?).all(|((_, first), (_, second))| !scores_differ(first, &second)))
     }
 }

@@ -46,20 +46,27 @@ impl Region {
         let mut settings = vec![Vec::new(); 2 * pairs];
         for (index, range) in ranges.iter().enumerate() {
             let positions: Vec<f64> = match range.choices() {
-                Some(_) => strata(2 * pairs, rng).into_iter().map(|it| choice_at(&self.spreads[index], it)).collect(),
+                Some(_) => strata(2 * pairs, rng)
+                    .into_iter()
+                    .map(|quantile| choice_at(&self.spreads[index], quantile))
+                    .collect(),
                 None => {
-                    let halves = strata(pairs, rng).into_iter().map(|it| it * [0.495, -0.495][rng.below(2)]);
-                    let position = |half: f64| match is_local {
-                        true => {
+                    let halves =
+                        strata(pairs, rng).into_iter().map(|quantile| quantile * [0.495, -0.495][rng.below(2)]);
+                    let position = |half: f64| {
+                        if is_local {
                             self.centre[index] + self.spreads[index][0] * Normal::standard().inverse_cdf(0.5 + half)
+                        } else {
+                            0.5 + half
                         }
-                        false => 0.5 + half,
                     };
                     let rounded = |position: f64| range.values.position(&range.value(reflected(position)));
                     halves.flat_map(|half| [half, -half]).map(position).map(rounded).collect()
                 }
             };
-            settings.iter_mut().zip(positions).for_each(|(setting, position)| setting.push(position));
+            for (setting, position) in settings.iter_mut().zip(positions) {
+                setting.push(position);
+            }
         }
         let is_first = |place: &usize| !settings[..*place].contains(&settings[*place]);
         (0..settings.len()).filter(is_first).map(|place| settings[place].clone()).collect()
@@ -79,11 +86,11 @@ fn reflected(position: f64) -> f64 {
 
 /// A whole number's neighbours have to stay within reach.
 pub(super) fn least_width(range: &Range, position: f64) -> f64 {
-    0.6 * range.step_at(position)
+    0.6 * range.integer_step_at(position)
 }
 
 /// The same setting, but for one position.
-pub(super) fn with(setting: &[f64], index: usize, position: f64) -> Vec<f64> {
+pub(super) fn with_position(setting: &[f64], index: usize, position: f64) -> Vec<f64> {
     let mut changed = setting.to_vec();
     changed[index] = position;
     changed
@@ -92,7 +99,9 @@ pub(super) fn with(setting: &[f64], index: usize, position: f64) -> Vec<f64> {
 /// One number from each of `count` equal parts of 0 to 1, shuffled.
 fn strata(count: usize, rng: &mut Rng) -> Vec<f64> {
     let mut numbers = Vec::from_iter((0..count).map(|part| (part as f64 + rng.fraction()) / count as f64));
-    (1..count).for_each(|last| numbers.swap(last, rng.below(last + 1)));
+    for last in 1..count {
+        numbers.swap(last, rng.below(last + 1));
+    }
     numbers
 }
 

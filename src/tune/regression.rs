@@ -21,29 +21,39 @@ impl Posterior {
     /// `groups` has a number for each feature. There is no intercept.
     pub fn fit(observations: &[Observation], groups: &[usize]) -> Self {
         let count = groups.len();
-        let (mut gram, mut moments) = (vec![vec![0.0; count]; count], vec![0.0; count]);
+        let mut gram = vec![vec![0.0; count]; count];
+        let mut moments = vec![0.0; count];
         for Observation { features, response, weight } in observations {
             for (row, &feature) in features.iter().enumerate() {
                 moments[row] += weight * feature * response;
-                gram[row].iter_mut().zip(&features[..=row]).for_each(|(sum, other)| *sum += weight * feature * other);
+                for (sum, other) in gram[row].iter_mut().zip(&features[..=row]) {
+                    *sum += weight * feature * other;
+                }
             }
         }
-        let total: f64 = observations.iter().map(|it| it.weight).sum::<f64>() + 1.0;
+        let total: f64 = observations.iter().map(|observation| observation.weight).sum::<f64>() + 1.0;
         let mut priors = vec![0.01; groups.iter().max().map_or(0, |last| last + 1)];
         // The weights know the games' noise, but not what the model misses.
         let mut dispersion = 1.0;
         let solve = |priors: &[f64], dispersion: f64| {
             let mut precision = gram.clone();
-            (0..count).for_each(|row| precision[row][row] += dispersion / priors[groups[row]]);
+            for (row, &group) in groups.iter().enumerate() {
+                precision[row][row] += dispersion / priors[group];
+            }
             let mut covariance = invert(precision);
             let mean = covariance.iter().map(|row| dot(row, &moments)).collect();
-            covariance.iter_mut().flatten().for_each(|entry| *entry *= dispersion);
+            for entry in covariance.iter_mut().flatten() {
+                *entry *= dispersion;
+            }
             Self { mean, covariance }
         };
         for _ in 0..ROUNDS {
             let fit = solve(&priors, dispersion);
-            let misfit = |it: &Observation| it.weight * (it.response - fit.predict(&it.features)).powi(2);
-            let weighted: f64 = observations.iter().map(|it| it.weight * misfit(it)).sum::<f64>() / total;
+            let misfit = |observation: &Observation| {
+                observation.weight * (observation.response - fit.predict(&observation.features)).powi(2)
+            };
+            let weighted: f64 =
+                observations.iter().map(|observation| observation.weight * misfit(observation)).sum::<f64>() / total;
             dispersion = weighted.max(1.0);
             for (group, prior) in priors.iter_mut().enumerate() {
                 // One imagined coefficient of the size of its own error keeps a prior from collapsing.
@@ -79,10 +89,8 @@ fn invert(mut lower: Vec<Vec<f64>>) -> Vec<Vec<f64>> {
     for row in 0..size {
         for column in 0..=row {
             let rest = lower[row][column] - dot(&lower[row][..column], &lower[column][..column]);
-            lower[row][column] = match column == row {
-                true => rest.max(1e-13 * lower[row][row]).sqrt(),
-                false => rest / lower[column][column],
-            };
+            lower[row][column] =
+                if column == row { rest.max(1e-13 * lower[row][row]).sqrt() } else { rest / lower[column][column] };
         }
     }
     let column_of_inverse = |column: usize| {

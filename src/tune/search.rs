@@ -1,7 +1,7 @@
 //! The search, one generation at a time.
 
 use super::model::Model;
-use super::race::{Race, Standing, Watch};
+use super::race::{Race, RaceResult, Watch};
 use super::{Generation, State};
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
@@ -53,18 +53,22 @@ impl<'a, T: Task> Search<'a, T> {
             return Ok(None);
         }
         let race = self.race(past, &settings, games)?;
-        let standing = race.run(settings, true, watch)?;
-        let cap = standing.typical_steps.map_or(10 * race.plan.max_queries, |steps| (CAP_IN_MEANS * steps) as u64);
+        let result = race.run(settings, true, watch)?;
+        let cap = result.typical_steps.map_or(10 * race.plan.max_queries, |steps| (CAP_IN_MEANS * steps) as u64);
         let cap = cap.max(LEAST_CAP).min(plan.max_queries);
         let mut all = past.clone();
-        let Standing { settings, games, variance, .. } = standing;
+        let RaceResult { settings, games, variance, .. } = result;
         all.push(Generation { settings, games, variance, cap, next: region.clone(), estimate: 0.0 });
         let model = Model::fit(ranges, &region, &all);
         let next = region.moved(ranges, &model);
         let generation = all.pop().expect("it was just added");
         // The median, as hopeless settings are far from the model.
         let mut levels = Vec::from_iter(
-            generation.settings.iter().filter(|it| !it.is_dropped).map(|it| it.score - model.at(&it.positions)),
+            generation
+                .settings
+                .iter()
+                .filter(|setting| !setting.is_dropped)
+                .map(|setting| setting.score - model.at(&setting.positions)),
         );
         levels.sort_by(f64::total_cmp);
         let estimate =
@@ -109,9 +113,9 @@ impl<'a, T: Task> Search<'a, T> {
     /// For each setting and suite.
     fn games_each(&self, state: &State, budget: u64, settings: usize) -> u64 {
         let suites = &self.tunable.plan.suites;
-        let ways = (settings * suites.len()) as u64;
-        let wanted = ((GROWTH * state.spent() as f64) as u64 / ways).max(first_games(self.tunable));
-        let left = budget.saturating_sub(state.spent()) / ways;
+        let pairings = (settings * suites.len()) as u64;
+        let wanted = ((GROWTH * state.spent() as f64) as u64 / pairings).max(first_games(self.tunable));
+        let left = budget.saturating_sub(state.spent()) / pairings;
         // A remainder too small for a generation of its own goes into this one.
         let games = if left < wanted + wanted / 2 { left } else { wanted };
         // Given boards weigh equally only in whole rounds.

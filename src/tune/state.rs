@@ -71,14 +71,18 @@ impl Generation {
 
     fn is_sound(&self, ranges: &[Range], max_queries: u64) -> bool {
         let fits = |positions: &[f64]| {
-            positions.len() == ranges.len() && ranges.iter().zip(positions).all(|(range, &it)| range.has_position(it))
+            positions.len() == ranges.len()
+                && ranges.iter().zip(positions).all(|(range, &position)| range.has_position(position))
         };
         let is_spread = |(range, spread): (&Range, &Vec<f64>)| {
             let least = if range.choices().is_some() { 0.0 } else { WIDTHS[0] };
-            spread.len() == range.choices().unwrap_or(1) && spread.iter().all(|it| (least..=1.0).contains(it))
+            spread.len() == range.choices().unwrap_or(1) && spread.iter().all(|width| (least..=1.0).contains(width))
         };
-        let is_setting = |it: &Setting| {
-            fits(&it.positions) && (1..=MAX_GAMES).contains(&it.games) && it.unwon <= it.games && it.score.abs() < 50.0
+        let is_setting = |setting: &Setting| {
+            fits(&setting.positions)
+                && (1..=MAX_GAMES).contains(&setting.games)
+                && setting.unwon <= setting.games
+                && setting.score.abs() < 50.0
         };
         !self.settings.is_empty()
             && self.settings.iter().all(is_setting)
@@ -153,20 +157,21 @@ impl State {
 
     /// What the verdict alone depends on, such as `games`, is free to change.
     fn changes_from(&self, stored: &Self) -> Vec<String> {
-        let (now, was) =
-            (&self.experiment, &Plan { keep_games: self.experiment.keep_games, ..stored.experiment.clone() });
+        let now = &self.experiment;
+        let was = &Plan { keep_games: self.experiment.keep_games, ..stored.experiment.clone() };
         let differs = |range: &&Range| !self.ranges.contains(range) || !stored.ranges.contains(range);
         let mut changes = match self.ranges.iter().chain(&stored.ranges).find(differs) {
             Some(range) => vec![format!("the range of {} has changed", quoted(&range.key))],
             None => diff::changes(now, was),
         };
 
-        let checks = [
-            (self.ranges == stored.ranges, "the ranges are in another order"),
-            (now.suites.len() == was.suites.len(), "a suite has been added"),
-        ];
         if changes.is_empty() {
-            changes.extend(checks.iter().filter(|(holds, _)| !holds).map(|(_, change)| (*change).to_owned()));
+            if self.ranges != stored.ranges {
+                changes.push("the ranges are in another order".to_owned());
+            }
+            if now.suites.len() != was.suites.len() {
+                changes.push("a suite has been added".to_owned());
+            }
         }
         changes
     }
