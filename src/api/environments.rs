@@ -34,7 +34,7 @@ pub struct Environments {
     queues: Vec<Queue>,
     /// The seed that was last given, since making its dealer takes longer than dealing.
     last_seeded: (u64, Arc<Dealer>),
-    /// Room to deal in.
+    /// A buffer that each deal reuses.
     deal: Deal,
 }
 

@@ -24,7 +24,7 @@ pub struct ExplainOptions {
     pub games: Option<u64>,
     /// Where to write the tables, the charts and the page.
     pub out: Option<PathBuf>,
-    /// 0 for one on each core.
+    /// The number of threads, or 0 for one on each core.
     pub threads: usize,
 }
 

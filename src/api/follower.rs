@@ -29,7 +29,7 @@ pub(super) fn follow<T: Send>(
         || on_progress(follower.played.load(Ordering::Relaxed), follower.games.load(Ordering::Relaxed)).is_break();
     let result =
         Control { observer: &follower, ..Control::unwatched(threads) }.cancelling_when(&should_cancel, work)?;
-    // This tells of the last games. With the work done, there is nothing left to cancel.
+    // This call only reports the final count. Its answer is ignored, as the work is done.
     should_cancel();
     Ok((result, follower.warnings.into_inner().expect("collecting does not panic")))
 }

@@ -116,12 +116,12 @@ impl Results {
         Ok(Self::new(Findings::new(crate::report::Results::of_run(&run)), run.inventory().warnings.clone()))
     }
 
-    /// By suite and then by policy, in the experiment's order. A suite without games has none.
+    /// The summaries, by suite and then by policy, in the experiment's order. A suite without games has none.
     pub fn summaries(&self) -> &[Summary] {
         &self.summaries
     }
 
-    /// Of every other policy with the baseline, in the same order.
+    /// The comparisons of every other policy with the baseline, in the order of the summaries.
     pub fn comparisons(&self) -> &[Comparison] {
         &self.comparisons
     }

@@ -32,7 +32,7 @@ pub struct Teacher {
     factory: Arc<dyn PolicyFactory>,
     policy: Box<dyn Policy>,
     rng: Rng,
-    /// By size and finish: those that the policy is prepared for, and the exact tables.
+    /// The sizes and finishes that the policy has been prepared for.
     prepared: HashSet<(usize, Cell)>,
     tables: HashMap<(usize, Cell), Solved>,
 }

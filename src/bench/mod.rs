@@ -53,7 +53,7 @@ enum Load {
 struct Workload {
     name: &'static str,
     load: Load,
-    /// Of boards scattered at a density of 0.2.
+    /// The size of the boards, which are scattered at a density of 0.2.
     size: usize,
     /// About a second's worth on one thread.
     games: u64,
@@ -202,7 +202,8 @@ fn run_engine(size: usize, games: u64) -> Work {
     Work { games, queries, seconds: start.elapsed().as_secs_f64(), signature: Some(choices.bits()) }
 }
 
-/// Returns the seconds of one query's bare round trips too. The `count` is of games, or of the queries of one game.
+/// Times `lab bot`, and also returns the seconds of one query's bare round trips. `count` is the number of games for a
+/// persistent bot, and otherwise the queries of a single game.
 fn run_bot(count: u64, is_persistent: bool, registry: &Registry, control: Control) -> Result<(Work, f64)> {
     // Straight moves on an empty board never end in the middle, so that game goes on until its cap.
     let (name, suite, games, max_queries) = if is_persistent {

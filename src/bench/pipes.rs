@@ -9,7 +9,7 @@ use crate::maze::protocol::JudgeLines;
 use crate::maze::{Deal, Maze, Query};
 use crate::policy::{Limits, Opinion, PolicyFactory, Watcher};
 
-/// The two sides take turns this often, so that a busy spell of the machine falls on both.
+/// The lab and the bare round trips are timed in turn this often, so that a busy spell of the machine slows both.
 const ROUNDS: usize = 9;
 
 /// Games of `lab bot`, with all that the judge will say in them.
@@ -21,7 +21,7 @@ pub(super) struct Script {
 }
 
 impl Script {
-    /// Finds the games out by playing them in this process, with the `same_policy` of the bot.
+    /// Records the judge's lines by playing the games in this process, with the policy that the bot will use.
     pub fn new(
         kind: &str,
         same_policy: &dyn PolicyFactory,
@@ -64,7 +64,7 @@ impl Script {
         Ok(times.map(|mut times| *times.select_nth_unstable_by(ROUNDS / 2, f64::total_cmp).1))
     }
 
-    /// One blocking write and one blocking read for each turn, with the same bot at the far end, and nothing else.
+    /// Sends the script to the bot with only a blocking write and read for each turn, and returns the seconds taken.
     fn time_bare_round_trips(&self) -> io::Result<f64> {
         let start = Instant::now();
         let mut bot = Command::new(&self.command[0])

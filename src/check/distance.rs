@@ -20,7 +20,8 @@ use crate::stats::Estimate;
 
 const GAMES: u64 = 2000;
 const MAX_QUERIES: u64 = 3000;
-/// Prices are `f32`. Their rounding is all that is left when a policy circles among states of one value.
+/// The allowance for rounding, since prices are `f32`. It matters when a policy circles among states of equal value,
+/// because the games then have no other noise.
 const ROUNDING_PER_QUERY: f64 = 1e-5;
 const CONFIDENCE: f64 = 0.95;
 
@@ -41,9 +42,9 @@ pub(super) struct Distance {
     capped: u64,
     optimum: f64,
     regret: Estimate,
-    /// Plays on perfectly where a game was capped.
+    /// The mean queries. A capped game adds the queries that perfect play would still need.
     simulated: f64,
-    /// Of a game's queries less its optimum and its regret.
+    /// The mean of a game's queries minus its optimum and its regret.
     error: Estimate,
 }
 

@@ -5,11 +5,11 @@ use crate::base::text::grouped;
 use crate::report::chart::{Axis, Chart, Figure, Ink, Lines, Plot, Point, Scale, Series, Trace};
 use crate::stats::Band;
 
-/// For each case. That is about as strict as four standard errors are for a mean.
+/// The confidence of each case's band. It is about as strict as four standard errors are for a mean.
 const CONFIDENCE: f64 = 0.9999;
 const DOTS: usize = 16;
 
-/// One policy on some boards, both ways.
+/// The exact and the simulated distribution of one policy's queries on some boards.
 pub(super) struct Fit {
     /// What tells it from the other cases of its policy and size.
     suite: String,
@@ -28,7 +28,7 @@ struct Count {
 }
 
 impl Count {
-    /// From −1 to 1 within the band.
+    /// The simulated share minus the exact one, scaled so that the band runs from −1 to 1.
     fn deviation(self) -> f64 {
         if self.simulated == self.exact { 0.0 } else { (self.simulated - self.exact) / self.tolerance }
     }

@@ -11,7 +11,7 @@ pub(super) const MOST_STUDENTS: usize = *hat::CONTEST.end();
 
 pub(super) struct HatSolvers {
     solve: fn(usize) -> Option<Strategy>,
-    /// From the students and the symbols.
+    /// Finds the valid rules for a number of students and a number of symbols.
     search: fn(usize, usize) -> Vec<Rule>,
     /// Three-symbol rules from published solutions of the contest problem.
     published: [&'static str; 3],

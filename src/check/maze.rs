@@ -17,7 +17,7 @@ use crate::stats::Estimate;
 
 const SIZES: [usize; 2] = [3, 4];
 const GAMES: u64 = 200_000;
-/// Games that are expected never to end all run to the cap, so they are few.
+/// A case that may never end plays this many times fewer games, because they run to the cap.
 const GAMES_PER_ENDLESS_GAME: u64 = 2000;
 /// So far beyond every finite mean here that a game which gets there stands for one that never ends.
 const MAX_QUERIES: u64 = 100_000;
@@ -76,13 +76,13 @@ struct Case {
     queries: Vec<f64>,
 }
 
-/// The mean of a case, both ways.
+/// A case's mean queries, from the solver and from simulation.
 struct Comparison {
     case: String,
     ink: Ink,
     exact: f64,
     simulated: f64,
-    /// Of a game's queries less its own board's exact value.
+    /// The mean of a game's queries minus the exact value of its board.
     error: Estimate,
 }
 
@@ -162,11 +162,11 @@ fn simulate(policy: &SolvablePolicy, games: u64, solve: Solver, control: Control
     Ok(cases)
 }
 
-/// Holds the distribution of so many games in each case to the exact one.
+/// Compares the distribution of `games` simulated games with the exact one, for each case.
 fn fit(policy: &SolvablePolicy, cases: &[Case], games: u64, control: Control) -> Result<Vec<Fit>> {
     let means = cases.iter().map(|case| Comparison::new(policy, case).exact).filter(|mean| mean.is_finite());
     let last = means.map(|mean| MEANS_FOLLOWED * mean).fold(FEWEST_FOLLOWED, f64::max) as usize;
-    // All at once, since boards with one finish share their sweeps.
+    // All boards are solved in one call, since boards with the same finish share the work.
     let cdfs = policy.subject.cdfs(&Vec::from_iter(cases.iter().flat_map(|case| case.mazes.clone())), last, control)?;
     let mut unused = &cdfs[..];
     let fit = |case: &Case| {
@@ -206,15 +206,15 @@ mod tests {
     use crate::base::streams::Rng;
     use crate::maze::Direction;
 
-    fn policy(subject: ExactPolicy) -> SolvablePolicy {
+    fn solvable(subject: ExactPolicy) -> SolvablePolicy {
         SolvablePolicy::new(&Registry::built_in(), subject, Ink(0), 3).unwrap()
     }
 
     fn checks(subjects: &[ExactPolicy], solve: Solver) -> Vec<Check> {
         let of_subject = |&subject| {
-            let policy = policy(subject);
-            let cases = simulate(&policy, 20_000, solve, Control::unwatched(2)).unwrap();
-            Vec::from_iter(cases.iter().map(|case| Comparison::new(&policy, case).check()))
+            let solvable = solvable(subject);
+            let cases = simulate(&solvable, 20_000, solve, Control::unwatched(2)).unwrap();
+            Vec::from_iter(cases.iter().map(|case| Comparison::new(&solvable, case).check()))
         };
         subjects.iter().flat_map(of_subject).collect()
     }
@@ -246,32 +246,32 @@ mod tests {
 
     #[test]
     fn a_finite_value_for_games_that_never_end_is_caught() {
-        let (policy, mazes) = (policy(SUBJECTS[2]), vec!["3 ... ... ... 2 2 1 1".parse().unwrap()]);
-        let queries = policy.play(&mazes, 10, MAX_QUERIES, Control::unwatched(2)).unwrap();
+        let (solvable, mazes) = (solvable(SUBJECTS[2]), vec!["3 ... ... ... 2 2 1 1".parse().unwrap()]);
+        let queries = solvable.play(&mazes, 10, MAX_QUERIES, Control::unwatched(2)).unwrap();
         let case = Case { suite: String::new(), mazes, values: vec![1e5], queries };
-        assert!(!Comparison::new(&policy, &case).check().agrees);
+        assert!(!Comparison::new(&solvable, &case).check().agrees);
     }
 
     #[test]
     fn the_real_distributions_agree_with_simulation() {
-        for policy in SUBJECTS.map(policy) {
+        for solvable in SUBJECTS.map(solvable) {
             let fits = fit(
-                &policy,
-                &simulate(&policy, 10_000, ExactPolicy::solve, Control::unwatched(2)).unwrap(),
+                &solvable,
+                &simulate(&solvable, 10_000, ExactPolicy::solve, Control::unwatched(2)).unwrap(),
                 10_000,
                 Control::unwatched(2),
             )
             .unwrap();
             assert!(fits.len() >= 3);
-            assert_caught(&Vec::from_iter(fits.iter().map(|fit| fit.check(&policy.name))), &[]);
+            assert_caught(&Vec::from_iter(fits.iter().map(|fit| fit.check(&solvable.name))), &[]);
         }
     }
 
     /// Whether the mean agrees, and the distribution, when so many in 1,000 of the rolls of each face become another.
     fn verdicts_with(loads: &[(Direction, Direction, usize)]) -> [bool; 2] {
-        let (policy, start) = (policy(SUBJECTS[0]), "3 ... ... ... 3 3 1 1".parse::<Maze>().unwrap());
-        policy.factory.prepare(&Boards::single(start.clone()), Control::unwatched(2)).unwrap();
-        let (mut policy, mut rng) = (policy.factory.policy().unwrap(), Rng::from_seed(1));
+        let (solvable, start) = (solvable(SUBJECTS[0]), "3 ... ... ... 3 3 1 1".parse::<Maze>().unwrap());
+        solvable.factory.prepare(&Boards::single(start.clone()), Control::unwatched(2)).unwrap();
+        let (mut policy, mut rng) = (solvable.factory.policy().unwrap(), Rng::from_seed(1));
         let play = |_| {
             let (mut maze, mut queries) = (start.clone(), 0.0);
             policy.begin(&maze);
@@ -286,11 +286,11 @@ mod tests {
             queries
         };
         let (queries, mazes) = ((0..GAMES).map(play).collect(), vec![start.clone()]);
-        let values = vec![policy.subject.solve(&mazes, Control::unwatched(2)).unwrap()[0].value];
+        let values = vec![solvable.subject.solve(&mazes, Control::unwatched(2)).unwrap()[0].value];
         let cases = [Case { suite: String::new(), mazes, values, queries }];
         let checks = [
-            Comparison::new(&policy, &cases[0]).check(),
-            fit(&policy, &cases, GAMES, Control::unwatched(2)).unwrap()[0].check(""),
+            Comparison::new(&solvable, &cases[0]).check(),
+            fit(&solvable, &cases, GAMES, Control::unwatched(2)).unwrap()[0].check(""),
         ];
         checks.map(|check| check.agrees)
     }

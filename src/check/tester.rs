@@ -35,7 +35,7 @@ struct Tester<'a> {
     program: &'a Bot,
     limits: Limits<'a>,
     runs: usize,
-    /// On the program's own clock.
+    /// The total time of all runs, as counted against the timeout.
     used: Duration,
     longest_wait: Duration,
 }
@@ -173,7 +173,7 @@ impl Fault {
     }
 }
 
-/// As `last_lines` shows them.
+/// The first lines of an output, in the layout of `last_lines`.
 fn first_lines(output: &[u8]) -> String {
     const SHOWN: usize = 8;
     let mut lines = output.split_inclusive(|&byte| byte == b'\n').filter(|line| !line.trim_ascii().is_empty());

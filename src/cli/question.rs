@@ -21,7 +21,7 @@ impl From<QuestionFlags> for Question {
 
 fn budget(typed: &str) -> Result<u64, String> {
     match typed.trim().as_bytes() {
-        // As in `1,000`, which the comma would make two budgets of.
+        // A leading zero comes from a number such as `1,000`, which the comma has split into two budgets.
         [b'0', b'0'..=b'9', ..] => {
             Err("commas separate budgets, so write a number without them, such as 1000".to_owned())
         }

@@ -140,7 +140,7 @@ impl<'a> Output<'a> {
         }
     }
 
-    /// A copy, since a rename would replace a link or a device instead of writing to it.
+    /// Copies the draft to the file. A rename would replace a link or a device instead of writing to it.
     fn finish(self) -> Result<()> {
         let Self::File { path, mut draft } = self else { return Ok(()) };
         let copied = draft.rewind().and_then(|()| io::copy(&mut draft, &mut File::create(path)?));

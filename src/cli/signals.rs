@@ -62,15 +62,15 @@ pub(super) fn received() -> &'static AtomicBool {
     &RECEIVED
 }
 
-/// Does work that has to end tidily. A signal meanwhile only sets the flag.
+/// Runs work that must not be cut short. A signal during it only sets the flag that `received` returns.
 pub(super) fn defer_exit(work: impl FnOnce()) {
     let exited_at_once = EXIT_AT_ONCE.swap(false, Ordering::SeqCst);
     work();
-    // A second signal must not cut short what the first has set going.
+    // After one signal the lab is already shutting down, and a second must not interrupt that.
     EXIT_AT_ONCE.store(exited_at_once && !RECEIVED.load(Ordering::SeqCst), Ordering::SeqCst);
 }
 
-/// Does work that is safe to drop at any point. A signal meanwhile ends the lab, after the `farewell`.
+/// Runs work that is safe to abandon at any point. A signal during it calls `farewell`, and then ends the lab.
 pub(super) fn exit_on_signal(farewell: &(dyn Fn() + Sync), work: &mut dyn FnMut()) {
     let (finished, wait) = mpsc::channel::<()>();
     let watch = move || {

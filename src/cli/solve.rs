@@ -133,7 +133,8 @@ fn print_distributions(
 ) -> Result<Status> {
     let found = subject.distributions(mazes, args.max_queries.map(|count| count as usize), control)?;
     let boards = Vec::from_iter(names.into_iter().zip(found));
-    // Minutes of work are printed whatever becomes of the charts, and a reader who leaves early still gets those.
+    // The table may have taken minutes, so it is printed before the charts can fail. A closed pipe is reported only
+    // after the charts are written.
     let printed = print(distribution::table(&boards).render(args.format));
     if !args.no_charts {
         let policy = match subject {

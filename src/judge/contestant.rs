@@ -1,4 +1,4 @@
-//! A policy of this process in the player's seat, before somebody else's judge.
+//! `lab bot`: one of the lab's policies plays against an outside judge.
 
 use std::collections::HashSet;
 use std::fmt::Display;

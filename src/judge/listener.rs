@@ -1,4 +1,4 @@
-//! The words of a judge that is still speaking, however they are spaced.
+//! Reads a live judge's stream word by word, however the words are spaced.
 
 use std::collections::VecDeque;
 use std::io::{ErrorKind, Read};

@@ -1,10 +1,10 @@
-//! A suite's boards in the words of an experiment, and the rules that those words must keep.
+//! A suite's boards as the keys of an experiment file, and the checks on those keys.
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::maze::{Boards, Cell, Ends, MAX_SIZE, MIN_SIZE, Maze};
 
-/// A row and a column.
+/// Both count from 1.
 pub(super) type RowColumn = [usize; 2];
 
 #[derive(Serialize, Deserialize)]

@@ -16,7 +16,8 @@ pub(crate) struct PlanMapping {
 type Match<'a, T> = &'a dyn Fn(&T, &T) -> bool;
 
 impl PlanMapping {
-    /// Pairs each policy with the one whose games it may have. Whether it does is for the rule on stored games to say.
+    /// Pairs each suite and policy with its counterpart in `old`. `run::may_build_on` decides later whether a policy
+    /// may keep its counterpart's games.
     pub fn between(new: &Plan, old: &Plan) -> Self {
         let is_namesake = |a: &PolicySpec, b: &PolicySpec| a.name == b.name && changed_conditions(a, b).is_empty();
         // A function is known by its name alone.
@@ -41,7 +42,7 @@ impl PlanMapping {
         }
     }
 
-    /// The suite in the older plan, and for each of its slots the one there.
+    /// The suite's counterpart in the older plan, and the slot that each of its policies had there.
     pub fn slots(&self, new: &Plan, old: &Plan, suite: SuiteId) -> Option<(SuiteId, Vec<Option<Slot>>)> {
         let old_suite = self.suites[suite]?;
         let old_players = old.players(old_suite);
@@ -50,7 +51,7 @@ impl PlanMapping {
     }
 }
 
-/// Pairs one to one, by the first test where it can, then by the next.
+/// Gives each new item the index of a different old item, if one matches. Earlier tests in `matches` take priority.
 fn pair_up<T>(new: &[T], old: &[T], matches: &[Match<T>]) -> Vec<Option<usize>> {
     let mut pairs = vec![None; new.len()];
     let mut free: Vec<usize> = (0..old.len()).collect();
@@ -62,7 +63,7 @@ fn pair_up<T>(new: &[T], old: &[T], matches: &[Match<T>]) -> Vec<Option<usize>> 
     pairs
 }
 
-/// Whatever keeps `new` from holding every game of `old`, in words. It leaves the policies' fingerprints aside.
+/// Describes each change that keeps `new` from holding every game of `old`. Fingerprints are not compared.
 pub(crate) fn changes(new: &Plan, old: &Plan) -> Vec<String> {
     let mapping = PlanMapping::between(new, old);
     let mut changes: Vec<String> = [
@@ -118,7 +119,8 @@ fn suite_changes(now: &Suite, was: &Suite) -> Vec<String> {
     changes
 }
 
-/// The changes that make a policy's games answer another question, however it plays them.
+/// Describes changes to a policy's kind, `timeout` or `persistent`. They rule out its stored games even if it would
+/// make the same moves.
 pub(crate) fn changed_conditions(now: &PolicySpec, was: &PolicySpec) -> Vec<String> {
     let mut changes = Vec::from_iter(change("kind", &was.kind, &now.kind));
     if let Some((now, was)) = now.bot.as_ref().zip(was.bot.as_ref()) {

@@ -1,4 +1,4 @@
-//! The policies that are functions of the program which uses the library. They join every experiment that it reads.
+//! Policies that a program passes to the library as functions. They are added to every experiment that it reads.
 
 use super::keys::{Item, Keys};
 use super::names::Names;
@@ -10,7 +10,7 @@ use crate::policy::{Function, Registry, Value};
 pub(super) const KIND: &str = "function";
 const VERSION: &str = "version";
 
-/// Adds the functions that no `[[policy]]` table has placed.
+/// Appends each registered function that has no `[[policy]]` table of its own.
 pub(super) fn join(policies: &mut Vec<PolicySpec>, registry: &Registry) -> Result<()> {
     let mut names = Names::default();
     for function in registry.functions() {
@@ -29,7 +29,7 @@ pub(super) fn join(policies: &mut Vec<PolicySpec>, registry: &Registry) -> Resul
     Ok(())
 }
 
-/// Holds its name and its version, which both go into the tables, to the rules for names in an experiment file.
+/// Checks a function's name and version by the rules for names, since both appear in the tables.
 fn check_labels(function: &Function, names: &mut Names) -> std::result::Result<(), String> {
     let check = |label: &str, names: &mut Names| {
         if label.trim() != label {
@@ -42,7 +42,7 @@ fn check_labels(function: &Function, names: &mut Names) -> std::result::Result<(
     version.map_err(|problem| format!("the version of {}: {problem}", quoted(&function.name)))
 }
 
-/// A table that places a function among the policies, or gives it `suites`.
+/// Reads a `[[policy]]` table of `kind = "function"`, which sets a function's place in the order, or its `suites`.
 pub(super) fn read(keys: &Keys, registry: &Registry) -> Result<PolicySpec> {
     keys.allow_only(&["name", "kind", "suites", VERSION], "a `function` policy")?;
     if let Some(sweep) = keys.items.iter().find(|item| item.swept) {

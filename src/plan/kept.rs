@@ -15,7 +15,8 @@ pub(crate) struct KeptFile<'a> {
     pub hash: &'a str,
     pub original: PathBuf,
     pub copy: PathBuf,
-    /// It is not found from the experiment's folder, or is a link to an interpreter that only works where it is.
+    /// Whether its path is absolute and outside the experiment's folder, is looked up in `PATH`, or is a link to an
+    /// interpreter, which only works where it is.
     is_outside: bool,
 }
 
@@ -30,7 +31,7 @@ impl KeptFile<'_> {
 }
 
 impl PolicySpec {
-    /// Where each of its files has its copy, under `kept`.
+    /// Lists the policy's files, each with the place of its copy in the folder `kept`.
     pub fn copies<'a>(&'a self, kept: &Path) -> Vec<KeptFile<'a>> {
         let program = self.bot.as_ref().map(|bot| bot.command[0].as_str());
         let folder = self.folder_within(kept);
@@ -53,13 +54,14 @@ impl PolicySpec {
         named.chain(found).map(place).collect()
     }
 
-    /// What stands for the experiment's folder: deep enough that no `..` leads out of `kept`.
+    /// The folder in `kept` that replaces the experiment's folder. It is nested so deep that no `..` leads out of
+    /// `kept`.
     pub fn folder_within(&self, kept: &Path) -> PathBuf {
         let depth = self.hashes.keys().filter_map(|word| levels_up(self.relative(word))).max().unwrap_or(0);
         (0..depth).fold(kept.to_owned(), |folder, _| folder.join("_"))
     }
 
-    /// An absolute path into the experiment's folder as it leads from there, and any other as it is.
+    /// Makes an absolute path inside the experiment's folder relative to that folder. Other paths are unchanged.
     fn relative<'a>(&self, word: &'a str) -> &'a Path {
         let path = Path::new(word);
         let folder = Path::new(&self.folder);
@@ -67,7 +69,8 @@ impl PolicySpec {
         path.ancestors().skip(1).find(is_folder).and_then(|above| path.strip_prefix(above).ok()).unwrap_or(path)
     }
 
-    /// The same policy, playing from its copies, if it has them all and nothing leads it back to an edited original.
+    /// The same policy with its paths pointing at the copies. It is `None` if a copy is missing or has changed, or if
+    /// the bot might still read an edited original.
     fn on_copies(&self) -> Option<Self> {
         let kept = self.kept.as_ref()?;
         let files = self.copies(kept);
@@ -89,7 +92,8 @@ impl PolicySpec {
                 word.clone_from(&path);
                 is_named = true;
             }
-            // An outside file that no word names would still be read from its old place, so that is the one to check.
+            // If no argument or parameter names an outside file, the policy still reads the original, so its hash stays
+            // under the original's path.
             if is_named || !file.is_outside {
                 spec.hashes.remove(file.word);
                 spec.hashes.insert(path, file.hash.to_owned());
@@ -98,14 +102,15 @@ impl PolicySpec {
         spec.files().changed().is_none().then_some(spec)
     }
 
-    /// Whether a named file has changed, and something that stays in its place may read that instead of its copy.
+    /// Whether a file has been edited, and the bot might read that instead of its copy. For example, an unchanged
+    /// script outside the experiment's folder runs where it is, and may import the edited file.
     fn may_read_an_edited_file(&self, files: &[KeptFile]) -> bool {
         let is_edited = |file: &&KeptFile| self.hashes.contains_key(file.word) && !file.is_unchanged();
         let edited = Vec::from_iter(files.iter().filter(is_edited));
         if self.bot.is_none() || edited.is_empty() {
             return false;
         }
-        // An interpreter has to stay where it is, and is taken to read only what lies beside it.
+        // An interpreter runs from its original place. It is assumed to read only files in or below its own folder.
         let lies_beside_an_edit = |file: &KeptFile| {
             let real = file.original.canonicalize().unwrap_or_default();
             let is_below =
@@ -117,7 +122,8 @@ impl PolicySpec {
             || files.iter().filter(|file| file.stays_original()).any(lies_beside_an_edit)
     }
 
-    /// The bot's arguments that lead past its copies: to a file outside, or by a full path to what has no copy.
+    /// The bot's arguments that do not lead to a copy: files outside the experiment's folder, and absolute paths to
+    /// things inside it that were not copied.
     fn arguments_bypassing_copies(&self) -> impl Iterator<Item = &String> {
         self.arguments().iter().filter(|word| {
             if self.hashes.contains_key(*word) {
@@ -132,7 +138,8 @@ impl PolicySpec {
         matches!(self.playable(), Cow::Owned(_))
     }
 
-    /// The originals come first, as they have beside them whatever `files` leaves out.
+    /// The policy as it should be played: from its original files while they are unchanged, and otherwise from the
+    /// copies. Originals are preferred because the bot may need files beside them that `files` does not list.
     pub(super) fn playable(&self) -> Cow<'_, Self> {
         let has_changed = self.kept.is_some() && self.originals().changed().is_some();
         if has_changed && let Some(copy) = self.on_copies() { Cow::Owned(copy) } else { Cow::Borrowed(self) }

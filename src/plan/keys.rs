@@ -46,7 +46,7 @@ pub(super) fn parse(text: &Text) -> Result<Spanned<DeTable<'_>>> {
     })
 }
 
-/// Goes by the text at the error's `span`, since the parser's wording may change.
+/// Advice for a syntax error. It is chosen from the text at `span`, since the parser's wording may change.
 fn syntax_remedy(content: &str, span: Range<usize>) -> &'static str {
     let line = &content[line_around(content, span.start)];
     let is_misspelt_flag = content.get(span.clone()).is_some_and(|word| word.starts_with(['t', 'T', 'f', 'F']))
@@ -77,7 +77,7 @@ pub(super) fn tables<'a>(text: &Text, top: &Keys<'a>, key: &str, example: &str) 
     items.iter().map(|item| item.table(&wanted)).collect()
 }
 
-/// Whether `span` is a key that clashes with an earlier one: under a fresh name, the error there is gone.
+/// Whether the error at `span` is a duplicate key. The test is whether renaming the key makes that error go away.
 fn is_duplicate(content: &str, span: Range<usize>) -> bool {
     const FRESH_KEY: &str = "a-key-that-no-experiment-has";
     let (Some(before), Some(key), Some(after)) =
@@ -229,7 +229,7 @@ impl<'a> Item<'a> {
         self.stand_ins.iter().find(|(offset, _)| *offset == self.offset()).map(|(_, value)| value)
     }
 
-    /// For a parameter, which only `lab tune` lets be a range.
+    /// Refuses a range as a parameter's value, unless `lab tune` has supplied a value to stand in for it.
     pub fn refuse_range(&self) -> Result<()> {
         if !self.is_range() || self.stand_in().is_some() {
             return Ok(());
@@ -244,7 +244,7 @@ impl<'a> Item<'a> {
         )))
     }
 
-    /// With the stand-ins in place of any ranges.
+    /// The value as TOML, with each range replaced by its stand-in.
     pub fn to_toml(&self) -> Result<toml::Value> {
         match (self.stand_in(), self.elements(), self.table("")) {
             (None, Some(items), _) => items.iter().map(Self::to_toml).collect::<Result<_>>().map(toml::Value::Array),
@@ -268,7 +268,7 @@ impl<'a> Item<'a> {
         self.verbatim().map(str::trim)
     }
 
-    /// Refuses the control character that `"boards\new.maze"` holds in place of a separator.
+    /// Reads a path. It refuses control characters, since TOML reads the `\n` of `"boards\new.maze"` as a line break.
     pub fn path(&self) -> Result<&'a str> {
         let path = self.verbatim()?;
         if path.contains(char::is_control) {
@@ -319,7 +319,7 @@ pub(crate) fn whole_number(typed: &str) -> Option<u64> {
     digits.parse().ok().or_else(|| float().map(|x| x as u64))
 }
 
-/// A path from the experiment's folder, in a form that this system follows. So one typed on Windows works everywhere.
+/// Turns `\` into `/` unless the path exists in `folder` as typed, so that a path typed on Windows works everywhere.
 pub(super) fn portable(folder: &Path, typed: &str) -> String {
     if folder.join(typed).exists() { typed.to_owned() } else { typed.replace('\\', "/") }
 }

@@ -45,7 +45,8 @@ impl Names {
     }
 }
 
-/// The place of a name. A loose spelling counts where it fits only one.
+/// The index of `name` in `known`. Without an exact match, a name that is equal once `normalized` counts if it is the
+/// only one.
 pub(crate) fn find(name: &str, known: &[&str]) -> Option<usize> {
     known.iter().position(|other| *other == name).or_else(|| {
         let wanted = normalized(name);

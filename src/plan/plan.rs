@@ -69,7 +69,7 @@ impl Plan {
         self.policy_ids().filter(|&policy| self.policies[policy].plays(&self.suites[suite])).collect()
     }
 
-    /// Each policy that plays a suite, after its slot.
+    /// The slot and the id of each policy that plays a suite.
     pub fn slots(&self, suite: SuiteId) -> impl Iterator<Item = (Slot, PolicyId)> + use<> {
         (0..).map(Slot).zip(self.players(suite))
     }
@@ -91,14 +91,15 @@ impl Plan {
         Criteria { confidence: self.confidence, margin: self.question.margin, is_sequential, has_luck: self.luck }
     }
 
-    /// The games at which `until` next looks at a suite that has `games`. Without `until` it never does.
+    /// The number of games at which the stopping rule is next applied, once a suite has `games`. Without `until` it is
+    /// `u64::MAX`.
     pub fn next_look(&self, suite: SuiteId, games: u64) -> u64 {
         let suite = &self.suites[suite];
         let unit = if suite.population().is_none() { suite.repeats } else { 1 };
         if self.question.until.is_some() { stats::next_look(games, unit, suite.round()) } else { u64::MAX }
     }
 
-    /// What `until` sees in a suite's games, if a look is due at their number.
+    /// Applies the stopping rule to a suite's tally, if the rule is due at this number of games.
     pub fn look(&self, suite: SuiteId, tally: &impl Scores) -> Option<Look> {
         let until = self.question.until?;
         if self.next_look(suite, tally.games().checked_sub(1)?) != tally.games() {
@@ -152,7 +153,7 @@ impl Plan {
         find("policy", name, self.policies.iter().map(|policy| policy.name.as_str()).collect()).map(PolicyId)
     }
 
-    /// The plan with other names, from labels such as `OLD=NEW`. The name of a sweep stands for all of it.
+    /// Renames policies by labels of the form `OLD=NEW`. Naming a sweep renames all its policies.
     pub fn labelled(&self, labels: &[String]) -> Result<Self> {
         let known = Vec::from_iter(self.policies.iter().flat_map(|policy| [policy.name.as_str(), &policy.family]));
         let mut plan = self.clone();
@@ -193,7 +194,7 @@ impl Plan {
         error.within(format!("policy {policy} on suite {suite}"))
     }
 
-    /// What the rest of the lab relies on, checked for a plan that was read back from a manifest.
+    /// Checks the limits that the rest of the lab relies on. A plan from a manifest may be damaged and break them.
     pub fn check(&self) -> std::result::Result<(), String> {
         let require = |holds: bool, problem: &str| if holds { Ok(()) } else { Err(problem.to_owned()) };
         let count = |what: &str, count: u64, limit: u64| {

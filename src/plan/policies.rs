@@ -41,7 +41,7 @@ pub(super) fn read(tables: &[Keys], suites: &[Suite], folder: &Path, registry: &
     Ok(entries)
 }
 
-/// Tables without sweeps or `suites`, whose names may be the same.
+/// Reads one policy from each table. The tables have no sweeps or `suites`, and may share a name.
 pub(super) fn read_each(tables: &[Keys], folder: &Path, registry: &Registry) -> Result<Vec<PolicySpec>> {
     let mut reader = PolicyReader::new(&[], folder, registry)?;
     let entry = |table: &Keys| {
@@ -54,7 +54,7 @@ pub(super) fn read_each(tables: &[Keys], folder: &Path, registry: &Registry) -> 
     tables.iter().map(entry).collect()
 }
 
-/// For a policy that has ranges.
+/// Refuses any sweep in the table of a policy that has ranges to tune.
 pub(super) fn refuse_sweeps(table: &Keys) -> Result<()> {
     let params = table.read("params", |item| item.table(PARAMS_EXAMPLE))?.map_or(Vec::new(), |params| params.items);
     let mut items = table.items.iter().filter(|item| !UNSWEPT_KEYS.contains(&item.key)).chain(&params);
@@ -89,7 +89,8 @@ impl<'a> PolicyReader<'a> {
         } else {
             self.bot(keys, params)?
         };
-        // A registered kind may have a parameter of that name, and a function has read its own.
+        // `version` is not read here for a function, which has read it, or for a kind with a parameter called
+        // `version`.
         if !entry.is_function && (entry.bot.is_some() || !entry.parameters.contains_key("version")) {
             entry.version = keys.read("version", functions::read_version)?;
         }
@@ -120,13 +121,13 @@ impl<'a> PolicyReader<'a> {
         Ok(entry)
     }
 
-    /// A user's own kind of that name comes first.
+    /// Whether the table has `kind = "function"`, and the user has registered no kind of that name.
     fn is_function(&self, keys: &Keys) -> bool {
         let kind = keys.get("kind").and_then(|item| item.text().ok());
         kind.is_some_and(|kind| kind.eq_ignore_ascii_case(functions::KIND) && self.registry.find(kind).is_err())
     }
 
-    /// `None` for an outside bot.
+    /// The table's kind of policy, or `None` for an outside bot.
     fn kind(&self, keys: &Keys) -> Result<Option<&'a Kind>> {
         if let Some(near_miss) =
             keys.items.iter().find(|item| strsim::osa_distance(&item.key.to_lowercase(), "kind") < 2)
@@ -221,8 +222,8 @@ impl<'a> PolicyReader<'a> {
         Ok(PolicySpec { bot: Some(BotSpec { command, timeout, persistent }), ..entry })
     }
 
-    /// A word of a command, as this system follows it if it is a path that was typed on Windows. An argument may be
-    /// anything, so it counts as a path only if it leads somewhere.
+    /// Turns `\` into `/` in a word of a command, so that a path typed on Windows works elsewhere. An argument need not
+    /// be a path, so it is changed only if the result names something that exists.
     fn with_slashes(&self, word: String, is_program: bool) -> String {
         let path = portable(&self.folder, &word);
         let leads_somewhere = || path.contains(char::is_alphanumeric) && self.folder.join(&path).exists();
@@ -282,7 +283,7 @@ fn unnamed(kind: &str, revision: u32, parameters: Parameters) -> PolicySpec {
     PolicySpec { kind: kind.to_owned(), revision, release: RELEASE.to_owned(), parameters, ..PolicySpec::default() }
 }
 
-/// A bot's `params`, each of which the command has to use: one that it ignored would sweep to no effect.
+/// Reads a bot's `params`. The command has to use each one, or sweeping it would silently change nothing.
 fn bot_parameters(params: &[Item], command: &[Item]) -> Result<Parameters> {
     let words: Vec<&str> = command.iter().map(Item::verbatim).collect::<Result<_>>()?;
     let read = |item: &Item| {

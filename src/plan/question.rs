@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::base::text::grouped;
 use crate::stats::Until;
 
-/// Each is tallied like another run, so there cannot be many.
+/// Each budget needs a tally of its own, so their number is limited.
 const MOST_BUDGETS: usize = 16;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -27,7 +27,7 @@ impl Question {
         margin > 0.0 && margin < 1.0
     }
 
-    /// With whatever `other` sets in place of its own.
+    /// A copy in which each key that `other` sets has the value from `other`.
     pub fn overridden(&self, other: &Self) -> Self {
         let mut within = if other.within.is_empty() { &self.within } else { &other.within }.clone();
         within.sort_unstable();

@@ -15,13 +15,13 @@ const RESOLUTION: f64 = 1e-3;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Range {
-    /// As among the policy's parameters.
+    /// The parameter's key, spelled as in `PolicySpec::parameters`.
     pub key: String,
     pub values: Values,
     pub start: Value,
 }
 
-/// A value's position runs from 0 to 1 between two ends. That of a choice is its index.
+/// The values of a range. The search works on positions: 0 to 1 between two ends, or the index of a choice.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Values {
@@ -30,7 +30,7 @@ pub(crate) enum Values {
 }
 
 impl Range {
-    /// A bot's `params` have no `parameter` to say what they take.
+    /// Reads a range. `parameter` is `None` for a bot's `params`, which take any value.
     pub(super) fn read(item: &Item, parameter: Option<&Parameter>) -> Result<Self> {
         let keys = item.table("a range")?;
         keys.allow_only(&RANGE_KEYS, "a range")?;
@@ -53,7 +53,7 @@ impl Range {
         self.values.position(&self.start)
     }
 
-    /// The start is never rounded.
+    /// The value at a position. It is rounded for reading, unless it is the starting value.
     pub fn value(&self, position: f64) -> Value {
         if position == self.start_position() { self.start.clone() } else { self.values.at(position) }
     }
@@ -139,7 +139,7 @@ impl Values {
         }
     }
 
-    /// The first of some choices.
+    /// The value halfway between the ends, or the first choice.
     fn middle(&self) -> Value {
         self.at(if matches!(self, Self::Choices(_)) { 0.0 } else { 0.5 })
     }
@@ -166,7 +166,7 @@ impl std::fmt::Display for Values {
     }
 }
 
-/// 2 and 2.0 fill a command alike.
+/// Compares values as text, because 2 and 2.0 give a bot the same command.
 fn is_same(a: &Value, b: &Value) -> bool {
     a.to_string() == b.to_string()
 }

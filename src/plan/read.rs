@@ -14,7 +14,7 @@ use crate::stats::Until;
 
 const FORMAT: u64 = 1;
 
-/// What the command line says in place of the experiment.
+/// Settings from the command line, which replace those of the experiment file.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Overrides {
     pub games: Option<u64>,
@@ -41,7 +41,8 @@ impl Plan {
         Self::of_keys(text, &Keys::new(text, 0..0, document.get_ref()), folder, registry, false)
     }
 
-    /// If the caller `brings_rival`, as tuning does, `until` needs no comparison in the file.
+    /// Builds the plan from the file's top table. `brings_rival` says that the caller adds a policy to compare with, as
+    /// tuning does, so `until` needs no comparison in the file.
     pub(super) fn of_keys(
         text: &Text,
         top: &Keys,
@@ -82,7 +83,7 @@ impl Plan {
             .check(plan.max_queries, plan.comparisons() + usize::from(brings_rival))
             .map_err(|(key, problem)| top.error_at(key, problem))?;
         if !registry.functions().is_empty() {
-            // The tables were counted without them.
+            // `check_pairings` counted only the tables, and the functions may take the plan over the limit.
             plan.check().map_err(Error::input)?;
         }
         Ok(plan)
@@ -129,7 +130,7 @@ fn check_format(item: &Item) -> Result<()> {
     }
 }
 
-/// Counts the sweeps without expanding them.
+/// Refuses too many suites × policies. It counts before any sweep is expanded, since a huge one would fill the memory.
 fn check_pairings(suite_tables: &[Keys], policy_tables: &[Keys]) -> Result<()> {
     let (mut suites, mut policies) = (0usize, 0usize);
     let check = |suites: usize, policies: usize, table: &Keys| match suites.max(1).saturating_mul(policies.max(1)) {

@@ -47,17 +47,17 @@ impl Shard {
     }
 }
 
-/// Some of a suite's games: the first so many of each of some shards. Any run folder holds such a set.
+/// A set of a suite's games, made of the first games of one or more shards. Every run folder holds such a set.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct GameSet {
     repeats: u64,
     of: u64,
-    /// By the shard's number.
+    /// The number of games from each shard, by the shard's number.
     counts: BTreeMap<u64, u64>,
 }
 
 impl GameSet {
-    /// The shards are parts of one division, and there is at least one.
+    /// `parts` has at least one shard with its number of games, and all its shards have the same `of`.
     pub fn new(repeats: u64, parts: impl IntoIterator<Item = (Shard, u64)>) -> Self {
         let mut set = Self { repeats, of: 1, counts: BTreeMap::new() };
         for (shard, games) in parts {
@@ -76,7 +76,7 @@ impl GameSet {
         self.counts.get(&shard.number).copied().unwrap_or(0)
     }
 
-    /// For every shard of the division, in order.
+    /// The number of games from each of the shards 1 to `of`.
     pub fn counts(&self) -> Vec<u64> {
         Shard::all(self.of).map(|shard| self.count_of(shard)).collect()
     }
@@ -104,7 +104,8 @@ impl GameSet {
         owner.count(game, self.repeats) < self.count_of(owner)
     }
 
-    /// Between two different divisions, this asks for every game up to the other's last.
+    /// Whether it has every game of `other`. If the sets are split into different numbers of shards, it must have all
+    /// games up to the last of `other`.
     pub fn covers(&self, other: &Self) -> bool {
         if self.of == other.of {
             return other.parts().all(|(shard, games)| games <= self.count_of(shard));

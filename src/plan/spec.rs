@@ -34,7 +34,7 @@ pub(crate) struct PolicySpec {
     pub suites: Option<BTreeSet<String>>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub bot: Option<BotSpec>,
-    /// It is a function of the program that made the run, which knows it by its name.
+    /// Whether it is a function that the calling program passed to the library. Only its name identifies it.
     #[serde(default, rename = "function", skip_serializing_if = "std::ops::Not::not")]
     pub is_function: bool,
     /// The experiment's folder, where a bot runs and paths start. Empty if the policy needs none.
@@ -49,13 +49,13 @@ pub(crate) struct PolicySpec {
     /// The files and folders that a bot writes, which are no part of its fingerprint.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     pub outputs: BTreeSet<String>,
-    /// The user's promise that every policy with this word and these parameters plays the same games.
+    /// The user's promise that all policies with this version and these parameters play the same games.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub version: Option<String>,
     /// The files that were in a bot's folder when it first played. Bots share them, so they are stored apart.
     #[serde(skip)]
     pub folder_files: Option<Arc<FolderFiles>>,
-    /// Where the run that it was read from has copies of its files.
+    /// The folder with copies of its files, if it was read from a stored run.
     #[serde(skip)]
     pub kept: Option<PathBuf>,
 }
@@ -92,7 +92,7 @@ impl PolicySpec {
     /// Makes the policy ready to play, unless this release would play it differently.
     pub fn factory(&self, registry: &Registry) -> Result<Arc<dyn PolicyFactory>> {
         let mut spec = self.playable().into_owned();
-        // Where the manifest has no hash of the program, it must at least not change from now on.
+        // If the manifest has no hash of the program, take one now, so that a change during the run is noticed.
         spec.executable = spec.executable.take().or_else(|| spec.hash_program());
         match spec.program() {
             Some(bot) => Ok(Arc::new(bot.made_of(spec.originals()))),
@@ -113,7 +113,7 @@ impl PolicySpec {
         )
     }
 
-    /// A function has its version among its parameters.
+    /// The version that the user gave. A function stores it among its parameters.
     pub fn version(&self) -> Option<String> {
         let of_function = if self.is_function { self.parameters.get("version") } else { None };
         self.version.clone().or(of_function.map(Value::to_string))

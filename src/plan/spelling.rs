@@ -6,11 +6,11 @@ use super::{Plan, PolicySpec, Suite};
 
 const PARAMS: &str = "params";
 
-/// A `[[suite]]` or a `[[policy]]`.
+/// A `[[suite]]` or `[[policy]]` table to be written, and its sweeps.
 #[derive(Clone, PartialEq)]
 struct SweptTable {
     table: Table,
-    /// The keys whose lists are sweeps, the slowest first. A flag marks those of `params`.
+    /// The swept keys, starting with the one that varies slowest. The flag is true for a key inside `params`.
     sweeps: Vec<(bool, String)>,
 }
 
@@ -52,14 +52,14 @@ impl SweptTable {
         Some(())
     }
 
-    /// The steps of a sweep, counting from the fastest.
+    /// The values of one sweep. Depth 0 is the key that varies fastest.
     fn steps(&mut self, depth: usize) -> Option<&mut Vec<Value>> {
         let (is_param, key) = self.sweeps.iter().rev().nth(depth)?;
         let table = if *is_param { self.table.get_mut(PARAMS)?.as_table_mut()? } else { &mut self.table };
         table.get_mut(key)?.as_array_mut()
     }
 
-    /// Takes over the steps of the `next` table, if the two differ in nothing else.
+    /// Appends the values of the `next` table's sweep if the tables differ in nothing else, and says whether it did.
     fn join(&mut self, next: &Self, depth: usize) -> bool {
         let mut next = next.clone();
         let (Some(ours), Some(theirs)) = (self.steps(depth), next.steps(depth)) else { return false };
@@ -73,7 +73,7 @@ impl SweptTable {
     }
 }
 
-/// Joining neighbours along the fastest key first keeps the order in which they are expanded.
+/// Joins neighbouring tables back into sweeps. It starts with the fastest key, so that they expand in the same order.
 fn join_sweeps(mut tables: Vec<SweptTable>) -> Vec<SweptTable> {
     for depth in 0..tables.iter().map(|table| table.sweeps.len()).max().unwrap_or(0) {
         tables.dedup_by(|next, kept| kept.join(next, depth));
@@ -81,7 +81,7 @@ fn join_sweeps(mut tables: Vec<SweptTable>) -> Vec<SweptTable> {
     tables
 }
 
-/// `None` where `--games` has replaced the swept count that the name gives.
+/// The suite as one step of its sweep. It is `None` if `games` was swept and `--games` has since replaced the count.
 fn swept_suite(suite: &Suite) -> Option<SweptTable> {
     let mut swept = SweptTable::plain(suite.to_toml());
     swept.table.insert("name".to_owned(), suite.family.as_str().into());
@@ -122,12 +122,13 @@ fn swept_policy(policy: &PolicySpec) -> Option<SweptTable> {
     Some(swept)
 }
 
-/// A command is stored filled in. Any place that holds a parameter's value fills in to the same command again.
+/// Puts each `{key}` back into a bot's command, which is stored with the values filled in. Any occurrence of a value
+/// will do, since filling it in gives the same command again.
 fn command_with_placeholders(policy: &PolicySpec) -> Option<Vec<String>> {
     let mut command = policy.bot.as_ref()?.command.clone();
     let mut parameters = Vec::from_iter(policy.parameters.iter().map(|(key, value)| (key, value.to_string())));
     parameters.sort_by_key(|(_, value)| std::cmp::Reverse(value.len()));
-    // Private-use characters hold the places, or one value could be found within another's key.
+    // Each value is first replaced by a private-use character. Otherwise a later value could match inside a `{key}`.
     let marks = '\u{f0000}'..;
     for ((_, value), mark) in parameters.iter().zip(marks.clone()) {
         let whole = command.iter().position(|word| word == value);

@@ -14,7 +14,7 @@ pub(crate) struct Suite {
     pub family: String,
     /// The keys that the name lists, sorted.
     pub swept: Vec<String>,
-    /// For each policy. With `until`, the most.
+    /// The games that each policy plays. With `until`, this is an upper limit.
     pub games: u64,
     /// The games at which `until` stopped it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -29,12 +29,12 @@ pub(crate) struct Suite {
 }
 
 impl Suite {
-    /// The games that make it complete.
+    /// The number of games at which the suite is complete.
     pub fn goal(&self) -> u64 {
         self.stopped_at.unwrap_or(self.games)
     }
 
-    /// How many different boards it has, where they are given. Generated ones never run out.
+    /// The number of boards in its board files, or `None` if its boards are generated.
     pub fn population(&self) -> Option<u64> {
         self.boards.population()
     }

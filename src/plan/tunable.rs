@@ -9,7 +9,7 @@ use crate::base::error::{Error, Result};
 use crate::base::text::{Text, listed, quoted, suggest};
 use crate::policy::{CONSTANT_PREFIX, Parameter, Registry, Value};
 
-/// The model of the search grows with them, and is solved again for every generation.
+/// The search's model grows with the number of ranges, and is fitted again for every generation.
 const MOST_RANGES: usize = 64;
 
 pub(crate) struct Tunable {
@@ -18,7 +18,7 @@ pub(crate) struct Tunable {
     pub ranges: Vec<Range>,
     /// For each range, whether the policy takes values beyond either end.
     pub can_widen: Vec<[bool; 2]>,
-    /// Of the files that it plays from, whichever choices are made.
+    /// The hashes of all files that the policy may play from, over all its choices.
     pub hashes: BTreeMap<String, String>,
     /// Where the experiment's paths start.
     pub folder: PathBuf,
@@ -37,7 +37,7 @@ impl Tunable {
         let policy_tables = top.get("policy").map(Item::one_or_more).unwrap_or_default();
         let mut found = Vec::new();
         for (index, table) in policy_tables.iter().enumerate() {
-            // What else is wrong with a table is for the plan to say.
+            // `Plan::of_keys` reports a malformed table below.
             let Ok(table) = table.table("") else { continue };
             let ranges = ranges_of(&table, registry)?;
             if !ranges.is_empty() {
@@ -65,7 +65,7 @@ impl Tunable {
         let can_widen = |range: &Range| range.can_widen(kind.and_then(|kind| kind.parameter(&range.key).ok()));
         let can_widen = ranges.iter().map(can_widen).collect();
 
-        // So that a missing file shows before the first game.
+        // Every choice is read now, so that a missing file is reported before the first game.
         let mut hashes = spec.hashes.clone();
         for (&offset, range) in offsets.iter().zip(&ranges).filter(|(_, range)| range.choices().is_some()) {
             for choice in range.extremes() {
@@ -162,7 +162,7 @@ impl Tunable {
     }
 }
 
-/// Each range of a `[[policy]]`, after its offset in the text.
+/// The ranges of a `[[policy]]` table, each paired with its offset in the text.
 fn ranges_of(table: &Keys, registry: &Registry) -> Result<Vec<(usize, Range)>> {
     let group = |key: &str| table.get(key).and_then(|item| item.table("").ok()).map_or(Vec::new(), |keys| keys.items);
     let Some(kind) = table.get("kind") else { return Ok(Vec::new()) };

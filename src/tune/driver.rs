@@ -103,7 +103,7 @@ fn play_generations<T: Task>(
     state.write(lock.folder()?).and(ending)
 }
 
-/// Does work of so many games behind a progress bar. Only its first failed game is told of, as a search expects some.
+/// Runs `work` with a progress bar over `games`. Only the first failed game gives a warning, as a search expects some.
 fn with_progress_bar<R>(games: u64, control: Control, work: impl FnOnce(Watch) -> R) -> R {
     let has_warned = Cell::new(false);
     let on_failure = |_, _, failure: &Failure| {
@@ -144,7 +144,8 @@ fn open<T: Task>(folder: &Path, search: &Search<T>, control: Control) -> Result<
             Ok(State::new(search.tunable))
         }
     };
-    // Only a file that reads as this search's shows that the folder is ours. Until the lock it may still grow.
+    // Read once before locking, so that no lock file is left in another search's folder. Read again under the lock,
+    // since another process may have added generations in between.
     read()?;
     let lock = FolderLock::take_checked(folder)?;
     if let Some(warning) = &lock.warning {

@@ -33,7 +33,7 @@ pub(super) struct Model<'a> {
 }
 
 impl<'a> Model<'a> {
-    /// Each generation has a level of its own, which takes out the luck of the games that its settings shared.
+    /// Fits the surface to all generations. Each has its own intercept, which absorbs the luck of its shared games.
     pub fn fit(ranges: &'a [Range], region: &'a Region, generations: &[Generation]) -> Self {
         let games: f64 = generations.iter().map(|generation| generation.games as f64).sum();
         let variance =
@@ -62,7 +62,7 @@ impl<'a> Model<'a> {
         terms(self.ranges, self.region, positions).map(|(_, value)| value).collect()
     }
 
-    /// Up to a constant.
+    /// The predicted score of a setting, up to a constant that is the same for all settings.
     pub fn at(&self, positions: &[f64]) -> f64 {
         self.posterior.predict(&self.features(positions))
     }
@@ -110,7 +110,7 @@ fn terms(ranges: &[Range], region: &Region, positions: &[f64]) -> impl Iterator<
     terms.into_iter()
 }
 
-/// From 1 within the region, down to 0 far outside, where a polynomial says nothing.
+/// A setting's weight in the fit. It is 1 within the region, and falls to 0 far outside, where a polynomial fits badly.
 fn nearness(ranges: &[Range], region: &Region, positions: &[f64]) -> f64 {
     let numbers = (0..ranges.len()).filter(|&index| ranges[index].choices().is_none());
     let beyond = numbers.map(|index| (region.offset(index, positions[index]).abs() - REACH).max(0.0).powi(2));

@@ -11,13 +11,14 @@ use crate::plan::{Plan, PolicyId, SuiteId};
 use crate::run::Task;
 use crate::stats::Scores;
 
-/// The games on each suite before the first look, and the factor from one look to the next.
+/// Hopeless settings are first dropped after this many games on each suite, and again each time that the games have
+/// grown by the factor `LOOK_GROWTH`.
 const FIRST_LOOK: u64 = 2;
 const LOOK_GROWTH: u64 = 8;
-/// Settings that play every game alike would otherwise seem to be measured exactly.
+/// A floor on the variance. Without it, settings that play every game alike would seem to be measured exactly.
 const LEAST_VARIANCE: f64 = 1e-3;
 
-/// With luck taken out, the mean cost of a few games can be below any real one.
+/// A floor on a mean cost, whose logarithm is taken. With luck taken out, the mean of a few games can be 0 or less.
 const LEAST_COST: f64 = 0.5;
 /// Keeps a score within what a stored search may hold.
 const LARGEST_SCORE: f64 = 40.0;
@@ -82,7 +83,7 @@ impl<T: Task> Race<'_, T> {
                 setting.mean = (!T::SCORES_ARE_COSTS).then_some(total / sums.len() as f64);
             }
             alive.retain(|&index| !settings[index].is_dropped);
-            // Nothing tells settings apart that all lose, and each game may have cost a timeout.
+            // Stop if every setting has lost every game: more games would not rank them, and each may cost a timeout.
             if alive.iter().all(|&index| settings[index].unwon == settings[index].games) {
                 break;
             }
@@ -138,7 +139,7 @@ impl<T: Task> Race<'_, T> {
     }
 }
 
-/// Who follows the games of a search.
+/// Where a search reports its progress and failed games, and how it is cancelled.
 #[derive(Clone, Copy)]
 pub(crate) struct Watch<'a> {
     pub control: Control<'a>,

@@ -9,11 +9,11 @@ use crate::base::error::{Error, Result};
 use crate::base::text::quoted;
 use crate::run::{Extent, Ruling, StoredGames, Task, may_build_on, wait_for_next_second};
 
-/// Another machine may round a logarithm otherwise.
+/// Scores may differ by this share, because another machine may round a logarithm differently.
 const TOLERANCE: f64 = 1e-9;
 
 impl<T: Task> Search<'_, T> {
-    /// Makes the `stored` search that of the policy as it is now, unless the policy may not build on its games.
+    /// Resumes the `stored` search with the policy as it is now, unless the rule on stored games refuses that.
     pub fn go_on_from(&self, stored: State, file: &Path, control: Control) -> Result<State> {
         let mut plan = self.tunable.plan.with_only(&self.tunable.policy_with_all_files());
         plan.take_fingerprints();
@@ -41,8 +41,8 @@ struct StoredSearch<'a, T: Task> {
 }
 
 impl<T: Task> StoredSearch<'_, T> {
-    /// The first so many of a generation's settings that played all its games, as stored and as they play now.
-    /// Those that won every game come first.
+    /// Plays up to `most_settings` settings of a stored generation again, and pairs each stored result with the new
+    /// one. It skips dropped settings, and prefers those that won every game.
     fn play_again(&self, generation: usize, most_settings: usize) -> Result<Vec<(&Setting, Setting)>> {
         let (past, later) = self.state.generations.split_at(generation);
         let mut stored = Vec::from_iter(later[0].settings.iter().filter(|setting| !setting.is_dropped));
@@ -54,14 +54,15 @@ impl<T: Task> StoredSearch<'_, T> {
     }
 }
 
-/// A setting that failed games need not fail the same ones again.
+/// Whether a setting scores differently now. A timeout need not recur, so a setting that had unwon games is compared
+/// only if it has as many again.
 fn scores_differ(stored: &Setting, now: &Setting) -> bool {
     let [was, is] = [stored, now].map(|setting| setting.mean.unwrap_or(setting.score));
     (stored.unwon == 0 || stored.unwon == now.unwon) && (was - is).abs() > TOLERANCE * was.abs()
 }
 
 impl<T: Task> StoredGames for StoredSearch<'_, T> {
-    /// Each setting's mean in each generation stands for its rows.
+    /// A search stores no rows, but each setting's mean in each generation can be checked in their place.
     fn has_rows(&self) -> bool {
         true
     }

@@ -9,7 +9,7 @@ use crate::plan::Range;
 /// Standard deviations, as shares of a range.
 pub(super) const FIRST_WIDTH: f64 = 0.25;
 pub(super) const WIDTHS: [f64; 2] = [0.002, 0.35];
-/// The widths that the centre keeps from the ends of a range.
+/// The centre stays this many widths away from the ends of a range.
 pub(super) const MARGIN: f64 = 0.2;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -29,19 +29,20 @@ impl Region {
         Self { spreads: ranges.iter().zip(&centre).map(spread).collect(), centre }
     }
 
-    /// Whether a number has come about as near to the start of its range, and to its end, as the centre can.
+    /// Whether the centre is about as near as it can get to the lower end of a range, and to the upper end.
     pub fn is_at_ends(&self, index: usize) -> [bool; 2] {
         let near = (1.5 * MARGIN * self.spreads[index][0]).clamp(0.02, 0.1);
         [self.centre[index] <= near, self.centre[index] >= 1.0 - near]
     }
 
-    /// In widths from the centre.
+    /// The signed distance of a position from the centre, in widths.
     pub(super) fn offset(&self, index: usize, position: f64) -> f64 {
         (position - self.centre[index]) / self.spreads[index][0]
     }
 
-    /// Mirrored pairs (Brockhoff and others, 2010) from a Latin hypercube (McKay and others, 1979), none of them twice.
-    /// They are normal around the centre, or else cover the whole of each range.
+    /// Draws distinct settings, in mirrored pairs (Brockhoff and others, 2010) from a Latin hypercube (McKay and
+    /// others, 1979). With `is_local` they are normally distributed around the centre, and otherwise they cover each
+    /// whole range.
     pub(super) fn draw(&self, ranges: &[Range], pairs: usize, is_local: bool, rng: &mut Rng) -> Vec<Vec<f64>> {
         let mut settings = vec![Vec::new(); 2 * pairs];
         for (index, range) in ranges.iter().enumerate() {
@@ -73,23 +74,23 @@ impl Region {
     }
 }
 
-/// The factor on all widths. Steps in many parameters add up, until two settings play no game alike and shared dice
-/// cancel nothing.
+/// A factor that shrinks all widths when there are many ranges. Steps in many parameters add up, until two settings
+/// play no game alike and sharing the dice no longer reduces the noise.
 pub(super) fn narrowing(ranges: &[Range]) -> f64 {
     (4.0 / ranges.len() as f64).powf(0.6).min(1.0)
 }
 
-/// Back into the range. Clipping would heap settings on its ends, where policies often break down.
+/// Reflects a position back into 0 to 1. Clipping would heap settings on the ends, where policies often break down.
 fn reflected(position: f64) -> f64 {
     1.0 - (1.0 - position.rem_euclid(2.0)).abs()
 }
 
-/// A whole number's neighbours have to stay within reach.
+/// The smallest width at which the neighbouring whole numbers are still drawn. It is 0 for a range of real numbers.
 pub(super) fn least_width(range: &Range, position: f64) -> f64 {
     0.6 * range.integer_step_at(position)
 }
 
-/// The same setting, but for one position.
+/// A copy of a setting, with its position in range `index` replaced.
 pub(super) fn with_position(setting: &[f64], index: usize, position: f64) -> Vec<f64> {
     let mut changed = setting.to_vec();
     changed[index] = position;

@@ -33,7 +33,7 @@ impl Posterior {
         }
         let total: f64 = observations.iter().map(|observation| observation.weight).sum::<f64>() + 1.0;
         let mut priors = vec![0.01; groups.iter().max().map_or(0, |last| last + 1)];
-        // The weights know the games' noise, but not what the model misses.
+        // This factor on the variances allows for the model's misfit, since the weights cover only the games' noise.
         let mut dispersion = 1.0;
         let solve = |priors: &[f64], dispersion: f64| {
             let mut precision = gram.clone();

@@ -14,9 +14,10 @@ use crate::stats::Scores;
 /// The games that a setting of the first generations plays over all suites, and on any one.
 const FIRST_GAMES: u64 = 8;
 const FEWEST_GAMES: u64 = 2;
-/// A generation plays this share of the games before it. The budget sizes only the last, so any budget can be raised.
+/// A generation plays this share of all games before it. Only the last generation's size depends on the budget, so a
+/// search can go on with a larger one.
 const GROWTH: f64 = 0.1;
-/// A game that takes this many times the usual queries is taken for a loop. By chance none gets near it.
+/// A game is cut short at this many times the mean queries. Only a policy that is stuck in a loop gets that far.
 const CAP_IN_MEANS: f64 = 200.0;
 const LEAST_CAP: u64 = 10_000;
 /// The search gives up after this many generations in a row without a won game.
@@ -62,7 +63,7 @@ impl<'a, T: Task> Search<'a, T> {
         let model = Model::fit(ranges, &region, &all);
         let next = region.moved(ranges, &model);
         let generation = all.pop().expect("it was just added");
-        // The median, as hopeless settings are far from the model.
+        // The generation's level is the median residual, as the model fits hopeless settings badly.
         let mut levels = Vec::from_iter(
             generation
                 .settings
@@ -110,7 +111,7 @@ impl<'a, T: Task> Search<'a, T> {
         past.last().map_or(LEAST_CAP.min(self.tunable.plan.max_queries), |last| last.cap)
     }
 
-    /// For each setting and suite.
+    /// The games that each setting of the next generation plays on each suite.
     fn games_each(&self, state: &State, budget: u64, settings: usize) -> u64 {
         let suites = &self.tunable.plan.suites;
         let pairings = (settings * suites.len()) as u64;

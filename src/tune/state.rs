@@ -1,4 +1,4 @@
-//! `tuning.json`: what a search is of, and all that it has seen. The next generation follows from it alone.
+//! `tuning.json`: the experiment that is being tuned, and every generation so far. These determine the next generation.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -13,7 +13,7 @@ use crate::base::text::{Text, first_few, quoted};
 use crate::plan::{FolderFiles, MAX_GAMES, Plan, PolicySpec, Question, RELEASE, Range, Tunable, diff};
 use crate::run::folder::TUNING;
 
-/// Format 2 added `version` and `folder_files`.
+/// A file of format 1 lacks `version` and `folder_files`, and is still read.
 const FORMAT: u64 = 2;
 pub(super) const START_AGAIN: &str = "start again with another `--out`";
 
@@ -30,11 +30,11 @@ pub(crate) struct State {
     pub generations: Vec<Generation>,
 }
 
-/// Some settings on the same games, and what followed from them.
+/// One round of the search: settings that played the same games, and the region to draw from next.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Generation {
     pub settings: Vec<Setting>,
-    /// On each suite, for the settings that were not dropped.
+    /// The games on each suite that every setting played, unless it was dropped.
     pub games: u64,
     /// The variance of a `score` that the shared games do not cancel, times `games`.
     pub(super) variance: f64,
@@ -48,7 +48,7 @@ pub(crate) struct Generation {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Setting {
     pub positions: Vec<f64>,
-    /// Over all suites.
+    /// The games that it played, over all suites.
     pub games: u64,
     pub unwon: u64,
     pub is_dropped: bool,
@@ -114,14 +114,14 @@ impl State {
         PolicySpec { hashes: self.hashes.clone(), folder_files, ..self.experiment.policies[0].clone() }
     }
 
-    /// The same generations, as the search of this experiment and of the policy with this fingerprint.
+    /// Keeps the generations, and replaces the stored experiment and fingerprint with the current ones.
     pub(super) fn taken_over(self, tunable: &Tunable, policy: PolicySpec) -> Self {
         let folder_files = policy.folder_files.as_deref().cloned();
         let experiment = Plan { policies: vec![policy], ..tunable.plan.clone() };
         Self { experiment, folder_files, generations: self.generations, ..Self::new(tunable) }
     }
 
-    /// Refuses the search of any other experiment. Whether the policy is the same is for the rule on stored games to say.
+    /// Reads a stored search, and refuses one of another experiment. `Search::go_on_from` checks the policy itself.
     pub fn parse(text: &Text, tunable: &Tunable) -> Result<Self> {
         let refuse = |problem: String| Error::input(format!("{} {problem}", text.name));
         let damaged = |cause: &dyn std::fmt::Display| {
@@ -134,11 +134,11 @@ impl State {
             )));
         }
         let mut stored: Self = serde_json::from_str(&text.content).map_err(|cause| damaged(&cause))?;
-        // The verdict brings its own comparison, so the question is checked with the experiment file.
+        // The stored question is not checked: `until` would be refused in a plan with a single policy.
         stored.experiment.question = Question::default();
         stored.experiment.check().map_err(|cause| damaged(&cause))?;
         let now = Self::new(tunable);
-        // These are played again, as whatever kept the policy from winning may have been mended.
+        // Final generations without a win are dropped and played again, as the user may have mended the policy since.
         stored.generations.truncate(stored.generations.len() - stored.winless().len());
         if stored.generations.is_empty() {
             return Ok(now);
@@ -155,7 +155,7 @@ impl State {
         }
     }
 
-    /// What the verdict alone depends on, such as `games`, is free to change.
+    /// Describes the changes that rule out resuming. Keys that only the final trial uses, such as `games`, may change.
     fn changes_from(&self, stored: &Self) -> Vec<String> {
         let now = &self.experiment;
         let was = &Plan { keep_games: self.experiment.keep_games, ..stored.experiment.clone() };
@@ -195,7 +195,7 @@ impl State {
         self.generations.last().map_or_else(first, |last| last.next.clone())
     }
 
-    /// The answer so far.
+    /// The best positions found so far, which are the centre of the region.
     pub fn tuned(&self) -> Vec<f64> {
         self.region().centre
     }

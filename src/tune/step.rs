@@ -11,8 +11,8 @@ const WIDTH_CHANGE: [f64; 2] = [0.75, 1.15];
 const TARGET_LOSS_PER_WIDTH: f64 = 10.0;
 /// The most widths that the centre moves in one generation.
 const LONGEST_STEP: f64 = 1.0;
-/// The standard errors that a setting has to gain for leaving the start, so that a parameter that does nothing does not
-/// wander. It is the weight of a Cauchy prior, which hardly holds back a parameter whose best value is far away.
+/// The weight, in standard errors, of a Cauchy prior around the starting values. It keeps a parameter that has no
+/// effect from wandering, and hardly holds back one whose best value is far away.
 const START_PRIOR_WEIGHT: f64 = 0.15;
 
 impl Region {
@@ -34,7 +34,8 @@ impl Region {
             None => {
                 let width = self.spreads[index][0];
                 let (curvature, _) = self.curvature(index, model);
-                // Against an end, the slope counts too, and heavily: only a narrow region lets the centre get near.
+                // At an end of the range, a steep slope also narrows the region, since only then can the centre get
+                // nearer.
                 let [least, most] = self.limits(index, range.start_position());
                 let inwards = f64::from(centre[index] <= least) - f64::from(centre[index] >= most);
                 let slope =
@@ -51,7 +52,8 @@ impl Region {
         Self { spreads: ranges.iter().enumerate().map(spread).collect(), centre }
     }
 
-    /// How far the centre may go: short of the ends, where the model has seen nothing, unless it started there.
+    /// The lowest and highest position for the centre. It keeps a margin from the ends, where the model has no data,
+    /// unless it started there.
     fn limits(&self, index: usize, start: f64) -> [f64; 2] {
         let margin = MARGIN * self.spreads[index][0];
         [margin.min(start), (1.0 - margin).max(start)]

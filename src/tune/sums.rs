@@ -1,4 +1,4 @@
-//! What is kept of a generation's games.
+//! Running sums of a generation's scores, for the settings' means and covariances.
 
 use crate::base::outcome::Outcome;
 use crate::run::GameResult;

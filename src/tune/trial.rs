@@ -7,7 +7,7 @@ use crate::plan::{Plan, Suite};
 use crate::run::{Task, play_in_memory};
 use crate::stats::{Comparison, Comparisons, Interval, Scores, Side, Verdict};
 
-/// A side that loses half of this many games plays no more of them, as each may cost a timeout.
+/// The trial starts with this many games. It may stop there if a policy loses half, as each loss may cost a timeout.
 const FIRST_GAMES: u64 = 32;
 
 /// The games of the policies `start` and `tuned`.
@@ -42,7 +42,7 @@ impl<T: Task> Search<'_, T> {
         let mostly_loses = |tally: &T::Tally| {
             [0, 1].iter().any(|&slot| 2 * (tally.capped(slot) + tally.failed(slot)) >= tally.games())
         };
-        // Where the experiment's own cap ends the games, losing some is part of the question.
+        // Games that reach the experiment's own `max_queries` are ordinary results, and no reason to stop early.
         let is_costly = plan.max_queries < own.max_queries || first.failed_games() > 0;
         let is_all = first.plan.suites == plan.suites;
         if is_all || (is_costly && first.tallies.iter().any(mostly_loses)) { Ok(first) } else { self.play(plan, watch) }
