@@ -6,10 +6,10 @@ mod fingerprint;
 mod folder_files;
 mod functions;
 
+mod expanded;
 mod kept;
 mod keys;
 mod names;
-mod plan;
 mod policies;
 mod question;
 mod ranges;
@@ -25,11 +25,11 @@ mod tunable;
 
 pub(crate) use crate::base::ids::{PolicyId, Slot, SuiteId};
 pub(crate) use diff::PlanMapping;
+pub(crate) use expanded::Plan;
 pub(crate) use fingerprint::{Difference, Likeness};
 pub(crate) use folder_files::FolderFiles;
 pub(crate) use keys::whole_number;
 pub(crate) use names::find as find_name;
-pub(crate) use plan::Plan;
 pub(crate) use question::Question;
 pub(crate) use ranges::{Range, Values};
 pub(crate) use read::Overrides;
