@@ -163,7 +163,7 @@ mod tests {
             registry.find(kind).unwrap(),
             Ink(0),
             &boards,
-            &Optimum::solve(table, 3, Control::unwatched(2)).unwrap().into(),
+            &Optimum::solve(table, 3, Control::unwatched(2)).unwrap(),
             Control::unwatched(2),
         )
         .unwrap()
