@@ -55,7 +55,8 @@ fn policies(registry: &Registry) -> Vec<Listed> {
         ["timeout", &timeout, "seconds", "The time for one game"],
         ["persistent", "false", "true or false", "One process plays many games, each after a line with its seed"],
         ["files", "", "a list of paths", "What the bot depends on, besides the files in its command"],
-        ["outputs", "", "a list of paths", "The files in its command that the bot writes"],
+        ["outputs", "", "a list of paths", "Files and folders that the bot writes or never reads"],
+        ["version", "", "a word", "Stands for its code and files when stored games are checked"],
     ];
     let about = "Any program that speaks the contest protocol".to_owned();
     let parameters = keys.map(|key| key.map(str::to_owned)).into();

@@ -29,7 +29,7 @@ fn without_luck(mut pool: Pool) -> Pool {
 fn play(plan: &Plan, pool: &Pool, seed: u64, is_fooled: impl Fn(&Comparison) -> bool) -> (Findings, bool) {
     let mut was_fooled = false;
     let mut play_suite = |suite: SuiteId| {
-        let (mut tally, most) = (Tally::of_suite(&plan, suite), plan.suites[suite].games);
+        let (mut tally, most) = (Tally::of_suite(plan, suite), plan.suites[suite].games);
         let mut games = pool.sample(seed << 8 | suite.0 as u64);
         while tally.games() < most && plan.look(suite, &tally).is_none_or(|look| look.open > 0) {
             let look = plan.next_look(suite, tally.games()).min(most);
