@@ -84,6 +84,7 @@ pub struct ExplainRequest {
     games: Option<u64>,
     out: PathBuf,
     threads: usize,
+    trust: bool,
 }
 
 /// Gives the text, the summary as CSV, and the warnings.
@@ -94,10 +95,10 @@ pub fn explain(
     functions: Vec<Function>,
     on_progress: &Bound<PyAny>,
 ) -> PyResult<(String, String, Vec<String>)> {
-    let ExplainRequest { run, policy, suites, against, games, out, threads } = request;
+    let ExplainRequest { run, policy, suites, against, games, out, threads, trust } = request;
     let mut options = ExplainOptions::default();
     (options.suites, options.against, options.games) = (suites, against, games);
-    (options.out, options.threads) = (Some(out), threads);
+    (options.out, options.threads, options.trust) = (Some(out), threads, trust);
     serve(py, &functions, on_progress, |lab, link| {
         let found = lab.explain(run, &policy, options, || link.is_cancelled())?;
         Ok((found.to_string(), found.summary_csv(), found.warnings()))

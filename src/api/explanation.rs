@@ -26,6 +26,8 @@ pub struct ExplainOptions {
     pub out: Option<PathBuf>,
     /// The number of threads, or 0 for one on each core.
     pub threads: usize,
+    /// Whether to start a bot's stored command, even if this user has never started it from an experiment file.
+    pub trust: bool,
 }
 
 impl ExplainOptions {

@@ -108,8 +108,9 @@ impl Lab {
         is_cancelled: impl Fn() -> bool,
     ) -> Result<Explanation> {
         let control = Control::unwatched(if options.threads == 0 { default_threads() } else { options.threads });
+        let registry = self.registry.trusting(options.trust);
         let request = options.into_request(run.as_ref(), policy)?;
-        control.cancelling_when(&is_cancelled, |control| explain(&request, &self.registry, control)).map(Explanation)
+        control.cancelling_when(&is_cancelled, |control| explain(&request, &registry, control)).map(Explanation)
     }
 }
 

@@ -78,6 +78,49 @@ pub(crate) fn is_same_place(a: &Path, b: &Path) -> bool {
     same_file::is_same_file(a, b).unwrap_or(false)
 }
 
+/// Where the lab keeps what it can do without.
+pub(crate) fn cache_folder() -> PathBuf {
+    let named = std::env::var_os("LAB_CACHE").filter(|name| !name.is_empty()).map(PathBuf::from);
+    // Unit tests leave the user's own cache alone.
+    let usual =
+        || if cfg!(test) { Some(Path::new(env!("CARGO_MANIFEST_DIR")).join("target")) } else { dirs::cache_dir() };
+    named.unwrap_or_else(|| usual().unwrap_or_else(|| PathBuf::from(".cache")).join("maze-lab"))
+}
+
+/// A relative path where the two share more than the root, so that they can be moved together.
+pub(crate) fn path_between(from: &Path, to: &Path) -> Result<PathBuf> {
+    let find = |path: &Path| Path::new(".").join(path).canonicalize().map_err(|cause| Error::io("find", path, cause));
+    let (from, to) = (find(from)?, find(to)?);
+    let shared = from.components().zip(to.components()).take_while(|(a, b)| a == b).count();
+    if !to.components().take(shared).any(|part| matches!(part, Component::Normal(_))) {
+        return Ok(to);
+    }
+    Ok(from.components().skip(shared).map(|_| Component::ParentDir).chain(to.components().skip(shared)).collect())
+}
+
+/// How a file in the folder `from` names the folder `to`, without the path of the user's home.
+pub(crate) fn stored_path(from: &Path, to: &Path) -> PathBuf {
+    let path = path_between(from, to).unwrap_or_else(|_| to.to_owned());
+    let in_home = |path: &Path| {
+        let home = dirs::home_dir()?.canonicalize().ok()?;
+        Some(Path::new("~").join(path.canonicalize().ok()?.strip_prefix(home).ok()?))
+    };
+    match in_home(to) {
+        Some(path) if in_home(from).is_none() => path,
+        _ if path.as_os_str().is_empty() => PathBuf::from("."),
+        _ => path,
+    }
+}
+
+/// The folder that a `stored_path` leads to now.
+pub(crate) fn follow_stored_path(from: &Path, path: &Path) -> PathBuf {
+    let place = match (path.strip_prefix("~"), dirs::home_dir()) {
+        (Ok(rest), Some(home)) => home.join(rest),
+        _ => from.join(path),
+    };
+    place.canonicalize().or_else(|_| std::path::absolute(&place)).unwrap_or(place)
+}
+
 /// A path or an argument as it is typed into a shell.
 pub(crate) fn shell_word(word: impl AsRef<Path>) -> String {
     let word = word.as_ref().to_string_lossy();

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use super::output::{Status, print};
 use super::threads::Threads;
+use super::trust::Trust;
 use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::base::table::Format;
@@ -46,10 +47,14 @@ pub(super) struct Args {
     /// How to print the summary
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
     format: Format,
+
+    #[command(flatten)]
+    trust: Trust,
 }
 
 pub(super) fn execute(args: Args, registry: &Registry, control: Control) -> Result<Status> {
-    let Args { run, policy, suite, against, games, out, threads, format } = args;
+    let registry = &args.trust.apply(registry);
+    let Args { run, policy, suite, against, games, out, threads, format, .. } = args;
     let request = Request { run, policy, suites: suite, against, games, out };
     let Explained { explanation, page, is_contradicted } = explain(&request, registry, threads.apply(control))?;
     if format == Format::Table {

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use clap::ArgGroup;
 
 use super::output::Status;
+use super::trust::Trust;
 use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::base::table::Format;
@@ -52,9 +53,13 @@ pub(super) struct Args {
     /// How to print the rows
     #[arg(long, value_enum, default_value_t = Format::Csv, ignore_case = true)]
     format: Format,
+
+    #[command(flatten)]
+    trust: Trust,
 }
 
 pub(super) fn execute(args: Args, registry: &Registry, control: Control) -> Result<Status> {
+    let registry = &args.trust.apply(registry);
     let export = Export { run: args.run, suite: args.suite, games: args.games, format: args.format };
     let Some(policy) = &args.policy else { return export.boards(io::stdout(), control).map(|()| Status::Done) };
     let replayed = export.queries(policy, args.against, registry, io::stdout(), control)?;

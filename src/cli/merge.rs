@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use super::output::Status;
 use super::run::conclude;
+use super::trust::Trust;
 use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::base::table::Format;
@@ -37,9 +38,13 @@ pub(super) struct Args {
     /// How to print the results
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
     format: Format,
+
+    #[command(flatten)]
+    trust: Trust,
 }
 
 pub(super) fn execute(args: Args, registry: &Registry, control: Control) -> Result<Status> {
+    let registry = &args.trust.apply(registry);
     let reporter = Reporter { registry, charts: !args.no_charts, plays_bots: false };
     let finished = merge(&MazeTask::new(registry), &args.runs, &args.out, args.partial, &reporter, control)?;
     conclude(&finished, Status::Done, args.format, control)

@@ -29,6 +29,7 @@ mod terminal;
 mod tests;
 mod threads;
 mod train;
+mod trust;
 mod tune;
 
 use std::ffi::OsString;

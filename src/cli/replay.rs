@@ -8,6 +8,7 @@ use std::time::Duration;
 use clap::ArgGroup;
 
 use super::output::{Status, print};
+use super::trust::Trust;
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::inspect::replay::{Request, StoredGame};
@@ -79,12 +80,16 @@ pub(super) struct Args {
     #[arg(long, value_name = "SECONDS", value_parser = super::judge::seconds)]
     timeout: Option<Duration>,
 
+    #[command(flatten)]
+    trust: Trust,
+
     /// A program to play in the policy's place, with the same board, dice and LAB_SEED, and its stderr shown
     #[arg(last = true)]
     command: Vec<String>,
 }
 
 pub(super) fn execute(args: Args, registry: &Registry, control: Control) -> Result<Status> {
+    let registry = &args.trust.apply(registry);
     let Args { suite, policy, versus, game, command, timeout, .. } = args;
     let mut game =
         StoredGame::find(&args.run, &Request { suite, policy, versus, game, command, timeout }, registry, control)?;

@@ -8,6 +8,7 @@ use indicatif::{DecimalBytes, HumanDuration};
 use super::output::{Status, print, print_last};
 use super::question::QuestionFlags;
 use super::threads::Threads;
+use super::trust::Trust;
 use crate::base::control::{Control, default_threads};
 use crate::base::error::Result;
 use crate::base::fs::shell_word;
@@ -83,6 +84,9 @@ pub(super) struct Args {
     /// How to print the results
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
     format: Format,
+
+    #[command(flatten)]
+    trust: Trust,
 }
 
 /// What to play and where to, for `lab run` and `lab submit`.
@@ -111,6 +115,7 @@ impl From<Experiment> for Request {
 }
 
 pub(super) fn execute(args: Args, registry: &Registry, control: Control) -> Result<Status> {
+    let registry = &args.trust.apply(registry);
     let control = args.threads.apply(control);
     let options = ResumeOptions { fresh: args.fresh, retry_failed: args.retry_failed, reuse: args.reuse };
     let mut request = Request { shard: args.shard, options, ..args.experiment.into() };

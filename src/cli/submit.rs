@@ -4,6 +4,7 @@ use std::ffi::OsString;
 
 use super::output::{Status, print};
 use super::run::Experiment;
+use super::trust::Trust;
 use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::maze_task::MazeTask;
@@ -30,15 +31,21 @@ pub(super) struct Args {
     #[arg(long)]
     dry_run: bool,
 
+    #[command(flatten)]
+    trust: Trust,
+
     /// Options for sbatch, after `--`
     #[arg(last = true)]
     sbatch_args: Vec<OsString>,
 }
 
 pub(super) fn execute(args: Args, registry: &Registry, control: Control) -> Result<Status> {
+    let registry = &args.trust.apply(registry);
     let request = Request::from(args.experiment);
     let task = MazeTask::new(registry);
     let destination = request.resolve(|file| Plan::read(file, registry))?;
+    // The jobs are given `--trust`, since a compute node may not see this user's cache.
+    destination.manifest.experiment.policies.iter().try_for_each(|policy| policy.require_trust(registry))?;
     let submission =
         Submission::new(&task, destination, request.out.is_some(), args.shards, args.sbatch_args, control)?;
     print(if args.dry_run { submission.describe() } else { submission.submit()? })?;

@@ -85,7 +85,7 @@ pub(crate) fn compare(request: &Request, control: Control) -> Result<Compared> {
     let plan = participants.base().plan();
     let criteria = Criteria {
         margin: question.margin.or(plan.question.margin),
-        is_sequential: participants.runs.iter().any(|run| run.stored.plan().question.until.is_some()),
+        is_sequential: participants.runs.iter().any(|run| run.stored.plan().is_sequential()),
         ..plan.criteria()
     };
     let mut rows = Rows::default();

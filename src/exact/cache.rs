@@ -12,6 +12,7 @@ use super::resources;
 use super::table::{FORMAT, ReadError, ValueTable};
 use crate::base::control::{Control, POLL};
 use crate::base::error::Result;
+use crate::base::fs::cache_folder;
 
 static IN_USE: Mutex<BTreeMap<Problem, Weak<ValueTable>>> = Mutex::new(BTreeMap::new());
 
@@ -23,7 +24,7 @@ pub(super) fn tables(problems: &[Problem], control: Control) -> Result<Vec<Arc<V
     let missing: Vec<Problem> = held.iter().filter(|(_, table)| table.is_none()).map(|(&problem, _)| problem).collect();
     resources::check_memory(&missing)?;
     for problem in missing {
-        let table = Arc::new(fetch(problem, folder(), control)?);
+        let table = Arc::new(fetch(problem, cache_folder(), control)?);
         in_use.insert(problem, Arc::downgrade(&table));
         held.insert(problem, Some(table));
     }
@@ -35,20 +36,12 @@ pub(super) fn table(problem: Problem, control: Control) -> Result<Arc<ValueTable
 }
 
 pub(super) fn has(problem: Problem) -> bool {
-    folder().join(file_name(problem)).is_file()
+    cache_folder().join(file_name(problem)).is_file()
 }
 
 /// Lists the problems whose tables the cache folder lacks.
 pub(super) fn missing(problems: impl Iterator<Item = Problem>) -> Vec<Problem> {
     problems.filter(|&problem| !has(problem)).collect()
-}
-
-pub(super) fn folder() -> PathBuf {
-    let named = std::env::var_os("LAB_CACHE").filter(|name| !name.is_empty()).map(PathBuf::from);
-    // Unit tests leave the user's own cache alone.
-    let usual =
-        || if cfg!(test) { Some(Path::new(env!("CARGO_MANIFEST_DIR")).join("target")) } else { dirs::cache_dir() };
-    named.unwrap_or_else(|| usual().unwrap_or_else(|| PathBuf::from(".cache")).join("maze-lab"))
 }
 
 /// The format is part of the name, so that two releases can share a folder.

@@ -8,6 +8,7 @@ use super::table::ValueTable;
 use super::{Bounds, cache, resources};
 use crate::base::control::Control;
 use crate::base::error::Result;
+use crate::base::fs::cache_folder;
 use crate::maze::{Action, Board, Boards, Cell, Direction, Maze};
 
 /// The expected queries from every state, for one size and finish. Clones share the table.
@@ -161,7 +162,7 @@ pub(super) fn by_problem(play: Play, mazes: &[Maze]) -> Result<BTreeMap<Problem,
 pub(super) fn solve_each(play: Play, mazes: &[Maze], control: Control) -> Result<Vec<Bounds>> {
     let places = by_problem(play, mazes)?;
     let mut bounds = vec![Bounds::exactly(0.0); mazes.len()];
-    resources::announce_in_turn(&cache::missing(places.keys().copied()), &cache::folder(), control)?;
+    resources::announce_in_turn(&cache::missing(places.keys().copied()), &cache_folder(), control)?;
     for (problem, places) in places {
         let table = cache::table(problem, control)?;
         for place in places {

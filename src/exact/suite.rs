@@ -13,6 +13,7 @@ use super::table::ValueTable;
 use super::{cache, resources};
 use crate::base::control::Control;
 use crate::base::error::Result;
+use crate::base::fs::cache_folder;
 use crate::maze::{Boards, Cell, Maze, chance_of_layout};
 
 impl ExactPolicy {
@@ -59,7 +60,7 @@ fn over_scatter(play: Play, size: usize, density: f64, pairs: &[[Cell; 2]], cont
         let of_problem = starts.entry(Problem::new(play, size, finish)).or_default();
         *of_problem.entry(mirrored(size, finish, start)).or_default() += 1;
     }
-    resources::announce_in_turn(&cache::missing(starts.keys().copied()), &cache::folder(), control)?;
+    resources::announce_in_turn(&cache::missing(starts.keys().copied()), &cache_folder(), control)?;
     let mut mean = WeightedSum::default();
     for (problem, starts) in starts {
         let table = cache::table(problem, control)?;

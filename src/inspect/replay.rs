@@ -223,7 +223,7 @@ impl Contender {
             Some(_) => Some(
                 Bot::new(command.to_vec(), Path::new("."), timeout).persistent(spec.is_persistent()).showing_stderr(),
             ),
-            None => spec.program().map(|bot| bot.with_timeout(timeout)),
+            None => spec.program(registry)?.map(|bot| bot.with_timeout(timeout)),
         };
         let replayer = match bot.clone() {
             Some(bot) => Replayer::of_bot(plan, suite, spec, bot),

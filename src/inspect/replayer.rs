@@ -33,7 +33,7 @@ pub(crate) struct Replayed {
 
 impl Replayer {
     pub fn new(plan: &Plan, suite: SuiteId, policy: &PolicySpec, registry: &Registry) -> Result<Self> {
-        match policy.program() {
+        match policy.program(registry)? {
             Some(bot) => Ok(Self::of_bot(plan, suite, policy, bot)),
             None => Ok(Self { plan: plan.with_only(policy), suite, factory: policy.factory(registry)? }),
         }

@@ -102,7 +102,11 @@ impl<R: Send> Players for MazePlayers<'_, R> {
 
     fn fault_between_games(&self, suite: SuiteId, policy: PolicyId, control: Control) -> Option<String> {
         let limits = Limits { max_queries: self.plan.max_queries, stop: control.stop };
-        self.plan.policies[policy].program()?.play(&self.plan.dealer(suite).deal(0), limits, None, None).ok()?.warning
+        self.plan.policies[policy]
+            .unchecked_program()?
+            .play(&self.plan.dealer(suite).deal(0), limits, None, None)
+            .ok()?
+            .warning
     }
 
     fn seat(&self) -> Box<dyn Seat<R> + '_> {

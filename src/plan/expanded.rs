@@ -9,7 +9,7 @@ use super::{MAX_GAMES, MAX_PAIRINGS, MAX_QUERIES, PolicyId, PolicySpec, Question
 use crate::base::error::{Error, Result};
 use crate::base::text::{grouped, quoted, suggest};
 use crate::maze::{Boards, Dealer};
-use crate::stats::{self, Criteria, Look, Scores, StoppingRule};
+use crate::stats::{self, Criteria, Look, Scores, Side, StoppingRule};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Plan {
@@ -22,6 +22,9 @@ pub(crate) struct Plan {
     pub keep_games: bool,
     #[serde(flatten)]
     pub question: Question,
+    /// The number of games was chosen after a look at the first ones, which only sequential statistics allow.
+    #[serde(default, rename = "second_look", skip_serializing_if = "std::ops::Not::not")]
+    pub is_second_look: bool,
     pub suites: Vec<Suite>,
     pub policies: Vec<PolicySpec>,
 }
@@ -37,6 +40,7 @@ impl Plan {
             luck: false,
             keep_games: false,
             question: Question::default(),
+            is_second_look: false,
             suites: vec![Suite {
                 name: "boards".to_owned(),
                 family: String::new(),
@@ -86,8 +90,26 @@ impl Plan {
             .sum()
     }
 
+    pub fn is_sequential(&self) -> bool {
+        self.question.until.is_some() || self.is_second_look
+    }
+
+    /// Forgets what belongs to stored games, and not to the experiment. It comes back with any games that are kept.
+    pub fn forget_history(&mut self) {
+        self.is_second_look = false;
+        for policy in &mut self.policies {
+            policy.carries_state = false;
+        }
+    }
+
+    /// A policy's games, which are in this `slot` of the tally.
+    pub fn side<'a, S>(&'a self, policy: PolicyId, tally: &'a S, slot: usize) -> Side<'a, S> {
+        let PolicySpec { name, carries_state, .. } = &self.policies[policy];
+        Side { name, tally, slot, is_sequential: self.is_sequential(), carries_state: *carries_state }
+    }
+
     pub fn criteria(&self) -> Criteria {
-        let is_sequential = self.question.until.is_some();
+        let is_sequential = self.is_sequential();
         Criteria { confidence: self.confidence, margin: self.question.margin, is_sequential, has_luck: self.luck }
     }
 

@@ -26,7 +26,7 @@ pub(crate) struct FolderFiles(pub(super) BTreeMap<String, String>);
 impl FolderFiles {
     /// Hashes the folder, unless it is too large. It leaves out what is hidden or ignored by git, experiment files,
     /// whatever the lab wrote, and Python's caches, which change even when their sources do not.
-    pub(super) fn of(folder: &Path) -> Option<Self> {
+    pub fn of(folder: &Path) -> Option<Self> {
         let is_generated = |entry: &DirEntry| {
             let is_folder = entry.file_type().is_some_and(|kind| kind.is_dir());
             is_folder

@@ -21,6 +21,7 @@ mod suite;
 mod suites;
 #[cfg(test)]
 mod tests;
+mod trust;
 mod tunable;
 
 pub(crate) use crate::base::ids::{PolicyId, Slot, SuiteId};

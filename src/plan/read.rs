@@ -76,6 +76,7 @@ impl Plan {
             luck: top.read("luck", Item::flag)?.unwrap_or(false),
             keep_games: top.read("keep_games", Item::flag)?.unwrap_or(true),
             question: question(top)?,
+            is_second_look: false,
             suites,
             policies,
         };

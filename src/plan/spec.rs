@@ -8,6 +8,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::folder_files::FolderFiles;
+use super::trust::Record;
 use super::{RELEASE, Suite};
 use crate::base::error::{Error, Result};
 use crate::base::hashed_files::HashedFiles;
@@ -58,6 +59,12 @@ pub(crate) struct PolicySpec {
     /// The folder with copies of its files, if it was read from a stored run.
     #[serde(skip)]
     pub kept: Option<PathBuf>,
+    /// Where to look up whether this user has started it, if it was read from a stored run.
+    #[serde(skip)]
+    pub record: Option<Record>,
+    /// Its stored games were found to depend on those that its process had played before.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub carries_state: bool,
 }
 
 /// An outside program.
@@ -91,10 +98,11 @@ impl PolicySpec {
 
     /// Makes the policy ready to play, unless this release would play it differently.
     pub fn factory(&self, registry: &Registry) -> Result<Arc<dyn PolicyFactory>> {
+        self.require_trust(registry)?;
         let mut spec = self.playable().into_owned();
         // If the manifest has no hash of the program, take one now, so that a change during the run is noticed.
         spec.executable = spec.executable.take().or_else(|| spec.hash_program());
-        match spec.program() {
+        match spec.unchecked_program() {
             Some(bot) => Ok(Arc::new(bot.made_of(spec.originals()))),
             None if self.is_function => {
                 Ok(Arc::new(self.function(registry).map_err(|error| self.blame(error))?.clone()))
@@ -104,7 +112,12 @@ impl PolicySpec {
     }
 
     /// The outside program, if it is one.
-    pub fn program(&self) -> Option<external::Bot> {
+    pub fn program(&self, registry: &Registry) -> Result<Option<external::Bot>> {
+        self.require_trust(registry).map(|()| self.unchecked_program())
+    }
+
+    /// The outside program, for a caller that has made its `factory` already.
+    pub fn unchecked_program(&self) -> Option<external::Bot> {
         let spec = self.playable();
         let BotSpec { command, timeout, persistent } = spec.bot.clone()?;
         Some(
@@ -117,6 +130,10 @@ impl PolicySpec {
     pub fn version(&self) -> Option<String> {
         let of_function = if self.is_function { self.parameters.get("version") } else { None };
         self.version.clone().or(of_function.map(Value::to_string))
+    }
+
+    pub fn needs_folder(&self) -> bool {
+        self.bot.is_some() || !self.folder.is_empty()
     }
 
     pub fn is_persistent(&self) -> bool {

@@ -9,6 +9,8 @@ use crate::base::text::{quoted, suggest};
 pub(crate) struct Registry {
     kinds: Vec<Kind>,
     functions: Vec<Function>,
+    /// Any command of a run folder may start, and not only those that this user has started before.
+    pub trusts_run_folders: bool,
 }
 
 impl Registry {
@@ -23,7 +25,11 @@ impl Registry {
             super::champion::kind(),
             super::optimal::kind(),
         ];
-        Self { kinds, functions: Vec::new() }
+        Self { kinds, functions: Vec::new(), trusts_run_folders: false }
+    }
+
+    pub fn trusting(&self, trusts_run_folders: bool) -> Self {
+        Self { trusts_run_folders, ..self.clone() }
     }
 
     /// Adds a user's kind, whose name is not taken.

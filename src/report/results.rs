@@ -89,8 +89,7 @@ impl Results {
     }
 
     pub fn side<'a>(&'a self, suite: &'a SuiteResults, slot: usize) -> Side<'a, Tally> {
-        let is_sequential = self.plan.question.until.is_some();
-        Side { name: self.name_of(suite.policies[slot]), tally: &suite.tally, slot, is_sequential }
+        self.plan.side(suite.policies[slot], &suite.tally, slot)
     }
 }
 

@@ -9,7 +9,7 @@ use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::base::fs::{is_same_place, shell_word};
 use crate::base::text::quoted;
-use crate::plan::{Plan, PolicyId};
+use crate::plan::{Plan, PolicyId, PolicySpec};
 
 /// How to treat the games that are stored already.
 #[derive(Clone, Debug, Default)]
@@ -99,7 +99,7 @@ pub(super) fn check_own_games<T: Task>(
         if work.manifest.is_reopened { work.pending_policies() } else { current.policy_ids().collect() };
     for &policy in &asked {
         let spec = &mut work.manifest.experiment.policies[policy];
-        *spec = current.policies[policy].clone();
+        *spec = PolicySpec { carries_state: spec.carries_state, ..current.policies[policy].clone() };
     }
     // The folder's own run comes last, so that its fingerprints are the ones that stay.
     for source in work.sources.iter().rev().filter(|source| source.origin == Origin::Own && source.run.has_games()) {

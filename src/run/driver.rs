@@ -1,14 +1,17 @@
 //! The one driver of a run, for the command line and the library alike: from an experiment to a folder with its report.
 
 use std::path::Path;
+use std::time::{Duration, Instant};
 
 use super::pass::Pass;
-use super::resume::{Origin, WorkPlan};
+use super::resume::WorkPlan;
 use super::{Destination, FolderLock, Rechecker, RunView, Task};
 use crate::base::control::Control;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::text::{counted, grouped};
 use crate::plan::PolicyId;
+
+const CHECK_AFTER_INTERRUPT: Duration = Duration::from_secs(2);
 
 /// Turns a run's games into tables, charts and pages.
 pub(crate) trait Publisher<T: Task> {
@@ -50,7 +53,7 @@ pub(crate) fn play<T: Task, P: Publisher<T>>(
     control.with_farewell(farewell, || control.in_pool(|| players.prepare(control)))?;
     let notes = work.notes.clone();
     let bots = bots_to_check(&work);
-    note_second_look(&work, control);
+    plan.record_as_own();
     let mut pass = Pass::new(work, lock.clone(), control);
     if is_fresh {
         publisher.remove(&folder)?;
@@ -61,10 +64,9 @@ pub(crate) fn play<T: Task, P: Publisher<T>>(
         Ok(_) => error.into_failure().followed_by(format!("\nThe stored games are safe. To go on: {resumption}")),
         Err(gone) => gone,
     };
-    let (run, played) = control.without_exit(|| pass.play(&*players)).map_err(with_advice)?;
-    if run.manifest().complete && checks_bots {
-        control
-            .without_exit(|| Rechecker::new(task, &run.inventory().runs[0], control).warn_of_unrepeated_games(&bots));
+    let (mut run, played) = control.without_exit(|| pass.play(&*players)).map_err(with_advice)?;
+    if checks_bots && !bots.is_empty() {
+        check_bots(task, &mut run, &bots, control);
     }
     if let Some(earlier) = run.inventory().runs.get(1).and_then(|snapshot| snapshot.folder.parent()) {
         let earlier = earlier.display();
@@ -104,18 +106,20 @@ fn bots_to_check<T: Task>(work: &WorkPlan<T>) -> Vec<PolicyId> {
     work.plan().policy_ids().filter(is_due).collect()
 }
 
-/// Says so where more games are added to a run whose verdicts were there to be read.
-fn note_second_look<T: Task>(work: &WorkPlan<T>, control: Control) {
-    let Some(own) = work.sources.first().filter(|source| source.origin == Origin::Own) else { return };
-    let stored = &own.run.manifest;
-    let plan = work.plan();
-    let is_raised = plan.suite_ids().any(|suite| (1..work.manifest.games(suite)).contains(&work.stored_games(suite)));
-    if is_raised && stored.complete && stored.shard.is_none() && plan.comparisons() > 0 && plan.question.until.is_none()
-    {
-        control.note(
-            "This is a second look at the stored games. Adding games because a verdict was missing gives more false \
-             verdicts than the level says; `--until decided` allows for that.",
-        );
+/// Has bots play a few of their games again, and marks those that carry state between games.
+fn check_bots<T: Task>(task: &T, run: &mut RunView<T>, bots: &[PolicyId], control: Control) {
+    let stored = &run.inventory().runs[0];
+    let carriers = if stored.manifest.complete {
+        control.without_exit(|| Rechecker::new(task, stored, control).check_bots(bots))
+    } else {
+        // The tables of an interrupted run have verdicts too, but its user is waiting.
+        let persistent = Vec::from_iter(bots.iter().copied().filter(|&bot| run.plan().policies[bot].is_persistent()));
+        let start = Instant::now();
+        let check = |control: Control| Rechecker::new(task, stored, control).check_bots(&persistent);
+        Control::unwatched(control.threads).cancelling_when(&|| start.elapsed() > CHECK_AFTER_INTERRUPT, check)
+    };
+    for bot in carriers {
+        run.inventory_mut().runs[0].manifest.experiment.policies[bot].carries_state = true;
     }
 }
 

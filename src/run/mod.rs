@@ -2,6 +2,7 @@
 //!
 //! Merging shards and submitting them to Slurm are built on the same pass over a folder.
 
+mod consistency;
 mod destination;
 mod driver;
 pub(crate) mod folder;
@@ -17,12 +18,13 @@ mod task;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use consistency::{carries_state, wait_for_next_second};
 pub(crate) use destination::{Destination, ResumeOptions};
 pub(crate) use driver::{Finished, Publisher, play};
 pub(crate) use folder::{FolderLock, Inventory, Manifest, StoredRun};
 pub(crate) use memory::play_in_memory;
 pub(crate) use merge::merge;
-pub(crate) use recheck::{Rechecker, wait_for_next_second};
+pub(crate) use recheck::Rechecker;
 pub(crate) use request::{Request, default_folder};
 pub(crate) use resume::RunView;
 pub(crate) use stored_games::{Extent, Ruling, StoredGames, may_build_on};

@@ -3,8 +3,8 @@
 use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
-use std::time::{Duration, SystemTime};
 
+use super::consistency::{Consistency, FEW, GameId, Replays};
 use super::folder::GameRow;
 use super::resume::FileRows;
 use super::resume::Rows;
@@ -16,11 +16,6 @@ use crate::base::text::quoted;
 use crate::engine::{Engine, Games, Players, Stretch};
 use crate::plan::{Likeness, Plan, PolicyId, PolicySpec, Slot, SuiteId};
 use crate::stats::Scores;
-
-/// How many games are a few. Each may cost the start of a process.
-const FEW: u64 = 4;
-/// More than a bot's reading of the time of day may be behind the lab's.
-const CLOCK_LAG: Duration = Duration::from_millis(30);
 
 /// A run whose policies are to be checked. It reads a few of its rows once for them all, as a sweep may have thousands.
 pub(crate) struct Rechecker<'a, T: Task> {
@@ -50,10 +45,13 @@ impl<'a, T: Task> Rechecker<'a, T> {
     }
 
     /// Warns of each of these bots that does not repeat the games that it has just played, where that spoils them.
-    pub fn warn_of_unrepeated_games(&self, bots: &[PolicyId]) {
+    /// It returns those that carry state between games.
+    pub fn check_bots(&self, bots: &[PolicyId]) -> Vec<PolicyId> {
         // An error here harms no stored game, and the next run checks the bot again.
-        let warning = |&bot: &PolicyId| self.recheck(&self.run.plan().policies[bot], bot).warning().ok()?;
-        self.control.warn_briefly(&Vec::from_iter(bots.iter().filter_map(warning)));
+        let fault = |bot: PolicyId| self.recheck(&self.run.plan().policies[bot], bot).fault().ok()?;
+        let faults = Vec::from_iter(bots.iter().filter_map(|&bot| Some((bot, fault(bot)?))));
+        self.control.warn_briefly(&Vec::from_iter(faults.iter().map(|(_, fault)| fault.warning.clone())));
+        faults.into_iter().filter(|(_, fault)| fault.is_carried_state).map(|(bot, _)| bot).collect()
     }
 
     fn recheck(&self, policy: &PolicySpec, stored: PolicyId) -> Recheck<'_, T> {
@@ -88,7 +86,11 @@ struct Recheck<'a, T: Task> {
     departure: Cell<Option<GameId>>,
 }
 
-type GameId = (SuiteId, u64);
+/// Something that is wrong with a bot's games.
+struct Fault {
+    warning: String,
+    is_carried_state: bool,
+}
 
 /// What is known of a stored game.
 enum Stored<R> {
@@ -110,15 +112,6 @@ impl<R: GameResult> Stored<R> {
             Self::Remembered(game) => game.outcome == result.outcome() && game.score == result.score_or(game.score),
         }
     }
-}
-
-/// Whether a policy plays a game the same way each time.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Consistency {
-    Repeats,
-    /// A new process always plays it alike, but one that has played other games does not.
-    CarriesState,
-    Erratic,
 }
 
 impl<T: Task> Recheck<'_, T> {
@@ -178,22 +171,13 @@ impl<T: Task> Recheck<'_, T> {
             .map(move |game| ((suite, game.game), Stored::Remembered(game)))
     }
 
-    /// Plays each game in a new process or, if `in_turn`, all of them in one. A timeout shows nothing, and gives `None`.
-    fn play(&self, games: &[GameId], in_turn: bool) -> Result<Vec<Option<T::Result>>> {
-        let players = self.players()?;
-        players.prepare(self.control)?;
-        let control = self.control.with_threads(if in_turn { 1 } else { self.control.threads.min(games.len()) });
-        let stretches =
-            Vec::from_iter(games.iter().map(|&(suite, game)| Stretch::alone(suite, Games::Listed(vec![game]))));
-        let mut results = Vec::new();
-        let engine = Engine { renews_seats: !in_turn, ..Engine::new(&self.plan, &*players, control) };
-        engine.for_each_batch(&stretches, &mut |batch| {
-            results.extend(
-                batch.results.into_iter().map(|result| (result.outcome() != Outcome::Timeout).then_some(result)),
-            );
-            Ok(())
-        })?;
-        Ok(results)
+    fn play_afresh(&self, games: &[GameId]) -> Result<Vec<Option<T::Result>>> {
+        Replays::<T> { plan: &self.plan, players: &*self.players()?, control: self.control }.play(games, false)
+    }
+
+    fn consistency(&self) -> Result<Consistency> {
+        let games = Vec::from_iter(self.sample()?.into_iter().map(|(game, _)| game).chain(self.departure.get()));
+        Replays::<T> { plan: &self.plan, players: &*self.players()?, control: self.control }.consistency(&games)
     }
 
     fn departure_among_few(&self) -> Result<Option<GameId>> {
@@ -201,7 +185,7 @@ impl<T: Task> Recheck<'_, T> {
         if sample.is_empty() || self.players()?.is_slow_to_prepare() {
             return Ok(None);
         }
-        let results = self.play(&Vec::from_iter(sample.iter().map(|(game, _)| *game)), false)?;
+        let results = self.play_afresh(&Vec::from_iter(sample.iter().map(|(game, _)| *game)))?;
         // A game near the limit may time out on another day. It is a change only if they all do.
         let all_late = results.iter().all(Option::is_none);
         let departs = |(_, stored): &(GameId, Stored<T::Result>), result: &Option<T::Result>| {
@@ -284,52 +268,37 @@ impl<T: Task> Recheck<'_, T> {
         Ok(tally.has_same_results(0, self.run.tally(suite), slot.0))
     }
 
-    fn consistency(&self) -> Result<Consistency> {
-        let games = Vec::from_iter(self.sample()?.into_iter().map(|(game, _)| game).chain(self.departure.get()));
-        let first = self.play(&games, false)?;
-        let agrees = |results: Vec<Option<T::Result>>| {
-            first.iter().cycle().zip(results).all(|(a, b)| a.as_ref().zip(b).is_none_or(|(a, b)| a.is_same_game(&b)))
-        };
-        // A policy that goes by the clock agrees with itself most of the time, so one more try would not do.
-        if !agrees(self.play(&games.repeat(2), false)?) {
-            return Ok(Consistency::Erratic);
-        }
-        if self.plan.has_bot() {
-            wait_for_next_second();
-        }
-        if !agrees(self.play(&games, false)?) {
-            return Ok(Consistency::Erratic);
-        }
-        Ok(if agrees(self.play(&games.repeat(2), true)?) { Consistency::Repeats } else { Consistency::CarriesState })
-    }
-
     /// What a few games, played again just after the run, show to be wrong with a bot.
-    fn warning(&self) -> Result<Option<String>> {
+    fn fault(&self) -> Result<Option<Fault>> {
         const RESET: &str = "start each game afresh, and take all randomness from its seed";
         let name = quoted(&self.plan.baseline);
         let is_persistent = self.plan.policies[0].is_persistent();
+        let doubt = |warning: String| Fault { warning, is_carried_state: false };
         if let Some(game) = self.first_departure(Extent::Few)? {
-            return Ok(match (is_persistent, self.consistency()?) {
+            let consistency = self.consistency()?;
+            let is_carried_state = is_persistent && consistency != Consistency::Erratic;
+            let warning = match (is_persistent, consistency) {
                 (true, Consistency::Erratic) => Some(format!(
                     "policy {name} does not repeat itself, as in {game}, so it may also carry state between games unseen; {RESET}"
                 )),
                 (true, _) => Some(format!(
                     "policy {name} carries state from one game to the next: a fresh process plays {game} otherwise. \
-                     Its results depend on the threads, and its intervals are not to be trusted; {RESET}"
+                     Its results depend on the threads, so it gets no interval and no verdict; {RESET}"
                 )),
                 (false, Consistency::Repeats) => Some(format!(
                     "policy {name} now plays {game} otherwise, so something that it reads changed during the run, and its \
                      results may mix two versions. Play them again with `--fresh`, or into a new version with `--next`"
                 )),
                 (false, _) => None,
-            });
+            };
+            return Ok(warning.map(|warning| Fault { warning, is_carried_state }));
         }
         if let Likeness::Differs(differences) = self.plan.policies[0].likeness_on_disk() {
-            return Ok(Some(format!(
+            return Ok(Some(doubt(format!(
                 "during the run, {}. If policy {name} reads that file, its results may mix two versions; \
-         give the same command again to have its games checked",
+                 give the same command again to have its games checked",
                 differences[0]
-            )));
+            ))));
         }
         if !is_persistent {
             return Ok(None);
@@ -337,19 +306,19 @@ impl<T: Task> Recheck<'_, T> {
         let suites = self.suites();
         let mut remembered = suites.iter().flat_map(|&(suite, slot)| self.remembered(suite, slot));
         if let Some((game, _)) = remembered.find(|(_, stored)| stored.outcome().is_failure())
-            && self.play(&[game], false)?[0].as_ref().is_some_and(|result| !result.outcome().is_failure())
+            && self.play_afresh(&[game])?[0].as_ref().is_some_and(|result| !result.outcome().is_failure())
         {
-            return Ok(Some(format!(
+            return Ok(Some(doubt(format!(
                 "policy {name} failed {}, but a fresh process does not, so it may carry state from one game to the next. \
                  Its failures then depend on the threads; {RESET}",
                 self.name(game)
-            )));
+            ))));
         }
         let Some((suite, _)) = suites.first() else { return Ok(None) };
         Ok(self
             .players()?
             .fault_between_games(*suite, PolicyId(0), self.control)
-            .map(|fault| format!("policy {name}: {fault}")))
+            .map(|fault| doubt(format!("policy {name}: {fault}"))))
     }
 }
 
@@ -375,10 +344,4 @@ impl<T: Task> StoredGames for Recheck<'_, T> {
 fn evenly_spaced(count: u64) -> impl Iterator<Item = usize> {
     let places = count.min(FEW);
     (0..places).map(move |step| (step * (count - 1) / (places - 1).max(1)) as usize)
-}
-
-/// A bot that seeds itself with `time(0)` agrees with itself for a whole second.
-pub(crate) fn wait_for_next_second() {
-    let past = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().subsec_nanos();
-    std::thread::sleep(Duration::from_secs(1) - Duration::from_nanos(past.into()) + CLOCK_LAG);
 }

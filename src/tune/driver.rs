@@ -1,13 +1,13 @@
 //! From an experiment with ranges to a folder with the tuned values and their verdict.
 
 use std::cell::Cell;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use super::{Search, State, Trial, Watch};
 use crate::base::control::Control;
 use crate::base::error::{Error, ErrorKind, Result};
-use crate::base::fs::{self, draft_of};
+use crate::base::fs::{self, draft_of, path_between};
 use crate::base::outcome::Failure;
 use crate::base::text::{MEBIBYTE, Text, counted, grouped};
 use crate::plan::Tunable;
@@ -154,17 +154,6 @@ fn open<T: Task>(folder: &Path, search: &Search<T>, control: Control) -> Result<
     let state = search.go_on_from(read()?, &path, control)?;
     state.write(lock.folder()?)?;
     Ok((lock, state))
-}
-
-/// A relative path where the two share more than the root, so that they can be moved together.
-fn path_between(from: &Path, to: &Path) -> Result<PathBuf> {
-    let find = |path: &Path| Path::new(".").join(path).canonicalize().map_err(|cause| Error::io("find", path, cause));
-    let (from, to) = (find(from)?, find(to)?);
-    let shared = from.components().zip(to.components()).take_while(|(a, b)| a == b).count();
-    if !to.components().take(shared).any(|part| matches!(part, Component::Normal(_))) {
-        return Ok(to);
-    }
-    Ok(from.components().skip(shared).map(|_| Component::ParentDir).chain(to.components().skip(shared)).collect())
 }
 
 fn account(before: u64, spent: u64, is_settled: bool) -> String {

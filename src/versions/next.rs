@@ -8,7 +8,7 @@ use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::base::text::{listed, quoted};
 use crate::maze_task::{MazeRun, MazeTask};
-use crate::plan::{Plan, PlanMapping, PolicyId, Question, diff};
+use crate::plan::{Plan, PlanMapping, PolicyId, Question, Suite, SuiteId, diff};
 use crate::policy::Registry;
 use crate::publish::Reporter;
 use crate::report::Findings;
@@ -16,7 +16,7 @@ use crate::report::history::History;
 use crate::run::folder::{self, kept, versions};
 use crate::run::resume::Donor;
 use crate::run::{self, Destination, Finished, FolderLock, Manifest, Request, Ruling};
-use crate::stats::{Comparisons, Until};
+use crate::stats::{Comparisons, Until, Verdict};
 
 /// The games of a version whose `until` asks only about the version before, unless its file sets fewer.
 const GAMES_WITHOUT_RIVAL: u64 = 1000;
@@ -75,6 +75,8 @@ impl Next {
                 if let Some(before) = &mut before {
                     before.stored.verify_kept_rows(control)?;
                     destination.versions = Some(vec![unedited_games(&mut destination.manifest, &last, before)]);
+                    let plan = &mut destination.manifest.experiment;
+                    plan.is_second_look = is_second_look(plan, &last, before, control);
                 }
             } else {
                 number = last.number + 1;
@@ -192,6 +194,16 @@ fn compare_with(
         donor.follow(policy, &ruling);
     }
     Ok((edited, donor))
+}
+
+/// Whether the `last` version gets more games after an undecided verdict against the one `before`.
+fn is_second_look(plan: &Plan, last: &Version, before: &Version, control: Control) -> bool {
+    let stored_suites = PlanMapping::between(plan, last.plan()).suites;
+    let grows = |(suite, stored): (&Suite, Option<SuiteId>)| {
+        stored.is_some_and(|stored| suite.games > last.plan().suites[stored].games)
+    };
+    let is_open = |verdicts: Comparisons| verdicts.rows.iter().any(|row| row.main().verdict == Verdict::Undecided);
+    plan.suites.iter().zip(stored_suites).any(grows) && versus::verdicts(last, before, control).is_some_and(is_open)
 }
 
 /// Whether the experiment can go on in the folder of the `last` version.

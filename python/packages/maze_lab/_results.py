@@ -106,10 +106,12 @@ class Results:
         games: int | None = None,
         out: str | os.PathLike[str] | None = None,
         threads: int | None = None,
+        trust: bool = False,
     ) -> Explanation:
         """Play a policy's games again, and find which of its choices lose the queries, as `lab explain` does.
 
         A run that was loaded needs its function again, in `policies`. `out` is a folder to keep the files in.
+        `trust` is `--trust`: it lets the bot of someone else's run start.
         """
         if not isinstance(policy, str):
             raise TypeError(f"policy must be the name of one of the run's policies, not {type(policy).__name__}")
@@ -128,6 +130,7 @@ class Results:
                 "games": None if games is None else _checks.whole(games, "games", 1, 10**12),
                 "out": folder,
                 "threads": _checks.threads(threads),
+                "trust": trust,
             }
             text, summary, cautions = _native.explain(request, functions, progress)
             situations, mistakes = (_tables.frame(folder / name) for name in ["situations.csv", "mistakes.csv"])

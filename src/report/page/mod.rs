@@ -188,7 +188,7 @@ impl Findings {
                     dd { "A policy's mean divided by that of the baseline, the policy that the others are held against." }
                     dt { "Intervals" }
                     dd {
-                        (percent(plan.confidence)) @if plan.question.until.is_some() { " sequential" } @else { " t" }
+                        (percent(plan.confidence)) @if plan.is_sequential() { " sequential" } @else { " t" }
                         " intervals. The independent unit is the board where a "
                         "generator makes the boards, and the game within its board where they are given."
                     }

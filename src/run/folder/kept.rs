@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use crate::base::error::{Error, Result};
 use crate::base::fs::{self, file_word};
 use crate::base::hashed_files::HashedFiles;
-use crate::plan::{Plan, PolicySpec};
+use crate::plan::{FolderFiles, Plan, PolicySpec};
 
 const FOLDER: &str = "files";
 
@@ -53,6 +53,8 @@ pub(crate) fn keep(plan: &Plan, run: &Path, earlier: &[&Plan]) -> Result<()> {
             }
             copies.insert(file.hash, file.copy);
         }
+        let folder = policy.folder_within(&kept);
+        policy.record_as_own(&folder, FolderFiles::of(&folder).as_ref());
     }
     Ok(())
 }

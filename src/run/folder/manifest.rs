@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::files::{self, MANIFEST};
 use crate::base::error::{Error, Result};
+use crate::base::fs::follow_stored_path;
 use crate::plan::{FolderFiles, Plan, RELEASE, Shard, SuiteId};
 
 /// The format that is written. Every lower one is read too, since it only lacks some keys.
@@ -73,7 +74,8 @@ impl Manifest {
     }
 
     /// Marks a stored manifest as being resumed.
-    pub fn reopened(self) -> Self {
+    pub fn reopened(mut self) -> Self {
+        self.experiment.forget_history();
         Self { is_reopened: true, ..self.unfinished() }
     }
 
@@ -105,6 +107,10 @@ impl Manifest {
                 policy.folder_files = Some(Arc::clone(&files));
             }
         }
+        for policy in manifest.experiment.policies.iter_mut().filter(|policy| policy.needs_folder()) {
+            policy.folder = follow_stored_path(folder, Path::new(&policy.folder)).to_string_lossy().into_owned();
+            policy.mark_as_stored();
+        }
         super::kept::locate(&mut manifest.experiment, folder);
         Ok(manifest)
     }
@@ -122,7 +128,8 @@ impl Manifest {
                 None => folder_files.push(SharedFiles { policies: vec![policy.name.clone()], files: files.clone() }),
             }
         }
-        let manifest = Self { format: FORMAT, folder_files, ..self.clone() };
+        let mut manifest = Self { format: FORMAT, folder_files, ..self.clone() };
+        manifest.experiment.store_folders_from(folder);
         let json = serde_json::to_string_pretty(&manifest).expect("a manifest is plain data");
         files::write_in_order(folder, MANIFEST, json + "\n")
     }

@@ -5,6 +5,7 @@
 //! game counts. Resuming, growing, reusing, retrying and merging all take this one path: a merge only copies.
 
 mod changes;
+mod history;
 mod precedence;
 mod rows;
 mod shards;

@@ -36,6 +36,7 @@ impl<T: Task> Shards<T> {
         runs.sort_by_key(|run| shard_of(run).number);
         let Some(first) = runs.first() else { return Err(Error::input("name at least one shard")) };
         let mut manifest = Manifest::new(first.plan().clone(), None);
+        manifest.experiment.forget_history();
         manifest.luck.clone_from(&first.manifest().luck);
         manifest.lab_version.clone_from(&first.manifest().lab_version);
         for run in &runs[1..] {

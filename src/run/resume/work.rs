@@ -4,13 +4,14 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use super::changes::{keep_stored_games, refuse_changes};
+use super::history;
 use super::shards::{Conflicts, Shards};
 use super::source::{Donor, Origin, Source, SuiteLink};
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::base::text::{listed, quoted};
 use crate::engine::Players;
-use crate::plan::{GameSet, Plan, PolicyId, RELEASE, Slot, Suite, SuiteId, diff};
+use crate::plan::{GameSet, Plan, PolicyId, RELEASE, Slot, SuiteId, diff};
 use crate::run::folder::{Checkpoint, Inventory, Manifest, Start};
 use crate::run::{GameResult, Tallying, Task};
 use crate::stats::Scores;
@@ -106,6 +107,7 @@ pub(crate) fn decide<T: Task>(
         Donors::Versions(donors) => work.add_sources(Origin::Reused, donors),
         Donors::Merged(shards) => return Ok(work.merging(*shards)),
     }
+    work.inherit_history();
     for suite in work.plan().suite_ids() {
         work.count_missing(suite);
     }
@@ -302,20 +304,26 @@ impl<T: Task> WorkPlan<T> {
             ));
         }
         let folder = donors[0].run.folder.clone();
-        let is_stop = |suite: &Suite| old.suites.iter().any(|old| old.deals_like(suite) && old.goal() == suite.games);
-        if plan.question.until.is_none() && old.question.until.is_some() && plan.suites.iter().any(is_stop) {
-            self.warnings.push(format!(
-                "`games` is the count at which {} stopped on its results, where fixed intervals are too narrow; set `until` too",
-                folder.display()
-            ));
-        }
         self.add_sources(Origin::Reused, donors);
         if let Some(reason) = self.sources[first].why_no_games(&self.manifest) {
             self.warnings.push(format!("no game of {} can be reused: {reason}", folder.display()));
         }
     }
 
+    fn inherit_history(&mut self) {
+        let was_known = self.own().any(|own| own.run.plan().is_sequential()) || self.plan().is_sequential();
+        history::inherit(&mut self.manifest.experiment, &self.sources);
+        if self.plan().is_second_look && !was_known {
+            self.notes.push(
+                "This is a second look at the stored games, so the intervals and verdicts are sequential from now on."
+                    .to_owned(),
+            );
+        }
+    }
+
     fn merging(mut self, shards: Shards<T>) -> Self {
+        // This comes first too, since the folder's own games may be dropped below.
+        self.inherit_history();
         // The folder's own rows matter only with a bot, since any other policy plays the same games in the shards.
         // They are also dropped if they came from shards and were deleted, since the shards supply them again.
         let has_bot = self.plan().has_bot();
@@ -338,6 +346,7 @@ impl<T: Task> WorkPlan<T> {
             self.warnings.extend(warnings);
             self.add_sources(origin, runs.into_iter().map(|run| Donor::matching(self.plan(), run)).collect());
         }
+        self.inherit_history();
         self
     }
 

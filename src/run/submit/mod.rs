@@ -164,7 +164,7 @@ impl<'a, T: Task> Submission<'a, T> {
         let of = self.record.shards;
         format!(
             "#!/bin/sh\n# Plays one shard, from the manifest in its folder, on the cores that Slurm has granted.\n\
-             exec {lab} run {shards}/\"$SLURM_ARRAY_TASK_ID\"-of-{of} --no-charts\n"
+             exec {lab} run {shards}/\"$SLURM_ARRAY_TASK_ID\"-of-{of} --no-charts --trust\n"
         )
     }
 
@@ -174,7 +174,7 @@ impl<'a, T: Task> Submission<'a, T> {
         let of = self.record.shards;
         format!(
             "#!/bin/sh\n# Joins whatever the shards have played, however they ended.\n\
-             exec {lab} merge {shards}/*-of-{of} --out {root} --partial\n"
+             exec {lab} merge {shards}/*-of-{of} --out {root} --partial --trust\n"
         )
     }
 
@@ -228,6 +228,7 @@ impl<'a, T: Task> Submission<'a, T> {
         if self.has_rows() && !self.due.is_empty() {
             self.own.verify(self.control)?;
         }
+        self.manifest.experiment.record_as_own();
         self.due.iter().try_for_each(|&number| self.set_up(Shard { number, of: self.record.shards }))?;
         let slurm = self.root.join(SLURM);
         fs::create_folder(&slurm)?;
@@ -297,11 +298,15 @@ impl<'a, T: Task> Submission<'a, T> {
 
 /// Compares two plans but for their `folder_files`, which `check_own_games` has already judged.
 fn is_same_experiment(a: &Plan, b: &Plan) -> bool {
-    let without_folder_files = |plan: &Plan| {
-        let policies = plan.policies.iter().map(|policy| PolicySpec { folder_files: None, ..policy.clone() });
-        Plan { policies: policies.collect(), ..plan.clone() }
+    let as_written = |plan: &Plan| {
+        let mut plan = plan.clone();
+        plan.forget_history();
+        for policy in &mut plan.policies {
+            *policy = PolicySpec { folder: String::new(), folder_files: None, record: None, ..policy.clone() };
+        }
+        plan
     };
-    without_folder_files(a) == without_folder_files(b)
+    as_written(a) == as_written(b)
 }
 
 /// Refuses sbatch options that would interfere with those that the lab sets.

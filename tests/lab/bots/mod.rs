@@ -14,6 +14,8 @@ mod persistent;
 #[cfg(target_os = "linux")]
 mod supervision;
 #[cfg(unix)]
+mod trust;
+#[cfg(unix)]
 mod versions;
 
 use crate::support::{LAB, Row, Sandbox};

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::{external, games_of};
-use crate::support::{LAB, Output, Sandbox};
+use crate::support::{LAB, Output, Row, Sandbox, rows};
 
 /// Plays as `fixed` does, which always wins on this board. Tests replace its functions.
 const BOT: &str = r#"
@@ -110,6 +110,31 @@ fn a_bot_that_carries_state_between_games_is_noticed() {
         run(&sandbox, "1").exits(0).says("policy `bot` carries state from one game to the next");
         run(&sandbox, "1").exits(0).says("Nothing to play").says("carries state from one game to the next");
     }
+}
+
+#[test]
+fn a_bot_that_carries_state_gets_no_verdict_wherever_its_games_go() {
+    let sandbox = with_bot("won() { die=DICE2; }", "games = 60\nwithin = [20]\nmargin = 0.9", 60);
+    let has_none = |row: &Row| {
+        assert_eq!([&row["verdict"], &row["ci_low"], &row["p_value"]], ["undecided", "", ""]);
+        assert!(row["reason"].contains("bot carries state"), "{row:?}");
+    };
+    run(&sandbox, "1").exits(0).prints("carries state");
+    has_none(&sandbox.rows("run/comparisons.csv")[0]);
+    assert!(sandbox.rows("run/within.csv").iter().all(|row| !["better", "worse"].contains(&row["verdict"].as_str())));
+    has_none(&rows(&sandbox.lab(&["compare", "run", "--baseline", "bot", "--format", "csv"]).exits(0).stdout)[0]);
+    sandbox.lab(&["report", "run"]).exits(0);
+    assert!(sandbox.read("run/report.html").contains("carries state"));
+
+    sandbox.lab(&["run", "x.toml", "--out", "copy", "--reuse", "run", "--no-charts"]).exits(0);
+    has_none(&sandbox.rows("copy/comparisons.csv")[0]);
+    sandbox.lab(&["run", "x.toml", "--out", "shard", "--shard", "1/1", "--no-charts"]).exits(0);
+    sandbox.lab(&["merge", "shard", "--out", "merged", "--no-charts"]).exits(0);
+    has_none(&sandbox.rows("merged/comparisons.csv")[0]);
+
+    sandbox.write("deeds.sh", "");
+    sandbox.lab(&["run", "run", "--fresh", "--no-charts"]).exits(0);
+    assert!(!sandbox.read("run/comparisons.csv").contains("carries state"));
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! Luck in verdicts, `until`, `margin`, `within`, quantiles, groups of boards, and the words for them all.
 
 mod figures;
+mod second_look;
 mod until;
 mod words;
 

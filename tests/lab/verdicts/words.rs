@@ -70,7 +70,7 @@ fn a_sweep_gets_one_sentence_with_one_count_and_its_advice_works() {
     play(&sandbox, &pair, "peeked", &[]).exits(0);
     let turned = sandbox.lab(&["compare", "peeked", "--baseline", "near", "--margin", "0.02"]).exits(0);
     turned.prints("With near as the experiment's `baseline`").prints("--margin 0.02`");
-    play(&sandbox, &pair, "peeked", &["--games", "60"]).exits(0).says("second look").says("--until decided");
+    play(&sandbox, &pair, "peeked", &["--games", "60"]).exits(0).says("second look").prints("sequential");
 }
 
 #[test]

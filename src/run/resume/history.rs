@@ -1,0 +1,55 @@
+//! What stored games bring along that bears on a verdict: earlier looks at them, and a bot's carried state.
+
+use super::source::{Origin, Source};
+use crate::plan::{Plan, Slot, SuiteId};
+use crate::run::Task;
+use crate::stats::{Comparison, Comparisons, Scores, Verdict};
+
+/// Marks the plan with whatever the games of these sources bring along.
+pub(super) fn inherit<T: Task>(plan: &mut Plan, sources: &[Source<T>]) {
+    // If the folder has been merged into before, what counts is what it showed, and not what a single shard did.
+    let has_own = sources.iter().any(|source| source.origin == Origin::Own);
+    for source in sources.iter().filter(|source| source.gives_games()) {
+        if !(has_own && matches!(source.origin, Origin::Shard(_))) {
+            plan.is_second_look |= is_second_look(plan, source);
+        }
+        for (policy, stored) in plan.policies.iter_mut().zip(&source.policies) {
+            policy.carries_state |= stored.is_some_and(|stored| source.run.plan().policies[stored].carries_state);
+        }
+    }
+}
+
+/// Whether the plan's number of games was chosen by someone who had seen the results of the source's games.
+fn is_second_look<T: Task>(plan: &Plan, source: &Source<T>) -> bool {
+    let old = source.run.plan();
+    let linked = || plan.suite_ids().filter_map(|suite| Some((&plan.suites[suite], source.suites[suite].as_ref()?)));
+    let takes_pair = |suite: SuiteId, slots: [Slot; 2]| {
+        linked().any(|(_, link)| link.suite == suite && slots.iter().all(|&slot| link.slots.contains(&Some(slot))))
+    };
+    let takes_stop = linked().any(|(suite, link)| old.suites[link.suite].goal() == suite.games);
+    if old.question.until.is_some() && plan.question.until.is_none() && takes_stop {
+        return true;
+    }
+    let grows = linked().any(|(suite, link)| suite.games > old.suites[link.suite].goal());
+    if !grows && !old.is_second_look {
+        return false;
+    }
+
+    let mut rows = Vec::new();
+    let mut is_taken = Vec::new();
+    for suite in old.suite_ids().filter(|&suite| source.run.tally(suite).games() > 0) {
+        let Some(baseline) = old.baseline_in(suite) else { continue };
+        let players = old.players(suite);
+        let side = |slot: Slot| old.side(players[slot], source.run.tally(suite), slot.0);
+        for (slot, _) in old.slots(suite).filter(|&(slot, _)| slot != baseline) {
+            if let Some(row) = Comparison::paired("", side(slot), side(baseline)) {
+                rows.push(row);
+                is_taken.push(takes_pair(suite, [slot, baseline]));
+            }
+        }
+    }
+    let shown = Comparisons::decide(rows, old.criteria(), true);
+    let mut taken = shown.rows.iter().zip(is_taken).filter(|(_, is_taken)| *is_taken);
+    taken.any(|(row, _)| old.is_second_look || row.main().verdict == Verdict::Undecided)
+        || (old.is_second_look && source.origin == Origin::Own)
+}
