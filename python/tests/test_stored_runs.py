@@ -46,10 +46,6 @@ def interrupt(work: Callable[[], object]) -> None:
         signal.signal(signal.SIGALRM, before)
 
 
-def unused(_: Array) -> NoReturn:
-    raise AssertionError("it has no game to play")
-
-
 @pytest.mark.parametrize(("event", "error"), [(fail, Broken), (lambda: signal.raise_signal(2), KeyboardInterrupt)])
 @pytest.mark.parametrize("luck", [False, True])
 def test_a_stopped_run_keeps_its_games_and_goes_on(
@@ -61,7 +57,7 @@ def test_a_stopped_run_keeps_its_games_and_goes_on(
     assert any(entry.name == "<lambda>" for entry in raised.traceback)
     stopped = maze_lab.load("run")
     assert stopped.is_partial and 20 <= stopped.summary.games[0] < 300
-    with pytest.raises(ValueError, match="another version"):
+    with pytest.raises(ValueError, match="no longer plays"):
         maze_lab.run(experiment, {"mine": uniform}, out="run")
     resumed = maze_lab.run(experiment, {"mine": scrambled}, out="run")
     assert resumed.games.equals(maze_lab.run(experiment, {"mine": scrambled}).games)
@@ -104,7 +100,7 @@ def test_a_change_in_one_position_of_one_game_is_refused(keep_games: bool, games
     def edited(seen: Array) -> Any:
         return scrambled(seen) ^ 4 * (seen == rare).all(axis=(1, 2, 3))
 
-    with pytest.raises(ValueError, match="game 217" if keep_games else "its games") as raised:
+    with pytest.raises(ValueError, match="game 217" if keep_games else "the games of suite") as raised:
         maze_lab.run(experiment | {"games": games}, {"mine": edited}, out="run")
     assert "fresh=True" in raised.value.__notes__[0] and contents("run") == stored
     assert maze_lab.run(experiment | {"games": games}, {"mine": scrambled}, out="run").summary.games[1] == games
@@ -117,15 +113,22 @@ def test_both_remedies_give_the_new_versions_games() -> None:
     assert maze_lab.run(EXPERIMENT, {"mine": uniform}, out="run", fresh=True).games.equals(expected)
 
 
-def test_a_version_stands_in_for_playing_again() -> None:
+def test_a_version_stands_in_for_playing_every_game_again() -> None:
     first = maze_lab.run(EXPERIMENT, {"mine": scrambled}, out="run", versions={"mine": 1}).games
+    asked: list[int] = []
+
+    def counting(seen: Array) -> Array:
+        asked.append(len(seen))
+        return scrambled(seen)
+
     for out, reuse in [("run", None), (None, "run")]:
-        assert maze_lab.run(EXPERIMENT, {"mine": unused}, versions={"mine": 1}, out=out, reuse=reuse).games.equals(
-            first
-        )
-    for name, versions in [("mine", {"mine": 2}), ("mine", {}), ("other", {"other": 1})]:
+        asked.clear()
+        again = maze_lab.run(EXPERIMENT, {"mine": counting}, versions={"mine": 1}, out=out, reuse=reuse)
+        assert again.games.equals(first)
+        assert 0 < sum(asked) < 300, "every game has a query, so fewer than 300 games were played"
+    for name, versions in [("mine", {"mine": 1}), ("mine", {"mine": 2}), ("mine", {}), ("other", {"other": 1})]:
         with pytest.raises(ValueError, match="a different experiment"):
-            maze_lab.run(EXPERIMENT, {name: unused}, out="run", versions=versions)
+            maze_lab.run(EXPERIMENT, {name: uniform}, out="run", versions=versions)
 
 
 def test_a_run_says_what_needs_its_function() -> None:

@@ -120,7 +120,7 @@ fn a_bot_that_changes_during_the_run_stops_it_and_that_game_is_not_stored() {
 fn games_finished_behind_a_very_long_one_survive_a_kill() {
     for signal in [Signal::KILL, Signal::INT] {
         let sandbox = Sandbox::new();
-        write_bot(&sandbox, "mkdir stuck 2> /dev/null && exec sleep 100\necho $LAB_SEED >> seeds");
+        write_bot(&sandbox, "mkdir stuck 2> /dev/null && exec sleep 100\necho $LAB_SEED >> .seeds");
         sandbox.write("x.toml", WITH_BOT);
         let stored_bot_games = || {
             let suite = &checkpoint(&sandbox)["suites"][0];
@@ -182,7 +182,7 @@ fn merging_again_never_replaces_the_games_that_a_bot_played_in_the_folder() {
         );
         play_halves(&sandbox, &experiment, &["--games", "2"]).exits(0);
         play_halves(&sandbox, &experiment, &["--games", "4"]).exits(0);
-        let first_seeds = sandbox.read("seeds");
+        let first_seeds = sandbox.read(".seeds");
         play(&sandbox, &experiment, "run", &[]).exits(0);
         let summary = sandbox.read("run/summary.csv");
         sandbox.write(".fickle", first_seeds);
