@@ -18,11 +18,13 @@ use crate::policy::Reference;
 pub struct ExplainOptions {
     /// The suites or sweeps to explain. Empty for all that the policy plays.
     pub suites: Vec<String>,
-    /// Whose values judge the choices: `optimal` or `champion`.
+    /// Whose values judge the choices: `optimal` or `champion`. The default is `optimal` up to 4 × 4, and on 5 × 5 if
+    /// its table is cached. Otherwise it is `champion`.
     pub against: Option<String>,
-    /// How many of each suite's first games to judge.
+    /// How many of each suite's first games to judge. The default is 1,000, rounded up so that the boards are played
+    /// equally often, or fewer if the run has fewer.
     pub games: Option<u64>,
-    /// Where to write the tables, the charts and the page.
+    /// Where to write the tables, the charts and the page. The default is `explain-POLICY` in the run folder.
     pub out: Option<PathBuf>,
     /// The number of threads, or 0 for one on each core.
     pub threads: usize,

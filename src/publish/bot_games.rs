@@ -31,6 +31,7 @@ pub(crate) fn read(folder: &Path) -> Result<Vec<BotGame>> {
     if path.exists() { read_json(&path, FORMAT).map(|file: BotGames| file.games) } else { Ok(Vec::new()) }
 }
 
+/// Replaces the folder's file with these games. If there are none, it deletes the file.
 pub(crate) fn write(folder: &Path, games: Vec<BotGame>) -> Result<()> {
     if games.is_empty() {
         return remove_file(&folder.join(FILE));

@@ -11,9 +11,9 @@ use crate::maze::Deal;
 use crate::policy::Limits;
 use crate::process::{Ended, Link};
 
-/// Judges a bot that writes `output`, `piece` bytes at a time, and then exits.
-pub(crate) fn play(output: &[u8], piece: usize, deal: &Deal, limits: Limits) -> Result<RefereedGame> {
-    let bot = Conversation::new(Recorded(output.chunks(piece)), Form::Contest, DEFAULT_TIMEOUT, limits, None);
+/// Judges a bot that writes `output`, `chunk_size` bytes at a time, and then exits.
+pub(crate) fn play(output: &[u8], chunk_size: usize, deal: &Deal, limits: Limits) -> Result<RefereedGame> {
+    let bot = Conversation::new(Recorded(output.chunks(chunk_size)), Form::Contest, DEFAULT_TIMEOUT, limits, None);
     referee::play(bot, deal, limits.max_queries, None)
 }
 
@@ -29,7 +29,7 @@ impl Link for Recorded<'_> {
     }
 
     fn receive(&mut self, heard: &mut Vec<u8>, _: Duration) -> io::Result<bool> {
-        Ok(self.0.next().map(|piece| heard.extend(piece)).is_some())
+        Ok(self.0.next().map(|chunk| heard.extend(chunk)).is_some())
     }
 
     fn idle(&mut self, _: Duration) {}

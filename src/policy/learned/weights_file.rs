@@ -26,11 +26,13 @@ const FORMAT: u32 = 2;
 const DENSE_BYTES_OF_FORMAT_1: usize = size_of::<Group>() + (3 * SECOND + 1) * size_of::<f32>();
 /// The number of networks is limited, since each takes megabytes once it is unpacked.
 const MOST_NETWORKS: usize = 40;
+/// The shift that marks a row whose weights are all 0. No weights follow it.
 const BLANK: u8 = 16;
+/// The byte which says that the weight follows as an i16.
 const ESCAPE: i8 = i8::MIN;
 const EVERY_BOARD: Scope = Scope { largest_size: MAX_SIZE, densest: 100 };
 
-/// A network as the file has it.
+/// A network's bytes from the file, not yet decoded. `unpack` turns them into a `Network`.
 pub(super) struct Stored {
     pub scope: Scope,
     format: usize,
@@ -57,7 +59,7 @@ pub(super) fn read(bytes: &[u8]) -> Result<Vec<Stored>> {
     let Some(after_magic) = bytes.strip_prefix(MAGIC) else {
         return Err(Error::input("this is not a weights file; `lab train` writes one"));
     };
-    if let Some(format) = Bytes(after_magic).whole_number().filter(|&format| format > FORMAT as usize) {
+    if let Some(format) = Bytes(after_magic).take_u32().filter(|&format| format > FORMAT as usize) {
         return Err(Error::input(format!(
             "these weights have format {format}, and this lab reads up to {FORMAT}; upgrade the lab"
         )));
@@ -66,7 +68,7 @@ pub(super) fn read(bytes: &[u8]) -> Result<Vec<Stored>> {
     whole.and_then(|(content, _)| Bytes(content.get(MAGIC.len()..)?).networks()).ok_or_else(damaged)
 }
 
-/// The file of these networks, the last of which must serve every board.
+/// Returns the bytes of a weights file that holds these networks. The last of them must serve every board.
 pub(crate) fn write(networks: &[(Scope, Network)]) -> Vec<u8> {
     let mut bytes = [MAGIC, &FORMAT.to_le_bytes(), &(networks.len() as u32).to_le_bytes()].concat();
     for (scope, network) in networks {
@@ -111,11 +113,12 @@ impl Bytes<'_> {
         self.0.split_off(..LENGTH)?.try_into().ok()
     }
 
-    fn whole_number(&mut self) -> Option<usize> {
+    fn take_u32(&mut self) -> Option<usize> {
         self.take().map(|bytes| u32::from_le_bytes(bytes) as usize)
     }
 
-    fn numbers(&mut self, parts: Vec<&mut [f32]>) -> Option<()> {
+    /// Overwrites every number in `parts` with the next f32, which must be finite.
+    fn fill_with_floats(&mut self, parts: Vec<&mut [f32]>) -> Option<()> {
         for number in parts.into_iter().flatten() {
             *number = self.take().map(f32::from_le_bytes).filter(|number| number.is_finite())?;
         }
@@ -123,17 +126,17 @@ impl Bytes<'_> {
     }
 
     fn networks(&mut self) -> Option<Vec<Stored>> {
-        let format = self.whole_number().filter(|&format| format >= 1)?;
-        let count = self.whole_number().filter(|&count| count <= MOST_NETWORKS)?;
+        let format = self.take_u32().filter(|&format| format >= 1)?;
+        let count = self.take_u32().filter(|&count| count <= MOST_NETWORKS)?;
         let networks: Vec<Stored> = (0..count).map(|_| self.stored(format)).collect::<Option<_>>()?;
         (self.0.is_empty() && networks.last()?.scope == EVERY_BOARD).then_some(networks)
     }
 
     fn stored(&mut self, format: usize) -> Option<Stored> {
-        let largest_size = self.whole_number()?;
+        let largest_size = self.take_u32()?;
         let (densest, length) = match format {
             1 => (100, Bytes(self.0).length_in_format_1()?),
-            _ => (self.whole_number()?, self.whole_number()?),
+            _ => (self.take_u32()?, self.take_u32()?),
         };
         Some(Stored { scope: Scope { largest_size, densest }, format, bytes: self.0.split_off(..length)?.to_vec() })
     }
@@ -147,7 +150,7 @@ impl Bytes<'_> {
         let mut network = Network::blank(1);
         let mut parts = network.dense_layers.parts();
         parts.pop();
-        self.numbers(parts)?;
+        self.fill_with_floats(parts)?;
         for row in network.rows_mut().take(ROWS_OF_FORMAT_1) {
             if self.take()? != [0] {
                 for weight in &mut row[0].0 {
@@ -159,8 +162,8 @@ impl Bytes<'_> {
     }
 
     fn network(&mut self) -> Option<Network> {
-        let mut network = Network::blank(self.whole_number().filter(|groups| (1..=MOST_GROUPS).contains(groups))?);
-        self.numbers(network.dense_layers.parts())?;
+        let mut network = Network::blank(self.take_u32().filter(|groups| (1..=MOST_GROUPS).contains(groups))?);
+        self.fill_with_floats(network.dense_layers.parts())?;
         for row in network.rows_mut() {
             let [shift] = self.take().filter(|&[shift]| shift <= BLANK)?;
             if shift == BLANK {

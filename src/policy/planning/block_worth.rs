@@ -16,9 +16,10 @@ pub(crate) struct Worths {
     pub two_from_finish: f32,
     /// The worths near the finish are multiplied by this for each of its neighbours that is solid already.
     pub per_stopper: f32,
-    /// The worth of a block that is nearer to a bare finish than anything solid is, and what each cell of that gap
-    /// adds.
+    /// The base worth of a block that would be nearer to the finish than any other solid cell. It applies only while
+    /// all the finish's neighbours are empty.
     pub at_front: f32,
+    /// What is added to `at_front` for each cell of distance from the finish to the nearest solid cell.
     pub per_cell_of_gap: f32,
     /// The worth is multiplied by this for each ring farther out than the nearest solid cell.
     pub per_ring_behind: f32,

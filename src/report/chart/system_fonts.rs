@@ -12,7 +12,9 @@ struct SystemFonts {
     database: Database,
     /// The fonts in the order to try them: upright ones of normal weight first.
     order: Vec<ID>,
+    /// The fonts that have been read into memory, with `None` for one that could not be read.
     loaded: HashMap<ID, Option<Face>>,
+    /// The font for each character that has been looked up, with `None` if no font draws it.
     chosen: HashMap<char, Option<Face>>,
 }
 
@@ -29,6 +31,7 @@ pub(super) fn face_with(c: char) -> Option<Face> {
 }
 
 impl SystemFonts {
+    /// Scans the installed fonts, and puts them in the order to try them.
     fn list() -> Self {
         let mut database = Database::new();
         database.load_system_fonts();
@@ -45,7 +48,7 @@ impl SystemFonts {
         let draws = |face: FontRef| face.glyph_id(c).0 != 0 && face.outline(face.glyph_id(c)).is_some();
         let has_it = |bytes: &[u8], index| FontRef::try_from_slice_and_index(bytes, index).is_ok_and(draws);
         let id = *self.order.iter().find(|&&id| self.database.with_face_data(id, has_it) == Some(true))?;
-        // A font that is used once stays until the process ends.
+        // The font is leaked on purpose: once loaded, it stays in memory until the process ends.
         let keep = |bytes: &[u8], index| FontRef::try_from_slice_and_index(bytes.to_vec().leak(), index).ok();
         *self.loaded.entry(id).or_insert_with(|| Some(Box::leak(Box::new(self.database.with_face_data(id, keep)??))))
     }

@@ -80,7 +80,8 @@ static MARGINS: [[u8; 64]; 64] = {
     table
 };
 
-/// The empty cells around the finish, as the symmetry shows them: its neighbours, then the five rows of a 5 × 5 square.
+/// The empty cells around the finish, after `symmetry` has turned and mirrored the board. The first byte holds its
+/// neighbours, and the next five hold the rows of a 5 × 5 square.
 #[inline(always)]
 fn surroundings(maze: &Maze, symmetry: Symmetry) -> [u8; 8] {
     let finish = maze.finish();

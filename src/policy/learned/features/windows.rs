@@ -4,8 +4,8 @@ use super::symmetry::Symmetry;
 use super::tables::{FIRST_WINDOW, FIRST_WINDOW_ROW, Features, WINDOW_TABLES, first_rows};
 use crate::maze::Maze;
 
-/// Fills in the rows of the windows. `neighbours` are the patterns around the finish and the piece, as the symmetry
-/// shows them.
+/// Picks a row of each of the `WINDOW_TABLES`, and writes its number into `features`. `neighbours` are the patterns
+/// around the finish and the piece, after `symmetry` has turned and mirrored the board.
 #[inline(always)]
 pub(super) fn read(maze: &Maze, symmetry: Symmetry, placement: usize, neighbours: [u8; 2], features: &mut Features) {
     let windows = [symmetry.window(maze, maze.finish()), symmetry.window(maze, maze.piece())];
@@ -27,9 +27,12 @@ pub(super) fn read(maze: &Maze, symmetry: Symmetry, placement: usize, neighbours
     }
 }
 
-/// Classifies where the piece is, given its distances `far` and `near` from the finish along the two axes. Each cell
-/// close to the finish has a class of its own. Farther off, the class says how the piece lies to the `front`, the ring
-/// of the nearest solid cell, if the finish is bare. Otherwise it says whether the piece is in line with the finish.
+/// Classifies where the piece is. `far` and `near` are the greater and the lesser of its distances from the finish
+/// along the two axes, and `front` is the distance from the finish to the nearest other block or wall.
+///
+/// - If `far` is at most 4, the class gives both distances.
+/// - Otherwise, if `front` is at least 3, it says by how much `far` exceeds `front`, from -1 or less to 4 or more.
+/// - Otherwise it says whether the piece shares a row or column with the finish, a diagonal, or neither.
 #[inline(always)]
 pub(super) fn placement(far: usize, near: usize, front: usize) -> usize {
     let close = (far * (far + 1) / 2 + near).saturating_sub(1);
@@ -38,8 +41,8 @@ pub(super) fn placement(far: usize, near: usize, front: usize) -> usize {
     std::hint::select_unpredictable(far <= 4, close, std::hint::select_unpredictable(front >= 3, to_front, in_line))
 }
 
-/// A hash of the 3 × 3 cells in the first corner of a window. Only patterns whose first two rows are all empty or all
-/// solid share one, and the other tables tell those apart.
+/// Hashes the 3 × 3 cells at the top left of a window into 9 bits. Only patterns whose first two rows are all empty or
+/// all solid share a hash, and the other tables tell those apart.
 #[inline(always)]
 fn square(window: u64) -> u16 {
     (((window & 0x07_07_07) * (1 << 10 | 1 << 5 | 1)) >> 10 & 0o777) as u16
