@@ -4,7 +4,8 @@ use super::chart::{Axis, Chart, Figure, Ink, Lines, Plot, Point, Scale, Series, 
 use crate::base::table::{Field, Table};
 use crate::exact::Distribution;
 
-/// A row for each board and count of queries. Each board comes with its name.
+/// Makes a table with a row for each named board and number of queries. A row gives the policy's chance of having won
+/// by then, and the best chance that any policy has.
 pub(crate) fn table(boards: &[(String, Distribution)]) -> Table {
     let mut table = Table::new(["board", "queries", "cdf", "best_cdf"]);
     for (name, Distribution { cdf, best_cdf, decimals }) in boards {

@@ -4,7 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use super::Estimate;
 
-/// Up to this many policies a tally keeps every pair. Beyond, their number would outgrow time and memory.
+/// A tally of up to this many policies compares every pair of them. With more, it pairs each with the baseline alone,
+/// since all pairs would take too much time and memory.
 pub(crate) const MOST_PAIRED: usize = 64;
 
 /// Which scores are the better ones.
@@ -61,7 +62,7 @@ pub(crate) struct Spread {
     /// The mean and the worst score of the games that it won.
     pub mean_won: Option<f64>,
     pub worst_won: Option<f64>,
-    /// The minimum, median, p90, p99 and maximum, where they fall among won games.
+    /// The minimum, median, p90, p99 and maximum of all games. Each is `None` if it falls on an unwon game.
     pub quantiles: [Option<f64>; 5],
 }
 

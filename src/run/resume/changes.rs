@@ -46,7 +46,8 @@ pub(crate) fn refusal(folder: &Path, stored: &Plan, changes: Vec<String>, is_lab
     Error::input(format!("{} holds the games of a different experiment:\n  {changes}\n{remedy}", folder.display()))
 }
 
-/// Raises `games` wherever more than that are stored, and keeps the stored `until`. It returns a note if it did either.
+/// Changes the manifest's plan so that no stored game is dropped. It raises a suite's `games` if more are stored, and
+/// keeps the stored `until` and the games at which that stopped each suite. It returns a note for the user.
 pub(crate) fn keep_stored_games<T: Task>(manifest: &mut Manifest, folder: &Inventory<T>) -> Option<String> {
     let stored = &folder.runs.first()?.manifest;
     let plan = &mut manifest.experiment;

@@ -18,11 +18,13 @@ pub(crate) struct RunView<T: Task> {
 
 /// Where one suite is read from.
 struct SuiteView<T: Task> {
-    /// A position in the inventory, and the suite in that run's plan.
+    /// An index into the inventory's `runs`: 0 for the folder's own run, and more for a snapshot.
     run: usize,
+    /// The suite's id in that run's plan.
     suite: SuiteId,
-    /// The policies that it has there, and their slots there.
+    /// The suite's policies that this run or snapshot holds, by their ids in the folder's current plan.
     players: Vec<PolicyId>,
+    /// The slot of each of `players` in that run or snapshot.
     slots: Vec<Slot>,
     /// The tally of just those policies.
     tally: T::Tally,
