@@ -14,7 +14,7 @@ use crate::maze::{Boards, Ends};
 use crate::maze_task::SinglePolicy;
 use crate::policy::PolicyFactory;
 use crate::policy::learned::{self, BANDS, MOVES_PER_ROUND, Trainer, Weights};
-use crate::report::chart::{self, Axis, Chart, ChartStyle, Figure, Ink, Lines, Plot, Point, Scale, Series, Trace};
+use crate::report::chart::{self, Axis, Chart, Figure, Ink, Lines, Plot, Point, Scale, Series, Trace};
 use crate::stats::{Estimate, Interval};
 
 /// When checkpoints are taken, in thousandths of the training. Most is learned early.
@@ -70,7 +70,7 @@ pub(crate) fn train(request: &Request, control: Control) -> Result<Table> {
         write_atomically(&request.out.join("learning.csv"), tabulate(&evaluations).render(Format::Csv))?;
     }
     drop(bar);
-    chart::write_all(&request.out.join("charts"), &[learning_curve(&evaluations)], ChartStyle::default(), control)?;
+    chart::write_all(&request.out.join("charts"), &[learning_curve(&evaluations)], control)?;
     Ok(tabulate(&evaluations))
 }
 

@@ -4,6 +4,8 @@ use std::io::{self, Write};
 
 use console::{Alignment, measure_text_width, pad_str};
 
+use super::latex;
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub(crate) enum Format {
     #[default]
@@ -33,7 +35,14 @@ impl Field {
         Self::Number(number.to_string().parse().unwrap_or(f64::NAN), 2)
     }
 
-    /// Returns the text for CSV.
+    fn for_csv(&self) -> String {
+        match self {
+            Self::Text(text) => without_formula(text.clone()),
+            other => other.for_programs(),
+        }
+    }
+
+    /// Returns the text with every digit.
     fn for_programs(&self) -> String {
         match self {
             Self::Empty => String::new(),
@@ -106,6 +115,14 @@ impl Table {
         self.rows.push(row);
     }
 
+    /// Adds a last column, with a field for each row.
+    pub fn with_column(mut self, name: &str, fields: Vec<Field>) -> Self {
+        assert_eq!(fields.len(), self.rows.len(), "a column has a field for each row");
+        self.columns.push(name.to_owned());
+        self.rows.iter_mut().zip(fields).for_each(|(row, field)| row.push(field));
+        self
+    }
+
     /// Selects the columns in the comma-separated `names`, in that order. It skips those that are missing or empty.
     pub fn narrowed(&self, names: &str) -> Self {
         let places = names.split(',').filter_map(|name| self.columns.iter().position(|column| column == name));
@@ -130,9 +147,9 @@ impl Table {
 
     fn write_csv(&self, out: &mut impl Write) -> io::Result<()> {
         let mut writer = csv::Writer::from_writer(out);
-        writer.write_record(&self.columns)?;
+        writer.write_record(self.columns.iter().cloned().map(without_formula))?;
         for row in &self.rows {
-            writer.write_record(row.iter().map(Field::for_programs))?;
+            writer.write_record(row.iter().map(Field::for_csv))?;
         }
         writer.flush()
     }
@@ -165,7 +182,7 @@ impl Table {
         let sides: String =
             (0..self.columns.len()).map(|column| if self.is_numeric(column) { 'r' } else { 'l' }).collect();
         writeln!(out, "% Needs \\usepackage{{booktabs}}\n\\begin{{tabular}}{{{sides}}}\n\\toprule")?;
-        for (index, line) in self.padded(escape_latex, escape_latex).iter().enumerate() {
+        for (index, line) in self.padded(latex::escape, latex::escape).iter().enumerate() {
             writeln!(out, "{} \\\\{}", line.join(" & "), if index == 0 { "\n\\midrule" } else { "" })?;
         }
         writeln!(out, "\\bottomrule\n\\end{{tabular}}")
@@ -201,28 +218,10 @@ fn escape_markdown(text: &str) -> String {
     escaped
 }
 
-fn escape_latex(text: &str) -> String {
-    let mut escaped = String::new();
-    for (place, c) in text.char_indices() {
-        escaped += &match c {
-            '&' | '%' | '$' | '#' | '_' | '{' | '}' => format!("\\{c}"),
-            '\\' => r"\textbackslash{}".to_owned(),
-            '~' => r"\textasciitilde{}".to_owned(),
-            '^' => r"\textasciicircum{}".to_owned(),
-            '`' => r"\textasciigrave{}".to_owned(),
-            // LaTeX's default text font prints other signs for these characters.
-            '<' | '>' | '|' => format!("${c}$"),
-            '"' => r"\texttt{\char34}".to_owned(),
-            '−' => "$-$".to_owned(),
-            '-' if place == 0 && text[1..].starts_with(|c: char| c.is_ascii_digit()) => "$-$".to_owned(),
-            // LaTeX would join two dashes or two quotes into one sign.
-            '-' | '\'' if escaped.ends_with(c) => format!("{{}}{c}"),
-            // At the start of a row, LaTeX would read these as options of the command that ends the row above.
-            '[' | '*' | '(' if place == 0 => format!("{{{c}}}"),
-            _ => c.to_string(),
-        };
-    }
-    escaped
+/// Puts an apostrophe before text that a spreadsheet would run as a formula. A number such as `-1` stays as it is.
+fn without_formula(text: String) -> String {
+    let is_formula = text.starts_with(['\t', '\r']) || text.trim_start().starts_with(['=', '+', '-', '@']);
+    if is_formula && !text.parse().is_ok_and(f64::is_finite) { format!("'{text}") } else { text }
 }
 
 #[cfg(test)]

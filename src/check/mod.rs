@@ -17,11 +17,19 @@ pub(crate) use verdict::{Check, table_of};
 
 use crate::base::control::Control;
 use crate::base::error::Result;
-use crate::base::fs::{create_folder, write_atomically};
+use crate::base::fs::create_folder;
+use crate::base::outputs::{Outputs, Subject, marked};
 use crate::base::table::Format;
 use crate::policy::Registry;
-use crate::report::chart::{self, ChartStyle};
+use crate::report::chart;
 use evidence::Evidence;
+
+/// A text near the start of each table, in every release.
+const MARKS: [(&str, &str); 3] = [
+    ("checks.csv", "case,method,value,other_method,"),
+    ("totals.csv", "total,optimal,shorter_way"),
+    ("distance.csv", "policy,size,games,capped,optimum,"),
+];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub(crate) enum Topic {
@@ -42,6 +50,7 @@ impl Topic {
 pub(crate) fn check(topic: Topic, out: &Path, registry: &Registry, control: Control) -> Result<Vec<Check>> {
     let folder = out.join(topic.name());
     create_folder(&folder)?;
+    let outputs = Outputs::open(&folder, "checks", || marked(&folder, &MARKS))?;
     let Evidence { checks, mut tables, figures } = match topic {
         Topic::Maze => maze::check(registry, control)?,
         Topic::Hat => hat::check(&hat::SOLVERS, hat::MOST_STUDENTS),
@@ -49,8 +58,9 @@ pub(crate) fn check(topic: Topic, out: &Path, registry: &Registry, control: Cont
     };
     tables.push(("checks.csv", table_of(&checks)));
     for (name, table) in tables {
-        write_atomically(&folder.join(name), table.render(Format::Csv))?;
+        let table = table.render(Format::Csv);
+        outputs.write(name, Subject::of(&[&table]), &table, control)?;
     }
-    chart::write_all(&folder.join("charts"), &figures, ChartStyle::default(), control)?;
+    chart::write_all(&folder.join("charts"), &figures, control)?;
     Ok(checks)
 }

@@ -68,7 +68,7 @@ pub(super) fn execute(args: Args, control: Control) -> Result<Status> {
     })?;
     if let Some(by) = args.by {
         let out = args.out.unwrap_or_else(|| request.runs[0].join(format!("by-{}", by.name())));
-        let written = chart::replace_same_kind(&out, &comparisons.figures_by_group(by.name()), control);
+        let written = chart::add_to_same_kind(&out, &comparisons.figures_by_group(by.name()), control);
         written.map_err(|error| error.followed_by("; give `--out` another folder for the charts"))?;
         control.note(format!("The charts are in {}", out.display()));
     }

@@ -30,7 +30,7 @@ pub(super) struct Args {
     #[arg(long)]
     partial: bool,
 
-    /// Write tables only
+    /// Write tables only. The charts and the page of an earlier call stay while they are true
     #[arg(long)]
     no_charts: bool,
 

@@ -55,7 +55,7 @@ pub(super) struct Args {
     #[arg(long, value_enum, ignore_case = true)]
     against: Option<Reference>,
 
-    /// Write a self-contained viewer (`-` is stdout)
+    /// Write a self-contained viewer (`-` is stdout). It replaces no file but an earlier viewer
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
 
@@ -86,6 +86,8 @@ pub(super) struct Args {
 
 pub(super) fn execute(args: Args, registry: &Registry, control: Control) -> Result<Status> {
     let Args { suite, policy, versus, game, command, timeout, .. } = args;
+    let file = args.html.as_deref().filter(|&file| file != Path::new("-"));
+    file.map_or(Ok(()), check_destination)?;
     let mut game =
         StoredGame::find(&args.run, &Request { suite, policy, versus, game, command, timeout }, registry, control)?;
     if args.board {
@@ -98,7 +100,6 @@ pub(super) fn execute(args: Args, registry: &Registry, control: Control) -> Resu
             Some(_) => Box::new(Page::new(replay.clone())),
             None => Box::new(Listing::new(replay.clone(), Detail { every_query: args.all, frames: args.frames })),
         };
-        let file = args.html.as_deref().filter(|&file| file != Path::new("-"));
         let mut output = Output::new(file)?;
         let sides = game
             .record(values, args.all, &mut |recordings| output.write(|out| presenter.write_queries(out, recordings)))?;
@@ -112,6 +113,18 @@ pub(super) fn execute(args: Args, registry: &Registry, control: Control) -> Resu
         }
     }
     Ok(Status::of_replay(game.is_contradicted, game.has_command_failed))
+}
+
+/// A page may replace an earlier replay, but no other file that has any content.
+fn check_destination(file: &Path) -> Result<()> {
+    let has_content = file.metadata().is_ok_and(|found| found.is_file() && found.len() > 0);
+    if has_content && !Page::is_in(file) {
+        return Err(Error::input(format!(
+            "{} exists, and is not a page of `lab replay`; give `--html` another name",
+            file.display()
+        )));
+    }
+    Ok(())
 }
 
 /// Stdout, or a file that is left alone until the whole of its new content is there.

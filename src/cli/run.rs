@@ -52,7 +52,7 @@ pub(super) struct Args {
     #[command(flatten)]
     threads: Threads,
 
-    /// Write tables only, and remove any charts of an earlier call
+    /// Write tables only. The charts and the page of an earlier call stay while they are true
     #[arg(long)]
     no_charts: bool,
 

@@ -145,7 +145,7 @@ fn print_distributions(
         // A board that was named twice has one file.
         figures.sort_by(|a, b| a.suite.cmp(&b.suite));
         figures.dedup_by(|a, b| a.suite == b.suite);
-        chart::replace_same_kind(&args.out, &figures, control)
+        chart::add_to_same_kind(&args.out, &figures, control)
             .map_err(|error| error.followed_by("; name another folder with --out, or add --no-charts"))?;
         control.note(format!("Charts are in {}", args.out.display()));
     }

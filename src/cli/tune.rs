@@ -48,7 +48,7 @@ pub(super) struct Args {
     #[command(flatten)]
     threads: Threads,
 
-    /// Write no charts or page, and remove any of an earlier call
+    /// Write no charts or page. Those of an earlier call stay while they are true
     #[arg(long)]
     no_charts: bool,
 

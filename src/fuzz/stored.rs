@@ -19,7 +19,7 @@ use crate::publish::bot_games;
 use crate::publish::shown_games::scripted_player;
 use crate::report::Findings;
 use crate::report::Results;
-use crate::report::chart::ChartStyle;
+use crate::report::chart::Drawing;
 use crate::run::resume::{self, Donors};
 
 const RUNS: [&str; 3] = ["run-format-1", "run-varied", "run-format-3"];
@@ -103,7 +103,7 @@ fn run_folder(folder: &Path, charts: bool) -> Result<()> {
         findings.warnings();
         // A test run has no time to wait for the disk.
         if cfg!(fuzzing) {
-            findings.write(&|| Ok(folder), charts.then_some((ChartStyle::default(), &[])), Control::unwatched(1))
+            findings.write(&|| Ok(folder), Drawing::missing_if(charts), &[], Control::unwatched(1))
         } else {
             Ok(())
         }

@@ -10,7 +10,7 @@ use crate::base::text::quoted;
 use crate::maze_task::{MazeRun, complete_tallies};
 use crate::plan::{Overrides, PolicyId, Question, RELEASE};
 use crate::policy::Registry;
-use crate::report::chart::ChartStyle;
+use crate::report::chart::{ChartStyle, Drawing};
 use crate::report::{self, Findings, Results, Selection, SuiteResults};
 use crate::run::Tallying;
 use crate::run::folder::{FolderLock, Manifest};
@@ -98,7 +98,12 @@ pub(crate) fn rebuild(request: &Request, registry: &Registry, control: Control) 
     create_folder(&out)?;
     let findings = Findings::new(results);
     let games = shown_games::record(&findings, Some(&run), registry, control);
-    findings.write(&|| lock.as_ref().map_or(Ok(&out), FolderLock::folder), Some((request.style, &games)), control)?;
+    findings.write(
+        &|| lock.as_ref().map_or(Ok(&out), FolderLock::folder),
+        Drawing::All(request.style),
+        &games,
+        control,
+    )?;
     control.warn_briefly(&findings.warnings());
     Ok(findings)
 }

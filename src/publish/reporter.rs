@@ -5,11 +5,11 @@ use std::path::Path;
 use super::{bot_games, shown_games};
 use crate::base::control::Control;
 use crate::base::error::Result;
-use crate::base::fs::{remove_file, shell_word};
+use crate::base::fs::{entries, remove_file, shell_word};
 use crate::maze_task::{MazeRun, MazeTask};
 use crate::policy::Registry;
-use crate::report::chart::ChartStyle;
-use crate::report::{self, Findings, Results};
+use crate::report::chart::{self, Drawing};
+use crate::report::{self, Findings, Results, explain};
 use crate::run::{FolderLock, Publisher};
 
 pub(crate) struct Reporter<'a> {
@@ -25,6 +25,15 @@ impl Publisher<MazeTask> for Reporter<'_> {
 
     fn remove(&self, folder: &Path) -> Result<()> {
         remove_file(&folder.join(bot_games::FILE))?;
+        // These are the default folders of `lab explain` and `lab compare --by`.
+        for inner in entries(folder) {
+            let name = inner.file_name().unwrap_or_default().to_string_lossy();
+            if name.starts_with("explain-") {
+                explain::remove(&inner)?;
+            } else if name.starts_with("by-") {
+                chart::remove_all(&inner)?;
+            }
+        }
         report::remove(folder)
     }
 
@@ -35,12 +44,12 @@ impl Publisher<MazeTask> for Reporter<'_> {
         }
         if control.is_cancelled() {
             // Charts take seconds, and whoever interrupts wants to stop now.
-            findings.write(&|| lock.folder(), None, control)?;
+            findings.write(&|| lock.folder(), Drawing::Nothing, &[], control)?;
             return Ok(findings);
         }
         let write = || {
             let games = self.charts.then(|| shown_games::record(&findings, Some(run), self.registry, control));
-            findings.write(&|| lock.folder(), games.as_deref().map(|games| (ChartStyle::default(), games)), control)
+            findings.write(&|| lock.folder(), Drawing::missing_if(self.charts), &games.unwrap_or_default(), control)
         };
         let farewell =
             format!("interrupted, with every game stored. To finish the report: lab run {}", shell_word(run.folder()));

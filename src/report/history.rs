@@ -3,11 +3,11 @@
 use std::path::Path;
 
 use super::Findings;
-use super::chart::{self, Axis, Chart, Figure, Ink, IntervalRow, Intervals, Plot, Scale};
+use super::chart::{self, Axis, Chart, Drawing, Figure, Ink, IntervalRow, Intervals, Plot, Scale};
 use super::words::{decimals_for, figure, percent};
 use crate::base::control::Control;
 use crate::base::error::Result;
-use crate::base::fs::write_atomically;
+use crate::base::outputs::{Outputs, Subject, marked};
 use crate::base::table::{Field, Format, Table};
 use crate::stats::{Comparison, Estimate, Summary};
 
@@ -96,11 +96,13 @@ impl History {
     }
 
     pub fn write(&self, folder: &Path, charts: bool, control: Control) -> Result<()> {
-        write_atomically(&folder.join(TABLE), self.table(usize::MAX).render(Format::Csv))?;
-        if !charts || self.0.is_empty() {
-            return chart::remove_all(&folder.join(CHARTS));
-        }
-        chart::replace_same_kind(&folder.join(CHARTS), &Vec::from_iter(self.0.iter().map(Series::figure)), control)
+        let table = self.table(usize::MAX).render(Format::Csv);
+        let outputs = Outputs::open(folder, "versions", || marked(folder, &[(TABLE, "suite,policy,version,games,")]))?;
+        let has_same_games = outputs.holds(TABLE, &table);
+        outputs.write(TABLE, Subject::of(&[&table]), &table, control)?;
+        let figures = Vec::from_iter(self.0.iter().map(Series::figure));
+        let drawing = Drawing::missing_if(charts && !figures.is_empty());
+        chart::update(&folder.join(CHARTS), &figures, drawing, has_same_games, control)
     }
 
     fn table(&self, most_versions: usize) -> Table {

@@ -1,12 +1,13 @@
 //! The files of a report in their folder.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
-use super::chart::{self, ChartStyle};
+use super::chart::{self, Drawing};
 use super::{Findings, ShownGame, tables};
 use crate::base::control::Control;
 use crate::base::error::Result;
-use crate::base::fs::{remove_file, write_atomically};
+use crate::base::outputs::{Outputs, Subject, marked};
 use crate::base::table::Format;
 
 const SUMMARY: &str = "summary.csv";
@@ -23,27 +24,57 @@ const CHARTS: &str = "charts";
 pub(crate) const FILES: [&str; 9] =
     [SUMMARY, DISTRIBUTION, COMPARISONS, TIMING, QUANTILES, WITHIN, OVERALL, PAGE, CHARTS];
 
+/// A text near the start of each file, in every release.
+const MARKS: [(&str, &str); 8] = [
+    (SUMMARY, "suite,policy,kind,"),
+    (DISTRIBUTION, "suite,policy,queries,games,cdf"),
+    (COMPARISONS, COMPARISONS_MARK),
+    (TIMING, "suite,policy,games,queries,seconds"),
+    (QUANTILES, "suite,policy,level,queries,"),
+    (WITHIN, "suite,policy,queries,share,"),
+    (OVERALL, "policy,baseline,suites,ratio,"),
+    (PAGE, " · maze-lab report</title>"),
+];
+pub(super) const COMPARISONS_MARK: &str = "suite,policy,baseline,games,difference,";
+
 impl Findings {
-    /// Replaces any earlier report. It writes the tables, and also the charts and the page if `page` is given.
+    /// Writes the tables, and also the page with these `games` unless nothing is to be drawn. Of an earlier report,
+    /// whatever is still true stays.
     ///
     /// `folder` is asked before each step, as a run's may have been removed meanwhile.
     pub fn write<'a>(
         &self,
         folder: &dyn Fn() -> Result<&'a Path>,
-        page: Option<(ChartStyle, &[ShownGame])>,
+        drawing: Drawing,
+        games: &[ShownGame],
         control: Control,
     ) -> Result<()> {
-        let write = |name: &str, content: Vec<u8>| write_atomically(&folder()?.join(name), content);
-        remove_extras(folder()?)?;
-        for name in FILES {
-            if let Some(table) = self.csv(name) {
-                write(name, table)?;
-            }
+        let tables = BTreeMap::from_iter(FILES.into_iter().filter_map(|name| Some((name, self.csv(name)?))));
+        let subject = Subject::of(&[SUMMARY, DISTRIBUTION, COMPARISONS].map(|name| &tables[name]));
+        // The shares that the experiment asks for go with its key. Those that `lab report` added last with the games.
+        let is_within_added = self.results.report_flags.iter().any(|flag| flag.starts_with("--within "));
+        let subject_of = |name: &str| match tables.get(name) {
+            Some(table) if name == WITHIN && !is_within_added => Subject::of(&[table]),
+            _ => subject,
+        };
+        let mut outputs = open(folder()?)?;
+        let has_same_games = outputs.holds(DISTRIBUTION, &tables[DISTRIBUTION]);
+        let draws = !matches!(drawing, Drawing::Nothing);
+        let figures = if draws || folder()?.join(CHARTS).exists() { self.figures() } else { Vec::new() };
+        // All that is untrue goes first, so that an interruption leaves no old chart beside a new table.
+        chart::update(&folder()?.join(CHARTS), &figures, Drawing::Nothing, has_same_games, control)?;
+        outputs.retain(|name, shown| {
+            shown.map_or(has_same_games, |shown| shown == subject || shown == subject_of(name))
+        })?;
+        for (name, table) in &tables {
+            folder()?;
+            outputs.write(name, subject_of(name), table, control)?;
         }
-        let Some((style, games)) = page else { return Ok(()) };
-        let figures = self.figures();
-        write(PAGE, self.page(&figures, games).into())?;
-        chart::write_all(&folder()?.join(CHARTS), &figures, style, control)
+        if !draws {
+            return Ok(());
+        }
+        outputs.write(PAGE, subject, self.page(&figures, games), control)?;
+        chart::update(&folder()?.join(CHARTS), &figures, drawing, has_same_games, control)
     }
 
     /// The table that goes into the file of this name, if the report has one.
@@ -68,29 +99,15 @@ impl Findings {
 
 /// Removes the files that a report wrote to a folder, and no others.
 pub(crate) fn remove(folder: &Path) -> Result<()> {
-    remove_extras(folder)?;
-    [SUMMARY, DISTRIBUTION, COMPARISONS, TIMING].into_iter().try_for_each(|name| remove_file(&folder.join(name)))
-}
-
-/// Removes the optional files of a report. A table is removed only if it has the lab's columns, since a file of the
-/// user's may have the same name.
-fn remove_extras(folder: &Path) -> Result<()> {
-    for (name, columns) in [(QUANTILES, tables::QUANTILES), (WITHIN, tables::WITHIN), (OVERALL, tables::OVERALL)] {
-        if has_columns(&folder.join(name), columns) {
-            remove_file(&folder.join(name))?;
-        }
-    }
-    remove_file(&folder.join(PAGE))?;
+    open(folder)?.retain(|_, _| false)?;
     chart::remove_all(&folder.join(CHARTS))
 }
 
 /// Whether a report has been written to a folder.
 pub(crate) fn is_in(folder: &Path) -> bool {
-    has_columns(&folder.join(SUMMARY), "suite,policy,kind")
+    open(folder).is_ok_and(|outputs| outputs.has(SUMMARY) || outputs.has(PAGE))
 }
 
-/// Whether a CSV file starts with these columns.
-fn has_columns(file: &Path, columns: &str) -> bool {
-    let heading = csv::Reader::from_path(file).and_then(|mut table| table.headers().cloned());
-    heading.is_ok_and(|heading| heading.iter().take(columns.split(',').count()).eq(columns.split(',')))
+fn open(folder: &Path) -> Result<Outputs> {
+    Outputs::open(folder, "report", || marked(folder, &MARKS))
 }

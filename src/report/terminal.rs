@@ -5,14 +5,14 @@ use console::{Alignment, measure_text_width, pad_str, style};
 use super::remarks::failures;
 use super::sheet::{Column, Content, Sheet, differences, shares};
 use super::tables::within_table;
-use crate::base::table::Format;
+use crate::base::table::{Field, Format, Table};
 use crate::base::text::counted;
 use crate::maze_task::Within;
 use crate::report::{Findings, Standings};
 use crate::stats::{Comparison, Comparisons};
 
 /// The columns that LaTeX gets, since all of them would not fit on a page. Comparisons have plain and adjusted ones.
-const SUMMARY_ON_PAPER: &str = "suite,policy,games,won,mean,se,adjusted_mean,adjusted_se,median,p99,partial";
+const SUMMARY_ON_PAPER: &str = "suite,policy,games,won,mean,se,adjusted_mean,adjusted_se,median,p99,partial,mean_is";
 const COMPARISONS_ON_PAPER: [&str; 2] = [
     "suite,group,policy,baseline,difference,ci_low,ci_high,ratio,verdict,partial",
     "suite,group,policy,baseline,adjusted_difference,adjusted_ci_low,adjusted_ci_high,adjusted_verdict,partial",
@@ -23,7 +23,7 @@ impl Findings {
     pub fn render(&self, format: Format) -> String {
         match format {
             Format::Table => {}
-            Format::Latex => return self.summary_table().narrowed(SUMMARY_ON_PAPER).render(format),
+            Format::Latex => return self.summary_on_paper().render(format),
             _ => return self.summary_table().render(format),
         }
         let mut blocks =
@@ -36,6 +36,16 @@ impl Findings {
         blocks.extend(self.advice().map(|advice| advice + "\n"));
         blocks.extend(self.comparisons.method().map(|method| format!("{}\n", style(method).dim())));
         blocks.join("\n")
+    }
+
+    /// The main columns of the summary, and one that says where a mean is only a lower bound or is penalised.
+    fn summary_on_paper(&self) -> Table {
+        let mut caveats = Vec::new();
+        for suite in self.standings() {
+            let caveat = |slot: usize| Field::from(suite.by_slot.get(slot).and_then(|summary| summary.caveat()));
+            caveats.extend((0..suite.results.policies.len()).map(caveat));
+        }
+        self.summary_table().with_column("mean_is", caveats).narrowed(SUMMARY_ON_PAPER)
     }
 }
 

@@ -50,7 +50,7 @@ fn entry(
     if let Some(before) = before {
         Matches { task, reporter, options: ResumeOptions::default(), version, before, control }.mend()?;
         if let Some(comparisons) = versus::verdicts(version, before, control) {
-            versions::write_verdicts(version.folder(), &comparisons.render(Format::Csv, false, false))?;
+            versions::write_verdicts(version.folder(), &comparisons.render(Format::Csv, false, false), control)?;
             verdicts = comparisons.rows;
         }
     }

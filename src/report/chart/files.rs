@@ -1,6 +1,6 @@
 //! A folder of charts and its index.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 
 use rayon::prelude::*;
@@ -9,11 +9,14 @@ use super::canvas::{Canvas, Chart, ChartStyle};
 use super::{pdf, png};
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
-use crate::base::fs::{create_folder, remove_file, write_atomically};
-use crate::base::table::{Format, Table};
+use crate::base::fs::{create_folder, remove_folder_if_empty};
+use crate::base::home::without_home;
+use crate::base::outputs::{Outputs, Subject};
+use crate::base::table::{Field, Format, Table};
 use crate::base::text::listed;
 
 const INDEX: &str = "index.csv";
+const COLUMNS: [&str; 3] = ["file", "chart", "suite"];
 const EXTENSIONS: [&str; 3] = ["svg", "png", "pdf"];
 
 /// A chart, and what the index says of it.
@@ -28,6 +31,29 @@ pub(crate) struct Figure {
     pub chart: Chart,
 }
 
+/// Which charts a command draws.
+#[derive(Clone, Copy)]
+pub(crate) enum Drawing {
+    Nothing,
+    /// Those that the folder lacks, in the default style. The others keep the size that they were given.
+    Missing,
+    All(ChartStyle),
+}
+
+impl Drawing {
+    pub fn missing_if(wants_charts: bool) -> Self {
+        if wants_charts { Self::Missing } else { Self::Nothing }
+    }
+
+    fn extensions(self) -> &'static [&'static str] {
+        match self {
+            Self::Nothing => &[],
+            Self::All(style) if style.pdf => &EXTENSIONS,
+            _ => &EXTENSIONS[..2],
+        }
+    }
+}
+
 impl Figure {
     pub fn new(kind: &'static str, suite: impl Into<String>, chart: Chart) -> Self {
         Self { kind, suite: suite.into(), variant: String::new(), chart }
@@ -36,7 +62,7 @@ impl Figure {
     /// Its file name without an extension. Unusual names are simplified and hashed, so they cannot clash or form a path.
     pub fn stem(&self) -> String {
         let plain = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '_';
-        let words = format!("{} {}", self.suite, self.variant).to_ascii_lowercase();
+        let words = without_home(&format!("{} {}", self.suite, self.variant)).to_ascii_lowercase();
         let words = words.split(|c| !plain(c)).filter(|word| !word.is_empty());
         let mut stem = [self.kind].into_iter().chain(words).collect::<Vec<_>>().join("-");
         if !self.variant.is_empty() || !self.suite.chars().all(plain) || stem.len() > 80 {
@@ -47,41 +73,116 @@ impl Figure {
         stem
     }
 
+    /// All that the chart shows, in whatever style and format.
+    fn subject(&self) -> Subject {
+        Subject::of(&[format!("{:?}", self.chart)])
+    }
+
+    fn file(&self, extension: &str) -> String {
+        format!("{}.{extension}", self.stem())
+    }
+
     /// Writes its files, and returns the characters that no font has.
-    fn write(&self, folder: &Path, style: ChartStyle) -> Result<Vec<char>> {
-        let path = |extension: &str| folder.join(format!("{}.{extension}", self.stem()));
+    fn write(&self, outputs: &Outputs, style: ChartStyle, control: Control) -> Result<Vec<char>> {
+        let subject = self.subject();
+        let write = |extension: &str, content: &[u8]| outputs.write(&self.file(extension), subject, content, control);
         let canvas = Canvas::new(&self.chart, style);
-        write_atomically(&path("svg"), canvas.svg())?;
+        write("svg", canvas.svg().as_bytes())?;
         let picture = canvas.picture();
-        write_atomically(&path("png"), png::encode(&picture))?;
+        write("png", &png::encode(&picture))?;
         if style.pdf {
-            write_atomically(&path("pdf"), pdf::encode(&picture))?;
+            write("pdf", &pdf::encode(&picture))?;
         }
         Ok(picture.lacking)
     }
 }
 
-/// Writes each figure in each format, and `index.csv`, in place of the charts that the folder's index lists.
-pub(crate) fn write_all(folder: &Path, figures: &[Figure], style: ChartStyle, control: Control) -> Result<()> {
-    remove_all(folder)?;
-    create_folder(folder)?;
-    // The index goes first, so that it lists whatever an interruption leaves behind.
-    let mut index = Table::new(["file", "chart", "suite"]);
-    let extensions = if style.pdf { &EXTENSIONS[..] } else { &EXTENSIONS[..2] };
-    for figure in figures {
-        for extension in extensions {
-            let file = format!("{}.{extension}", figure.stem());
-            index.push(vec![file.into(), figure.kind.into(), figure.suite.as_str().into()]);
-        }
-    }
-    write_atomically(&folder.join(INDEX), index.render(Format::Csv))?;
+/// Draws the figures in the default style, in place of the folder's charts.
+pub(crate) fn write_all(folder: &Path, figures: &[Figure], control: Control) -> Result<()> {
+    update(folder, figures, Drawing::All(ChartStyle::default()), false, control)
+}
 
+/// Removes the charts that show anything but one of the figures, and then draws.
+///
+/// What a chart of an earlier release shows is not recorded. It stays if `has_same_games` and a figure has its name.
+pub(crate) fn update(
+    folder: &Path,
+    figures: &[Figure],
+    drawing: Drawing,
+    has_same_games: bool,
+    control: Control,
+) -> Result<()> {
+    let subjects = subjects_by_stem(figures);
+    let mut outputs = open(folder)?;
+    outputs.retain(|file, shown| match subjects.get(stem_of(file)) {
+        Some(&subject) => shown.map_or(has_same_games, |shown| shown == subject),
+        None => stem_of(file) == stem_of(INDEX),
+    })?;
+    draw(folder, &outputs, figures, drawing, Vec::new(), control)
+}
+
+/// Draws the figures into a folder that the user names, and keeps its charts of other boards or suites.
+/// It refuses a folder whose index lists anything of another kind.
+pub(crate) fn add_to_same_kind(folder: &Path, figures: &[Figure], control: Control) -> Result<()> {
+    let is_same_kind = |[_, kind, _]: &[String; 3]| figures.iter().any(|figure| figure.kind == kind);
+    let mut others = match read_index(folder) {
+        Some(rows) if rows.iter().all(is_same_kind) => rows,
+        None if !folder.join(INDEX).exists() => Vec::new(),
+        _ => return Err(Error::input(format!("{} lists other files", folder.join(INDEX).display()))),
+    };
+    let subjects = subjects_by_stem(figures);
+    let mut outputs = open(folder)?;
+    outputs.retain(|file, shown| subjects.get(stem_of(file)).is_none_or(|&subject| shown == Some(subject)))?;
+    others.retain(|[file, ..]| outputs.has(file) && !subjects.contains_key(stem_of(file)));
+    draw(folder, &outputs, figures, Drawing::All(ChartStyle::default()), others, control)
+}
+
+/// Removes the lab's charts, and the folder if that leaves it empty.
+pub(crate) fn remove_all(folder: &Path) -> Result<()> {
+    open(folder)?.retain(|_, _| false)?;
+    remove_folder_if_empty(folder);
+    Ok(())
+}
+
+/// Writes the index and the charts. `rows` lists the charts that stay besides the figures.
+fn draw(
+    folder: &Path,
+    outputs: &Outputs,
+    figures: &[Figure],
+    drawing: Drawing,
+    mut rows: Vec<[String; 3]>,
+    control: Control,
+) -> Result<()> {
+    for figure in figures {
+        let is_listed =
+            |extension: &&str| drawing.extensions().contains(extension) || outputs.has(&figure.file(extension));
+        let row = |extension| [figure.file(extension), figure.kind.to_owned(), figure.suite.clone()];
+        rows.extend(EXTENSIONS.into_iter().filter(is_listed).map(row));
+    }
+    if rows.is_empty() && matches!(drawing, Drawing::Nothing) {
+        return remove_all(folder);
+    }
+    let mut index = Table::new(COLUMNS);
+    rows.into_iter().for_each(|row| index.push(row.map(Field::from).into()));
+    let index = index.render(Format::Csv);
+    create_folder(folder)?;
+    outputs.write(INDEX, Subject::of(&[&index]), &index, control)?;
+
+    let is_missing = |figure: &&Figure| {
+        let subject = Some(figure.subject());
+        drawing.extensions().iter().any(|extension| outputs.subject_of(&figure.file(extension)) != subject)
+    };
+    let (figures, style) = match drawing {
+        Drawing::Nothing => return Ok(()),
+        Drawing::Missing => (Vec::from_iter(figures.iter().filter(is_missing)), ChartStyle::default()),
+        Drawing::All(style) => (Vec::from_iter(figures), style),
+    };
     let progress = control.progress(figures.len() as u64, "charts");
     let mut lacking = BTreeSet::new();
     // A PNG in the making takes some 7 bytes a pixel, so only a few are drawn at once.
     let is_large = style.size.is_some_and(|[width, height]| width * height > 2_000_000);
     for batch in figures.chunks(if is_large { 1 } else { 4 }) {
-        let written: Result<Vec<_>> = batch.par_iter().map(|figure| figure.write(folder, style)).collect();
+        let written: Result<Vec<_>> = batch.par_iter().map(|figure| figure.write(outputs, style, control)).collect();
         lacking.extend(written?.into_iter().flatten());
         progress.advance(batch.len() as u64);
     }
@@ -96,29 +197,28 @@ pub(crate) fn write_all(folder: &Path, figures: &[Figure], style: ChartStyle, co
     Ok(())
 }
 
-/// Like `write_all`, for a folder that the user names: it refuses one whose index lists anything of another kind.
-pub(crate) fn replace_same_kind(folder: &Path, figures: &[Figure], control: Control) -> Result<()> {
-    let is_ours = |record: csv::Result<csv::StringRecord>| {
-        record.is_ok_and(|record| figures.iter().any(|figure| record.get(1) == Some(figure.kind)))
-    };
-    match csv::Reader::from_path(folder.join(INDEX)).map(|index| index.into_records().all(is_ours)) {
-        Ok(false) => Err(Error::input(format!("{} lists other files", folder.join(INDEX).display()))),
-        _ => write_all(folder, figures, ChartStyle::default(), control),
-    }
+/// In a folder without a record, the lab's files are the index and the charts that it lists.
+fn open(folder: &Path) -> Result<Outputs> {
+    Outputs::open(folder, "charts", || {
+        let Some(rows) = read_index(folder) else { return Vec::new() };
+        let charts = rows.into_iter().map(|[file, ..]| file).filter(|file| is_chart_name(file));
+        charts.chain([INDEX.to_owned()]).collect()
+    })
 }
 
-/// Removes the charts that a folder's index lists, and the folder if that leaves it empty.
-pub(crate) fn remove_all(folder: &Path) -> Result<()> {
-    let Ok(index) = csv::Reader::from_path(folder.join(INDEX)) else { return Ok(()) };
-    for record in index.into_records().map_while(std::result::Result::ok) {
-        let file = record.get(0).unwrap_or_default();
-        if is_chart_name(file) {
-            remove_file(&folder.join(file))?;
-        }
-    }
-    remove_file(&folder.join(INDEX))?;
-    crate::base::fs::remove_folder_if_empty(folder);
-    Ok(())
+/// The rows of the folder's index, if it has one with the lab's columns.
+fn read_index(folder: &Path) -> Option<Vec<[String; 3]>> {
+    let mut index = csv::Reader::from_path(folder.join(INDEX)).ok()?;
+    let has_our_columns = index.headers().ok()?.iter().eq(COLUMNS);
+    has_our_columns.then(|| index.into_deserialize().map_while(std::result::Result::ok).collect())
+}
+
+fn subjects_by_stem(figures: &[Figure]) -> HashMap<String, Subject> {
+    figures.iter().map(|figure| (figure.stem(), figure.subject())).collect()
+}
+
+fn stem_of(file: &str) -> &str {
+    file.split_once('.').map_or(file, |(stem, _)| stem)
 }
 
 /// An index may have come from anywhere, and must not be able to name a file elsewhere.

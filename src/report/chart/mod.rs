@@ -17,8 +17,7 @@ mod system_fonts;
 
 pub(crate) use axis::{Axis, Scale};
 pub(crate) use canvas::{Chart, ChartStyle, Plot};
-pub(super) use files::remove_all;
-pub(crate) use files::{Figure, replace_same_kind, write_all};
+pub(crate) use files::{Drawing, Figure, add_to_same_kind, remove_all, update, write_all};
 pub(crate) use lines::{Lines, Point, Series, Trace};
 pub(crate) use palette::Ink;
 pub(crate) use rows::{Bin, HistogramRow, Histograms, IntervalRow, Intervals, ShareRow, Shares};

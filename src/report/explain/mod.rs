@@ -11,7 +11,7 @@ mod terminal;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-pub(crate) use output::foreign_file_in;
+pub(crate) use output::{foreign_file_in, remove};
 
 use super::replay::{Playthrough, Recording};
 use crate::maze::Maze;

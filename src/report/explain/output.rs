@@ -1,49 +1,64 @@
 //! The files of an explanation in their folder.
 
-use std::fs::File;
-use std::io::Read;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use super::{Explanation, page, tables};
+use super::{Explanation, page};
 use crate::base::control::Control;
 use crate::base::error::Result;
-use crate::base::fs::{create_folder, write_atomically};
+use crate::base::fs::{create_folder, remove_folder_if_empty};
+use crate::base::home::without_home;
+use crate::base::outputs::{Outputs, Subject, marked};
 use crate::base::table::Format;
-use crate::report::chart::{self, ChartStyle};
+use crate::report::chart;
 
 const SITUATIONS: &str = "situations.csv";
 const MISTAKES: &str = "mistakes.csv";
 const PAGE: &str = "explain.html";
 const CHARTS: &str = "charts";
+/// A text near the start of each file, in every release.
+const MARKS: [(&str, &str); 3] = [
+    (SITUATIONS, "suite,policy,situation,decisions,"),
+    (MISTAKES, "suite,policy,game,query,chosen,"),
+    (PAGE, page::MARK),
+];
 
 impl Explanation {
     /// Writes the tables, the page and the charts, and returns the page's path.
-    pub fn write(&self, folder: &Path, control: Control) -> Result<std::path::PathBuf> {
+    pub fn write(&self, folder: &Path, control: Control) -> Result<PathBuf> {
         create_folder(folder)?;
-        write_atomically(&folder.join(SITUATIONS), self.situations_table().render(Format::Csv))?;
-        write_atomically(&folder.join(MISTAKES), self.mistakes_table().render(Format::Csv))?;
-        write_atomically(&folder.join(PAGE), self.page())?;
+        let situations = self.situations_table().render(Format::Csv);
+        let mistakes = self.mistakes_table().render(Format::Csv);
+        let subject = Subject::of(&[&situations, &mistakes]);
+        let outputs = open(folder)?;
+        outputs.write(SITUATIONS, subject, situations, control)?;
+        outputs.write(MISTAKES, subject, mistakes, control)?;
+        let page = outputs.write(PAGE, subject, without_home(&self.page()), control)?;
         let figures = Vec::from_iter(self.suites.iter().flat_map(|suite| suite.figures(&self.policy)));
-        chart::write_all(&folder.join(CHARTS), &figures, ChartStyle::default(), control)?;
-        Ok(folder.join(PAGE))
+        chart::write_all(&folder.join(CHARTS), &figures, control)?;
+        Ok(page)
     }
 }
 
-/// The name of a file in the folder that an explanation would overwrite, and that the lab did not write.
+/// A name that an explanation needs and that is taken, in a folder that holds no explanation.
 pub(crate) fn foreign_file_in(folder: &Path) -> Option<&'static str> {
-    let holds_early = |name: &str, mark: &str| {
-        let path = folder.join(name);
-        let mut start = Vec::new();
-        path.is_file()
-            && File::open(path).and_then(|file| file.take(1 << 16).read_to_end(&mut start)).is_ok()
-            && String::from_utf8_lossy(&start).contains(mark)
-    };
-    let has_situations = holds_early(SITUATIONS, &tables::SITUATIONS.join(","));
-    let names = [
-        (SITUATIONS, has_situations),
-        (MISTAKES, holds_early(MISTAKES, &tables::MISTAKES.join(","))),
-        (PAGE, holds_early(PAGE, page::MARK)),
-        (CHARTS, has_situations),
-    ];
-    names.into_iter().find(|&(name, is_ours)| !is_ours && folder.join(name).exists()).map(|(name, _)| name)
+    if open(folder).is_ok_and(|outputs| !outputs.is_empty()) {
+        return None;
+    }
+    [SITUATIONS, MISTAKES, PAGE, CHARTS].into_iter().find(|name| folder.join(name).exists())
+}
+
+/// Removes the files that an explanation wrote, and the folder if that leaves it empty.
+pub(crate) fn remove(folder: &Path) -> Result<()> {
+    let mut outputs = open(folder)?;
+    // The charts in a folder that only has such a name may be those of a report.
+    if !outputs.is_empty() {
+        chart::remove_all(&folder.join(CHARTS))?;
+        outputs.retain(|_, _| false)?;
+        remove_folder_if_empty(folder);
+    }
+    Ok(())
+}
+
+fn open(folder: &Path) -> Result<Outputs> {
+    Outputs::open(folder, "explanation", || marked(folder, &MARKS))
 }

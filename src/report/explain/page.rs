@@ -7,7 +7,8 @@ use maud::{Markup, html};
 use super::diagram::{WIDEST, diagram};
 use super::prose::{ESTIMATES_RUN_HIGH, places_key};
 use super::{Explanation, Mistake, SUITES_ON_PAGE, SuiteExplanation};
-use crate::base::fs::{path_word, shell_word};
+use crate::base::fs::shell_word;
+use crate::base::home::path_word_from_home;
 use crate::base::text::counted;
 use crate::policy::situation::Choice;
 use crate::report::page::{all_charts, left_out};
@@ -95,7 +96,8 @@ impl Explanation {
             Some(((mistake.game, recording.first), (recording, side)))
         });
         let command = |game: u64| {
-            let [run, name, policy] = [path_word(&self.run), shell_word(&suite.name), shell_word(&self.policy)];
+            let [run, name, policy] =
+                [path_word_from_home(&self.run), shell_word(&suite.name), shell_word(&self.policy)];
             let against = suite.reference.name();
             format!(
                 "lab replay {run} --suite {name} --policy {policy} --game {game} --against {against} --all --html game.html"

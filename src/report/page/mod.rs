@@ -21,6 +21,7 @@ use super::remarks::remarks;
 use super::replay::viewer;
 use super::sheet::{best_where, differences, shares};
 use super::words::percent;
+use crate::base::home::without_home;
 use crate::base::text::{counted, grouped};
 use crate::report::{Findings, Standings};
 
@@ -81,7 +82,7 @@ impl Findings {
             script type="module" { (PreEscaped(include_str!("downloads.js"))) }
             (viewer::closing(viewer::ROUTER))
         };
-        page.into_string()
+        without_home(&page.into_string())
     }
 
     fn suites_that_fit(&self) -> Vec<Standings<'_>> {

@@ -4,6 +4,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use maud::{Markup, PreEscaped, html};
 
 use super::tables::{left_out, table};
+use crate::base::home::without_home;
 use crate::report::Findings;
 use crate::report::chart::Figure;
 
@@ -35,12 +36,13 @@ impl Findings {
                 @for remark in self.advice().into_iter().chain(self.comparisons.method()) { p { (remark) } }
             }
         };
-        gist.into_string()
+        without_home(&gist.into_string())
     }
 }
 
 /// A chart as an `img` element, so that the notebook's own styles do not affect it.
 fn picture(figure: &Figure) -> Markup {
-    let source = format!("data:image/svg+xml;base64,{}", BASE64_STANDARD.encode(figure.chart.inline_svg()));
+    let source =
+        format!("data:image/svg+xml;base64,{}", BASE64_STANDARD.encode(without_home(&figure.chart.inline_svg())));
     html! { img src=(source) alt=(figure.chart.title) style="display: inline-block; vertical-align: top; background: white"; }
 }

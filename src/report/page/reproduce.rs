@@ -8,6 +8,7 @@ use maud::{Markup, html};
 
 use super::games::folder_word;
 use crate::base::fs::stays_inside;
+use crate::base::home::{bytes_without_home, without_home};
 use crate::base::text::listed;
 use crate::maze::Boards;
 use crate::plan::Plan;
@@ -23,7 +24,8 @@ pub(super) fn section(findings: &Findings, mut bytes_left: usize) -> Markup {
     let plan = &with_boards_inside(run.stored_plan().clone());
     let toml = plan.to_toml();
     let mut link = |name: &str, content: &[u8]| {
-        let address = format!("data:text/plain;charset=utf-8;base64,{}", BASE64_STANDARD.encode(content));
+        let content = BASE64_STANDARD.encode(bytes_without_home(content));
+        let address = format!("data:text/plain;charset=utf-8;base64,{content}");
         bytes_left = bytes_left.checked_sub(address.len())?;
         Some(html! { a href=(address) download=(name.rsplit(['/', '\\']).next().unwrap_or(name)) { (name) } })
     };
@@ -42,6 +44,7 @@ pub(super) fn section(findings: &Findings, mut bytes_left: usize) -> Markup {
                 @if !boards.is_empty() { "It needs these boards, at these paths: " (with_commas(&boards)) ". " }
                 @else if plan.suites.iter().any(|suite| suite.board.is_some()) { "It needs the boards that it names. " }
                 @if !own_files.is_empty() { "It also needs " (listed(&own_files)) ", which this page does not hold." }
+                @if without_home(&toml) != toml { " Write your own folder in place of each " code { "~" } "." }
             }
             pre #toml { code { (toml) } }
             pre.command {

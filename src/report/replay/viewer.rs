@@ -2,12 +2,15 @@
 
 use std::io::{self, Write};
 use std::ops::Range;
+use std::path::Path;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use serde_json::json;
 
 use super::{Playthrough, Presenter, Recording, Replay, Step, result, source};
+use crate::base::home::without_home;
+use crate::base::outputs::has_mark;
 use crate::base::text::grouped;
 use crate::maze::{Action, Cell, Coin, Die, Direction, Maze};
 use crate::policy::{Costs, RandomPlay, Reference};
@@ -41,6 +44,11 @@ struct Held {
 impl Page {
     pub fn new(replay: Replay) -> Self {
         Self { replay, held: None }
+    }
+
+    /// Whether a file is such a page, from any release. The other pages of the lab have other titles.
+    pub fn is_in(file: &Path) -> bool {
+        has_mark(file, r#"<meta name="generator" content="maze-lab "#) && has_mark(file, " board</title>")
     }
 
     /// Takes note of each policy's next recording, and returns the elements that hold them.
@@ -96,7 +104,7 @@ impl Presenter for Page {
     fn write_queries(&mut self, out: &mut dyn Write, recordings: &[Recording]) -> io::Result<()> {
         if self.held.is_none() {
             let title = format!("{}: {}", self.replay.policies.join(" versus "), self.replay.setting());
-            write!(out, "{}", opening(&title, "").0)?;
+            write!(out, "{}", opening(&without_home(&title), "").0)?;
         }
         let queries = self.queries(&Vec::from_iter(recordings));
         if let Some(held) = self.held.as_mut().filter(|held| held.disagreement.is_none()) {
@@ -107,7 +115,7 @@ impl Presenter for Page {
 
     fn write_end(&mut self, out: &mut dyn Write, sides: &[Playthrough]) -> io::Result<()> {
         let viewer = self.viewer(sides, html! { code { "--all" } " keeps every one." });
-        write!(out, "{}{}", viewer.0, closing("openViewer(document.body);").0)
+        write!(out, "{}{}", without_home(&viewer.0), closing("openViewer(document.body);").0)
     }
 }
 

@@ -1,19 +1,14 @@
 //! What `lab tune` prints and writes.
 
 mod figures;
+mod output;
 mod page;
 mod prose;
 
-use std::path::Path;
-
 pub(crate) use prose::progress_in_words;
 
-use super::chart::{self, ChartStyle};
 use super::tables::parameter;
 use super::{Findings, Results};
-use crate::base::control::Control;
-use crate::base::error::Result;
-use crate::base::fs::{remove_file, write_atomically};
 use crate::base::table::{Field, Format, Table};
 use crate::maze_task::MazeTask;
 use crate::plan::Tunable;
@@ -21,10 +16,6 @@ use crate::policy::Value;
 use crate::tune::{Generation, State, Trial, importance};
 
 const BEST: &str = "best.toml";
-const HISTORY: &str = "history.csv";
-const COMPARISONS: &str = "comparisons.csv";
-const PAGE: &str = "tuning.html";
-const CHARTS: &str = "charts";
 
 /// A finished search, and its verdict.
 pub(crate) struct Tuning {
@@ -62,22 +53,6 @@ impl Tuning {
             }
             _ => table.render(format),
         }
-    }
-
-    pub fn write(&self, folder: &Path, charts: bool, control: Control) -> Result<()> {
-        remove_file(&folder.join(PAGE))?;
-        chart::remove_all(&folder.join(CHARTS))?;
-        let heading = "# The starting and the tuned values, on the games of their verdict.\n\
-                       # `lab tune` writes this file anew when it goes on, so edit a copy.\n\n";
-        write_atomically(&folder.join(BEST), heading.to_owned() + &self.best)?;
-        write_atomically(&folder.join(HISTORY), self.history().render(Format::Csv))?;
-        write_atomically(&folder.join(COMPARISONS), self.findings.comparisons.table(false).render(Format::Csv))?;
-        if !charts {
-            return Ok(());
-        }
-        let figures = self.figures();
-        write_atomically(&folder.join(PAGE), self.page(&figures))?;
-        chart::write_all(&folder.join(CHARTS), &figures, ChartStyle::default(), control)
     }
 
     /// Each generation's settings, and then the centre that followed from them.

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use super::FolderLock;
 use crate::base::error::{Error, Result};
 use crate::base::fs::{self, file_word};
+use crate::base::home::bytes_without_home;
 use crate::base::outcome::Failure;
 use crate::plan::{Plan, PolicyId, SuiteId};
 
@@ -55,10 +56,11 @@ impl FailureLog {
     }
 }
 
+/// A bot's stderr often has full paths, as in a Python traceback, so the home folder is left out of them.
 fn write(lock: &FolderLock, name: &Path, content: &[u8]) -> Result<PathBuf> {
     let folder = lock.folder()?.join(FOLDER);
     fs::create_folder(&folder)?;
-    fs::write_atomically(&folder.join(name), content).map(|()| folder.join(name))
+    fs::write_atomically(&folder.join(name), bytes_without_home(content)).map(|()| folder.join(name))
 }
 
 /// Lists the notes in a run folder as (bot, suite, game, path). The two names are spelled as in the file's name.

@@ -3,8 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use super::files::{LOCK, MANIFEST};
+use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::base::fs::{self, file_word};
+use crate::base::outputs::{Outputs, Subject, marked};
 
 /// The folder of the runs in which an edited policy plays against its previous version, one run for each policy.
 const HEAD_TO_HEADS: &str = "versus";
@@ -41,6 +43,7 @@ pub(crate) fn head_to_heads(version: &Path) -> impl Iterator<Item = PathBuf> + u
 }
 
 /// The file is for users. The lab never reads it, and works every verdict out afresh from the games.
-pub(crate) fn write_verdicts(version: &Path, table: &str) -> Result<()> {
-    fs::write_atomically(&version.join(VERDICTS), table)
+pub(crate) fn write_verdicts(version: &Path, table: &str, control: Control) -> Result<()> {
+    let outputs = Outputs::open(version, "verdicts", || marked(version, &[(VERDICTS, "suite,policy,baseline,")]))?;
+    outputs.write(VERDICTS, Subject::of(&[table]), table, control).map(drop)
 }

@@ -33,7 +33,8 @@ fn a_run_draws_every_chart_both_ways_and_lists_it() {
     let index = sandbox.rows("run/charts/index.csv");
     let kinds = BTreeSet::from_iter(column(&index, "chart"));
     assert_eq!(kinds, ["actions", "cdf", "histogram", "means", "ratios", "tail", "time"].into());
-    assert_eq!((index.len(), fs::read_dir(sandbox.path("run/charts")).unwrap().count()), (14, 15));
+    // The folder also holds the index, and the record of what the lab wrote.
+    assert_eq!((index.len(), fs::read_dir(sandbox.path("run/charts")).unwrap().count()), (14, 16));
     for kind in ["cdf", "histogram", "means", "tail", "time"] {
         let (size, image) = pixels(&sandbox, &format!("run/charts/{kind}-corner.png"));
         assert!(

@@ -2,10 +2,12 @@
 
 mod charts;
 mod compare;
+mod files;
 mod page;
 mod paper;
 mod rebuild;
 mod tables;
+mod text;
 
 use crate::support::{Output, Row, Sandbox, number};
 

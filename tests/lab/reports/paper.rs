@@ -52,6 +52,6 @@ fn pdf_charts_have_the_size_asked_for_and_go_with_their_report() {
     draw(&sandbox, "run", &["--pdf"]);
     let pdf = std::fs::read(sandbox.path("run/charts/cdf-corner.pdf")).unwrap();
     assert!(pdf.starts_with(b"%PDF") && String::from_utf8_lossy(&pdf).contains("/MediaBox [0 0 300 225]"));
-    draw(&sandbox, "run", &[]);
+    sandbox.lab(&["run", "run", "--games", "60", "--no-charts"]).exits(0);
     assert!(!sandbox.path("run/charts/cdf-corner.pdf").exists());
 }
