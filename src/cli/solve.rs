@@ -46,7 +46,7 @@ pub(super) struct Args {
     #[arg(long, value_name = "KEY=VALUE")]
     set: Vec<String>,
 
-    /// Give the mean over all the boards that this suite can deal; may be repeated
+    /// Give the mean over all the boards that this suite, or each suite of this sweep, can deal; may be repeated
     #[arg(long, value_name = "NAME", conflicts_with_all = ["distribution", "max_queries", "out", "no_charts"])]
     suite: Vec<String>,
 
@@ -172,18 +172,29 @@ fn read_suites(args: &Args, registry: &Registry) -> Result<Vec<(String, Boards)>
         [experiment] if !is_board(experiment) => Some(Plan::read(experiment, registry)?),
         _ => return Err(Error::input("--suite takes one experiment file or none; solve boards without it")),
     };
-    let find = |name: &String| {
-        let (name, boards) = match &plan {
-            Some(plan) => {
-                plan.find_suite(name).map(|id| (plan.suites[id].name.clone(), plan.suites[id].boards.clone()))?
-            }
-            None => standard_suite(name)?,
-        };
+    let mut suites = Vec::new();
+    for name in &args.suite {
+        match &plan {
+            Some(plan) => suites.extend(suite_or_sweep(plan, name)?),
+            None => suites.push(standard_suite(name)?),
+        }
+    }
+    for (name, boards) in &suites {
         let admitted = boards.sizes().into_iter().try_for_each(exact::admit);
-        admitted.map_err(|error| error.within(format!("suite {}", quoted(&name))))?;
-        Ok((name, boards))
+        admitted.map_err(|error| error.within(format!("suite {}", quoted(name))))?;
+    }
+    Ok(suites)
+}
+
+/// The suite of this name, or else every suite of the sweep of this name.
+fn suite_or_sweep(plan: &Plan, name: &str) -> Result<Vec<(String, Boards)>> {
+    let sweep = Vec::from_iter(plan.suites.iter().filter(|suite| find_name(name, &[&suite.family]).is_some()));
+    let suites = match plan.find_suite(name) {
+        Ok(suite) => vec![&plan.suites[suite]],
+        Err(unknown) if sweep.is_empty() => return Err(unknown),
+        Err(_) => sweep,
     };
-    args.suite.iter().map(find).collect()
+    Ok(suites.into_iter().map(|suite| (suite.name.clone(), suite.boards.clone())).collect())
 }
 
 fn standard_suite(name: &str) -> Result<(String, Boards)> {

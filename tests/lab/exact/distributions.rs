@@ -67,6 +67,16 @@ fn the_mean_of_a_suite_agrees_with_its_games() {
 }
 
 #[test]
+fn the_name_of_a_sweep_stands_for_its_suites() {
+    let sandbox = Sandbox::new();
+    let sweep = "[[suite]]\nname = 'tiny'\ngenerator = 'scatter'\nsize = 3\ndensity = [0.1, 0.3]";
+    sandbox.write("x.toml", format!("{sweep}\n[[policy]]\nkind = 'optimal'"));
+    let whole = sandbox.lab(&["solve", "x.toml", "--suite", "Tiny"]);
+    let each = sandbox.lab(&["solve", "x.toml", "--suite", "tiny[density=0.1]", "--suite", "tiny[density=0.3]"]);
+    assert_eq!(whole.exits(0).stdout, each.exits(0).stdout);
+}
+
+#[test]
 fn suites_that_cannot_be_solved_are_refused_before_anything_is() {
     let sandbox = with_board(CENTRE);
     sandbox.lab(&["solve", "--suite", "small", "--suite", "medium"]).exits(2).says("suite `medium`: a 10 × 10 board");
