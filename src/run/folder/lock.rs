@@ -17,7 +17,16 @@ pub(crate) struct FolderLock {
     pub folder: PathBuf,
     /// A warning that the folder is not really locked. Some clusters' file systems have no locks.
     pub warning: Option<String>,
-    file: Arc<Handle>,
+    file: Arc<LockFile>,
+}
+
+struct LockFile(Handle);
+
+impl Drop for LockFile {
+    /// Closing the file would leave it locked for as long as a forked child has it open.
+    fn drop(&mut self) {
+        let _ = self.0.as_file().unlock();
+    }
 }
 
 /// Refuses a folder that holds anything but a run.
@@ -69,7 +78,7 @@ impl FolderLock {
                 Some(format!("cannot lock {}: {cause}; run one lab at a time in it", folder.display()))
             }
         };
-        Ok(Self { folder: folder.to_owned(), warning, file: Arc::new(file) })
+        Ok(Self { folder: folder.to_owned(), warning, file: Arc::new(LockFile(file)) })
     }
 
     /// Locks a folder that should be new. It fails if another lab has meanwhile begun a run there.
@@ -80,7 +89,7 @@ impl FolderLock {
 
     /// The folder, unless its path no longer leads to the one that was locked. Every write goes through this.
     pub fn folder(&self) -> Result<&Path> {
-        if Handle::from_path(self.folder.join(LOCK)).is_ok_and(|now| now == *self.file) {
+        if Handle::from_path(self.folder.join(LOCK)).is_ok_and(|now| now == self.file.0) {
             return Ok(&self.folder);
         }
         Err(Error::failed(format!(
