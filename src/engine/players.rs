@@ -67,7 +67,7 @@ pub(crate) trait Seat<R> {
 
     /// Has a policy play some of the dealt games, named by their places among those, and appends a result for each.
     ///
-    /// Once `stop` is set it fails with `Error::interrupted`. After any error, the finished games have been appended.
+    /// Once `stop` is set it fails with `Error::interrupted`. After any error, the finished games are in `results`.
     fn play(
         &mut self,
         policy: PolicyId,
@@ -80,6 +80,8 @@ pub(crate) trait Seat<R> {
 /// What a policy made of some games.
 pub(crate) struct Results<R> {
     pub games: Vec<R>,
+    /// After an error, the finished games that come after an unfinished one, each with its place among the dealt games.
+    pub out_of_turn: Vec<(usize, R)>,
     /// An account of each game that it failed.
     pub failures: Vec<Failure>,
     /// The time that it spent waiting for other threads, which does not count as its own.

@@ -1,6 +1,5 @@
 //! One thread's work: having each policy play the games of a batch that it lacks.
 
-use std::ops::Range;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
@@ -74,26 +73,34 @@ impl<R> Job<R> {
         let at_once = self.parts.iter().filter_map(batch_size).max().unwrap_or(DEALT_AT_ONCE);
         for start in (0..numbers.len()).step_by(at_once) {
             let chunk = start..numbers.len().min(start.saturating_add(at_once));
-            let mut is_dealt = false;
+            // The offsets of the games that the seat holds.
+            let mut dealt = Vec::new();
             for part in &mut self.parts {
-                let gaps = gaps(&part.results[chunk.clone()]);
-                if gaps.is_empty() {
+                let mut missing = Vec::with_capacity(chunk.len());
+                missing.extend(chunk.clone().filter(|&offset| part.results[offset].is_none()));
+                if missing.is_empty() {
                     continue;
                 }
-                if !is_dealt {
-                    seat.deal(stretch.suite, &numbers[chunk.clone()]);
-                    is_dealt = true;
+                // Only the missing games are dealt, so that they make one batch however they are scattered.
+                if missing != dealt {
+                    seat.deal(stretch.suite, &Vec::from_iter(missing.iter().map(|&offset| numbers[offset])));
+                    dealt = missing;
                 }
                 let policy = stretch.policies[part.slot];
-                let mut results =
-                    Results { games: Vec::with_capacity(chunk.len()), failures: Vec::new(), wait: Duration::ZERO };
+                let mut results = Results {
+                    games: Vec::with_capacity(dealt.len()),
+                    out_of_turn: Vec::new(),
+                    failures: Vec::new(),
+                    wait: Duration::ZERO,
+                };
                 let stopwatch = Stopwatch::start(players.pace(policy));
-                let play = || gaps.iter().try_for_each(|gap| seat.play(policy, gap.clone(), stop, &mut results));
+                let play = || seat.play(policy, 0..dealt.len(), stop, &mut results);
                 let ending = panic::catch_unwind(AssertUnwindSafe(play))
                     .unwrap_or_else(|_| Err(Error::failed("it panicked; mend it, and run again")));
-                part.effort.add(Effort { games: results.games.len() as u64, time: stopwatch.read(results.wait) });
-                for (offset, result) in gaps.into_iter().flatten().zip(results.games) {
-                    part.results[start + offset] = Some(result);
+                let games = (results.games.len() + results.out_of_turn.len()) as u64;
+                part.effort.add(Effort { games, time: stopwatch.read(results.wait) });
+                for (place, result) in results.games.into_iter().enumerate().chain(results.out_of_turn) {
+                    part.results[dealt[place]] = Some(result);
                 }
                 self.failures.extend(results.failures.into_iter().map(|failure| (policy, failure)));
                 ending.map_err(|error| plan.blame(stretch.suite, policy, error))?;
@@ -119,19 +126,6 @@ impl<R> Job<R> {
             played: self.parts.iter().map(|part| part.effort.games).collect(),
         }
     }
-}
-
-/// The runs of games that have no result.
-fn gaps<R>(results: &[Option<R>]) -> Vec<Range<usize>> {
-    let mut gaps = Vec::new();
-    let mut start = 0;
-    for run in results.chunk_by(|a, b| a.is_some() == b.is_some()) {
-        if run[0].is_none() {
-            gaps.push(start..start + run.len());
-        }
-        start += run.len();
-    }
-    gaps
 }
 
 /// Times a policy by this thread's time on a core if it works here, since a busy machine does not inflate that.

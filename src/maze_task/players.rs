@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
+use std::time::{Duration, Instant};
 
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
@@ -15,6 +16,8 @@ use crate::process;
 
 /// A player may own large tables, so a thread keeps no more than this many.
 const MOST_PLAYERS: usize = 64;
+/// How long a player that has been stopped may go on measuring the luck of the games that it had finished.
+const GRACE: Duration = Duration::from_secs(1);
 
 /// Has a player play some games, and appends a result for each.
 type PlayAll<'a, R> = Box<dyn Fn(&mut dyn Player, &[Deal], Limits, &mut Vec<R>) -> Result<()> + Sync + 'a>;
@@ -26,6 +29,8 @@ pub(crate) struct MazePlayers<'a, R> {
     /// The suites that each policy is to be prepared for.
     pairings: Vec<(SuiteId, PolicyId)>,
     play_all: PlayAll<'a, R>,
+    /// Whether results may be stored out of turn. A watcher needs its games in order.
+    keeps_out_of_turn: bool,
 }
 
 impl<'a> MazePlayers<'a, Played> {
@@ -36,7 +41,7 @@ impl<'a> MazePlayers<'a, Played> {
     ) -> Self {
         let play_all: PlayAll<Played> =
             Box::new(|player, deals, limits, played| player.play_all(deals, limits, played));
-        Self { plan, factories, pairings, play_all }
+        Self { plan, factories, pairings, play_all, keeps_out_of_turn: true }
     }
 }
 
@@ -60,6 +65,7 @@ impl<'a, R> MazePlayers<'a, R> {
             factories: HashMap::from([(PolicyId(0), factory)]),
             pairings: vec![(suite, PolicyId(0))],
             play_all,
+            keeps_out_of_turn: false,
         }
     }
 }
@@ -146,7 +152,19 @@ impl<R> Seat<R> for MazeSeat<'_, R> {
         // A player that panics or fails is not put back, since it may be in any state.
         let mut player = self.players.remove(&policy).unwrap_or_else(|| factory.player());
         let limits = Limits { max_queries: self.all.plan.max_queries, stop };
-        let ending = (self.all.play_all)(&mut *player, &self.deals[dealt], limits, &mut results.games);
+        let ending = (self.all.play_all)(&mut *player, &self.deals[dealt.clone()], limits, &mut results.games);
+        if ending.is_err() && self.all.keeps_out_of_turn {
+            // A player that plays its games side by side may have finished any of them.
+            let unstoppable = Limits::capped_at(limits.max_queries);
+            let start = Instant::now();
+            for place in dealt.take_while(|_| start.elapsed() < GRACE) {
+                let mut finished = Vec::new();
+                if player.has_finished(&self.deals[place]) {
+                    (self.all.play_all)(&mut *player, &self.deals[place..=place], unstoppable, &mut finished)?;
+                }
+                results.out_of_turn.extend(finished.pop().map(|result| (place, result)));
+            }
+        }
         results.wait += player.take_wait();
         results.failures.extend(player.take_failures());
         if ending.is_ok() && self.players.len() < MOST_PLAYERS {

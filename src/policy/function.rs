@@ -1,6 +1,6 @@
 //! A policy that is a function in a library user's program, and decides for many games in one call.
 
-use std::collections::VecDeque;
+use std::collections::HashMap;
 use std::ops::ControlFlow;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
@@ -36,15 +36,22 @@ impl PolicyFactory for Function {
     }
 
     fn player(&self) -> Box<dyn Player> {
-        Box::new(Lockstep { function: self.clone(), played_ahead: VecDeque::new(), wait: Duration::ZERO })
+        Box::new(Lockstep {
+            function: self.clone(),
+            played_ahead: HashMap::new(),
+            left_over: HashMap::new(),
+            wait: Duration::ZERO,
+        })
     }
 }
 
 /// Plays a batch of games side by side, a query at a time.
 struct Lockstep {
     function: Function,
-    /// The number and the decisions of each game that `play` is about to be asked for.
-    played_ahead: VecDeque<(u64, Vec<Decision>)>,
+    /// The decisions of each game that `play` is about to be asked for, by its number.
+    played_ahead: HashMap<u64, Vec<Decision>>,
+    /// The games that `play_all` had finished when it failed, by their numbers.
+    left_over: HashMap<u64, Played>,
     wait: Duration,
 }
 
@@ -96,27 +103,50 @@ fn start_games(deals: &[Deal], limits: Limits) -> Vec<(Game, Rng)> {
 
 impl Player for Lockstep {
     fn play(&mut self, deal: &Deal, limits: Limits, watcher: Option<&mut dyn Watcher>) -> Result<Played> {
-        if self.played_ahead.front().is_none_or(|(game, _)| *game != deal.game) {
-            self.play_ahead(std::slice::from_ref(deal), limits)?;
-        }
-        let (_, decisions) = self.played_ahead.pop_front().expect("the game has been played ahead");
+        self.play_ahead(std::slice::from_ref(deal), limits)?;
+        let decisions = self.played_ahead.remove(&deal.game).expect("the game has been played ahead");
         InProcess(Recorded { decisions, queries: 0 }).play(deal, limits, watcher)
     }
 
     fn play_all(&mut self, deals: &[Deal], limits: Limits, played: &mut Vec<Played>) -> Result<()> {
+        if let [deal] = deals
+            && let Some(result) = self.left_over.remove(&deal.game)
+        {
+            played.push(result);
+            return Ok(());
+        }
         let mut games = start_games(deals, limits);
-        let result = self.play_together(&mut games, limits, |_, _| {});
-        played.extend(games.iter().map_while(|(game, _)| Some(game.end(game.outcome()?))));
-        result
+        let ending = self.play_together(&mut games, limits, |_, _| {});
+        let results = games.iter().map(|(game, _)| game.outcome().map(|outcome| game.end(outcome)));
+        if ending.is_ok() {
+            played.extend(results.flatten());
+        } else {
+            self.left_over =
+                deals.iter().zip(results).filter_map(|(deal, result)| Some((deal.game, result?))).collect();
+        }
+        ending
     }
 
     fn play_ahead(&mut self, deals: &[Deal], limits: Limits) -> Result<()> {
-        let mut played_ahead = VecDeque::from_iter(deals.iter().map(|deal| (deal.game, Vec::new())));
-        self.play_together(&mut start_games(deals, limits), limits, |index, decision| {
-            played_ahead[index].1.push(decision)
-        })?;
-        self.played_ahead = played_ahead;
-        Ok(())
+        if let [deal] = deals
+            && self.played_ahead.contains_key(&deal.game)
+        {
+            return Ok(());
+        }
+        let mut games = start_games(deals, limits);
+        let mut decisions = vec![Vec::new(); deals.len()];
+        let ending = self.play_together(&mut games, limits, |index, decision| decisions[index].push(decision));
+        self.played_ahead.clear();
+        for ((deal, (game, _)), decisions) in deals.iter().zip(games).zip(decisions) {
+            if game.outcome().is_some() {
+                self.played_ahead.insert(deal.game, decisions);
+            }
+        }
+        ending
+    }
+
+    fn has_finished(&self, deal: &Deal) -> bool {
+        self.left_over.contains_key(&deal.game) || self.played_ahead.contains_key(&deal.game)
     }
 
     fn take_wait(&mut self) -> Duration {

@@ -85,6 +85,10 @@ impl<V: Values> Player for LuckMeasuringPlayer<V> {
         self.player.play_ahead(deals, limits)
     }
 
+    fn has_finished(&self, deal: &Deal) -> bool {
+        self.player.has_finished(deal)
+    }
+
     fn take_wait(&mut self) -> Duration {
         self.player.take_wait()
     }

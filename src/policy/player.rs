@@ -59,6 +59,12 @@ pub(crate) trait Player: Send {
         Ok(())
     }
 
+    /// Whether the call that has just failed had finished this game, without giving its result. If so, `play_all` gives
+    /// it for this deal alone, and plays no more.
+    fn has_finished(&self, _deal: &Deal) -> bool {
+        false
+    }
+
     /// Gives how long the player has waited for other threads' players since the last call.
     fn take_wait(&mut self) -> Duration {
         Duration::ZERO
