@@ -1,79 +1,107 @@
 //! The games behind both Gymnasium environments.
 
+use std::sync::{Mutex, MutexGuard};
+
 use maze_lab::{EpisodeStatus, Lab};
 use numpy::{IntoPyArray, PyArray1, PyArray3, PyArrayMethods, PyReadonlyArray1, PyReadwriteArray4};
 use pyo3::prelude::*;
+use pyo3::sync::MutexExt;
+use pyo3::types::PyType;
 
 use crate::convert::{PLANES, decisions, exception};
+
+const NO_PANIC: &str = "the games do not panic on checked actions";
 
 /// Rewards, terminations and truncations.
 type Outcomes<'py> = (Bound<'py, PyArray1<f32>>, Bound<'py, PyArray1<bool>>, Bound<'py, PyArray1<bool>>);
 
-#[pyclass(module = "_maze_lab._native")]
-pub struct Environments(maze_lab::Environments);
+#[pyclass(module = "_maze_lab._native", frozen)]
+pub struct Environments(Mutex<maze_lab::Environments>);
 
 #[pymethods]
 impl Environments {
+    /// Takes the bytes of `__reduce__`.
     #[new]
-    fn new(experiment: &str, suite: &str, count: usize) -> PyResult<Self> {
-        Lab::new().parse(experiment).and_then(|it| it.environments(suite, count)).map(Self).map_err(exception)
+    fn new(saved: &[u8]) -> PyResult<Self> {
+        Ok(Self(Mutex::new(maze_lab::Environments::from_bytes(saved).map_err(exception)?)))
+    }
+
+    #[staticmethod]
+    fn open(experiment: &str, suite: &str, count: usize, experiment_games: bool) -> PyResult<Self> {
+        let games = Lab::new().parse(experiment).and_then(|it| it.environments(suite, count)).map_err(exception)?;
+        Ok(Self(Mutex::new(if experiment_games { games.experiment_games() } else { games })))
     }
 
     #[getter]
-    fn size(&self) -> usize {
-        self.0.size()
+    fn size(&self, py: Python) -> usize {
+        self.lock(py).size()
     }
 
-    fn deal(&mut self, index: usize) {
-        self.0.deal(index);
+    fn deal(&self, py: Python, index: usize) {
+        self.lock(py).deal(index);
     }
 
-    fn reseed(&mut self, index: usize, seed: u64, first: u64, stride: u64) {
-        self.0.reseed(index, seed, first, stride);
+    fn reseed(&self, py: Python, index: usize, seed: u64, first: u64, stride: u64) {
+        self.lock(py).reseed(index, seed, first, stride);
     }
 
-    fn is_any_over(&self) -> bool {
-        self.0.statuses().iter().any(|status| status.is_over())
+    fn is_any_over(&self, py: Python) -> bool {
+        self.lock(py).statuses().iter().any(|status| status.is_over())
     }
 
     fn observe(&self, py: Python, mut out: PyReadwriteArray4<u8>) -> PyResult<()> {
         let out = out.as_slice_mut()?;
-        py.detach(|| self.0.observe(out));
+        py.detach(|| self.0.lock().expect(NO_PANIC).observe(out));
         Ok(())
     }
 
     fn step<'py>(
-        &mut self,
+        &self,
         py: Python<'py>,
         actions: PyReadonlyArray1<i64>,
         mut out: PyReadwriteArray4<u8>,
     ) -> PyResult<Outcomes<'py>> {
         let (decisions, out) = (decisions(actions.as_slice()?)?, out.as_slice_mut()?);
-        py.detach(|| {
-            self.0.step(&decisions);
-            self.0.observe(out);
+        let statuses = py.detach(|| {
+            let mut games = self.0.lock().expect(NO_PANIC);
+            games.step(&decisions);
+            games.observe(out);
+            games.statuses().to_vec()
         });
-        let statuses = || self.0.statuses().iter().copied();
-        let rewards = Vec::from_iter(statuses().map(|it| if it == EpisodeStatus::Dealt { 0.0 } else { -1.0 }));
-        let flags = |wanted: EpisodeStatus| Vec::from_iter(statuses().map(|it| it == wanted)).into_pyarray(py);
+        let rewards = Vec::from_iter(statuses.iter().map(|&it| if it == EpisodeStatus::Dealt { 0.0 } else { -1.0 }));
+        let flags = |wanted: EpisodeStatus| Vec::from_iter(statuses.iter().map(|&it| it == wanted)).into_pyarray(py);
         Ok((rewards.into_pyarray(py), flags(EpisodeStatus::Won), flags(EpisodeStatus::Capped)))
     }
 
     /// For a batch of one, which is quicker done than the interpreter is released.
     fn observe_one<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyArray3<u8>>> {
-        let observation = PyArray3::zeros(py, [PLANES, self.0.size(), self.0.size()], false);
-        self.0.observe(observation.readwrite().as_slice_mut()?);
+        let size = self.size(py);
+        let observation = PyArray3::zeros(py, [PLANES, size, size], false);
+        self.lock(py).observe(observation.readwrite().as_slice_mut()?);
         Ok(observation)
     }
 
     /// Gives the observation, the termination and the truncation.
-    fn step_one<'py>(&mut self, py: Python<'py>, action: i64) -> PyResult<(Bound<'py, PyArray3<u8>>, bool, bool)> {
-        self.0.step(&decisions(&[action])?);
-        let status = self.0.statuses()[0];
+    fn step_one<'py>(&self, py: Python<'py>, action: i64) -> PyResult<(Bound<'py, PyArray3<u8>>, bool, bool)> {
+        let mut games = self.lock(py);
+        games.step(&decisions(&[action])?);
+        let status = games.statuses()[0];
+        drop(games);
         Ok((self.observe_one(py)?, status == EpisodeStatus::Won, status == EpisodeStatus::Capped))
     }
 
-    fn __deepcopy__(&self, _memo: &Bound<PyAny>) -> Self {
-        Self(self.0.clone())
+    fn __deepcopy__(&self, py: Python, _memo: &Bound<PyAny>) -> Self {
+        Self(Mutex::new(self.lock(py).clone()))
+    }
+
+    fn __reduce__<'py>(&self, py: Python<'py>) -> (Bound<'py, PyType>, (Vec<u8>,)) {
+        (py.get_type::<Self>(), (self.lock(py).to_bytes(),))
+    }
+}
+
+impl Environments {
+    /// Waits for any other thread's step, and lets Python go on meanwhile.
+    fn lock(&self, py: Python) -> MutexGuard<'_, maze_lab::Environments> {
+        self.0.lock_py_attached(py).expect(NO_PANIC)
     }
 }

@@ -41,6 +41,10 @@ impl Teacher {
         Ok(Self { teacher: Mutex::new(teacher.map_err(exception)?), raised })
     }
 
+    fn reseed(&mut self, seed: u64) {
+        self.teacher.get_mut().expect("it is never locked").reseed(seed);
+    }
+
     fn actions<'py>(&mut self, batch: PyReadonlyArray4<'py, u8>) -> PyResult<Bound<'py, PyArray1<i64>>> {
         Ok(self.ask(&batch, |teacher, maze| Ok(teacher.decide(maze)?.number() as i64))?.into_pyarray(batch.py()))
     }

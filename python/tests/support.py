@@ -47,8 +47,8 @@ def scrambled(observations: Array) -> Array:
 
 
 def positions(count: int, steps: int = 30, seed: int = 5, **boards: Any) -> Array:
-    """Some are won, and some have a block on the finish."""
-    envs = gymnasium.make_vec(MAZE, count, **boards)
+    """From an experiment's games. Some are won, and some have a block on the finish."""
+    envs = gymnasium.make_vec(MAZE, count, experiment_games=True, **boards)
     observations, _ = envs.reset(seed=seed)
     for actions in np.random.default_rng(5).integers(8, size=(steps, count)):
         observations, *_ = envs.step(actions)

@@ -70,7 +70,7 @@ def test_an_action_is_a_coin_and_a_die_for_each_face(action: int) -> None:
 def test_episodes_are_the_games_of_a_run(size: int) -> None:
     suite: dict[str, Any] = {"generator": "scatter", "size": size, "density": 0.3}
     games = maze_lab.run({"seed": 9, "games": 60, "max_queries": 40, "suite": suite}, {"mine": scrambled}).games
-    env = gymnasium.make(MAZE, max_queries=40, **suite)
+    env = gymnasium.make(MAZE, max_queries=40, experiment_games=True, **suite)
     for game in games.itertuples():
         observation, _ = env.reset(seed=9 if game.game == 0 else None)
         total, terminated, truncated = 0.0, False, False
@@ -132,6 +132,7 @@ def test_a_step_needs_a_game() -> None:
         ({"board": "absent.maze"}, ValueError, "absent.maze"),
         ({"board": CHECKOUT / "seeds/boards"}, ValueError, "a folder of its own"),
         ({"board": "won.maze"}, ValueError, "starts on its finish"),
+        ({"experiment_games": "no"}, TypeError, "True or False"),
         ({"max_queries": 0}, ValueError, "max_queries"),
         ({"render_mode": "movie"}, ValueError, "render_mode"),
     ],

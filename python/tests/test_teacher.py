@@ -44,7 +44,7 @@ def test_a_teacher_opens_as_the_policy_does_in_a_run(tmp_path: Path) -> None:
     lab("run", "x.toml", "--out", "run", "--no-charts")
     queries = pd.read_csv(io.StringIO(lab("export", "run", "--suite", "small", "--queries", "--policy", "mdp").stdout))
     first = queries.groupby("game").first()
-    actions = Teacher("mdp", toll=5).actions(gymnasium.make_vec(MAZE, 50).reset(seed=0)[0])
+    actions = Teacher("mdp", toll=5).actions(gymnasium.make_vec(MAZE, 50, experiment_games=True).reset(seed=0)[0])
     assert np.array_equal(actions >> 2, first["coin"] == "COIN2")
     assert np.array_equal(actions >> first["action"].isin(["SLIDE", "PLACE"]).to_numpy() & 1, first["die"] == "DICE2")
 

@@ -14,8 +14,9 @@ import maze_lab
 
 @pytest.mark.parametrize("mode", AutoresetMode)
 @pytest.mark.parametrize("size", [4, 9])
-def test_it_steps_as_gymnasiums_vector_of_single_environments(mode: AutoresetMode, size: int) -> None:
-    boards: dict[str, Any] = {"size": size, "max_queries": 25, "render_mode": "ansi"}
+@pytest.mark.parametrize("judged", [False, True])
+def test_it_steps_as_gymnasiums_vector_of_single_environments(mode: AutoresetMode, size: int, judged: bool) -> None:
+    boards: dict[str, Any] = {"size": size, "max_queries": 25, "render_mode": "ansi", "experiment_games": judged}
     fast = gymnasium.make_vec(MAZE, 16, autoreset_mode=mode, **boards)
     plain: Any = gymnasium.make_vec(MAZE, 16, "sync", vector_kwargs={"autoreset_mode": mode}, **boards)
     assert isinstance(fast, maze_lab.CoinMazeVectorEnv) and fast.metadata["autoreset_mode"] is mode
@@ -34,7 +35,7 @@ def test_it_steps_as_gymnasiums_vector_of_single_environments(mode: AutoresetMod
 
 
 def test_one_seed_shares_its_games_out() -> None:
-    env, envs = gymnasium.make(MAZE), gymnasium.make_vec(MAZE, 5)
+    env, envs = gymnasium.make(MAZE, experiment_games=True), gymnasium.make_vec(MAZE, 5, experiment_games=True)
     games = [env.reset(seed=3)[0]] + [env.reset()[0] for _ in range(9)]
     assert np.array_equal(np.concatenate([envs.reset(seed=3)[0], envs.reset()[0]]), games)
     assert not {game.tobytes() for game in games} & {game.tobytes() for game in envs.reset(seed=4)[0]}
@@ -101,7 +102,7 @@ def test_wrong_resets_are_refused() -> None:
     with pytest.raises(ResetNeeded):
         envs.reset(options={"reset_mask": [True, False]})
     keywords: Any
-    for keywords in [{"seed": [1]}, {"seed": -1}, {"seed": 2**64}, {"options": {"reset_mask": [0, 1]}}]:
+    for keywords in [{"seed": [1]}, {"seed": -1}, {"options": {"reset_mask": [0, 1]}}]:
         with pytest.raises(ValueError, match=r"seed|reset_mask"):
             envs.reset(**keywords)
     envs.reset(seed=2**64 - 1)
@@ -118,7 +119,8 @@ def test_the_adapter_steps_as_stable_baselines_own_vector() -> None:
     dummy = pytest.importorskip("stable_baselines3.common.vec_env").DummyVecEnv
     from maze_lab.sb3 import CoinMazeVecEnv
 
-    fast, plain = CoinMazeVecEnv(1, size=3, max_queries=9), dummy([lambda: maze_lab.CoinMazeEnv(size=3, max_queries=9)])
+    boards: dict[str, Any] = {"size": 3, "max_queries": 9, "experiment_games": True}
+    fast, plain = CoinMazeVecEnv(1, **boards), dummy([lambda: maze_lab.CoinMazeEnv(**boards)])
     for envs in (fast, plain):
         envs.seed(4)
     assert np.array_equal(fast.reset(), plain.reset())
@@ -126,3 +128,20 @@ def test_the_adapter_steps_as_stable_baselines_own_vector() -> None:
         ours, theirs = fast.step(actions), plain.step(actions)
         ours[3][0].pop("is_success", None)
         assert data_equivalence(ours, theirs, exact=True)
+
+
+@pytest.mark.parametrize("mode", ["ansi", "rgb_array"])
+def test_the_adapter_answers_as_stable_baselines_own_vector(mode: str) -> None:
+    dummy = pytest.importorskip("stable_baselines3.common.vec_env").DummyVecEnv
+    from maze_lab.sb3 import CoinMazeVecEnv
+
+    fast, plain = CoinMazeVecEnv(3, render_mode=mode), dummy([lambda: maze_lab.CoinMazeEnv(render_mode=mode)] * 3)
+    answers = []
+    for envs in (fast, plain):
+        envs.reset()
+        starts = [envs.env_method("reset", seed=index, indices=index) for index in range(3)]
+        envs.set_attr("level", 2, indices=[1])
+        attributes = [envs.get_attr(name) for name in ["action_space", "observation_space", "render_mode", "metadata"]]
+        levels = [envs.get_attr("level", 1), envs.has_attr("level")]
+        answers.append([starts, attributes, levels, envs.metadata, envs.render(), envs.env_method("render")])
+    np.testing.assert_equal(*answers)

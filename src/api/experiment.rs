@@ -28,6 +28,8 @@ use crate::run::{self, Destination, Rechecker, ResumeOptions, Task, play_in_memo
 #[derive(Clone)]
 pub struct Experiment {
     plan: Plan,
+    /// Whether its text sets `max_queries`.
+    sets_cap: bool,
     registry: Registry,
     threads: usize,
     options: ResumeOptions,
@@ -39,6 +41,7 @@ impl Experiment {
     pub(super) fn parse(text: &Text, folder: &Path, registry: Registry) -> Result<Self> {
         Ok(Self {
             plan: Plan::parse(text, folder, &registry)?,
+            sets_cap: text.content.parse::<toml::Table>().is_ok_and(|keys| keys.contains_key("max_queries")),
             registry,
             threads: default_threads(),
             options: ResumeOptions::default(),
@@ -103,12 +106,16 @@ impl Experiment {
     ///
     /// Whatever stops it, the stored games are safe, and playing again goes on from them.
     pub fn play_into(&self, folder: impl AsRef<Path>) -> Result<Results> {
-        let folder = folder.as_ref();
-        let reporter = Reporter { registry: &self.registry, charts: self.charts, plays_bots: true };
+        // A policy may change the working directory.
+        let absolute = |path: &Path| std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
+        let folder_name = Some(folder.as_ref());
+        let folder = &absolute(folder.as_ref());
+        let reuse = self.options.reuse.as_deref().map(absolute);
+        let reporter = Reporter { registry: &self.registry, charts: self.charts, plays_bots: true, folder_name };
         let (finished, warnings) = follow(self.threads, &*self.on_progress, |control| {
             let destination = Destination {
-                options: self.options.clone(),
-                ..Destination::new(Manifest::starting(self.plan.clone()), folder)
+                options: ResumeOptions { reuse, ..self.options.clone() },
+                ..Destination::new(Manifest::starting(self.plan_for(folder)), folder)
             };
             run::play(&MazeTask::new(&self.registry), destination, &reporter, control)
         })?;
@@ -118,6 +125,21 @@ impl Experiment {
         Ok(Results::new(finished.report, [warnings, finished.notes].concat()))
     }
 
+    /// A function's default cap depends on the suites, so it gives way to the cap of the folder's games. Otherwise adding
+    /// a function, or a suite of larger boards, would rule those games out.
+    fn plan_for(&self, folder: &Path) -> Plan {
+        let mut plan = self.plan.clone();
+        let has_default_cap = !self.sets_cap && !self.registry.functions().is_empty();
+        if has_default_cap
+            && !self.options.fresh
+            && let Ok(stored) = Manifest::read(folder)
+            && plan.question.within.iter().all(|&budget| budget <= stored.experiment.max_queries)
+        {
+            plan.max_queries = stored.experiment.max_queries;
+        }
+        plan
+    }
+
     /// Deals a game of a suite, to be played query by query. It has the board and dice that every policy meets in it.
     ///
     /// Games are numbered from 0, and go on beyond the suite's `games`.
@@ -125,9 +147,13 @@ impl Experiment {
         Ok(Game::new(&self.plan.dealer(self.plan.find_suite(suite)?).deal(number), self.plan.max_queries))
     }
 
-    /// Deals the first `count` games of a suite, to be stepped together. Environment i goes on with game i + `count`.
+    /// Deals `count` training games on a suite's kind of boards, to be stepped together.
+    ///
+    /// Unless the experiment sets `max_queries`, they have the default cap of a [`BatchPolicy`](crate::BatchPolicy).
     pub fn environments(&self, suite: &str, count: usize) -> Result<Environments> {
-        Environments::new(&self.plan, self.plan.find_suite(suite)?, count)
+        let plan = &self.plan;
+        let max_queries = if self.sets_cap { plan.max_queries } else { plan.cap_for_agents() };
+        Environments::new(&plan.suites[plan.find_suite(suite)?], plan.seed, max_queries, count)
     }
 
     /// One of its policies, to be asked about positions.

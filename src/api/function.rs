@@ -9,6 +9,8 @@ use crate::policy::Function;
 /// A policy that decides for many games in one call, as a neural network would. It is for
 /// [`Lab::with_batch_policy`](crate::Lab::with_batch_policy).
 ///
+/// Such agents often loop, so `max_queries` then defaults to 2,000 times the size of the largest board.
+///
 /// ```
 /// use std::ops::ControlFlow;
 /// use maze_lab::{BatchPolicy, Decision, Lab};

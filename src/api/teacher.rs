@@ -61,6 +61,11 @@ impl Teacher {
         })
     }
 
+    /// Takes its random choices from this seed from now on.
+    pub fn reseed(&mut self, seed: u64) {
+        self.rng = Rng::from_seed(seed);
+    }
+
     /// What it would choose. Its random choices come from the experiment's seed. A won position gets decision 0.
     pub fn decide(&mut self, maze: &Maze) -> Result<Decision> {
         if maze.is_won() {

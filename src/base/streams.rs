@@ -29,7 +29,7 @@ impl Rng {
     }
 
     #[inline]
-    fn from_state(words: [u64; 4]) -> Self {
+    pub(crate) fn from_state(words: [u64; 4]) -> Self {
         Self(Xoshiro256PlusPlus::from_seed(bytemuck::cast(words.map(u64::to_le))))
     }
 

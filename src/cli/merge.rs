@@ -40,7 +40,7 @@ pub(super) struct Args {
 }
 
 pub(super) fn execute(args: Args, registry: &Registry, control: Control) -> Result<Status> {
-    let reporter = Reporter { registry, charts: !args.no_charts, plays_bots: false };
+    let reporter = Reporter { registry, charts: !args.no_charts, plays_bots: false, folder_name: None };
     let finished = merge(&MazeTask::new(registry), &args.runs, &args.out, args.partial, &reporter, control)?;
     conclude(&finished, Status::Done, args.format, control)
 }

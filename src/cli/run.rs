@@ -116,7 +116,7 @@ pub(super) fn execute(args: Args, registry: &Registry, control: Control) -> Resu
     let mut request = Request { shard: args.shard, options, ..args.experiment.into() };
     request.overrides.question = Question { until: args.until, ..args.question.into() };
     let task = MazeTask::new(registry);
-    let reporter = Reporter { registry, charts: !args.no_charts, plays_bots: true };
+    let reporter = Reporter { registry, charts: !args.no_charts, plays_bots: true, folder_name: None };
     let next = args.next.then(|| Next::find(&task, &request, registry, control)).transpose()?;
     let destination = match next {
         Some(next) if !args.dry_run => {

@@ -27,13 +27,21 @@ pub(crate) struct Dealer {
 impl Dealer {
     /// Makes a dealer that deals each board `repeats` times in a row. `repeats` must be at least 1.
     pub fn new(seed: u64, boards: Boards, repeats: u64) -> Self {
-        let settings = boards.settings();
+        Self::keyed(seed, &boards.settings(), boards, repeats)
+    }
+
+    /// Like `new`, with streams that no experiment has, whatever its seed.
+    pub fn for_training(seed: u64, boards: Boards, repeats: u64) -> Self {
+        Self::keyed(seed, &format!("training on {}", boards.settings()), boards, repeats)
+    }
+
+    fn keyed(seed: u64, settings: &str, boards: Boards, repeats: u64) -> Self {
         Self {
             boards,
             repeats,
-            board_streams: Streams::new("board", seed, &settings),
-            dice_streams: Streams::new("dice", seed, &settings),
-            policy_streams: Streams::new("policy", seed, &settings),
+            board_streams: Streams::new("board", seed, settings),
+            dice_streams: Streams::new("dice", seed, settings),
+            policy_streams: Streams::new("policy", seed, settings),
         }
     }
 

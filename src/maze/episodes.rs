@@ -1,5 +1,7 @@
 //! Many games that are stepped together, for reinforcement learning. A game that ends is replaced by a new one.
 
+use serde::{Deserialize, Serialize};
+
 use super::compact::CompactMaze;
 use super::observation::PLANES;
 use super::position::Position;
@@ -7,7 +9,7 @@ use super::{Deal, Decision, Draw, Maze};
 use crate::base::streams::Rng;
 
 /// What the last step did to one of the [`Environments`](crate::Environments).
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum EpisodeStatus {
     /// It dealt a game, and made no query.
     Dealt,
@@ -51,11 +53,19 @@ impl Episodes {
         }
     }
 
-    /// Replaces the game at `index` by a new one.
-    pub fn start(&mut self, index: usize, deal: &Deal, max_queries: u64) {
+    /// Replaces the game at `index` by one that goes on from the deal's position and dice.
+    pub fn start(&mut self, index: usize, deal: &Deal, queries_left: u64) {
         match self {
-            Self::Compact(episodes) => episodes[index] = Episode::new(deal, max_queries),
-            Self::Plain(episodes) => episodes[index] = Episode::new(deal, max_queries),
+            Self::Compact(episodes) => episodes[index] = Episode::new(deal, queries_left),
+            Self::Plain(episodes) => episodes[index] = Episode::new(deal, queries_left),
+        }
+    }
+
+    /// The dice of the game at `index` as they are now, and the queries that it has left.
+    pub fn remainder(&self, index: usize) -> (&Rng, u64) {
+        match self {
+            Self::Compact(episodes) => (&episodes[index].dice, episodes[index].queries_left),
+            Self::Plain(episodes) => (&episodes[index].dice, episodes[index].queries_left),
         }
     }
 

@@ -115,6 +115,13 @@ impl Plan {
         HashSet::<String>::from_iter(self.suites.iter().map(|suite| suite.boards.settings())).len() == self.suites.len()
     }
 
+    /// The default cap where an agent plays. Most deterministic agents loop in some games, and a call for each of a
+    /// million queries takes too long. `random` needs more than this in under one game of 1,000 on the standard suites.
+    pub fn cap_for_agents(&self) -> u64 {
+        let largest = self.suites.iter().flat_map(|suite| suite.boards.sizes()).max().unwrap_or(1);
+        self.question.within.iter().copied().fold(2000 * largest as u64, u64::max)
+    }
+
     pub fn has_bot(&self) -> bool {
         self.policies.iter().any(|policy| policy.bot.is_some())
     }

@@ -68,7 +68,7 @@ impl Plan {
         functions::join(&mut policies, registry)?;
         check_every_suite_is_played(text, &suites, &policies)?;
         let confidence = |item: &Item| item.number(|x| x > 0.0 && x < 1.0, "a share between 0 and 1, such as 0.95");
-        let plan = Self {
+        let mut plan = Self {
             seed: top.read("seed", |item| item.whole(0..=u64::MAX))?.unwrap_or(0),
             max_queries: top.read("max_queries", |item| item.whole(1..=MAX_QUERIES))?.unwrap_or(1_000_000),
             baseline: top.read("baseline", |item| baseline(item, &policies))?.unwrap_or(&policies[0]).name.clone(),
@@ -79,6 +79,9 @@ impl Plan {
             suites,
             policies,
         };
+        if top.get("max_queries").is_none() && !registry.functions().is_empty() {
+            plan.max_queries = plan.cap_for_agents();
+        }
         plan.question
             .check(plan.max_queries, plan.comparisons() + usize::from(brings_rival))
             .map_err(|(key, problem)| top.error_at(key, problem))?;

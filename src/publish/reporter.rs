@@ -18,6 +18,8 @@ pub(crate) struct Reporter<'a> {
     pub charts: bool,
     /// Whether bots may be started, to record the games that the page shows.
     pub plays_bots: bool,
+    /// The folder as the user named it, if the run was given another path to it.
+    pub folder_name: Option<&'a Path>,
 }
 
 impl Publisher<MazeTask> for Reporter<'_> {
@@ -29,7 +31,8 @@ impl Publisher<MazeTask> for Reporter<'_> {
     }
 
     fn publish(&self, run: &MazeRun, lock: &FolderLock, control: Control) -> Result<Findings> {
-        let findings = Findings::new(Results::of_run(run));
+        let folder = self.folder_name.unwrap_or(run.folder()).display().to_string();
+        let findings = Findings::new(Results { folder, ..Results::of_run(run) });
         if self.charts && self.plays_bots && !control.is_cancelled() {
             control.without_exit(|| shown_games::store_bot_games(&findings, run, lock, control))?;
         }

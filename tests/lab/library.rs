@@ -4,8 +4,8 @@ use std::error::Error as _;
 use std::ops::ControlFlow;
 
 use maze_lab::{
-    Action, BatchPolicy, Coin, Decision, Die, EpisodeStatus, ErrorKind, Lab, Maze, Policy, PolicyKind, Results, Rng,
-    Verdict,
+    Action, BatchPolicy, Coin, Decision, Die, Environments, EpisodeStatus, ErrorKind, Lab, Maze, Policy, PolicyKind,
+    Results, Rng, Verdict,
 };
 
 use crate::support::{Sandbox, number};
@@ -73,10 +73,14 @@ fn environments_step_as_single_games_do() {
     for size in [3, 4, 5, 6, 7, 40] {
         let suite = Lab::new().experiment().set("max_queries", 30).suite("s").set("generator", "scatter");
         let experiment = suite.set("size", size).set("density", 0.3).policy("random").build().unwrap();
-        let (mut environments, mut rng) = (experiment.environments("s", 4).unwrap(), maze_lab::Rng::from_seed(1));
+        let mut environments = experiment.environments("s", 4).unwrap().experiment_games();
+        let mut rng = Rng::from_seed(1);
         let mut games = [0, 1, 2, 3].map(|number| (number, experiment.game("s", number).unwrap()));
         let (mut all, mut one) = (vec![9; 4 * 3 * size * size], vec![9; 3 * size * size]);
-        for _ in 0..500 {
+        for step in 0..500 {
+            if step % 31 == 30 {
+                environments = Environments::from_bytes(&environments.to_bytes()).unwrap();
+            }
             let decisions = [(); 4].map(|()| Decision::ALL[rng.below(8)]);
             environments.step(&decisions);
             environments.observe(&mut all);
@@ -96,6 +100,15 @@ fn environments_step_as_single_games_do() {
             }
         }
     }
+}
+
+#[test]
+fn training_meets_none_of_the_experiments_boards() {
+    let experiment = Lab::new().experiment().suite("medium").policy("random").build().unwrap();
+    let judged = Vec::from_iter((0..200).map(|game| experiment.game("medium", game).unwrap().maze().clone()));
+    let mut observations = vec![0; 200 * 300];
+    experiment.environments("medium", 200).unwrap().observe(&mut observations);
+    assert!(observations.chunks(300).all(|seen| !judged.contains(&Maze::from_observation(seen).unwrap())));
 }
 
 #[test]

@@ -11,7 +11,7 @@ PLANES = 3
 LARGEST_SEED = 2**64 - 1
 
 
-def whole(value: Any, name: str, least: int, most: int) -> int:
+def whole(value: Any, name: str, least: int, most: int | None) -> int:
     """An integer of Python's or NumPy's, but no flag."""
     try:
         number = operator.index(value)
@@ -19,7 +19,9 @@ def whole(value: Any, name: str, least: int, most: int) -> int:
         number = None
     if number is None or isinstance(value, bool):
         raise TypeError(f"{name} must be a whole number, not {type(value).__name__}")
-    if not least <= number <= most:
+    if most is None and number < least:
+        raise ValueError(f"{name} must be at least {least:,}, not {number:,}")
+    if most is not None and not least <= number <= most:
         raise ValueError(f"{name} must be from {least:,} to {most:,}, not {number:,}")
     return number
 

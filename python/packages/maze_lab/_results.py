@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
+import copy
 import os
-import tempfile
 import warnings
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 from _maze_lab import _native
 
@@ -16,6 +16,8 @@ from . import _checks, _function, _tables
 from ._explanation import Explanation
 from ._function import Policy
 from ._progress import Progress
+from ._rendered import Rendered
+from ._scratch import Scratch
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -25,16 +27,20 @@ class Results:
     """What `run` and `load` give. It prints as `lab run` does, and shows tables and charts in a notebook.
 
     Each data frame has the columns of the run folder's CSV file of the same name.
+
+    A pickle holds the tables, the pages and a temporary folder's games. Like a run folder, it holds no function.
     """
 
-    def __init__(self, found: _native.Results, folder: Path, policies: Mapping[str, Policy]) -> None:
-        self._found, self._folder, self._policies = found, folder.absolute(), dict(policies)
+    def __init__(self, found: _native.Results, place: Path | Scratch, policies: Mapping[str, Policy]) -> None:
+        self._found: _native.Results | Rendered = found
+        self._place = place
+        self._policies = dict(policies)
         self._tallies = self._read_tallies()
 
     @property
     def folder(self) -> Path:
-        """The run folder. Without `out` it is a temporary one, which lasts as long as these results."""
-        return self._folder
+        """The run folder. Without `out` it is a temporary one, which lasts as long as these results or a copy."""
+        return run_folder(self._place)
 
     @property
     def is_partial(self) -> bool:
@@ -85,7 +91,7 @@ class Results:
     def games(self) -> pd.DataFrame:
         """A row for each game and policy. It is read from the folder when it is first asked for."""
         self._require_same_games()
-        file = self._folder / "games.csv"
+        file = self.folder / "games.csv"
         if not file.is_file():
             raise FileNotFoundError(
                 f"there is no {file}; it needs `keep_games`, and a run that is killed or under way has none"
@@ -118,10 +124,11 @@ class Results:
             raise TypeError(f"suites must be names of the run's suites, not {suites!r}")
         self._require_same_games()
         functions = _function.functions(self._policies if policies is None else policies, {})
-        with tempfile.TemporaryDirectory() as scratch, Progress(f"Judging the choices of {policy}") as progress:
-            folder = Path(scratch if out is None else out)
+        scratch = Scratch()
+        with Progress(f"Judging the choices of {policy}") as progress:
+            folder = scratch.path if out is None else Path(out).absolute()
             request = {
-                "run": self._folder,
+                "run": self.folder,
                 "policy": policy,
                 "suites": names,
                 "against": against,
@@ -137,6 +144,23 @@ class Results:
             warnings.warn(caution, stacklevel=2)
         return explanation
 
+    def __getstate__(self) -> dict[str, Any]:
+        if not isinstance(self._found, Rendered):
+            self._found = Rendered(self._found)
+        return vars(self) | {"_policies": {}}
+
+    def __copy__(self) -> Self:
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self))
+        return twin
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        """Copies the data frames. The rest never changes, and is shared."""
+        twin = copy.copy(self)
+        for name in vars(self).keys() - {"_found", "_place", "_policies"}:
+            vars(twin)[name] = copy.deepcopy(vars(self)[name], memo)
+        return twin
+
     def __repr__(self) -> str:
         return self._found.text().rstrip()
 
@@ -151,14 +175,19 @@ class Results:
         return _tables.frame(table)
 
     def _read_tallies(self) -> bytes | None:
-        file = self._folder / "tallies.json"
+        file = self.folder / "tallies.json"
         return file.read_bytes() if file.is_file() else None
 
     def _require_same_games(self) -> None:
         if self._read_tallies() != self._tallies:
-            raise RuntimeError(f"{self._folder} has changed since these results; open it again with maze_lab.load")
+            raise RuntimeError(f"{self.folder} has changed since these results; open it again with maze_lab.load")
+
+
+def run_folder(place: Path | Scratch) -> Path:
+    # The report takes its title from the folder's name.
+    return place.path / "python" if isinstance(place, Scratch) else place
 
 
 def load(folder: str | os.PathLike[str]) -> Results:
     """Open a run folder, finished or not. It needs neither the experiment nor its policies."""
-    return Results(_native.load(Path(folder)), Path(folder), {})
+    return Results(_native.load(Path(folder)), Path(folder).absolute(), {})

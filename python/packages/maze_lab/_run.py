@@ -1,21 +1,18 @@
 """Playing an experiment, with Python functions among its policies."""
 
 import os
-import shutil
-import tempfile
 import warnings
-import weakref
 from collections.abc import Mapping
-from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
 from _maze_lab import _native
 
-from . import _checks, _experiment, _function
+from . import _checks, _experiment, _forks, _function
 from ._function import Policy
 from ._progress import Progress
-from ._results import Results
+from ._results import Results, run_folder
+from ._scratch import Scratch
 
 
 def run(
@@ -32,7 +29,8 @@ def run(
     """Play an experiment, with these functions beside its own policies, on the same boards and dice.
 
     Args:
-        experiment: The path of an experiment file, or a dict with its keys.
+        experiment: The path of an experiment file, or a dict with its keys. With functions, `max_queries` defaults to
+            2,000 times the size of the largest board. Set `cap_is_score` to judge the mean with capped games in it.
         policies: By name. Each takes observations as (batch, 3, n, n), and returns an action for each, or the
             probabilities of the eight actions as (batch, 8).
         out: A run folder to keep. Whatever stops the run, the same call goes on from the games that are stored there.
@@ -44,21 +42,18 @@ def run(
         threads: By default, one for each core. Functions are called on the caller's own.
     """
     functions = _function.functions({} if policies is None else policies, versions or {}, batch_size)
-    with ExitStack() as cleanup:
-        if out is None:
-            scratch = tempfile.mkdtemp(prefix="maze-lab-")
-            cleanup.callback(shutil.rmtree, scratch, ignore_errors=True)
-        folder = Path(scratch, "python") if out is None else Path(out)
-        request = {
-            "experiment": _source(experiment),
-            "out": folder,
-            "reuse": None if reuse is None else Path(reuse),
-            "fresh": bool(fresh),
-            "charts": out is not None,
-            "threads": _checks.threads(threads),
-        }
-        results = Results(_play(request, functions), folder, policies or {})
-        weakref.finalize(results, cleanup.pop_all().close)
+    # The path is made absolute now, since a policy may change the working directory.
+    place = Scratch() if out is None else Path(out).absolute()
+    request = {
+        "experiment": _source(experiment),
+        "out": run_folder(place) if out is None else Path(out),
+        "reuse": None if reuse is None else Path(reuse),
+        "fresh": bool(fresh),
+        "charts": out is not None,
+        "threads": _checks.threads(threads),
+    }
+    with _forks.lock_not_inherited(run_folder(place)):
+        results = Results(_play(request, functions), place, policies or {})
     for warning in results.warnings:
         warnings.warn(warning, stacklevel=2)
     return results

@@ -1,7 +1,8 @@
 """The Gymnasium vector environment."""
 
+import copy
 from collections.abc import Iterable, Sequence
-from typing import Any, Unpack
+from typing import Any, Self, Unpack
 
 import numpy as np
 from gymnasium import spaces
@@ -20,8 +21,9 @@ Step = tuple[NDArray[np.uint8], NDArray[np.float32], NDArray[np.bool_], NDArray[
 class CoinMazeVectorEnv(VectorEnv[NDArray[np.uint8], ArrayLike, NDArray[Any]]):
     """Many `CoinMazeEnv`s, stepped in one call. `gymnasium.make_vec("maze_lab:CoinMaze-v0", ...)` makes it.
 
-    After `reset(seed=s)`, environment i plays games i, i + num_envs, i + 2 * num_envs, ... of the seed s, so no two
-    seeds share a game. Given a list of seeds, each plays as a single environment would with its own.
+    They play training games, which no experiment has, and no two environments or seeds share one. With
+    `experiment_games=True`, after `reset(seed=s)` environment i plays games i, i + num_envs, i + 2 * num_envs, ... of
+    an experiment with the seed s. Given a list of seeds, each plays as a single environment would with its own.
 
     Every call returns new arrays, which are yours to keep.
     """
@@ -50,7 +52,11 @@ class CoinMazeVectorEnv(VectorEnv[NDArray[np.uint8], ArrayLike, NDArray[Any]]):
             queries = boards.get("max_queries")
             boards["max_queries"] = steps if queries is None else min(steps, _checks.cap(queries, "max_queries"))
         self._games = _games.open_games(boards, self.num_envs)
-        self._has_seed = False
+        self._experiment_games = bool(boards.get("experiment_games"))
+        # The `np_random` of the last reset. Seeding replaces it.
+        self._last_generator: np.random.Generator | None = None
+        # By index, the generators of the environments that have a seed of their own for their training games.
+        self._own_generators: dict[int, np.random.Generator] = {}
         self._shape = (self.num_envs, _checks.PLANES, self._games.size, self._games.size)
         self.single_observation_space = _games.observation_space(self._games.size)
         self.single_action_space = spaces.Discrete(_checks.ACTIONS)
@@ -64,15 +70,13 @@ class CoinMazeVectorEnv(VectorEnv[NDArray[np.uint8], ArrayLike, NDArray[Any]]):
         chosen = self._chosen((options or {}).get("reset_mask"))
         if isinstance(seed, Sequence | np.ndarray):
             self._seed_each(chosen, seed)
-        elif seed is None and self._has_seed:
-            self._deal(chosen)
         else:
-            seed = None if seed is None else _games.checked_seed(seed)
-            super().reset(seed=seed)
-            seed = _games.fresh_seed(self.np_random) if seed is None else seed
-            for index in chosen:
-                self._games.reseed(index, seed, index, self.num_envs)
-        self._has_seed = True
+            super().reset(seed=None if seed is None else _games.checked_seed(seed))
+            if self.np_random is self._last_generator and (self._experiment_games or self._own_generators):
+                self._deal(chosen)
+            else:
+                self._seed_together(chosen)
+        self._last_generator = self.np_random
         return self._observe(), {}
 
     def step(self, actions: ArrayLike) -> Step:
@@ -83,6 +87,10 @@ class CoinMazeVectorEnv(VectorEnv[NDArray[np.uint8], ArrayLike, NDArray[Any]]):
             raise ResetNeeded("a game is over; call reset(options={'reset_mask': terminated | truncated}) first")
         observations = np.empty(self._shape, np.uint8)
         rewards, terminated, truncated = self._games.step(_checks.actions(actions, self.num_envs), observations)
+        if self._own_generators and not rewards.all():
+            # These have just been dealt the next game by number, where a single environment would draw one.
+            self._deal(index for index in np.flatnonzero(rewards == 0).tolist() if index in self._own_generators)
+            self._games.observe(observations)
         infos = {}
         if self._autoreset is AutoresetMode.SAME_STEP and self._games.is_any_over():
             infos = self._replace_ended(observations, terminated | truncated)
@@ -90,10 +98,22 @@ class CoinMazeVectorEnv(VectorEnv[NDArray[np.uint8], ArrayLike, NDArray[Any]]):
 
     def render(self) -> Any:
         """A frame for each game, by `render_mode`."""
+        observations = self._drawable()
+        mode = self.render_mode
+        return None if mode is None else tuple(_render.frame(observation, mode) for observation in observations)
+
+    def __copy__(self) -> Self:
+        """A copy that shared the games would move whenever the original did."""
+        return copy.deepcopy(self)
+
+    @property
+    def _has_seed(self) -> bool:
+        return self._last_generator is not None
+
+    def _drawable(self) -> NDArray[np.uint8]:
         if not self._has_seed:
             raise ResetNeeded("there is no game to draw; call reset first")
-        mode = self.render_mode
-        return None if mode is None else tuple(_render.frame(observation, mode) for observation in self._observe())
+        return self._observe()
 
     def _observe(self) -> NDArray[np.uint8]:
         observations = np.empty(self._shape, np.uint8)
@@ -102,7 +122,10 @@ class CoinMazeVectorEnv(VectorEnv[NDArray[np.uint8], ArrayLike, NDArray[Any]]):
 
     def _deal(self, indices: Iterable[int]) -> None:
         for index in indices:
-            self._games.deal(index)
+            if index in self._own_generators:
+                self._games.reseed(index, _games.TRAINING_SEED, _games.draw(self._own_generators[index]), 1)
+            else:
+                self._games.deal(index)
 
     def _chosen(self, mask: ArrayLike | None) -> Iterable[int]:
         if mask is None:
@@ -114,6 +137,15 @@ class CoinMazeVectorEnv(VectorEnv[NDArray[np.uint8], ArrayLike, NDArray[Any]]):
             raise ResetNeeded("the first reset starts every game; leave out reset_mask")
         return [int(index) for index in np.flatnonzero(flags)]
 
+    def _seed_together(self, chosen: Iterable[int]) -> None:
+        if self._experiment_games:
+            seed, first = _games.experiment_seed(self.np_random_seed, self.np_random), 0
+        else:
+            seed, first = _games.TRAINING_SEED, _games.draw(self.np_random)
+        for index in chosen:
+            self._own_generators.pop(index, None)
+            self._games.reseed(index, seed, first + index, self.num_envs)
+
     def _seed_each(self, chosen: Iterable[int], given: Iterable[object]) -> None:
         seeds = [None if seed is None else _games.checked_seed(seed) for seed in given]
         if len(seeds) != self.num_envs:
@@ -123,9 +155,13 @@ class CoinMazeVectorEnv(VectorEnv[NDArray[np.uint8], ArrayLike, NDArray[Any]]):
         for index in chosen:
             seed = seeds[index]
             if seed is None and self._has_seed:
-                self._games.deal(index)
+                self._deal([index])
+            elif self._experiment_games:
+                self._games.reseed(index, _games.experiment_seed(seed, self.np_random), 0, 1)
             else:
-                self._games.reseed(index, _games.fresh_seed(self.np_random) if seed is None else seed, 0, 1)
+                seed = _games.draw(self.np_random) if seed is None else seed
+                self._own_generators[index] = np.random.default_rng(seed)
+                self._deal([index])
 
     def _replace_ended(self, observations: NDArray[np.uint8], has_ended: NDArray[np.bool_]) -> dict[str, Any]:
         """Deals anew, and gives the last observations in the form that Gymnasium's own vector environments do."""

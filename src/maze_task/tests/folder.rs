@@ -37,7 +37,7 @@ fn plan(games: u64) -> Plan {
 
 fn play_into(folder: &Path, plan: Plan, threads: usize) -> MazeRun {
     let registry = Registry::built_in();
-    let reporter = Reporter { registry: &registry, charts: false, plays_bots: false };
+    let reporter = Reporter { registry: &registry, charts: false, plays_bots: false, folder_name: None };
     let destination = Destination::new(Manifest::starting(plan), folder);
     crate::run::play(&MazeTask::new(&registry), destination, &reporter, Control::unwatched(threads)).unwrap().run
 }

@@ -1,16 +1,18 @@
 //! A suite's games as a batch of environments, for training agents.
 
+mod saved;
+
 use std::sync::Arc;
 
 use crate::base::error::{Error, Result};
 use crate::base::text::grouped;
 use crate::maze::{Boards, Deal, Dealer, Decision, EpisodeStatus, Episodes, Maze, PLANES};
-use crate::plan::{Plan, SuiteId};
+use crate::plan::Suite;
 
 const MOST_ENVIRONMENTS: usize = 1_000_000;
 
-/// Games that are stepped together, from [`Experiment::environments`](crate::Experiment::environments). They have the
-/// boards and dice that every policy meets in the games of those numbers.
+/// Games that are stepped together, from [`Experiment::environments`](crate::Experiment::environments). They are for
+/// training, so no experiment has their games, unless you ask for [`experiment_games`](Self::experiment_games).
 ///
 /// ```
 /// use maze_lab::{Decision, Lab, EpisodeStatus};
@@ -28,7 +30,8 @@ const MOST_ENVIRONMENTS: usize = 1_000_000;
 pub struct Environments {
     size: usize,
     max_queries: u64,
-    repeats: u64,
+    suite: Suite,
+    experiment_games: bool,
     episodes: Episodes,
     statuses: Vec<EpisodeStatus>,
     queues: Vec<Queue>,
@@ -41,35 +44,51 @@ pub struct Environments {
 /// The games that one environment has yet to play.
 #[derive(Clone)]
 struct Queue {
+    seed: u64,
     dealer: Arc<Dealer>,
     next: u64,
     stride: u64,
 }
 
 impl Environments {
-    pub(super) fn new(plan: &Plan, suite: SuiteId, count: usize) -> Result<Self> {
+    pub(super) fn new(suite: &Suite, seed: u64, max_queries: u64, count: usize) -> Result<Self> {
         if !(1..=MOST_ENVIRONMENTS).contains(&count) {
             let most = grouped(MOST_ENVIRONMENTS as u64);
             return Err(Error::input(format!("ask for 1 to {most} environments, not {count}")));
         }
-        let dealer = Arc::new(plan.dealer(suite));
-        let size = common_size(dealer.boards())?;
+        let size = common_size(&suite.boards)?;
+        let dealer = new_dealer(suite, seed, false);
         let deal = dealer.deal(0);
-        let queue = |next| Queue { dealer: Arc::clone(&dealer), next, stride: count as u64 };
+        let queue = |next| Queue { seed, dealer: Arc::clone(&dealer), next, stride: count as u64 };
         let mut environments = Self {
             size,
-            max_queries: plan.max_queries,
-            repeats: plan.suites[suite].repeats,
-            episodes: Episodes::new(count, &deal, plan.max_queries),
+            max_queries,
+            suite: suite.clone(),
+            experiment_games: false,
+            episodes: Episodes::new(count, &deal, max_queries),
             statuses: vec![EpisodeStatus::Dealt; count],
             queues: (0..count as u64).map(queue).collect(),
-            last_seeded: (plan.seed, dealer),
+            last_seeded: (seed, dealer),
             deal,
         };
         for index in 0..count {
             environments.deal(index);
         }
         Ok(environments)
+    }
+
+    /// Starts again with the boards and dice that every policy meets in an experiment with the latest seed: of N
+    /// environments, number i plays games i, i + N and so on. An agent that trains on them is flattered by its verdict.
+    #[must_use]
+    pub fn experiment_games(mut self) -> Self {
+        let seed = self.last_seeded.0;
+        self.experiment_games = true;
+        self.last_seeded = (seed, new_dealer(&self.suite, seed, true));
+        let count = self.queues.len();
+        for index in 0..count {
+            self.reseed(index, seed, index as u64, count as u64);
+        }
+        self
     }
 
     /// The number of rows, and of columns, of every board.
@@ -111,11 +130,15 @@ impl Environments {
 
     /// Has one environment play the games `first`, `first + stride` and so on of another seed, and starts the first.
     pub fn reseed(&mut self, index: usize, seed: u64, first: u64, stride: u64) {
-        if self.last_seeded.0 != seed {
-            self.last_seeded = (seed, Arc::new(Dealer::new(seed, self.last_seeded.1.boards().clone(), self.repeats)));
-        }
-        self.queues[index] = Queue { dealer: Arc::clone(&self.last_seeded.1), next: first, stride };
+        self.queues[index] = self.queue(seed, first, stride);
         self.deal(index);
+    }
+
+    fn queue(&mut self, seed: u64, next: u64, stride: u64) -> Queue {
+        if self.last_seeded.0 != seed {
+            self.last_seeded = (seed, new_dealer(&self.suite, seed, self.experiment_games));
+        }
+        Queue { seed, dealer: Arc::clone(&self.last_seeded.1), next, stride }
     }
 
     /// Writes each environment's [observation](Maze::observe), one after another.
@@ -127,6 +150,11 @@ impl Environments {
         assert_eq!(out.len(), self.statuses.len() * PLANES * self.size * self.size, "each has 3 × n × n bytes");
         self.episodes.observe(self.size, out);
     }
+}
+
+fn new_dealer(suite: &Suite, seed: u64, experiment_games: bool) -> Arc<Dealer> {
+    let new = if experiment_games { Dealer::new } else { Dealer::for_training };
+    Arc::new(new(seed, suite.boards.clone(), suite.repeats))
 }
 
 /// Refuses boards whose observations would differ in shape, or whose games could end before their first step.
