@@ -67,13 +67,20 @@ impl HashedFiles {
         None
     }
 
+    /// Fails if a file has changed, with advice for `lab run`.
     pub fn require_unchanged(&self, when: &str) -> Result<()> {
+        let remedy =
+            "run the experiment file with `--out NEW_FOLDER --reuse OLD_FOLDER`, with `--fresh`, or with `--next`";
+        self.require_unchanged_or(when, remedy)
+    }
+
+    /// Fails if a file has changed. The `remedy` is for a user who wants to keep the change.
+    pub fn require_unchanged_or(&self, when: &str, remedy: &str) -> Result<()> {
         let Some(file) = self.changed() else { return Ok(()) };
         let argument =
             self.arguments.iter().find(|word| !word.is_empty() && file.ends_with(word.trim_start_matches("./")));
         Err(Error::input(format!(
-            "{} has changed or gone {when}{}; put it back, \
-             or run the experiment file with `--out NEW_FOLDER --reuse OLD_FOLDER`, with `--fresh`, or with `--next`",
+            "{} has changed or gone {when}{}; put it back, or {remedy}",
             file.display(),
             argument.map(|word| Self::advice_on_output(word)).unwrap_or_default()
         )))

@@ -11,7 +11,7 @@ use crate::maze_task::MazeTask;
 use crate::plan::{Plan, Tunable};
 use crate::policy::Registry;
 use crate::report::tune::progress_in_words;
-use crate::tune::{Search, State, Watch, importance};
+use crate::tune::{Reading, Search, State, Watch};
 
 const EXPERIMENT: &str = include_str!("../../tests/fixtures/tuning-format-1/x.toml");
 const STORED: &str = include_str!("../../tests/fixtures/tuning-format-1/tuning.json");
@@ -55,8 +55,7 @@ fn search(input: &[u8]) -> Result<()> {
         Watch::quiet(Control::unwatched(1)),
     );
     state.generations.extend(next.map_err(|never_won| Error::input(never_won.to_string()))?);
-    progress_in_words(&tunable, &state);
-    assert!(importance(&tunable.ranges, &state.generations).iter().all(|share| (0.0..=1.0).contains(share)));
+    progress_in_words(&tunable, &Reading { centre: state.tuned(), mean: None });
     State::parse(&Text::new("tuning.json", serde_json::to_string(&state).unwrap()), &tunable).unwrap();
     Ok(())
 }

@@ -12,7 +12,7 @@ use crate::policy::{Limits, Player, PolicyFactory, Watcher};
 /// Makes a panic of the policy count as a crashed game. A search needs this, since there a panic may only mean that
 /// the parameters are bad.
 pub(super) fn surviving_panics(factory: &Arc<dyn PolicyFactory>) -> Arc<dyn PolicyFactory> {
-    if factory.is_external() { Arc::clone(factory) } else { Arc::new(Guarded(Arc::clone(factory))) }
+    Arc::new(Guarded(Arc::clone(factory)))
 }
 
 struct Guarded(Arc<dyn PolicyFactory>);

@@ -11,6 +11,7 @@ use crate::base::outcome::Outcome;
 use crate::engine::Players;
 use crate::maze::Played;
 use crate::plan::{Plan, PolicyId, SuiteId};
+use crate::policy::external::StartUps;
 use crate::policy::luck::LuckValues;
 use crate::policy::{PolicyFactory, Registry};
 use crate::run::{Fields, GameResult, RunView, Task};
@@ -23,20 +24,24 @@ pub(crate) struct MazeTask {
     registry: Registry,
     /// All its players share the tables that have been solved to measure luck.
     luck: LuckValues,
-    survives_panics: bool,
+    /// It is set in a search, where a policy may also panic without ending the work.
+    search: Option<Arc<StartUps>>,
 }
 
 impl MazeTask {
     pub fn new(registry: &Registry) -> Self {
-        Self { registry: registry.clone(), luck: LuckValues::default(), survives_panics: false }
+        Self { registry: registry.clone(), luck: LuckValues::default(), search: None }
     }
 
     fn factory(&self, plan: &Plan, policy: PolicyId) -> Result<Arc<dyn PolicyFactory>> {
         let spec = &plan.policies[policy];
         spec.files().require_unchanged("since the run began").map_err(|error| spec.blame(error))?;
         let mut factory = spec.factory(&self.registry)?;
-        if self.survives_panics {
-            factory = surviving_panics(&factory);
+        if let Some(start_ups) = &self.search {
+            factory = match spec.program() {
+                Some(bot) => Arc::new(bot.made_of(spec.files()).among(start_ups)),
+                None => surviving_panics(&factory),
+            };
         }
         Ok(if plan.luck { self.luck.measure(factory) } else { factory })
     }
@@ -79,7 +84,7 @@ impl Task for MazeTask {
     }
 
     fn for_search(&self) -> Self {
-        Self { survives_panics: true, ..self.clone() }
+        Self { search: Some(Arc::default()), ..self.clone() }
     }
 }
 

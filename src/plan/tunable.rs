@@ -109,9 +109,14 @@ impl Tunable {
         PolicySpec { hashes: self.hashes.clone(), folder, ..self.plan.policies[0].clone() }
     }
 
+    pub fn require_unchanged_files(&self) -> Result<()> {
+        let files = self.policy_with_all_files().files();
+        files.require_unchanged_or("since the search began", "start again with another `--out`")
+    }
+
     /// The policy at each of these settings, named by its values. Its files have to be as they were.
     pub fn policies(&self, settings: &[Vec<f64>]) -> Result<Vec<PolicySpec>> {
-        self.policy_with_all_files().files().require_unchanged("since the search began")?;
+        self.require_unchanged_files()?;
         let mut specs =
             self.with_tables(settings, |tables| policies::read_each(tables, &self.folder, &self.registry))?;
         for (spec, setting) in specs.iter_mut().zip(settings) {

@@ -90,7 +90,7 @@ fn cost_of_charts(plan: &Plan) -> Result<[f64; 2]> {
 }
 
 /// Plays one suite and policy for as long as `patience`, and returns the mean time of the games that ended.
-fn seconds_a_game(
+pub(crate) fn seconds_a_game(
     task: &MazeTask,
     plan: &Plan,
     cost: &Cost,

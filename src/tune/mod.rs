@@ -5,10 +5,10 @@
 //! they share. A regression over all generations then moves the centre, which is the answer: no single setting's luck
 //! decides anything.
 
+mod credit;
 mod driver;
-mod importance;
 mod model;
-
+mod progress;
 mod race;
 mod recheck;
 mod region;
@@ -20,10 +20,12 @@ mod sums;
 #[cfg(test)]
 mod tests;
 mod trial;
+mod watch;
 
-pub(crate) use driver::{Request, Tuned, tune};
-pub(crate) use importance::importance;
-pub(crate) use race::Watch;
+pub(crate) use credit::{Credit, Share};
+pub(crate) use driver::{Outline, Request, Tuned, outline, tune};
+pub(crate) use progress::Reading;
 pub(crate) use search::Search;
 pub(crate) use state::{Generation, State};
 pub(crate) use trial::Trial;
+pub(crate) use watch::Watch;

@@ -7,13 +7,15 @@ use crate::plan::Range;
 
 /// With more coordinates than this, products of two would far outnumber the settings of a generation.
 const MOST_INTERACTING: usize = 10;
+/// Up to this many features are solved for at once. Only ranges with many choices give more.
+const MOST_AT_ONCE: usize = 200;
 /// A setting loses weight where it lies more than this many widths from the centre.
 const REACH: f64 = 2.0;
 /// Beyond about this much over a generation's best, it matters little how bad a setting is.
 const HOPELESS: f64 = 0.25;
 
 /// The groups of features that share a prior.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 enum Term {
     Linear,
     Square,
@@ -53,9 +55,10 @@ impl<'a> Model<'a> {
             };
             observations.extend(centred(generation.settings.iter().map(observe).collect()));
         }
-        let groups = Vec::from_iter(terms(ranges, region, &region.centre).map(|(term, _)| term as usize));
+        let kinds = Vec::from_iter(terms(ranges, region, &region.centre).map(|(term, _)| term));
+        let groups = Vec::from_iter(kinds.iter().map(|&term| term as usize));
         let noise = (observations.iter().map(|observation| observation.weight).sum::<f64>() + 1.0).sqrt().recip();
-        Self { ranges, region, posterior: Posterior::fit(&observations, &groups), noise }
+        Self { ranges, region, posterior: Posterior::fit(&observations, &groups, blocks(ranges, &kinds)), noise }
     }
 
     fn features(&self, positions: &[f64]) -> Vec<f64> {
@@ -79,8 +82,22 @@ impl<'a> Model<'a> {
     }
 }
 
+/// The features that are solved for together: all of them, or else the choices of each range, and then the rest.
+fn blocks(ranges: &[Range], kinds: &[Term]) -> Vec<Vec<usize>> {
+    if kinds.len() <= MOST_AT_ONCE {
+        return vec![(0..kinds.len()).collect()];
+    }
+    let (choices, rest): (Vec<usize>, Vec<usize>) =
+        (0..kinds.len()).partition(|&feature| kinds[feature] == Term::Choice);
+    let mut choices = choices.into_iter();
+    let of_ranges = ranges.iter().filter_map(Range::choices).map(|count| choices.by_ref().take(count).collect());
+    of_ranges.chain([rest]).collect()
+}
+
 fn terms(ranges: &[Range], region: &Region, positions: &[f64]) -> impl Iterator<Item = (Term, f64)> + use<> {
-    let mut terms = Vec::new();
+    let width: usize = ranges.iter().map(|range| range.choices().unwrap_or(1)).sum();
+    let has_products = width <= MOST_INTERACTING;
+    let mut terms = Vec::with_capacity(width);
     let mut coordinates = Vec::new();
     let mut squares = 0.0;
     for (index, range) in ranges.iter().enumerate() {
@@ -89,7 +106,9 @@ fn terms(ranges: &[Range], region: &Region, positions: &[f64]) -> impl Iterator<
                 for choice in 0..count {
                     let is_chosen = f64::from(positions[index] == choice as f64);
                     terms.push((Term::Choice, is_chosen));
-                    coordinates.push((index, is_chosen - f64::from(region.centre[index] == choice as f64)));
+                    if has_products {
+                        coordinates.push((index, is_chosen - f64::from(region.centre[index] == choice as f64)));
+                    }
                 }
             }
             None => {
@@ -101,7 +120,7 @@ fn terms(ranges: &[Range], region: &Region, positions: &[f64]) -> impl Iterator<
         }
     }
     terms.push((Term::AllSquares, squares));
-    if coordinates.len() <= MOST_INTERACTING {
+    if has_products {
         for (place, (index, a)) in coordinates.iter().enumerate() {
             let others = coordinates[..place].iter().filter(|(other, _)| other != index);
             terms.extend(others.map(|(_, b)| (Term::Product, a * b)));

@@ -1,14 +1,18 @@
 //! One generation's games. Its settings meet the same games, and hopeless ones drop out on the way,
 //! as in racing (Maron and Moore, 1994).
 
+use std::ops::Range;
+
+use super::Watch;
+use super::region::shuffle;
 use super::state::Setting;
 use super::sums::Sums;
-use crate::base::control::{Control, Nobody, Progress};
 use crate::base::error::Result;
-use crate::base::outcome::Failure;
-use crate::engine::{Engine, Games, Players, Stretch};
+use crate::base::outcome::Outcome;
+use crate::base::streams::Streams;
+use crate::engine::{Games, Players, Stretch};
 use crate::plan::{Plan, PolicyId, SuiteId};
-use crate::run::Task;
+use crate::run::{GameResult, Task};
 use crate::stats::Scores;
 
 /// Hopeless settings are first dropped after this many games on each suite, and again each time that the games have
@@ -23,6 +27,9 @@ const LEAST_COST: f64 = 0.5;
 /// Keeps a score within what a stored search may hold.
 const LARGEST_SCORE: f64 = 40.0;
 
+/// The most games of a suite whose numbers are listed at once.
+const MOST_LISTED: u64 = 1 << 20;
+
 /// Whether a setting's score is too far above the best to be chance, or to be of interest. Scores are in units in which
 /// one game varies by about 1, so the mean of n games varies by about 1/√n.
 fn is_hopeless(excess: f64, games: u64) -> bool {
@@ -31,12 +38,15 @@ fn is_hopeless(excess: f64, games: u64) -> bool {
 
 pub(super) struct Race<'a, T: Task> {
     pub task: &'a T,
+    pub revision: u32,
     /// Its policies are the settings, and its `max_queries` is where a game is cut short.
     pub plan: Plan,
+    /// The experiment's own `max_queries`.
+    pub full_cap: u64,
     /// What a game scores if it is cut short or failed.
     pub unwon_as: f64,
-    /// The numbers of the games on each suite.
-    pub games: std::ops::Range<u64>,
+    /// The places of its games in the sequence of each suite.
+    pub games: Range<u64>,
 }
 
 /// How a race ended. `games` and `variance` are as in a `Generation`.
@@ -51,9 +61,7 @@ pub(super) struct RaceResult {
 impl<T: Task> Race<'_, T> {
     /// Without `may_drop`, every setting plays every game.
     pub fn run(&self, positions: Vec<Vec<f64>>, may_drop: bool, watch: Watch) -> Result<RaceResult> {
-        let players = self.task.players(&self.plan, &self.plan.pairings())?;
-        players.prepare(watch.control)?;
-        let engine = watch.engine(&self.plan, &*players);
+        let players = self.players(watch)?;
         let blank = |positions| Setting { positions, games: 0, unwon: 0, is_dropped: false, score: 0.0, mean: None };
         let mut settings: Vec<Setting> = positions.into_iter().map(blank).collect();
         let mut sums = vec![Sums::new(settings.len()); self.plan.suites.len()];
@@ -63,10 +71,10 @@ impl<T: Task> Race<'_, T> {
         while played < all {
             let look = FIRST_LOOK.max(played * LOOK_GROWTH);
             let look = if 2 * look > all || !may_drop { all } else { look };
-            self.play(&engine, &alive, played..look, &mut sums)?;
+            self.play(&*players, &alive, played..look, &mut sums, watch)?;
             played = look;
 
-            let scores = self.scores(&sums, &alive, played);
+            let scores = self.scores(&sums, &alive);
             let best = scores.iter().copied().fold(f64::INFINITY, f64::min);
             // A dropped setting keeps its distance from the best, so it is judged only by games that both played.
             let shift = best - alive.iter().map(|&index| settings[index].score).fold(f64::INFINITY, f64::min);
@@ -79,7 +87,7 @@ impl<T: Task> Race<'_, T> {
                 setting.games = played * sums.len() as u64;
                 setting.unwon = sums.iter().map(|suite| suite.unwon[index]).sum();
                 setting.is_dropped = played < all && is_hopeless(score - best, setting.games);
-                let total: f64 = sums.iter().map(|suite| suite.mean(index, played)).sum();
+                let total: f64 = sums.iter().map(|suite| suite.mean(index)).sum();
                 setting.mean = (!T::SCORES_ARE_COSTS).then_some(total / sums.len() as f64);
             }
             alive.retain(|&index| !settings[index].is_dropped);
@@ -88,25 +96,25 @@ impl<T: Task> Race<'_, T> {
                 break;
             }
         }
-        let variance_of = |suite: &Sums| {
-            let spread = suite.spread(&alive, played);
-            suite.variance(&alive, played, |index| {
-                if T::SCORES_ARE_COSTS { suite.mean(index, played).max(LEAST_COST) } else { spread }
-            })
-        };
+        let variance_of = |suite: &Sums| suite.variance(&alive, |index| Self::unit(suite, index, &alive));
         let variance = sums.iter().map(variance_of).sum::<f64>() / (sums.len() as f64).powi(2);
-        let typical_steps = sums.iter().filter_map(|suite| suite.mean_of_wins(&alive, played)).reduce(f64::max);
+        let typical_steps = sums.iter().filter_map(|suite| suite.mean_of_wins(&alive)).reduce(f64::max);
         Ok(RaceResult { settings, games: played, variance: variance.max(LEAST_VARIANCE), typical_steps })
     }
 
+    /// The size against which a difference in a setting's scores on a suite is measured.
+    pub fn unit(suite: &Sums, setting: usize, alive: &[usize]) -> f64 {
+        if T::SCORES_ARE_COSTS { suite.mean(setting).max(LEAST_COST) } else { suite.spread(alive) }
+    }
+
     /// The score of each setting that is `alive`, averaged over the suites. See `Setting::score`.
-    fn scores(&self, sums: &[Sums], alive: &[usize], games: u64) -> Vec<f64> {
+    fn scores(&self, sums: &[Sums], alive: &[usize]) -> Vec<f64> {
         let goal = T::empty_tally(&self.plan, SuiteId(0)).goal();
         let mut totals = vec![0.0; alive.len()];
         for suite in sums {
-            let losses = Vec::from_iter(alive.iter().map(|&index| goal.loss(suite.mean(index, games))));
+            let losses = Vec::from_iter(alive.iter().map(|&index| goal.loss(suite.mean(index))));
             let best = losses.iter().copied().fold(f64::INFINITY, f64::min);
-            let spread = suite.spread(alive, games);
+            let spread = suite.spread(alive);
             for (total, loss) in totals.iter_mut().zip(losses) {
                 *total += if T::SCORES_ARE_COSTS {
                     loss.max(LEAST_COST).ln()
@@ -118,41 +126,77 @@ impl<T: Task> Race<'_, T> {
         totals.into_iter().map(|total| total / sums.len() as f64).collect()
     }
 
-    fn play(
+    pub fn players(&self, watch: Watch) -> Result<Box<dyn Players<Result = T::Result> + '_>> {
+        let players = self.task.players(&self.plan, &self.plan.pairings())?;
+        players.prepare(watch.control)?;
+        Ok(players)
+    }
+
+    /// Plays some of the race's games, counted from its first, and adds them to the `sums` of their suites.
+    pub fn play(
         &self,
-        engine: &Engine<T::Result>,
+        players: &dyn Players<Result = T::Result>,
         alive: &[usize],
-        games: std::ops::Range<u64>,
+        games: Range<u64>,
         sums: &mut [Sums],
+        watch: Watch,
     ) -> Result<()> {
-        let stretch = |suite| Stretch {
-            suite,
-            policies: alive.iter().copied().map(PolicyId).collect(),
-            games: Games::numbered(self.games.start + games.start..self.games.start + games.end),
-        };
-        engine.for_each_batch(&Vec::from_iter(self.plan.suite_ids().map(stretch)), &mut |batch| {
-            for (_, results) in batch.iter() {
-                sums[batch.suite].add(alive, results, self.unwon_as);
+        let end = self.games.start + games.end;
+        for start in (self.games.start + games.start..end).step_by(MOST_LISTED as usize) {
+            let stretch = |suite| Stretch {
+                suite,
+                policies: alive.iter().copied().map(PolicyId).collect(),
+                games: self.games_at(suite, start..end.min(start + MOST_LISTED)),
+            };
+            let stretches = Vec::from_iter(self.plan.suite_ids().map(stretch));
+            watch.engine(&self.plan, players).for_each_batch(&stretches, &mut |batch| {
+                let sums = &mut sums[batch.suite];
+                for (game, results) in batch.iter() {
+                    let mut results = results.to_vec();
+                    for (result, &setting) in results.iter_mut().zip(alive) {
+                        if result.outcome() == Outcome::Capped && self.may_be_only_slow(sums, setting) {
+                            *result = self.play_to_the_end(batch.suite, PolicyId(setting), game, watch)?;
+                        }
+                    }
+                    sums.add(alive, &results, self.unwon_as);
+                }
+                Ok(())
+            })?;
+        }
+        Ok(())
+    }
+
+    /// The games at these places of a suite's sequence. Each round of given boards comes in one seeded order, so that
+    /// part of a round is a fair sample however the files are sorted.
+    fn games_at(&self, suite: SuiteId, places: Range<u64>) -> Games {
+        match self.plan.suites[suite].population() {
+            Some(boards) if self.revision > 1 => {
+                let mut order = Vec::from_iter(0..boards);
+                shuffle(&mut order, &mut Streams::new("tuning", self.plan.seed, "boards").stream(suite.0 as u64));
+                Games::Listed(places.map(|place| place - place % boards + order[(place % boards) as usize]).collect())
             }
+            _ => Games::numbered(places),
+        }
+    }
+
+    /// Whether a game that the search's own cap has ended deserves the experiment's. A setting that has won its first
+    /// games and all since is not known to loop, and scoring a long game as a lost one would steer the search from it.
+    fn may_be_only_slow(&self, suite: &Sums, setting: usize) -> bool {
+        let has_won_all = suite.games >= FIRST_LOOK && suite.unwon[setting] == 0;
+        self.revision > 1 && self.plan.max_queries < self.full_cap && has_won_all
+    }
+
+    fn play_to_the_end(&self, suite: SuiteId, policy: PolicyId, game: u64, watch: Watch) -> Result<T::Result> {
+        let plan = Plan { max_queries: self.full_cap, ..self.plan.clone() };
+        let players = self.task.players(&plan, &[(suite, policy)])?;
+        players.prepare(watch.control)?;
+        let stretch = Stretch { suite, policies: vec![policy], games: Games::Listed(vec![game]) };
+        let mut results = Vec::new();
+        let watch = watch.uncounted();
+        watch.engine(&plan, &*players).for_each_batch(&[stretch], &mut |batch| {
+            results.extend(batch.results);
             Ok(())
-        })
-    }
-}
-
-/// Where a search reports its progress and failed games, and how it is cancelled.
-#[derive(Clone, Copy)]
-pub(crate) struct Watch<'a> {
-    pub control: Control<'a>,
-    pub progress: &'a dyn Progress,
-    pub on_failure: &'a dyn Fn(SuiteId, PolicyId, &Failure) -> Result<()>,
-}
-
-impl<'a> Watch<'a> {
-    pub fn quiet(control: Control<'a>) -> Self {
-        Self { control, progress: &Nobody, on_failure: &|_, _, _| Ok(()) }
-    }
-
-    pub(super) fn engine<R: Send>(self, plan: &'a Plan, players: &'a dyn Players<Result = R>) -> Engine<'a, R> {
-        Engine { progress: self.progress, on_failure: self.on_failure, ..Engine::new(plan, players, self.control) }
+        })?;
+        Ok(results.remove(0))
     }
 }

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::race::Race;
 use super::state::{START_AGAIN, Setting};
 use super::{Search, State, Watch};
 use crate::base::control::Control;
@@ -49,7 +50,7 @@ impl<T: Task> StoredSearch<'_, T> {
         stored.sort_by_key(|setting| setting.unwon > 0);
         stored.truncate(most_settings);
         let positions = Vec::from_iter(stored.iter().map(|setting| setting.positions.clone()));
-        let race = self.search.race(past, &positions, later[0].games)?;
+        let race = Race { revision: later[0].revision, ..self.search.race(past, &positions, later[0].games)? };
         Ok(stored.into_iter().zip(race.run(positions, false, Watch::quiet(self.control))?.settings).collect())
     }
 }

@@ -100,10 +100,14 @@ pub(super) fn with_position(setting: &[f64], index: usize, position: f64) -> Vec
 /// One number from each of `count` equal parts of 0 to 1, shuffled.
 fn strata(count: usize, rng: &mut Rng) -> Vec<f64> {
     let mut numbers = Vec::from_iter((0..count).map(|part| (part as f64 + rng.fraction()) / count as f64));
-    for last in 1..count {
-        numbers.swap(last, rng.below(last + 1));
-    }
+    shuffle(&mut numbers, rng);
     numbers
+}
+
+pub(super) fn shuffle<T>(items: &mut [T], rng: &mut Rng) {
+    for last in 1..items.len() {
+        items.swap(last, rng.below(last + 1));
+    }
 }
 
 fn choice_at(shares: &[f64], mut quantile: f64) -> f64 {

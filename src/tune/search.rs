@@ -1,8 +1,9 @@
 //! The search, one generation at a time.
 
 use super::model::Model;
-use super::race::{Race, RaceResult, Watch};
-use super::{Generation, State};
+use super::race::{Race, RaceResult};
+use super::state::REVISION;
+use super::{Generation, State, Watch};
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::base::streams::Streams;
@@ -17,7 +18,7 @@ const FEWEST_GAMES: u64 = 2;
 /// A generation plays this share of all games before it. Only the last generation's size depends on the budget, so a
 /// search can go on with a larger one.
 const GROWTH: f64 = 0.1;
-/// A game is cut short at this many times the mean queries. Only a policy that is stuck in a loop gets that far.
+/// A game is cut short at this many times the mean queries. As a rule, only a policy that is stuck in a loop gets that far.
 const CAP_IN_MEANS: f64 = 200.0;
 const LEAST_CAP: u64 = 10_000;
 /// The search gives up after this many generations in a row without a won game.
@@ -32,7 +33,11 @@ impl<'a, T: Task> Search<'a, T> {
     /// Refuses a policy that could not play, and does its slow set-up.
     pub fn prepare(task: &T, tunable: &'a Tunable, control: Control) -> Result<Self> {
         task.players(&tunable.plan, &tunable.plan.pairings())?.prepare(control)?;
-        Ok(Self { tunable, task: task.for_search() })
+        Ok(Self::new(task, tunable))
+    }
+
+    pub(super) fn new(task: &T, tunable: &'a Tunable) -> Self {
+        Self { tunable, task: task.for_search() }
     }
 
     /// The games of the first generation.
@@ -47,19 +52,27 @@ impl<'a, T: Task> Search<'a, T> {
         if state.winless().len() >= MOST_WINLESS {
             return Err(self.never_won(state.winless()));
         }
+        if self.is_over(state, budget) {
+            return Ok(None);
+        }
         let region = state.region();
         let settings = self.next_settings(state);
         let games = self.games_each(state, budget, settings.len());
-        if games < FEWEST_GAMES || settings.len() < 2 {
-            return Ok(None);
-        }
         let race = self.race(past, &settings, games)?;
-        let result = race.run(settings, true, watch)?;
+        let result = watch.keeping_failures(&race.plan, |watch| race.run(settings, true, watch))?;
         let cap = result.typical_steps.map_or(10 * race.plan.max_queries, |steps| (CAP_IN_MEANS * steps) as u64);
         let cap = cap.max(LEAST_CAP).min(plan.max_queries);
         let mut all = past.clone();
         let RaceResult { settings, games, variance, .. } = result;
-        all.push(Generation { settings, games, variance, cap, next: region.clone(), estimate: 0.0 });
+        all.push(Generation {
+            revision: REVISION,
+            settings,
+            games,
+            variance,
+            cap,
+            next: region.clone(),
+            estimate: 0.0,
+        });
         let model = Model::fit(ranges, &region, &all);
         let next = region.moved(ranges, &model);
         let generation = all.pop().expect("it was just added");
@@ -81,8 +94,7 @@ impl<'a, T: Task> Search<'a, T> {
     pub(super) fn race(&self, past: &[Generation], settings: &[Vec<f64>], games: u64) -> Result<Race<'_, T>> {
         let own = &self.tunable.plan;
         let plan = Plan {
-            // The top bit sets these games apart from the verdict's, and from any that people are likely to play.
-            seed: Streams::new("tuning", own.seed, "search").seed(0) | 1 << 63,
+            seed: self.seed_for("search"),
             max_queries: self.cap(past),
             // Games on one generated board would only repeat its luck.
             suites: own.suites.iter().map(|suite| Suite { repeats: 1, ..suite.clone() }).collect(),
@@ -92,7 +104,37 @@ impl<'a, T: Task> Search<'a, T> {
         };
         let first = past.iter().map(|generation| generation.games).fold(0, u64::saturating_add).min(1 << 60);
         let unwon_as = T::empty_tally(own, SuiteId(0)).unwon_score();
-        Ok(Race { task: &self.task, plan, unwon_as, games: first..first + games })
+        Ok(Race {
+            task: &self.task,
+            revision: REVISION,
+            plan,
+            full_cap: own.max_queries,
+            unwon_as,
+            games: first..first + games,
+        })
+    }
+
+    /// A race on games that neither the search nor the verdict plays. The same `purpose` gives the same games.
+    pub(super) fn race_apart(
+        &self,
+        purpose: &str,
+        state: &State,
+        settings: &[Vec<f64>],
+        games: u64,
+    ) -> Result<Race<'_, T>> {
+        let mut race = self.race(&state.generations, settings, games)?;
+        race.plan.seed = self.seed_for(purpose);
+        race.games = 0..games;
+        Ok(race)
+    }
+
+    /// The top bit sets these games apart from the verdict's, and from any that people are likely to play.
+    fn seed_for(&self, purpose: &str) -> u64 {
+        Streams::new("tuning", self.tunable.plan.seed, purpose).seed(0) | 1 << 63
+    }
+
+    pub(super) fn is_over(&self, state: &State, budget: u64) -> bool {
+        self.is_settled(state) || self.games_each(state, budget, self.next_settings(state).len()) < FEWEST_GAMES
     }
 
     /// Whether only one setting is left to try.

@@ -15,6 +15,9 @@ use crate::run::folder::TUNING;
 
 /// A file of format 1 lacks `version` and `folder_files`, and is still read.
 const FORMAT: u64 = 2;
+/// A stored generation is checked by the revision that played it. Revision 1 takes given boards in the order of their
+/// files, and plays no game to its end that it has cut short.
+pub(super) const REVISION: u32 = 2;
 pub(super) const START_AGAIN: &str = "start again with another `--out`";
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -33,6 +36,9 @@ pub(crate) struct State {
 /// One round of the search: settings that played the same games, and the region to draw from next.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Generation {
+    /// The `REVISION` that played it.
+    #[serde(default = "first_revision")]
+    pub(super) revision: u32,
     pub settings: Vec<Setting>,
     /// The games on each suite that every setting played, unless it was dropped.
     pub games: u64,
@@ -60,6 +66,10 @@ pub(crate) struct Setting {
     pub mean: Option<f64>,
 }
 
+fn first_revision() -> u32 {
+    1
+}
+
 impl Generation {
     pub fn spent(&self) -> u64 {
         self.settings.iter().map(|setting| setting.games).sum()
@@ -84,7 +94,8 @@ impl Generation {
                 && setting.unwon <= setting.games
                 && setting.score.abs() < 50.0
         };
-        !self.settings.is_empty()
+        (1..=REVISION).contains(&self.revision)
+            && !self.settings.is_empty()
             && self.settings.iter().all(is_setting)
             && (1..=MAX_GAMES).contains(&self.games)
             && (1e-12..1e15).contains(&self.variance)

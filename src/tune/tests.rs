@@ -1,11 +1,11 @@
 //! The search on made-up policies, whose best values are known.
 
 use std::path::Path;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex};
 
 use super::*;
-use crate::base::control::Control;
+use crate::base::control::{Control, Observer, Progress};
 use crate::base::error::Result;
 use crate::base::outcome::Outcome;
 use crate::base::streams::{Rng, mix};
@@ -47,7 +47,9 @@ impl Player for MadeUp {
         let own_seed = numbers.fold(deal.policy_seed, |seed, number| mix(seed ^ number.to_bits()));
         let time: f64 =
             [deal.policy_seed, own_seed].map(|seed| -(1.0 - Rng::from_seed(seed).fraction()).ln()).iter().sum();
-        let queries = (mean * time / 2.0).ceil().min(limits.max_queries as f64) as u32;
+        let stalls = self.settings.text("mode") == "b" && deal.policy_seed.is_multiple_of(1000);
+        let stall = if stalls { self.settings.number("stall") } else { 0.0 };
+        let queries = (mean * time / 2.0 + stall).ceil().min(limits.max_queries as f64) as u32;
         let outcome = if u64::from(queries) < limits.max_queries { Outcome::Won } else { Outcome::Capped };
         self.looped_queries.fetch_add(if mean.is_infinite() { queries.into() } else { 0 }, Ordering::Relaxed);
         Ok(Played { outcome, actions: [queries, 0, 0, 0], luck: None })
@@ -56,6 +58,7 @@ impl Player for MadeUp {
 
 struct Tuned {
     tunable: Tunable,
+    task: MazeTask,
     state: State,
     trial: Trial<MazeTask>,
     /// By the policy's own count, during the search.
@@ -67,13 +70,25 @@ impl Tuned {
     fn numbers(&self) -> Vec<f64> {
         self.tunable.values(&self.state.tuned()).iter().filter_map(|value| value.as_number()).collect()
     }
+
+    fn credit(&self) -> Credit {
+        let watch = Watch::quiet(Control::unwatched(1));
+        Search::new(&self.task, &self.tunable).credit(&self.state, self.trial.games(), watch).unwrap()
+    }
+
+    fn shares(&self) -> Vec<Share> {
+        let Credit::Shares(shares) = self.credit() else { panic!("the gain was not shared out") };
+        shares
+    }
 }
 
-/// The policy has the numbers `x0` to `x23`, the whole number `n` and the choice `mode`.
+/// The policy has the numbers `x0` to `x23`, the whole number `n` and the choice `mode`. In mode `b`, one game in
+/// 1,000 takes `stall` queries more.
 fn tune(top: &str, ranges: &str, budget: u64, mean: Mean) -> Result<Tuned> {
     let (games, looped_queries) = (Arc::<AtomicU64>::default(), Arc::<AtomicU64>::default());
     let mut parameters = Vec::from_iter((0..24).map(|it| Parameter::number(&format!("x{it}"), 0.0, [-1e6, 1e6], "")));
     parameters.extend([Parameter::integer("n", 1, [0, 1000], ""), Parameter::choice("mode", &["a", "b", "c"], "")]);
+    parameters.push(Parameter::number("stall", 0.0, [0.0, 1e6], ""));
     let blank =
         MadeUp { settings: Settings::default(), mean, games: games.clone(), looped_queries: looped_queries.clone() };
     let mut registry = Registry::built_in();
@@ -82,14 +97,15 @@ fn tune(top: &str, ranges: &str, budget: u64, mean: Mean) -> Result<Tuned> {
     }));
     let text = format!("{top}\n[[suite]]\nname = 'small'\n[[policy]]\nkind = 'made-up'\n{ranges}");
     let tunable = Tunable::parse(Text::new("x.toml", text), Path::new(""), None, &registry)?;
-    let (search, mut state) =
-        (Search::prepare(&MazeTask::new(&registry), &tunable, Control::unwatched(1))?, State::new(&tunable));
+    let task = MazeTask::new(&registry);
+    let search = Search::prepare(&task, &tunable, Control::unwatched(1))?;
+    let mut state = State::new(&tunable);
     while let Some(generation) = search.next(&state, budget, Watch::quiet(Control::unwatched(1)))? {
         state.generations.push(generation);
     }
     let games = games.load(Ordering::Relaxed);
     let trial = search.trial(&state, Watch::quiet(Control::unwatched(1)))?;
-    Ok(Tuned { tunable, state, trial, games, looped_queries: looped_queries.load(Ordering::Relaxed) })
+    Ok(Tuned { tunable, task, state, trial, games, looped_queries: looped_queries.load(Ordering::Relaxed) })
 }
 
 fn bowl(losses: impl IntoIterator<Item = f64>) -> f64 {
@@ -117,8 +133,105 @@ fn every_sort_of_parameter_is_found_within_the_budget() {
     assert_eq!(tuned.trial.verdict().0, Verdict::Better);
     let estimate = tuned.state.generations.last().unwrap().estimate;
     assert!((estimate - 100.5).abs() < 10.0, "{estimate}");
-    let shares = importance(&tuned.tunable.ranges, &tuned.state.generations);
-    assert!(shares[..4].iter().all(|&share| share > 0.02) && shares[4] < 0.01, "{shares:?}");
+}
+
+#[test]
+fn each_parameter_is_credited_with_its_shapley_value() {
+    // The gains of `x0` and `x1` multiply, that of `mode` adds to them, and `x2` has none.
+    let ranges = "x0 = { choices = [0, 1] }\nx1 = { choices = [0, 1] }\nmode = { choices = ['a', 'c'] }\n\
+                  x2 = { from = -1, to = 1 }";
+    let tuned = tune("games = 20_000", ranges, 20_000, |set, _| {
+        let mode = if set.text("mode") == "a" { 20.0 } else { 0.0 };
+        200.0 * (1.0 - 0.5 * set.number("x0")) * (1.0 - 0.2 * set.number("x1")) + mode
+    })
+    .unwrap();
+    // Of 140 queries, `x0` gains 100 if it changes first and 80 if last, and `x1` gains 40 or 20.
+    for (share, gain) in tuned.shares().iter().zip([90.0, 30.0, 20.0, 0.0]) {
+        let Share { value, standard_error } = *share;
+        assert!(
+            (value - gain / 140.0).abs() <= 4.0 * standard_error && standard_error < 0.02,
+            "{value} ± {standard_error}"
+        );
+    }
+}
+
+#[test]
+fn values_that_win_only_together_get_no_shares() {
+    let ranges = "x0 = { choices = [0, 1] }\nx1 = { choices = [0, 1] }";
+    let mean = |set: &Settings, _| match [set.number("x0"), set.number("x1")] {
+        [0.0, 0.0] => 100.0,
+        [1.0, 1.0] => 50.0,
+        _ => f64::NAN,
+    };
+    let mut tuned = tune("", ranges, 200, mean).unwrap();
+    tuned.state.generations.last_mut().unwrap().next.centre = vec![1.0, 1.0];
+    assert!(matches!(tuned.credit(), Credit::Inseparable(0)));
+}
+
+#[test]
+fn rare_long_games_count_as_what_they_are_in_the_search_and_the_verdict() {
+    // Mode `b` has a mean of 50 + 30. If its long games counted as lost, that would be 50 + 1,000.
+    let ranges = "stall = 30_000\nmode = { choices = ['a', 'b'] }\nx0 = { from = -1, to = 1 }";
+    let mean = |set: &Settings, _| if set.text("mode") == "b" { 50.0 } else { 140.0 };
+    let tuned = tune("games = 50_000", ranges, 100_000, mean).unwrap();
+    let settings = || tuned.state.generations.iter().flat_map(|generation| &generation.settings);
+    assert!(tuned.state.generations.last().unwrap().cap < 30_000);
+    // Only a long game among the first two of a race is still cut short.
+    assert!(settings().filter(|setting| setting.unwon > 0).all(|setting| setting.games == 2));
+    let (verdict, ratio, _) = tuned.trial.verdict();
+    assert_eq!((verdict, tuned.trial.unwon()), (Verdict::Better, [0, 0]));
+    assert!((ratio.unwrap() - 80.0 / 140.0).abs() < 0.12, "{ratio:?}");
+}
+
+#[test]
+fn many_ranges_with_many_choices_find_the_few_that_matter() {
+    let choices = Vec::from_iter(0..16);
+    let ranges = String::from_iter((0..24).map(|it| format!("x{it} = {{ choices = {choices:?} }}\n")));
+    let mean = |set: &Settings, _| bowl([(set.number("x3") - 12.0) / 6.0, (set.number("x20") - 9.0) / 6.0]);
+    let tuned = tune("", &ranges, 20_000, mean).unwrap();
+    let numbers = tuned.numbers();
+    assert!((numbers[3] - 12.0).abs() <= 2.0 && (numbers[20] - 9.0).abs() <= 2.0, "{numbers:?}");
+}
+
+/// A terminal, which keeps the labels of its progress bars.
+#[derive(Clone, Default)]
+struct Labels(Arc<Mutex<Vec<String>>>);
+
+impl Observer for Labels {
+    fn progress(&self, _: u64, _: &str) -> Box<dyn Progress + '_> {
+        Box::new(self.clone())
+    }
+}
+
+impl Progress for Labels {
+    fn set_label(&self, label: &str) {
+        self.0.lock().unwrap().push(label.to_owned());
+    }
+
+    fn is_visible(&self) -> bool {
+        true
+    }
+}
+
+#[test]
+fn progress_figures_are_of_the_same_games_and_steer_nothing() {
+    // `toll` changes no game of this policy, so figures that can be compared are equal.
+    let text = "games = 2\n[[suite]]\nname = 'small'\n[[policy]]\nkind = 'expectimax'\ndepth = 1\nleaf = 'learned'\n\
+                toll = { from = 0, to = 100 }";
+    let registry = Registry::built_in();
+    let tunable = Tunable::parse(Text::new("x.toml", text), Path::new(""), None, &registry).unwrap();
+    let search = |control: Control| {
+        let home = tempfile::TempDir::new().unwrap();
+        let describe = |_: &Tunable, reading: &Reading| format!("{:?}", reading.mean);
+        let request =
+            Request { experiment: "x.toml".into(), out: Some(home.path().join("out")), budget: 1500, describe };
+        super::tune(&MazeTask::new(&registry), &tunable, &request, control).unwrap().state
+    };
+    let labels = Labels::default();
+    assert_eq!(search(Control { observer: &labels, ..Control::unwatched(1) }), search(Control::unwatched(1)));
+    let labels = labels.0.lock().unwrap();
+    let figures = Vec::from_iter(labels.iter().filter(|label| label.starts_with("Some")));
+    assert!(figures.len() > 1 && figures.iter().all(|figure| *figure == figures[0]), "{labels:?}");
 }
 
 #[test]
@@ -195,7 +308,10 @@ fn a_choice_that_is_settled_leaves_the_budget_unspent() {
 fn the_regression_finds_a_plane_with_its_textbook_error() {
     use super::regression::{Observation, Posterior};
     let corner = |[x, y]: [f64; 2]| Observation { features: vec![x, x + y], response: 3.0 * x + y, weight: 1e4 };
-    let fit = Posterior::fit(&[[1.0, 1.0], [1.0, -1.0], [-1.0, 1.0], [-1.0, -1.0]].map(corner), &[0, 0]);
+    let corners = [[1.0, 1.0], [1.0, -1.0], [-1.0, 1.0], [-1.0, -1.0]].map(corner);
+    let in_turn = Posterior::fit(&corners, &[0, 0], vec![vec![0], vec![1]]);
+    assert!((in_turn.mean[0] - 2.0).abs() < 1e-3 && (in_turn.mean[1] - 1.0).abs() < 1e-3, "{:?}", in_turn.mean);
+    let fit = Posterior::fit(&corners, &[0, 0], vec![vec![0, 1]]);
     assert!((fit.mean[0] - 2.0).abs() < 1e-3 && (fit.mean[1] - 1.0).abs() < 1e-3, "{:?}", fit.mean);
     // The slope in y alone, from four points of variance 1e-4.
     assert!((fit.error(&[0.0, 1.0]) - 0.005).abs() < 1e-5);

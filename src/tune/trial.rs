@@ -31,21 +31,36 @@ impl<T: Task> Search<'_, T> {
             policies,
             ..own.clone()
         };
+        watch.forget_failures(&plan)?;
+        watch.keeping_failures(&plan, |watch| {
+            let may_loop = plan.max_queries < own.max_queries;
+            let trial = self.play_unless_lost(plan.clone(), may_loop, watch)?;
+            if !may_loop || trial.holds_under_any_cap() {
+                return Ok(trial);
+            }
+            // The search's own cap saves the time of a policy that loops, but must not decide the verdict.
+            self.play_unless_lost(Plan { max_queries: own.max_queries, ..plan.clone() }, may_loop, watch)
+        })
+    }
+
+    /// Plays the plan, or only its first games if those settle it and the rest would be costly. Games that are capped
+    /// are costly if the policy `may_loop`. Under a low `max_queries` they are ordinary results.
+    fn play_unless_lost(&self, plan: Plan, may_loop: bool, watch: Watch) -> Result<Trial<T>> {
         let few = |suite: &Suite| Suite {
             games: suite.games.min(FIRST_GAMES.next_multiple_of(suite.round())),
             ..suite.clone()
         };
-        let first = self.play(
-            Plan { suites: plan.suites.iter().map(few).collect(), ..plan.clone() },
-            Watch::quiet(watch.control),
-        )?;
-        let mostly_loses = |tally: &T::Tally| {
-            [0, 1].iter().any(|&slot| 2 * (tally.capped(slot) + tally.failed(slot)) >= tally.games())
-        };
-        // Games that reach the experiment's own `max_queries` are ordinary results, and no reason to stop early.
-        let is_costly = plan.max_queries < own.max_queries || first.failed_games() > 0;
-        let is_all = first.plan.suites == plan.suites;
-        if is_all || (is_costly && first.tallies.iter().any(mostly_loses)) { Ok(first) } else { self.play(plan, watch) }
+        let first =
+            self.play(Plan { suites: plan.suites.iter().map(few).collect(), ..plan.clone() }, watch.uncounted())?;
+        let mostly_loses =
+            |slot| first.tallies.iter().any(|tally| 2 * (tally.capped(slot) + tally.failed(slot)) >= tally.games());
+        let is_settled = mostly_loses(1) || (mostly_loses(0) && first.verdict().0 == Verdict::Better);
+        let is_costly = may_loop || first.failed_games() > 0;
+        if first.plan.suites == plan.suites || (is_costly && is_settled) {
+            return Ok(first);
+        }
+        watch.progress.set_remaining(plan.suites.iter().map(|suite| 2 * suite.games).sum());
+        self.play(plan, watch)
     }
 
     fn play(&self, plan: Plan, watch: Watch) -> Result<Trial<T>> {
@@ -57,6 +72,21 @@ impl<T: Task> Search<'_, T> {
 }
 
 impl<T: Task> Trial<T> {
+    /// The games of both policies.
+    pub fn games(&self) -> u64 {
+        self.tallies.iter().map(|tally| 2 * tally.games()).sum()
+    }
+
+    /// Whether a higher cap would leave the verdict as it is. It could only add to the lead over a side with capped games.
+    fn holds_under_any_cap(&self) -> bool {
+        let is_never_capped = |slot| self.tallies.iter().all(|tally| tally.capped(slot) == 0);
+        match self.verdict().0 {
+            Verdict::Better => is_never_capped(1),
+            Verdict::Worse => is_never_capped(0),
+            _ => is_never_capped(0) && is_never_capped(1),
+        }
+    }
+
     pub fn failed_games(&self) -> u64 {
         self.tallies.iter().map(|tally| tally.failed(0) + tally.failed(1)).sum()
     }

@@ -4,6 +4,7 @@ use std::path::Path;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
+use super::StartUps;
 use super::conversation::{Conversation, Form, Tap};
 use super::referee::{self, RefereedGame};
 use crate::base::error::Result;
@@ -20,6 +21,7 @@ pub(crate) struct Bot {
     is_persistent: bool,
     timeout: Duration,
     files: Arc<HashedFiles>,
+    start_ups: Option<Arc<StartUps>>,
     /// The result of `check`, which all clones share.
     can_start: Arc<OnceLock<Result<()>>>,
 }
@@ -28,7 +30,14 @@ impl Bot {
     /// `command` runs in `folder` with no shell, and has `timeout` for each game.
     pub fn new(command: Vec<String>, folder: &Path, timeout: Duration) -> Self {
         let program = Program::new(command, folder);
-        Self { program, is_persistent: false, timeout, files: Arc::default(), can_start: Arc::default() }
+        Self {
+            program,
+            is_persistent: false,
+            timeout,
+            files: Arc::default(),
+            start_ups: None,
+            can_start: Arc::default(),
+        }
     }
 
     /// Makes it speak the persistent form of the protocol, or the contest's.
@@ -39,6 +48,11 @@ impl Bot {
     /// Makes its players fail with an error once one of these files has changed.
     pub fn made_of(self, files: HashedFiles) -> Self {
         Self { files: Arc::new(files), ..self }
+    }
+
+    /// Makes it one of the settings of a search, which share what they learn of the time that a start-up needs.
+    pub fn among(self, start_ups: &Arc<StartUps>) -> Self {
+        Self { start_ups: Some(Arc::clone(start_ups)), ..self }
     }
 
     pub fn with_timeout(self, timeout: Duration) -> Self {
@@ -158,7 +172,8 @@ impl<L: Link> BotPlayer<L> {
         limits: Limits,
         watcher: &mut Option<&mut dyn Watcher>,
     ) -> Result<RefereedGame> {
-        let conversation = Conversation::new(link, form, self.bot.timeout, limits, None);
+        let conversation =
+            Conversation::new(link, form, self.bot.timeout, limits, None).among(self.bot.start_ups.clone());
         let (game, link) = referee::play_and_keep(conversation, deal, limits.max_queries, watcher)?;
         self.idle = link.map(|link| (link, deal.clone()));
         Ok(game)

@@ -1,8 +1,10 @@
 //! Sends lines to a bot and reads its answers, within its timeout.
 
 use std::io;
+use std::sync::Arc;
 use std::time::Duration;
 
+use super::StartUps;
 use crate::base::error::{Error, Result};
 use crate::base::text::quoted;
 use crate::policy::Limits;
@@ -75,6 +77,7 @@ pub(super) struct Conversation<'a, 't, L> {
     form: Form,
     /// A persistent bot has yet to read or to answer, and so the game's time has not begun.
     is_starting: bool,
+    start_ups: Option<Arc<StartUps>>,
     clock: Clock,
     timeout: Duration,
     /// The time that the bot had used when it last answered.
@@ -87,7 +90,23 @@ impl<'a, 't, L: Link> Conversation<'a, 't, L> {
     pub fn new(link: L, form: Form, timeout: Duration, limits: Limits<'a>, tap: Option<&'t mut dyn Tap>) -> Self {
         let clock = Clock::start(timeout, form != Form::Later);
         let is_starting = form == Form::FirstOfMany;
-        Self { link, heard: Vec::new(), form, is_starting, clock, timeout, last_answer: None, limits, tap }
+        Self {
+            link,
+            heard: Vec::new(),
+            form,
+            is_starting,
+            start_ups: None,
+            clock,
+            timeout,
+            last_answer: None,
+            limits,
+            tap,
+        }
+    }
+
+    /// Lets the other start-ups of a search limit the time for this one.
+    pub fn among(self, start_ups: Option<Arc<StartUps>>) -> Self {
+        Self { start_ups, ..self }
     }
 
     pub fn is_persistent(&self) -> bool {
@@ -104,7 +123,10 @@ impl<'a, 't, L: Link> Conversation<'a, 't, L> {
 
     /// Gives the timeout that applies now: that of the start-up while it lasts, and then that of the game.
     pub fn timeout(&self) -> Duration {
-        if self.is_starting { self.timeout.max(DEFAULT_TIMEOUT) } else { self.timeout }
+        if !self.is_starting {
+            return self.timeout;
+        }
+        self.timeout.max(self.start_ups.as_ref().map_or(DEFAULT_TIMEOUT, |others| others.time_allowed(DEFAULT_TIMEOUT)))
     }
 
     pub fn wall_time(&mut self) -> Duration {
@@ -206,7 +228,17 @@ impl<'a, 't, L: Link> Conversation<'a, 't, L> {
         if self.is_starting && self.link.has_read() {
             self.end_start_up();
         }
-        Ok((self.time_used() <= self.timeout()).then(|| self.clock.rest_of_step()))
+        if self.time_used() <= self.timeout() {
+            return Ok(Some(self.clock.rest_of_step()));
+        }
+        if self.is_starting
+            && let Some(start_ups) = &self.start_ups
+        {
+            // The account of this game has to name the time that it was allowed, which the hang is about to shorten.
+            self.timeout = self.timeout();
+            start_ups.note_hang();
+        }
+        Ok(None)
     }
 
     fn time_used(&mut self) -> Duration {
@@ -215,6 +247,9 @@ impl<'a, 't, L: Link> Conversation<'a, 't, L> {
 
     fn end_start_up(&mut self) {
         if std::mem::take(&mut self.is_starting) {
+            if let Some(start_ups) = &self.start_ups {
+                start_ups.note_success(self.clock.elapsed());
+            }
             self.clock = Clock::start(self.timeout, false);
         }
     }

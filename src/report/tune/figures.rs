@@ -5,27 +5,31 @@ use crate::plan::Values;
 use crate::report::chart::{
     Axis, Chart, Figure, Ink, IntervalRow, Intervals, Lines, Plot, Point, Scale, Series, Trace,
 };
-use crate::report::words::rough_percent;
-use crate::tune::Generation;
+use crate::report::words::figure;
+use crate::stats::Interval;
+use crate::tune::{Generation, Share};
 
 /// A chart shows about this many of the settings that were tried.
 const MOST_DOTS: usize = 240;
 
 impl Tuning {
-    /// The chart of the search, that of the parameters' importance, and then one for each parameter.
+    /// The chart of the search, that of the shares if there are any, and then one for each parameter.
     pub(super) fn figures(&self) -> Vec<Figure> {
         let mut figures = vec![Figure::new("search", "", self.search_chart())];
-        figures.push(Figure::new("importance", "", self.importance_chart()));
-        figures.extend(self.by_importance().into_iter().map(|index| Figure {
+        if self.share(0).is_some() {
+            figures.push(Figure::new("shares", "", self.shares_chart()));
+        }
+        figures.extend(self.by_share().into_iter().map(|index| Figure {
             variant: self.tunable.ranges[index].key.clone(),
             ..Figure::new("parameter", "", self.parameter_chart(index))
         }));
         figures
     }
 
-    fn by_importance(&self) -> Vec<usize> {
-        let mut order = Vec::from_iter(0..self.importance.len());
-        order.sort_by(|&a, &b| self.importance[b].total_cmp(&self.importance[a]));
+    fn by_share(&self) -> Vec<usize> {
+        let share = |index: usize| self.share(index).unwrap_or_default().value;
+        let mut order = Vec::from_iter(0..self.tuned.len());
+        order.sort_by(|&a, &b| share(b).total_cmp(&share(a)));
         order
     }
 
@@ -66,30 +70,38 @@ impl Tuning {
         }
     }
 
-    fn importance_chart(&self) -> Chart {
-        let row = |index: usize| IntervalRow {
-            name: self.tunable.ranges[index].key.trim_start_matches(crate::policy::CONSTANT_PREFIX).to_owned(),
-            ink: Ink(0),
-            value: Some(self.importance[index]),
-            interval: None,
-            note: self.importance_in_words(index),
+    fn shares_chart(&self) -> Chart {
+        let row = |index: usize| {
+            let Share { value, standard_error } = self.share(index).unwrap_or_default();
+            IntervalRow {
+                name: self.tunable.ranges[index].key.trim_start_matches(crate::policy::CONSTANT_PREFIX).to_owned(),
+                ink: Ink(0),
+                value: Some(value),
+                interval: Some(Interval { low: value - standard_error, high: value + standard_error }),
+                note: self.share_in_words(index).unwrap_or_default(),
+            }
         };
         Chart {
-            title: "How much each parameter matters".to_owned(),
-            subtitle: "The model's estimate, over the values that were tried.".to_owned(),
+            title: "Where the gain comes from".to_owned(),
+            subtitle: "Measured on fresh games, with one standard error either way.".to_owned(),
             plot: Plot::Intervals(Intervals {
-                axis: Axis {
-                    percent: true,
-                    ..Axis::new("Share of the variation", Scale::Linear).including(&[0.0, 1.0])
-                },
-                reference: None,
-                rows: self.by_importance().into_iter().map(row).collect(),
+                axis: Axis { percent: true, ..Axis::new("Share of the gain", Scale::Linear).including(&[0.0, 1.0]) },
+                reference: Some(0.0),
+                rows: self.by_share().into_iter().map(row).collect(),
             }),
         }
     }
 
-    pub(super) fn importance_in_words(&self, index: usize) -> String {
-        if self.importance[index] > 0.0 { rough_percent(self.importance[index]) } else { "none seen".to_owned() }
+    pub(super) fn share_in_words(&self, index: usize) -> Option<String> {
+        let share = self.share(index)?;
+        let [value, error] = [share.value, share.standard_error].map(|number| figure(100.0 * number, 0));
+        Some(if self.tuned[index] == self.tunable.ranges[index].start {
+            "unchanged".to_owned()
+        } else if error == "0" {
+            format!("{value}%")
+        } else {
+            format!("{value}% ± {error}%")
+        })
     }
 
     fn parameter_chart(&self, index: usize) -> Chart {

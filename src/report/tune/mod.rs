@@ -18,7 +18,7 @@ use crate::base::table::{Field, Format, Table};
 use crate::maze_task::MazeTask;
 use crate::plan::Tunable;
 use crate::policy::Value;
-use crate::tune::{Generation, State, Trial, importance};
+use crate::tune::{Credit, Generation, Share, State, Trial};
 
 const BEST: &str = "best.toml";
 const HISTORY: &str = "history.csv";
@@ -30,35 +30,53 @@ const CHARTS: &str = "charts";
 pub(crate) struct Tuning {
     tunable: Tunable,
     state: State,
+    /// A larger budget would change nothing.
+    is_settled: bool,
     trial: Trial<MazeTask>,
+    credit: Credit,
     pub findings: Findings,
     /// The text of `best.toml`, the experiment that compares the tuned values with the starting ones.
     best: String,
     /// The tuned value of each range.
     tuned: Vec<Value>,
-    /// The share of the variation in scores that each range accounts for.
-    importance: Vec<f64>,
 }
 
 impl Tuning {
-    pub fn new(tunable: Tunable, state: State, trial: Trial<MazeTask>, best: String) -> Self {
+    pub fn new(
+        tunable: Tunable,
+        state: State,
+        is_settled: bool,
+        trial: Trial<MazeTask>,
+        credit: Credit,
+        best: String,
+    ) -> Self {
         let tuned = tunable.values(&state.tuned());
-        let importance = importance(&tunable.ranges, &state.generations);
         let findings = Findings::new(Results::of_tallies(trial.plan.clone(), trial.tallies.clone()));
-        Self { tunable, state, trial, findings, best, tuned, importance }
+        Self { tunable, state, is_settled, trial, credit, findings, best, tuned }
+    }
+
+    /// A range's share of the gain, if that was shared out.
+    fn share(&self, index: usize) -> Option<Share> {
+        if let Credit::Shares(shares) = &self.credit { Some(shares[index]) } else { None }
     }
 
     /// The table of starting and tuned values. The format for people adds the verdict.
     pub fn render(&self, format: Format) -> String {
         let field = |value: &Value| if format == Format::Json { parameter(value) } else { cell(value) };
-        let mut table = Table::new(["parameter", "start", "tuned"]);
-        for (range, tuned) in self.tunable.ranges.iter().zip(&self.tuned) {
-            table.push(vec![cell(&Value::Text(range.key.clone())), field(&range.start), field(tuned)]);
+        let mut table = Table::new(["parameter", "start", "tuned", "gain_share", "gain_share_se"]);
+        for (index, range) in self.tunable.ranges.iter().enumerate() {
+            let mut row = vec![cell(&Value::Text(range.key.clone())), field(&range.start), field(&self.tuned[index])];
+            row.extend(match self.share(index) {
+                Some(share) => [share.value, share.standard_error].map(|number| Field::Number(number, 2)),
+                None => [Field::Empty, Field::Empty],
+            });
+            table.push(row);
         }
         match format {
             Format::Table => {
                 let comparisons = self.findings.comparisons.render_for_people(false, None);
-                format!("{}\n{comparisons}\n{}\n", table.render(format), self.conclusion().join("\n"))
+                let values = if self.share(0).is_some() { table } else { table.narrowed("parameter,start,tuned") };
+                format!("{}\n{comparisons}\n{}\n", values.render(format), self.conclusion().join("\n"))
             }
             _ => table.render(format),
         }

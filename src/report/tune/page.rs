@@ -14,7 +14,7 @@ impl Tuning {
         let findings = &self.findings;
         let generations = &self.state.generations;
         let settings = || generations.iter().flat_map(|generation| &generation.settings);
-        let (search, parameters) = figures.split_at(2);
+        let (search, parameters) = figures.split_at(figures.len() - self.tuned.len());
         let page = html! {
             (DOCTYPE)
             html lang="en" {
@@ -38,6 +38,12 @@ impl Tuning {
                         section #values {
                             h2 { "Values" }
                             (table(&self.values(), "Values", &findings.results))
+                            @if self.share(0).is_some() {
+                                p.muted {
+                                    "A share is measured on fresh games, by changing the value first and by changing it last. "
+                                    "After ± stands its standard error."
+                                }
+                            }
                         }
                         section #verdict {
                             h2 { "The verdict" }
@@ -94,7 +100,7 @@ impl Tuning {
         sheet.column("parameter", Content::Words, |&index| Some(ranges[index].key.clone()));
         sheet.column("start", Content::Figure, |&index| Some(ranges[index].start.to_string()));
         sheet.column("tuned", Content::Figure, |&index| Some(self.tuned[index].to_string()));
-        sheet.column("importance", Content::Figure, |&index| Some(self.importance_in_words(index)));
+        sheet.column("share of the gain", Content::Figure, |&index| self.share_in_words(index));
         sheet.column("range", Content::Words, |&index| Some(range(index)));
         sheet.finish()
     }

@@ -5,14 +5,17 @@ use crate::base::text::{counted, grouped, listed};
 use crate::plan::{Range, Tunable, Values};
 use crate::report::words::{rough, times_with_interval};
 use crate::stats::Verdict;
-use crate::tune::State;
+use crate::tune::{Credit, Reading};
 
 /// The centre so far, for the progress line.
-pub(crate) fn progress_in_words(tunable: &Tunable, state: &State) -> String {
-    let values = tunable.ranges.iter().zip(tunable.values(&state.tuned()));
+pub(crate) fn progress_in_words(tunable: &Tunable, reading: &Reading) -> String {
+    let values = tunable.ranges.iter().zip(tunable.values(&reading.centre));
     let values = Vec::from_iter(values.map(|(range, value)| format!("{}={value}", range.key)));
-    let estimate = state.generations.last().map_or(f64::NAN, |last| last.estimate);
-    format!("about {} queries at {}", rough(estimate), values.join(" ").replace(char::is_control, " "))
+    let values = values.join(" ").replace(char::is_control, " ");
+    match reading.mean {
+        Some((mean, games)) => format!("{} queries on {} fixed games at {values}", rough(mean), grouped(games)),
+        None => format!("at {values}"),
+    }
 }
 
 impl Tuning {
@@ -47,6 +50,7 @@ impl Tuning {
 
     pub(super) fn remarks(&self) -> Vec<String> {
         let mut remarks = Vec::new();
+        let search_on = if self.is_settled { "" } else { ", or search on with more `--games`" };
         match self.trial.verdict().0 {
             Verdict::Undecided if self.is_unchanged() => {}
             Verdict::Undecided if self.trial.unwon()[1] > 0 => remarks.push(
@@ -54,13 +58,23 @@ impl Tuning {
                  were capped, or else narrow the ranges to values that win, and search again with another `--out`."
                     .to_owned(),
             ),
-            Verdict::Undecided => remarks.push(
-                "Keep the starting values, or search on with more `--games`. To tell a smaller gain, raise `games` in the \
-                 experiment."
+            Verdict::Undecided => remarks.push(format!(
+                "Keep the starting values{search_on}. To tell a smaller gain, raise `games` in the experiment."
+            )),
+            Verdict::Worse => remarks.push(format!("Keep the starting values{search_on}.")),
+            _ => {}
+        }
+        match self.credit {
+            Credit::TooNoisy => remarks.push(
+                "The gain is too small to share out among the parameters. For that, raise `games` in the experiment, and \
+                 leave out any `until`."
                     .to_owned(),
             ),
-            Verdict::Worse => remarks.push("Keep the starting values, or search on with more `--games`.".to_owned()),
-            _ => {}
+            Credit::Inseparable(index) => remarks.push(format!(
+                "The gain cannot be shared out, since `{}` loses games unless it changes along with the other values.",
+                self.tunable.ranges[index].key
+            )),
+            Credit::Shares(_) | Credit::NoGain => {}
         }
         let games = self.findings.results.suites.iter().map(|suite| suite.tally.games()).sum();
         let games = counted(games, "game");
@@ -75,7 +89,7 @@ impl Tuning {
         };
         let keys = Vec::from_iter(self.tunable.ranges.iter().enumerate().filter_map(widenable));
         if !keys.is_empty() {
-            remarks.push(format!("At or near the edge of its range, which may be worth widening: {}.", listed(&keys)));
+            remarks.push(format!("At or near the edge of its range, which may be worth widening: {}. A wider range needs another `--out`.", listed(&keys)));
         }
         remarks
     }

@@ -7,6 +7,54 @@ const BOT: &str = "games = 10\n[[suite]]\ngenerator = 'scatter'\nsize = 3\ndensi
                    [[policy]]\nkind = 'external'\ncommand = ['sh', 'bot.sh', '{mode}', '{toll}']\ntimeout = 600\n\
                    params = { mode = { choices = ['=<b>crash', 'play'] }, toll = { from = 1, to = 50, whole = true } }";
 
+fn notes(sandbox: &Sandbox) -> Vec<String> {
+    let files = std::fs::read_dir(sandbox.path("out/failures")).unwrap();
+    files.map(|file| std::fs::read_to_string(file.unwrap().path()).unwrap()).collect()
+}
+
+/// A bot whose only range has three choices. It runs the line `deed` first.
+fn with_three_choices(sandbox: &Sandbox, deed: &str, persistent: bool) -> String {
+    let flag = if persistent { "--persistent" } else { "" };
+    sandbox.write("bot.sh", format!("{deed}\nexec '{LAB}' bot --policy mdp {flag}"));
+    format!(
+        "games = 4\n[[suite]]\nname = 'small'\n[[policy]]\nname = 'bot'\nkind = 'external'\npersistent = {persistent}\n\
+         command = ['sh', 'bot.sh', '{{mode}}']\nparams = {{ mode = {{ choices = ['a', 'b', 'c'] }} }}\n"
+    )
+}
+
+#[test]
+fn a_failed_game_of_the_search_is_named_and_kept() {
+    let sandbox = Sandbox::new();
+    let experiment = with_three_choices(&sandbox, "[ $1 = b ] && echo no such mode >&2 && exit 1", false);
+    let output = tune(&sandbox, &experiment, "out", "96", &[]).exits(0);
+    output.says("policy `bot[mode=b]` failed game ").says(" of suite `small`").says("out/failures says why");
+    let notes = notes(&sandbox);
+    assert!(notes.iter().any(|note| note.starts_with("policy: bot[mode=b]\nsuite: small\ngame: 0\n")), "{notes:?}");
+    assert!(notes.iter().all(|note| note.ends_with("no such mode\n")), "{notes:?}");
+}
+
+#[test]
+fn a_file_that_changes_during_the_search_gets_advice_that_works() {
+    let sandbox = Sandbox::new();
+    sandbox.write("log", "");
+    let experiment = with_three_choices(&sandbox, "read -r _ < log; [ $1 = b ] && echo $1 >> log", false);
+    let experiment = experiment.replace("'{mode}'", "'{mode}', 'log'");
+    let output = tune(&sandbox, &experiment, "out", "96", &[]).exits(2);
+    let output = output.says("log has changed").says("another `--out`").says("`outputs = [\"log\"]`");
+    assert!(!output.stderr.contains("--fresh"), "{}", output.stderr);
+    tune(&sandbox, &format!("{experiment}outputs = ['log']"), "out", "96", &[]).exits(0);
+}
+
+#[test]
+fn only_the_first_start_up_that_hangs_gets_the_usual_time() {
+    let sandbox = Sandbox::new();
+    let experiment = with_three_choices(&sandbox, "[ $1 = b ] && exec sleep 600", true) + "timeout = 0.5";
+    tune(&sandbox, &experiment, "out", "96", &["--threads", "1"]).exits(0);
+    let notes = notes(&sandbox);
+    let in_full = notes.iter().filter(|note| note.contains("still starting up after 12 s")).count();
+    assert!(in_full == 1 && notes.len() > 1, "{notes:?}");
+}
+
 #[test]
 fn a_bot_that_crashes_at_its_start_is_tuned_away_from_it() {
     let sandbox = Sandbox::new();
@@ -16,11 +64,15 @@ fn a_bot_that_crashes_at_its_start_is_tuned_away_from_it() {
         .write("bot.sh", format!("[ $1 = play ] || exit 1\nexec '{LAB}' bot --policy \"$(cat kind)\" --set toll=$2"));
     sandbox.write("x.toml", BOT);
     let output = sandbox.lab(&["tune", "x.toml", "--out", "out", "--games", "120"]).exits(3);
-    let output = output.says("failed a game").prints("The starting values failed 10 of 10");
+    let output = output
+        .says("policy `start` failed game")
+        .says("out/failures says why")
+        .prints("The starting values failed 10 of 10");
     output.prints("tuned values are better");
     let history = sandbox.rows("out/history.csv");
     let crashed = Vec::from_iter(history.iter().filter(|row| row["param_mode"] == "'=<b>crash"));
     assert!(!crashed.is_empty() && crashed.iter().all(|row| row["role"] == "dropped" && row["games"] == "2"));
+    assert_eq!(notes(&sandbox).iter().filter(|note| note.starts_with("policy: start\n")).count(), 5);
     assert!(!sandbox.read("out/tuning.html").contains("<b>"));
 
     sandbox.lab(&["run", "out/best.toml", "--no-charts"]).exits(3);

@@ -1,7 +1,7 @@
 //! The search's folder: stopping, going on, and what is refused.
 
 use super::*;
-use crate::support::in_checkout;
+use crate::support::{copy_folder, in_checkout};
 
 #[test]
 fn threads_change_no_byte_and_a_larger_budget_keeps_every_generation() {
@@ -70,6 +70,18 @@ fn a_folder_of_anything_else_is_refused_and_left_alone() {
     sandbox.lab(&["run", "out/best.toml", "--out", "out"]).exits(2).says("holds a search");
     assert_eq!(before, files(&sandbox, "out"));
     tune(&sandbox, &experiment.replace("300", "40"), "out", "200", &[]).exits(0).prints("40 games");
+}
+
+#[test]
+fn a_search_with_until_on_given_boards_goes_on_whichever_release_began_it() {
+    let sandbox = Sandbox::new();
+    copy_folder(&in_checkout("tests/fixtures/tuning-until"), &sandbox.path(""));
+    let experiment = sandbox.read("x.toml");
+    tune(&sandbox, &experiment, "new", "200", &[]).exits(0);
+    for out in ["stored", "new"] {
+        tune(&sandbox, &experiment, out, "400", &[]).exits(0).says("and kept 192");
+        tune(&sandbox, &experiment, out, "400", &[]).exits(0).says("Nothing to search");
+    }
 }
 
 #[test]

@@ -29,7 +29,13 @@ fn a_search_ends_with_a_verdict_that_best_toml_plays_again() {
     let output = sandbox.lab(&["tune", "in/x.toml", "--games", "4000", "--format", "csv"]).exits(0);
     let output = output.says("tuned values are better").says("widening: `explore` (`from`)");
     let row = &rows(&output.stdout)[0];
-    assert!(output.stdout.starts_with("parameter,start,tuned\nexplore,0.9,") && number(row, "tuned") < 0.2, "{row:?}");
+    assert!(
+        output.stdout.starts_with("parameter,start,tuned,gain_share,gain_share_se\nexplore,0.9,")
+            && number(row, "tuned") < 0.2,
+        "{row:?}"
+    );
+
+    assert_eq!(number(row, "gain_share"), 1.0);
 
     let history = sandbox.rows("results/x-tuning/history.csv");
     let games: f64 = history.iter().filter(|row| row["role"] != "centre").map(|row| number(row, "games")).sum();
@@ -47,6 +53,43 @@ fn a_parameter_that_changes_no_game_stays_where_it_was() {
     let policy = "[[policy]]\nkind = 'expectimax'\ndepth = 1\nleaf = 'learned'\ntoll = { from = 0, to = 100 }";
     let output = tune(&Sandbox::new(), &(SMALL.replace("300", "20") + policy), "out", "300", &[]).exits(0);
     output.prints("No gain: the search found nothing better");
+}
+
+#[test]
+fn a_short_search_meets_boards_from_all_over_a_sorted_folder() {
+    let sandbox = Sandbox::new();
+    for number in 0..50 {
+        sandbox.write(&format!("boards/a{number}.maze"), "3 ... ... ... 1 1 1 2");
+        sandbox
+            .write(&format!("boards/b{number}.maze"), format!("30 {} 1 1 30 30", vec![".".repeat(30); 30].join(" ")));
+    }
+    let experiment = "games = 100\n[[suite]]\nboard = 'boards'\n[[policy]]\nkind = 'greedy'\nedit = { from = 0.4, to = 0.6 }\n\
+                      explore = 0.001";
+    tune(&sandbox, experiment, "out", "200", &[]).exits(0);
+    // The far finish takes 58 moves or more. With a fair share of those boards, a mean is at least half that.
+    let history = sandbox.rows("out/history.csv");
+    let means = Vec::from_iter(history.iter().filter(|row| row["role"] == "tried").map(|row| number(row, "mean")));
+    assert!(means.iter().sum::<f64>() / means.len() as f64 > 29.0, "{means:?}");
+}
+
+#[test]
+fn a_dry_run_counts_the_games_that_are_left_and_writes_nothing() {
+    let sandbox = Sandbox::new();
+    let experiment = format!("{SMALL}{GREEDY}edit = {{ from = 0.1, to = 0.9 }}");
+    let games_left = |budget: &str| {
+        let output = tune(&sandbox, &experiment, "out", budget, &["--dry-run", "--format", "csv"]).exits(0);
+        Vec::from_iter(rows(&output.stdout).iter().map(|row| number(row, "games_left")))
+    };
+    assert_eq!(games_left("960"), [960.0, 600.0, 600.0]);
+    tune(&sandbox, &experiment, "out", "50", &["--dry-run"]).exits(2).says("--games 96");
+    assert!(!sandbox.path("out").exists());
+
+    tune(&sandbox, &experiment, "out", "96", &[]).exits(0);
+    let before = files(&sandbox, "out");
+    assert_eq!([games_left("100")[0], games_left("960")[0]], [0.0, 864.0]);
+    tune(&sandbox, &experiment, "out", "960", &["--dry-run"]).exits(0).prints("About 2,064 games to play into out");
+    tune(&sandbox, &experiment, "out", "960", &["--dry-run", "--seed", "4"]).exits(2).says("another search");
+    assert_eq!(before, files(&sandbox, "out"));
 }
 
 #[test]
