@@ -58,15 +58,15 @@ fn a_parameter_that_changes_no_game_stays_where_it_was() {
 #[test]
 fn a_short_search_meets_boards_from_all_over_a_sorted_folder() {
     let sandbox = Sandbox::new();
+    let walled = format!(".{} {} {}.", "#".repeat(29), vec!["#".repeat(30); 28].join(" "), "#".repeat(29));
     for number in 0..50 {
         sandbox.write(&format!("boards/a{number}.maze"), "3 ... ... ... 1 1 1 2");
-        sandbox
-            .write(&format!("boards/b{number}.maze"), format!("30 {} 1 1 30 30", vec![".".repeat(30); 30].join(" ")));
+        sandbox.write(&format!("boards/b{number}.maze"), format!("30 {walled} 1 1 30 30"));
     }
     let experiment = "games = 100\n[[suite]]\nboard = 'boards'\n[[policy]]\nkind = 'greedy'\nedit = { from = 0.4, to = 0.6 }\n\
                       explore = 0.001";
     tune(&sandbox, experiment, "out", "200", &[]).exits(0);
-    // The far finish takes 58 moves or more. With a fair share of those boards, a mean is at least half that.
+    // The far finish lies behind 57 walls. With a fair share of those boards, a mean is at least half that.
     let history = sandbox.rows("out/history.csv");
     let means = Vec::from_iter(history.iter().filter(|row| row["role"] == "tried").map(|row| number(row, "mean")));
     assert!(means.iter().sum::<f64>() / means.len() as f64 > 29.0, "{means:?}");
