@@ -15,7 +15,7 @@ pub(super) struct QuestionFlags {
 
 impl From<QuestionFlags> for Question {
     fn from(QuestionFlags { margin, within }: QuestionFlags) -> Self {
-        Self { until: None, margin, within }
+        Self { margin, within, ..Self::default() }
     }
 }
 

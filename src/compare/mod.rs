@@ -12,7 +12,7 @@ use crate::base::error::{Error, Result};
 use crate::base::text::quoted;
 use crate::maze_task::{Within, complete_tallies};
 use crate::plan::{Question, SuiteId};
-use crate::report::{Selection, laggards_remark, missing_sums_warnings, sample_warnings};
+use crate::report::{Selection, laggards_remark, missing_sums_warnings};
 use crate::stats::{Comparison, Comparisons, Criteria, Side};
 pub(crate) use groups::Property;
 use pairing::{Evidence, Pairing};
@@ -44,9 +44,9 @@ pub(crate) struct Compared {
 pub(crate) fn compare(request: &Request, control: Control) -> Result<Compared> {
     let mut participants = Participants::gather(&request.runs, request.baseline_run.as_deref(), &request.selection)?;
     let question = Question::default().overridden(&Question {
-        until: None,
         margin: request.margin,
         within: request.within.clone(),
+        ..Question::default()
     });
     let mut warnings = Vec::new();
     for (number, run) in participants.runs.iter_mut().enumerate() {
@@ -86,11 +86,12 @@ pub(crate) fn compare(request: &Request, control: Control) -> Result<Compared> {
     let criteria = Criteria {
         margin: question.margin.or(plan.question.margin),
         is_sequential: participants.runs.iter().any(|run| run.stored.plan().question.until.is_some()),
+        cap_is_score: participants.runs.iter().any(|run| run.stored.plan().question.cap_is_score),
         ..plan.criteria()
     };
     let mut rows = Rows::default();
     for on_one_suite in pairings.chunk_by(|a, b| a.base_suite == b.base_suite) {
-        rows.add_suite(&participants, on_one_suite, &question.within, criteria.is_sequential);
+        rows.add_suite(&participants, on_one_suite, &question.within, criteria);
     }
     Within::decide(&mut rows.within, criteria.alpha());
     warnings.extend(missing_sums_warnings(&rows.comparisons, &rows.within, criteria.has_luck, "the runs"));
@@ -104,9 +105,6 @@ pub(crate) fn compare(request: &Request, control: Control) -> Result<Compared> {
     };
     let mut comparisons = Comparisons::decide(rows.comparisons, criteria, settings.len() == suites.len());
     comparisons.has_other_baseline = plan.policies[participants.baseline].name != plan.baseline;
-    // The advice names a count of games to play, so the cautions name one only if there is no advice.
-    let [without_count, with_count] = &rows.cautions;
-    control.warn_briefly(if comparisons.advice(false).is_some() { without_count } else { with_count });
     let is_partial = |pairing: &Pairing| {
         lacks_games(participants.base, pairing.base_suite) || lacks_games(pairing.run, pairing.suite)
     };
@@ -122,13 +120,12 @@ pub(crate) fn compare(request: &Request, control: Control) -> Result<Compared> {
 struct Rows {
     comparisons: Vec<Comparison>,
     within: Vec<Within>,
-    /// The warnings about small samples, in two wordings: without a count of games to play, and with one.
-    cautions: [Vec<String>; 2],
 }
 
 impl Rows {
     /// Takes in the pairings on one suite.
-    fn add_suite(&mut self, participants: &Participants, pairings: &[Pairing], budgets: &[u64], is_sequential: bool) {
+    fn add_suite(&mut self, participants: &Participants, pairings: &[Pairing], budgets: &[u64], criteria: Criteria) {
+        let Criteria { is_sequential, cap_is_score, .. } = criteria;
         let base = participants.base();
         let baseline_name = participants.baseline_name();
         let suite = &base.plan().suites[pairings[0].base_suite].name;
@@ -136,35 +133,26 @@ impl Rows {
             pairings.iter().flat_map(|pairing| pairing.rivals.iter().enumerate().map(move |rival| (pairing, rival)));
         let names =
             Vec::from_iter(rivals.clone().map(|(pairing, (_, rival))| participants.name(pairing.run, rival.policy)));
-        let mut sides = Vec::new();
-        for ((pairing, (index, rival)), name) in rivals.zip(&names) {
+        for (place, ((pairing, (index, rival)), name)) in rivals.zip(&names).enumerate() {
             let run = &participants.runs[pairing.run].stored;
             let [policy, baseline] = match &pairing.evidence {
                 Evidence::Joined(tally) => [(tally.as_ref(), 1 + index), (tally.as_ref(), 0)],
                 _ => [(run.tally(pairing.suite), rival.slot), (base.tally(pairing.base_suite), pairing.baseline_slot)],
             };
-            let policy = Side { name, tally: policy.0, slot: policy.1, is_sequential };
-            let baseline = Side { name: &baseline_name, tally: baseline.0, slot: baseline.1, is_sequential };
+            let policy = Side { name, tally: policy.0, slot: policy.1, is_sequential, cap_is_score };
+            let baseline =
+                Side { name: &baseline_name, tally: baseline.0, slot: baseline.1, is_sequential, cap_is_score };
             let mut row = match pairing.evidence {
                 Evidence::Unpaired => Comparison::unpaired(suite, policy, baseline),
                 _ => Comparison::paired(suite, policy, baseline).expect("the evidence has the baseline's pairs"),
             };
-            if sides.is_empty() {
+            if place == 0 {
                 self.within.extend(budgets.iter().map(|&queries| Within::new(suite, queries, baseline, None)));
             }
             let against = Some((baseline, row.record.is_some()));
             self.within.extend(budgets.iter().map(|&queries| Within::new(suite, queries, policy, against)));
-            if index == 0 {
-                sides.push((baseline, 0));
-            }
-            sides.push((policy, row.units_wanted));
             row.group.clone_from(&pairing.group);
             self.comparisons.push(row);
-        }
-        let about = if pairings[0].group.is_some() { "a group of suite" } else { "suite" };
-        for (cautions, names_a_count) in self.cautions.iter_mut().zip([false, true]) {
-            let warnings = sample_warnings(&sides, names_a_count).into_iter();
-            cautions.extend(warnings.map(|warning| format!("{about} {}: {warning}", quoted(suite))));
         }
     }
 }

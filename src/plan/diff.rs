@@ -135,7 +135,15 @@ pub(crate) fn stops_alike(new: &Plan, old: &Plan) -> bool {
     let rule = |plan: &Plan| {
         let suites = Vec::from_iter(plan.suites.iter().map(|suite| suite.name.clone()));
         let policies = Vec::from_iter(plan.policies.iter().map(|policy| (policy.name.clone(), policy.suites.clone())));
-        (plan.question.until, plan.question.margin, plan.confidence, plan.baseline.clone(), suites, policies)
+        (
+            plan.question.until,
+            plan.question.margin,
+            plan.question.cap_is_score,
+            plan.confidence,
+            plan.baseline.clone(),
+            suites,
+            policies,
+        )
     };
     let is_in_place = |mapping: PlanMapping| {
         mapping.suites.into_iter().eq(new.suite_ids().map(Some))

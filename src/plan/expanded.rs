@@ -88,7 +88,13 @@ impl Plan {
 
     pub fn criteria(&self) -> Criteria {
         let is_sequential = self.question.until.is_some();
-        Criteria { confidence: self.confidence, margin: self.question.margin, is_sequential, has_luck: self.luck }
+        Criteria {
+            confidence: self.confidence,
+            margin: self.question.margin,
+            is_sequential,
+            cap_is_score: self.question.cap_is_score,
+            has_luck: self.luck,
+        }
     }
 
     /// The number of games at which the stopping rule is next applied, once a suite has `games`. Without `until` it is

@@ -40,7 +40,7 @@ pub(crate) use suites::standard_suites;
 pub(crate) use tunable::Tunable;
 
 /// The keys at the top of an experiment file.
-const SETTINGS: [&str; 12] = [
+const SETTINGS: [&str; 13] = [
     "format",
     "seed",
     "games",
@@ -52,6 +52,7 @@ const SETTINGS: [&str; 12] = [
     "until",
     "margin",
     "within",
+    "cap_is_score",
     "folder",
 ];
 /// The most games of one suite and policy.

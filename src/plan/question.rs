@@ -1,4 +1,4 @@
-//! What an experiment asks of its games, beyond their means: `until`, `margin` and `within`.
+//! What an experiment asks of its games, beyond their means: `until`, `margin`, `within` and `cap_is_score`.
 
 use serde::{Deserialize, Serialize};
 
@@ -18,6 +18,9 @@ pub(crate) struct Question {
     /// Budgets of queries, for the share of games won within each. Rising.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub within: Vec<u64>,
+    /// The question is the mean of the capped score, so capped games rule out no verdict.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub cap_is_score: bool,
 }
 
 impl Question {
@@ -32,7 +35,12 @@ impl Question {
         let mut within = if other.within.is_empty() { &self.within } else { &other.within }.clone();
         within.sort_unstable();
         within.dedup();
-        Self { until: other.until.or(self.until), margin: other.margin.or(self.margin), within }
+        Self {
+            until: other.until.or(self.until),
+            margin: other.margin.or(self.margin),
+            within,
+            cap_is_score: other.cap_is_score || self.cap_is_score,
+        }
     }
 
     /// Fails with the key at fault, and the problem with its remedy.

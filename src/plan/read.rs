@@ -118,6 +118,7 @@ fn question(top: &Keys) -> Result<Question> {
         until: top.read("until", until)?,
         margin: top.read("margin", |item| item.number(Question::is_margin, Question::MARGINS))?,
         within: top.read("within", budgets)?.unwrap_or_default(),
+        cap_is_score: top.read("cap_is_score", Item::flag)?.unwrap_or(false),
     }))
 }
 

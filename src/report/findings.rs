@@ -46,8 +46,7 @@ impl Findings {
                 for &budget in &results.plan.question.within {
                     within.push(Within::new(name, budget, side(slot), baseline));
                 }
-                let units_wanted = row.as_ref().map_or(0, |row| row.units_wanted);
-                by_slot.push(Summary::of(side(slot), suite.policies[slot]).compared_in(units_wanted));
+                by_slot.push(Summary::of(side(slot), suite.policies[slot]));
                 rows.extend(row);
             }
             summaries.push(by_slot);

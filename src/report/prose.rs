@@ -8,7 +8,7 @@ use super::words::{decimals_for, figure, percent, rough, span, times_with_interv
 use crate::base::text::{counted, grouped, listed};
 use crate::plan::PolicyId;
 use crate::report::{Findings, Standings};
-use crate::stats::{Comparison, Estimate, Interval, Overall, Summary, Verdict};
+use crate::stats::{Comparison, MeanTest, Overall, Summary, Verdict};
 
 const COUNTING_THE_CAP: &str = ", counting unwon games as the cap";
 
@@ -203,24 +203,27 @@ impl Standings<'_> {
         }
     }
 
-    /// How far the second is behind the first, if both won all their games.
-    pub(super) fn gap(&self) -> Option<(Estimate, Interval)> {
+    /// The test of how far the second is behind the first, if both won all their games.
+    pub(super) fn gap(&self) -> Option<MeanTest> {
         let [first, second, ..] = self.ranked[..] else { return None };
         if first.caveat().is_some() || second.caveat().is_some() {
             return None;
         }
-        let gap = Comparison::paired(self.name(), self.side(second), self.side(first))?.main().difference;
-        Some((gap, gap.interval(self.confidence())?))
+        Some(Comparison::paired(self.name(), self.side(second), self.side(first))?.main().clone())
     }
 
     /// The sentence on the gap between the first two. It is left out if one is the baseline, since a verdict covers that.
     pub fn lead(&self) -> Option<String> {
         let [first, second, ..] = self.ranked[..] else { return None };
         let has_baseline = [first.policy, second.policy].contains(&self.run.baseline);
-        let (gap, interval) = self.gap().filter(|(gap, _)| !has_baseline && gap.value > 0.0)?;
-        let write = |queries: f64| figure(queries, decimals_for([gap].into_iter()).max(self.decimals()));
-        let doubt = if interval.low > 0.0 { "" } else { ", which could be chance" };
+        let test = self.gap().filter(|test| !has_baseline && test.difference.value > 0.0)?;
+        let gap = test.difference;
         let name = self.name_of(second);
+        let Some(interval) = gap.interval(self.confidence()) else {
+            return Some(format!("Its lead over {name} has no interval: {}.", test.reason()?));
+        };
+        let write = |queries: f64| figure(queries, decimals_for([gap.estimate].into_iter()).max(self.decimals()));
+        let doubt = if interval.low > 0.0 { "" } else { ", which could be chance" };
         let gap = write(gap.value);
         let interval = span(interval, write);
         let queries = if gap == "1" { "query" } else { "queries" };

@@ -4,10 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::words::{distinct, percent, rough_percent};
 use crate::base::text::{counted, grouped, listed, quoted};
-use crate::maze_task::{Tally, Within};
-use crate::plan::{MAX_GAMES, PolicyId};
+use crate::maze_task::Within;
+use crate::plan::MAX_GAMES;
 use crate::report::{Findings, Standings};
-use crate::stats::{Comparison, Comparisons, Side, Summary, Verdict};
+use crate::stats::{Comparison, Comparisons, Verdict};
 
 /// Says that these policies are missing from the tables, since they were added late and have played fewer games.
 pub(crate) fn laggards_remark(names: &[&str]) -> String {
@@ -18,10 +18,9 @@ pub(crate) fn laggards_remark(names: &[&str]) -> String {
 impl Findings {
     /// The warnings about figures that deserve less trust, or are missing.
     pub fn warnings(&self) -> Vec<String> {
-        let has_advice = self.advice().is_some();
         let of_suite = |suite: Standings| {
             let name = quoted(suite.name());
-            suite.warnings(has_advice).into_iter().map(move |warning| format!("suite {name}: {warning}"))
+            suite.warnings().into_iter().map(move |warning| format!("suite {name}: {warning}"))
         };
         let missing = missing_sums_warnings(&self.comparisons.rows, &self.within, self.results.plan.luck, "the run");
         missing.into_iter().chain(self.standings().flat_map(of_suite)).collect()
@@ -57,12 +56,9 @@ pub(crate) fn missing_sums_warnings(
 }
 
 impl Standings<'_> {
-    /// Why the intervals of this suite may not hold. If the run `has_advice`, they name no count of games,
-    /// so that the reader is given only one.
-    pub(super) fn warnings(&self, has_advice: bool) -> Vec<String> {
-        let summaries = self.by_slot.iter().map(|summary| (self.name_of(summary), summary));
-        let mut warnings =
-            Vec::from_iter(small_samples(summaries.collect(), self.results.tally.design().is_clustered(), !has_advice));
+    /// Why the figures of this suite deserve less trust.
+    pub(super) fn warnings(&self) -> Vec<String> {
+        let mut warnings = Vec::new();
         if self.results.tally.games() > 0 && !self.results.tally.is_balanced() {
             warnings.push("its boards have not had equally many games, so the means weigh them unequally".to_owned());
         }
@@ -85,41 +81,6 @@ pub(super) fn failures<'a>(names: impl Iterator<Item = &'a str>) -> Option<Strin
     (!names.is_empty()).then(|| format!("{} failed every game.", listed(&names)))
 }
 
-/// The warning for those of the policies that have too few games, or boards, for a reliable interval.
-fn small_samples(mut policies: Vec<(&str, &Summary)>, is_clustered: bool, names_a_count: bool) -> Option<String> {
-    policies.retain(|(_, summary)| summary.needs_caution());
-    let units = policies.iter().map(|(_, summary)| summary.mean.units).min()?;
-    let wanted = grouped(policies.iter().map(|(_, summary)| summary.units_wanted).max()?);
-    let names = listed(&policies.iter().map(|&(name, _)| name).collect::<Vec<_>>());
-    let unit = if is_clustered { "board" } else { "game" };
-    let remedy = if names_a_count { format!("play at least {wanted} {unit}s") } else { format!("play more {unit}s") };
-    Some(match units {
-        1 => format!("one {unit} is too small a sample for an interval; {remedy}"),
-        _ => format!(
-            "{} are a small sample for {names}, whose intervals may be too narrow; {remedy}",
-            counted(units, unit)
-        ),
-    })
-}
-
-/// The warnings of small samples for these sides of one suite. Sides with equally many games share a warning.
-/// Each side comes with the number of games or boards that its comparison needs.
-pub(crate) fn sample_warnings(sides: &[(Side<Tally>, u64)], names_a_count: bool) -> Vec<String> {
-    let summaries: Vec<Summary> =
-        sides.iter().map(|&(side, wanted)| Summary::of(side, PolicyId::default()).compared_in(wanted)).collect();
-    let mut groups: BTreeMap<(u64, bool), Vec<(&str, &Summary)>> = BTreeMap::new();
-    for ((side, _), summary) in sides.iter().zip(&summaries) {
-        let group = groups.entry((summary.mean.units, side.tally.design().is_clustered())).or_default();
-        if group.iter().all(|(name, _)| *name != side.name) {
-            group.push((side.name, summary));
-        }
-    }
-    groups
-        .into_iter()
-        .filter_map(|((_, is_clustered), group)| small_samples(group, is_clustered, names_a_count))
-        .collect()
-}
-
 /// The policy's name, with its group of boards if it has one.
 fn label(row: &Comparison) -> String {
     row.group.as_ref().map_or(row.policy.clone(), |group| format!("{} ({group})", row.policy))
@@ -132,17 +93,19 @@ pub(super) fn remarks(rows: &[&Comparison]) -> Vec<String> {
     if !unwon.is_empty() {
         remarks.push(format!("Differences and ratios count the unwon games of {} as the cap.", listed(&unwon)));
     }
-    let mut obstacles: BTreeMap<&str, (&str, Vec<String>)> = BTreeMap::new();
-    for row in rows.iter().filter(|row| row.main().verdict == Verdict::Undecided) {
+    let mut obstacles: BTreeMap<(&str, &str), (&str, Vec<String>)> = BTreeMap::new();
+    for row in rows.iter().filter(|row| row.main().reason().is_some()) {
         let Some(obstacle) = &row.main().obstacle else { continue };
-        let (words, policies) = obstacles.entry(obstacle.in_general).or_insert((&obstacle.in_detail, Vec::new()));
+        let outcome = if row.main().verdict == Verdict::Undecided { "Undecided" } else { "No interval" };
+        let (words, policies) =
+            obstacles.entry((outcome, obstacle.in_general)).or_insert((&obstacle.in_detail, Vec::new()));
         if *words != obstacle.in_detail {
             *words = obstacle.in_general;
         }
         policies.push(label(row));
     }
-    for (words, policies) in obstacles.into_values() {
-        remarks.push(format!("Undecided for {}: {words}.", listed(&policies)));
+    for ((outcome, _), (words, policies)) in obstacles {
+        remarks.push(format!("{outcome} for {}: {words}.", listed(&policies)));
     }
     remarks.extend(shares_won(rows, Verdict::Better));
     remarks.extend(shares_won(rows, Verdict::Worse));
@@ -222,6 +185,9 @@ impl Comparisons {
         }
         if let Some(margin) = self.criteria.margin {
             method += &format!(" A ratio within {} of 1 is equivalent.", percent(margin));
+        }
+        if self.criteria.cap_is_score {
+            method += " The cap is a capped game's score.";
         }
         if self.rows.iter().any(|row| row.main().was_recounted()) {
             method += " For a p-value, the loser's unwon games count as the longest game that either won.";

@@ -90,7 +90,13 @@ impl Results {
 
     pub fn side<'a>(&'a self, suite: &'a SuiteResults, slot: usize) -> Side<'a, Tally> {
         let is_sequential = self.plan.question.until.is_some();
-        Side { name: self.name_of(suite.policies[slot]), tally: &suite.tally, slot, is_sequential }
+        Side {
+            name: self.name_of(suite.policies[slot]),
+            tally: &suite.tally,
+            slot,
+            is_sequential,
+            cap_is_score: self.plan.question.cap_is_score,
+        }
     }
 }
 

@@ -66,7 +66,7 @@ impl Standings<'_> {
     /// How many decimals the suite's means are written with.
     pub fn decimals(&self) -> usize {
         let plain = decimals_for(self.ranked.iter().map(|summary| summary.mean));
-        let differences = self.comparisons.iter().map(|row| row.main().difference);
+        let differences = self.comparisons.iter().map(|row| row.main().difference.estimate);
         // Pairing and exact values can take out nearly all the variance, and digits to match would swamp the table.
         decimals_for(self.ranked.iter().map(|summary| summary.main()).chain(differences)).clamp(plain, plain + 1)
     }
@@ -133,7 +133,7 @@ pub(super) fn ratio_in_words(ratio: Ratio, confidence: f64) -> (String, Option<S
 }
 
 pub(super) fn differences(rows: &[&Comparison], confidence: f64) -> Sheet {
-    let decimals = decimals_for(rows.iter().map(|row| row.main().difference));
+    let decimals = decimals_for(rows.iter().map(|row| row.main().difference.estimate));
     let write = |queries: f64| signed(queries, decimals);
     let is_adjusted = rows.iter().any(|row| row.adjusted.is_some());
     let mut rows = rows.to_vec();
@@ -232,12 +232,16 @@ pub(super) fn best_where(suites: &[&Standings]) -> Sheet {
             Some(figure(suite.ranked[rank].main().value, suite.decimals()))
         });
     }
-    sheet.column("lead", Content::Figure, |(suite, gap)| Some(figure(gap.as_ref()?.0.value, suite.decimals())));
+    sheet
+        .column("lead", Content::Figure, |(suite, gap)| Some(figure(gap.as_ref()?.difference.value, suite.decimals())));
     sheet.column(&interval_heading(suites[0].confidence()), Content::Interval, |(suite, gap)| {
-        Some(span(gap.as_ref()?.1, |queries| figure(queries, suite.decimals())))
+        Some(span(gap.as_ref()?.difference.interval(suite.confidence())?, |queries| figure(queries, suite.decimals())))
     });
     sheet.column("the lead", Content::Words, |(suite, gap)| match gap {
-        Some((_, interval)) => Some(if interval.low > 0.0 { "is clear" } else { "could be chance" }.to_owned()),
+        Some(test) => match test.difference.interval(suite.confidence()) {
+            Some(interval) => Some(if interval.low > 0.0 { "is clear" } else { "could be chance" }.to_owned()),
+            None => Some(test.obstacle.as_ref().map_or("could be chance", |it| it.in_general).to_owned()),
+        },
         None => {
             suite.ranked[..2].iter().any(|summary| summary.caveat().is_some()).then(|| "counts unwon games".to_owned())
         }

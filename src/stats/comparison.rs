@@ -1,6 +1,5 @@
 //! A policy against the baseline, and the table over whose rows verdicts are corrected.
 
-use super::summary::units_wanted;
 use super::{MeanTest, Record, Scores, ShareTest, Side, Verdict, holm};
 
 #[derive(Clone, Debug)]
@@ -19,10 +18,11 @@ pub(crate) struct Comparison {
     pub adjusted: Option<MeanTest>,
     /// The test of the shares of games won, where either side left any unwon.
     pub won: Option<ShareTest>,
-    /// The units below which the interval of the main difference may be too narrow. Without pairs it is 0.
-    pub units_wanted: u64,
     /// Whether the policy, and the baseline, have games that the difference and the ratio count as the cap.
-    pub(super) has_unwon: [bool; 2],
+    has_unwon: [bool; 2],
+    /// Whether each has games whose true score is not known, and whether it has failed games.
+    pub(super) has_unscored: [bool; 2],
+    pub(super) has_failed: [bool; 2],
     always_failed: [bool; 2],
 }
 
@@ -39,15 +39,12 @@ impl Comparison {
     }
 
     fn new<S: Scores>(suite: &str, sides: [Side<S>; 2], record: Option<Record>) -> Self {
+        // Scores under different caps answer different questions.
+        let has_one_cap = sides[0].tally.unwon_score() == sides[1].tally.unwon_score();
+        let sides = sides.map(|side| Side { cap_is_score: side.cap_is_score && has_one_cap, ..side });
         let has_unwon = sides.map(|side| side.unwon() > 0);
         let all_won = !has_unwon.contains(&true);
         let is_adjusted = sides.iter().all(|side| side.tally.can_adjust(side.slot));
-        // Taking the luck out leaves the rare mistakes, which can be far more skewed than either side's scores.
-        let skewness = if record.is_some() && all_won {
-            sides[0].tally.skewness_of_differences(sides.map(|side| side.slot), is_adjusted)
-        } else {
-            None
-        };
         Self {
             suite: suite.to_owned(),
             group: None,
@@ -58,8 +55,9 @@ impl Comparison {
             plain: MeanTest::new(sides, record, false),
             adjusted: is_adjusted.then(|| MeanTest::new(sides, record, true)),
             won: (!all_won).then(|| ShareTest::of_wins(sides, record.is_some())),
-            units_wanted: skewness.map_or(0, units_wanted),
             has_unwon,
+            has_unscored: sides.map(|side| side.unscored() > 0),
+            has_failed: sides.map(|side| side.tally.failed(side.slot) > 0),
             always_failed: sides.map(|side| side.tally.failed(side.slot) == side.tally.games()),
         }
     }
@@ -90,6 +88,8 @@ pub(crate) struct Criteria {
     pub confidence: f64,
     pub margin: Option<f64>,
     pub is_sequential: bool,
+    /// Capped games rule out no verdict.
+    pub cap_is_score: bool,
     /// The tables have columns for adjusted tests.
     pub has_luck: bool,
 }

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::hall;
 use super::sequence::Sequence;
 use super::student::{self, NORMAL};
 
@@ -17,7 +18,9 @@ pub(crate) struct Estimate {
     pub value: f64,
     /// The variance of the estimate, not of one observation. It is `None` for a single unit.
     pub variance: Option<f64>,
-    /// The degrees of freedom of that variance.
+    /// The third central moment of the estimate, not of one observation.
+    pub third_moment: f64,
+    /// The degrees of freedom of the variance.
     pub degrees: f64,
     /// How many independent units it rests on.
     pub units: u64,
@@ -30,9 +33,35 @@ impl Estimate {
     pub fn mean_of(observations: impl Iterator<Item = f64> + Clone) -> Self {
         let count = observations.clone().count() as f64;
         let value = observations.clone().sum::<f64>() / count;
-        let scatter: f64 = observations.map(|observation| (observation - value).powi(2)).sum();
-        let variance = (count > 1.0).then(|| scatter / (count - 1.0) / count);
-        Self { value, variance, degrees: count - 1.0, units: count as u64, sequence: None }
+        let moment = |power: i32| observations.clone().map(|it| (it - value).powi(power)).sum::<f64>() / count;
+        let variance = (count > 1.0).then(|| moment(2) / (count - 1.0));
+        let skewness = (moment(2) > 0.0).then(|| moment(3) / moment(2).powf(1.5));
+        Self::symmetric(value, variance, count - 1.0, count as u64).with_skewness_of_units(skewness)
+    }
+
+    /// An estimate from a fixed number of units, with no skewness.
+    pub fn symmetric(value: f64, variance: Option<f64>, degrees: f64, units: u64) -> Self {
+        Self { value, variance, third_moment: 0.0, degrees, units, sequence: None }
+    }
+
+    /// The skewness of the estimate. Without spread it is 0.
+    pub fn skewness(&self) -> f64 {
+        let cubed_se = self.variance.unwrap_or(0.0).powf(1.5);
+        if cubed_se > 0.0 { self.third_moment / cubed_se } else { 0.0 }
+    }
+
+    pub fn with_skewness(self, skewness: f64) -> Self {
+        Self { third_moment: skewness * self.variance.unwrap_or(0.0).powf(1.5), ..self }
+    }
+
+    /// The skewness of the single units of a mean.
+    pub fn skewness_of_units(&self) -> f64 {
+        self.skewness() * (self.units as f64).sqrt()
+    }
+
+    /// Gives a mean the skewness that follows from that of its units, if they have one.
+    pub fn with_skewness_of_units(self, skewness: Option<f64>) -> Self {
+        self.with_skewness(skewness.unwrap_or(0.0) / (self.units as f64).sqrt())
     }
 
     /// If `is_sequential`, makes the intervals and p-values valid however often they are looked at.
@@ -40,7 +69,7 @@ impl Estimate {
         Self { sequence: self.sequence.or_else(|| is_sequential.then(|| Sequence::at(self.units as f64))), ..self }
     }
 
-    /// How many standard errors an interval reaches, to miss with chance `alpha`.
+    /// How many standard errors a symmetric interval reaches, to miss with chance `alpha`.
     pub(super) fn critical(&self, alpha: f64) -> f64 {
         // The sequence takes the variance as known. On a handful of units, Student's t is the wider.
         let sequential = self.sequence.map(|sequence| sequence.critical(alpha));
@@ -52,20 +81,30 @@ impl Estimate {
         self.variance.map(f64::sqrt)
     }
 
+    /// The smallest interval that holds both the symmetric one and Hall's, which reaches further into a long tail.
+    /// Hall's alone is too short on the other side where the sample's skewness is mostly chance.
     pub fn interval(&self, confidence: f64) -> Option<Interval> {
-        let reach = self.se()? * self.critical(1.0 - confidence);
-        Some(Interval { low: self.value - reach, high: self.value + reach })
+        let se = self.se()?;
+        let alpha = 1.0 - confidence;
+        let symmetric = self.critical(alpha);
+        let student = student::critical(alpha, self.degrees);
+        let below = symmetric.max(hall::invert(student, self.skewness()));
+        let above = symmetric.max(-hall::invert(-student, self.skewness()));
+        Some(Interval { low: self.value - below * se, high: self.value + above * se })
     }
 
-    /// The two-sided test of a true value of 0.
+    /// The two-sided test of a true value of 0. It is the least `alpha` whose interval leaves out 0.
     pub fn p_value(&self) -> Option<f64> {
         Some(match self.se()? {
             _ if self.value == 0.0 => 1.0,
             // Without any spread t is infinite, even from two units. The sign test says what they do show.
             0.0 => 0.5f64.powf(self.units as f64 - 1.0),
             se => {
-                let fixed = student::two_tails(self.value / se, self.degrees);
-                self.sequence.map_or(fixed, |sequence| sequence.p_value(self.value / se).max(fixed))
+                let t = self.value / se;
+                // Where the transformation changes the sign of a small t, Hall's interval lies towards 0 at any level.
+                let transformed = (hall::transform(t, self.skewness()) * t.signum()).max(0.0);
+                let fixed = student::two_tails(t.abs().min(transformed), self.degrees);
+                self.sequence.map_or(fixed, |sequence| sequence.p_value(t).max(fixed))
             }
         })
     }
@@ -90,7 +129,12 @@ impl Estimate {
     }
 
     pub fn scaled(self, factor: f64) -> Self {
-        Self { value: self.value * factor, variance: self.variance.map(|variance| variance * factor * factor), ..self }
+        Self {
+            value: self.value * factor,
+            variance: self.variance.map(|variance| variance * factor * factor),
+            third_moment: self.third_moment * factor.powi(3),
+            ..self
+        }
     }
 
     /// The sum of independent estimates, with the Welch–Satterthwaite degrees of freedom.
@@ -101,6 +145,7 @@ impl Estimate {
         Self {
             value: terms.iter().map(|term| term.value).sum(),
             variance,
+            third_moment: terms.iter().map(|term| term.third_moment).sum(),
             degrees: match variance {
                 Some(variance) if weight > 0.0 => variance * variance / weight,
                 _ => 1.0,
@@ -111,56 +156,8 @@ impl Estimate {
     }
 
     /// The logarithm of a positive estimate, by the delta method.
-    fn ln(self) -> Option<Self> {
+    pub(super) fn ln(self) -> Option<Self> {
         (self.value > 0.0).then(|| Self { value: self.value.ln(), ..self.scaled(1.0 / self.value) })
-    }
-}
-
-/// One positive mean over another. It is estimated as its logarithm, so its interval stays positive.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Ratio {
-    pub value: f64,
-    log: Estimate,
-}
-
-impl Ratio {
-    /// The ratio of two means over the same units. Their covariance follows from the variance of their `difference`.
-    pub fn paired(over: Estimate, under: Estimate, difference: Estimate) -> Option<Self> {
-        let (a, b) = (over.value, under.value);
-        let log = over.ln()?.value - under.ln()?.value;
-        // Va/a² + Vb/b² − 2 Cov/(ab), arranged so that nothing cancels where the means are close.
-        let variance = || {
-            let unequal = (b - a) * (over.variance? / a - under.variance? / b);
-            Some(((difference.variance? + unequal) / (a * b)).max(0.0))
-        };
-        Some(Self { value: a / b, log: Estimate { value: log, variance: variance(), ..difference } })
-    }
-
-    pub fn unpaired(over: Estimate, under: Estimate) -> Option<Self> {
-        Some(Self { value: over.value / under.value, log: Estimate::sum(&[over.ln()?, under.ln()?.scaled(-1.0)]) })
-    }
-
-    /// The geometric mean. Its interval takes the ratios as independent.
-    pub fn geometric_mean(ratios: &[Self]) -> Option<Self> {
-        let logs: Vec<Estimate> = ratios.iter().map(|ratio| ratio.log.scaled(1.0 / ratios.len() as f64)).collect();
-        let log = Estimate::sum(&logs);
-        (!ratios.is_empty()).then(|| Self { value: log.value.exp(), log })
-    }
-
-    /// The two-sided test of a true ratio of 1.
-    pub fn p_value(&self) -> Option<f64> {
-        self.log.p_value()
-    }
-
-    /// Adds to the variance of the ratio's logarithm.
-    pub fn widened(self, variance: f64) -> Self {
-        Self { log: Estimate { variance: self.log.variance.map(|own| own + variance), ..self.log }, ..self }
-    }
-
-    /// The confidence interval, or `None` if it is too wide to print.
-    pub fn interval(&self, confidence: f64) -> Option<Interval> {
-        let factor = Estimate { value: 0.0, ..self.log }.interval(confidence)?.high.exp();
-        (factor < 1e100).then(|| Interval { low: self.value / factor, high: self.value * factor })
     }
 }
 
@@ -172,6 +169,8 @@ mod tests {
     fn the_mean_of_observations_has_the_textbook_error() {
         let mean = Estimate::mean_of([1.0, 1.0, 1.0, 5.0].into_iter());
         assert_eq!((mean.value, mean.se(), mean.degrees), (2.0, Some(1.0), 3.0));
+        // One observation in four stands apart: the skewness is (1 − 2p) / sqrt(p (1 − p)) at p = 1/4.
+        assert!((mean.skewness_of_units() - 2.0 / 3f64.sqrt()).abs() < 1e-12);
         assert_eq!(Estimate::mean_of([4.0].into_iter()).se(), None);
     }
 }

@@ -1,7 +1,7 @@
 //! The test of one policy's mean against another's, plain or with the luck taken out.
 
-use super::{Estimate, Goal, Measure, Ratio, Record, Scores, Side, Verdict};
-use crate::base::text::counted;
+use super::{Contrast, Estimate, FEWEST_UNTIED, Goal, Measure, Ratio, Record, Scores, Side, Verdict, enough_differ};
+use crate::base::text::{counted, grouped};
 
 /// The chance of a verdict that the advice on more games aims for.
 const POWER: f64 = 0.8;
@@ -9,25 +9,29 @@ const POWER: f64 = 0.8;
 /// test of equivalence adds the variance of this many imagined units in which the two policies' scores are unrelated.
 const UNSEEN_UNITS: f64 = 3.0;
 
+pub(super) const TOO_FEW_DIFFER: &str = "too few games differ for an interval";
+pub(super) const COULD_REVERSE: &str = "the leader's unwon games could reverse its lead";
+pub(super) const CAPPED_COULD_REVERSE: &str =
+    "the leader's unwon games could reverse its lead; set `cap_is_score = true` to judge by the capped scores";
+
 #[derive(Clone, Debug)]
 pub(crate) struct MeanTest {
     pub(super) goal: Goal,
     /// The policy's mean less the baseline's.
-    pub difference: Estimate,
+    pub difference: Contrast,
     pub ratio: Option<Ratio>,
     pub p_value: Option<f64>,
     pub obstacle: Option<Obstacle>,
     /// The corrected p-value and the verdict are set once all the rows of the table are known.
     pub p_holm: Option<f64>,
     pub verdict: Verdict,
-    /// The difference that is tested, in which the apparent loser's unwon games count as the worst won one.
-    /// If any game is unwon, it is a difference of plain scores, even in the adjusted test.
-    pub(super) tested: Estimate,
-    /// The policy's and the baseline's mean, where every game was won.
+    /// The policy's and the baseline's mean, where every game has a known score.
     whole_means: Option<[Estimate; 2]>,
     /// The variance that `UNSEEN_UNITS` would add to the difference.
     unseen_variance: f64,
     games: u64,
+    /// The games that differ. Unpaired games all count.
+    untied: u64,
 }
 
 /// What rules out `better` and `worse`, whatever the p-value.
@@ -36,6 +40,44 @@ pub(crate) struct Obstacle {
     /// The reason without names, so that it can stand for several policies.
     pub in_general: &'static str,
     pub in_detail: String,
+}
+
+impl Obstacle {
+    fn plainly(words: &'static str) -> Self {
+        Self { in_general: words, in_detail: words.to_owned() }
+    }
+
+    /// What unwon games put in the way of a verdict for the side that leads, if anything.
+    fn of_unwon_games<S: Scores>(winner: Side<S>, loser: Side<S>, lead_holds: bool) -> Option<Self> {
+        let unwon = |side: Side<S>| counted(side.unscored(), "unwon game");
+        let has_one_cap = winner.tally.unwon_score() == loser.tally.unwon_score();
+        let is_only_capped = |side: Side<S>| has_one_cap && side.tally.failed(side.slot) == 0;
+        let way_on = |side: Side<S>| {
+            if is_only_capped(side) { "; set `cap_is_score = true` to judge by the capped scores" } else { "" }
+        };
+        if winner.unscored() > 0 {
+            Some(Self {
+                in_general: if is_only_capped(winner) { CAPPED_COULD_REVERSE } else { COULD_REVERSE },
+                in_detail: format!(
+                    "{} leads, but its {} could reverse that{}",
+                    winner.name,
+                    unwon(winner),
+                    way_on(winner)
+                ),
+            })
+        } else if !lead_holds {
+            Some(Self {
+                in_general: if is_only_capped(loser) {
+                    "the lead is only the score of unwon games; set `cap_is_score = true` to judge by the capped scores"
+                } else {
+                    "the lead is only the score of unwon games"
+                },
+                in_detail: format!("{} trails only by the score of its {}{}", loser.name, unwon(loser), way_on(loser)),
+            })
+        } else {
+            None
+        }
+    }
 }
 
 impl MeanTest {
@@ -49,44 +91,48 @@ impl MeanTest {
         let means =
             |is_adjusted: bool| sides.map(|side| side.mean(Measure::score(is_adjusted, side.tally.unwon_score())));
         let mut unwon_as = sides.map(|side| side.tally.unwon_score());
-        let difference = subtract(is_adjusted, unwon_as);
+        let shown = subtract(is_adjusted, unwon_as);
         let [over, under] = means(is_adjusted);
 
         // A lead must not rest on the score given to unwon games, so the loser's count as the worst won game.
-        let (winner, loser) = if goal.loss(difference.value) < 0.0 { (0, 1) } else { (1, 0) };
+        let (winner, loser) = if goal.loss(shown.value) < 0.0 { (0, 1) } else { (1, 0) };
         let worst_wins = sides.iter().filter_map(|side| side.tally.spread(side.slot).worst_won);
         let worst_win = worst_wins.reduce(|a, b| goal.worse_of(a, b));
         if let Some(worst) = worst_win
-            && difference.value != 0.0
+            && shown.value != 0.0
             && goal.loss(worst) < goal.loss(unwon_as[loser])
         {
             unwon_as[loser] = worst;
         }
         // A capped game is so long that its luck would outweigh all the rest, so then the plain scores are tested.
         let all_won = sides.iter().all(|side| side.unwon() == 0);
-        let tested = subtract(is_adjusted && all_won, unwon_as);
-        // If rescoring the unwon games reverses the lead, a small p-value is no evidence for that lead.
-        let lead_holds = tested.value * difference.value > 0.0;
+        let recounted = subtract(is_adjusted && all_won, unwon_as);
         let games = policy.tally.games().min(baseline.tally.games());
+        let untied = record.map_or(games, |record| record.untied());
+        let mut difference = Contrast::new(shown, recounted, enough_differ(untied, games));
+        // Where the cap is a score, the difference shown can be tested as it is. A lead that is clear even after the
+        // recount keeps that test, so that one huge score of the loser does not drown it.
+        let all_scored = sides.iter().all(|side| side.unscored() == 0);
+        if all_scored && (!difference.lead_holds() || shown.p_value() < recounted.p_value()) {
+            difference.tested = shown;
+        }
 
-        let unwon = |side: usize| counted(sides[side].unwon(), "unwon game");
-        let plainly = |words: &'static str| Some(Obstacle { in_general: words, in_detail: words.to_owned() });
-        let obstacle = if worst_win.is_none() {
-            plainly("neither won a game")
-        } else if tested.variance.is_none() {
-            plainly(if games == 1 { "one game has no interval" } else { "one board has no interval" })
-        } else if record.is_some_and(|record| record.tied == games) {
-            plainly("every game was tied")
-        } else if difference.value == 0.0 {
-            plainly("the means are equal")
-        } else if sides[winner].unwon() > 0 {
-            let in_detail = format!("{} leads, but its {} could reverse that", sides[winner].name, unwon(winner));
-            Some(Obstacle { in_general: "the leader's unwon games could reverse its lead", in_detail })
-        } else if !lead_holds {
-            let in_detail = format!("{} trails only by the score of its {}", sides[loser].name, unwon(loser));
-            Some(Obstacle { in_general: "the lead is only the score of unwon games", in_detail })
+        let obstacle = if worst_win.is_none() && !all_scored {
+            Some(Obstacle::plainly("neither won a game"))
+        } else if shown.variance.is_none() {
+            Some(Obstacle::plainly(if games == 1 { "one game has no interval" } else { "one board has no interval" }))
+        } else if untied == 0 {
+            Some(Obstacle::plainly("every game was tied"))
+        } else if !difference.enough_differ {
+            let in_detail = format!(
+                "they differ in only {untied} of {} games, and an interval needs {FEWEST_UNTIED}",
+                grouped(games)
+            );
+            Some(Obstacle { in_general: TOO_FEW_DIFFER, in_detail })
+        } else if shown.value == 0.0 {
+            Some(Obstacle::plainly("the means are equal"))
         } else {
-            None
+            Obstacle::of_unwon_games(sides[winner], sides[loser], difference.lead_holds())
         };
         // Scores that have hardly varied yet are taken to spread at least half as widely as their mean.
         let spread = |mean: &Estimate| mean.variance.unwrap_or(0.0).max(mean.value.powi(2) / mean.units as f64 / 4.0);
@@ -94,26 +140,31 @@ impl MeanTest {
         Self {
             goal,
             difference,
-            ratio: if record.is_some() { Ratio::paired(over, under, difference) } else { Ratio::unpaired(over, under) },
-            p_value: tested.p_value().map(|p| if lead_holds { p } else { 1.0 }),
+            ratio: if record.is_some() {
+                Ratio::paired(over, under, difference)
+            } else {
+                Ratio::unpaired(over, under, difference)
+            },
+            p_value: difference.p_value(),
             obstacle,
             p_holm: None,
             verdict: Verdict::Undecided,
-            tested,
-            whole_means: all_won.then_some([over, under]),
-            unseen_variance: UNSEEN_UNITS * unrelated / difference.units as f64,
+            whole_means: all_scored.then_some([over, under]),
+            unseen_variance: UNSEEN_UNITS * unrelated / shown.units as f64,
             games,
+            untied,
         }
     }
 
     /// The means of (1 − margin) × baseline − policy and of policy − (1 + margin) × baseline, if both are below 0.
     fn gaps_to_margin(&self, margin: f64) -> Option<[Estimate; 2]> {
         let [a, b] = self.whole_means?;
-        let [va, vb, vd] = [a.variance?, b.variance?, self.difference.variance?];
+        let difference = self.difference.estimate;
+        let [va, vb, vd] = [a.variance?, b.variance?, difference.variance?];
         let gap = |sign: f64| {
             let factor = 1.0 + sign * margin;
             let variance = (factor * vd + (1.0 - factor) * (va - factor * vb)).max(0.0) + self.unseen_variance;
-            Estimate { value: sign * (a.value - factor * b.value), variance: Some(variance), ..self.difference }
+            Estimate { value: sign * (a.value - factor * b.value), variance: Some(variance), ..difference.scaled(sign) }
         };
         Some([-1.0, 1.0].map(gap)).filter(|gaps| gaps.iter().all(|gap| gap.value < 0.0))
     }
@@ -132,7 +183,15 @@ impl MeanTest {
     /// About how many games in all would give a verdict at level `alpha`, if the difference seen is the true one.
     pub(super) fn games_to_decide(&self, margin: Option<f64>, alpha: f64, is_sequential: bool) -> Option<u64> {
         let growth = |estimate: Estimate| estimate.sequential(is_sequential).growth_to_decide(alpha, POWER);
-        let to_differ = if self.obstacle.is_none() { growth(self.tested) } else { None };
+        let to_differ = match &self.obstacle {
+            None => growth(self.difference.tested),
+            // Twice the fewest untied games leaves room for chance, and for the stopping rule, which waits for more.
+            Some(obstacle) if obstacle.in_general == TOO_FEW_DIFFER => {
+                let to_untie = 2.0 * FEWEST_UNTIED as f64 / self.untied as f64;
+                growth(self.difference.tested).map(|growth| growth.max(to_untie))
+            }
+            Some(_) => None,
+        };
         let gaps = margin.and_then(|margin| self.gaps_to_margin(margin));
         let to_be_equivalent = gaps.and_then(|[below, above]| Some(growth(below)?.max(growth(above)?)));
         let least_growth = to_differ.into_iter().chain(to_be_equivalent).reduce(f64::min)?;
@@ -142,14 +201,15 @@ impl MeanTest {
         Some(((games / two_digits).ceil() * two_digits) as u64)
     }
 
-    /// Why the verdict is `undecided`, if it is.
+    /// Why the verdict is `undecided`, or why an `equivalent` pair has no interval.
     pub fn reason(&self) -> Option<&str> {
         let obstacle = self.obstacle.as_ref().map(|obstacle| obstacle.in_detail.as_str());
-        (self.verdict == Verdict::Undecided).then(|| obstacle.unwrap_or("the difference could be chance"))
+        let needs_reason = self.verdict == Verdict::Undecided || !self.difference.enough_differ;
+        needs_reason.then(|| obstacle.unwrap_or("the difference could be chance"))
     }
 
     /// Whether the p-value is of another difference than the one shown, because unwon games were rescored for the test.
     pub fn was_recounted(&self) -> bool {
-        self.tested.value != self.difference.value
+        self.difference.tested.value != self.difference.value
     }
 }

@@ -4,7 +4,9 @@
 
 mod band;
 mod comparison;
+mod contrast;
 mod estimate;
+mod hall;
 mod histogram;
 mod holm;
 mod mean_test;
@@ -23,7 +25,8 @@ mod wide;
 
 pub(crate) use band::Band;
 pub(crate) use comparison::{Comparison, Comparisons, Criteria};
-pub(crate) use estimate::{Estimate, Interval, Ratio};
+pub(crate) use contrast::{Contrast, FEWEST_UNTIED, Ratio, enough_differ};
+pub(crate) use estimate::{Estimate, Interval};
 pub(crate) use histogram::Histogram;
 pub(crate) use holm::holm;
 pub(crate) use mean_test::MeanTest;

@@ -3,7 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use super::{Comparison, Comparisons, Goal, Interval, MeanTest, Ratio, Verdict, holm};
+use super::mean_test::{CAPPED_COULD_REVERSE, COULD_REVERSE, TOO_FEW_DIFFER};
+use super::{Comparison, Comparisons, Goal, Interval, MeanTest, Ratio, Verdict, enough_differ, holm};
 use crate::base::text::listed;
 
 pub(crate) struct Overall<'a> {
@@ -15,7 +16,7 @@ pub(crate) struct Overall<'a> {
     /// The p-value, corrected over all the policies.
     pub p_holm: Option<f64>,
     pub verdict: Verdict,
-    /// What rules out a verdict, whatever the p-value.
+    /// What rules out `better` and `worse`, whatever the p-value.
     pub reason: Option<&'static str>,
     /// How many of its suites have each `Verdict`.
     pub verdicts: [u64; Verdict::ALL.len()],
@@ -40,6 +41,12 @@ impl<'a> League<'a> {
     }
 }
 
+/// Whether enough games differ, over all these rows together, for an interval.
+fn enough_differ_in(rows: &[&Comparison]) -> bool {
+    let untied = rows.iter().map(|row| row.record.map_or(row.games, |record| record.untied())).sum();
+    enough_differ(untied, rows.iter().map(|row| row.games).sum())
+}
+
 impl Comparisons {
     /// Each policy over its suites, the best ratio first. `test` picks the plain or the main test of each row.
     pub fn overall(&self, test: fn(&Comparison) -> &MeanTest) -> Vec<Overall<'_>> {
@@ -47,7 +54,10 @@ impl Comparisons {
         rows.sort_by_key(|row| &row.policy);
         let by_policy: Vec<&[&Comparison]> = rows.chunk_by(|a, b| a.policy == b.policy).collect();
         let joined = |rows: &[&Comparison]| {
-            Ratio::geometric_mean(&Vec::from_iter(rows.iter().filter_map(|row| test(row).ratio)))
+            Ratio::geometric_mean(
+                &Vec::from_iter(rows.iter().filter_map(|row| test(row).ratio)),
+                enough_differ_in(rows),
+            )
         };
         let testable = |rows: &[&Comparison]| if self.independent_suites { joined(rows) } else { None };
         let corrected = holm(&Vec::from_iter(by_policy.iter().map(|rows| testable(rows)?.p_value())));
@@ -56,22 +66,29 @@ impl Comparisons {
         let goal = rows.first().map_or(Goal::Min, |row| row.plain.goal);
 
         let mut overall = Vec::from_iter(by_policy.iter().zip(corrected).map(|(rows, p_holm)| {
-            let has_unwon = |side: usize| rows.iter().any(|row| row.has_unwon[side]);
+            let has_unscored = |side: usize| rows.iter().any(|row| row.has_unscored[side]);
             let joint = testable(rows);
             let reason = match joint {
                 _ if rows.iter().any(|row| test(row).ratio.is_none()) => Some("a suite has no ratio, and is left out"),
                 None => Some("two suites have the same dice"),
-                // As on one suite, the leader must have won every game.
-                Some(ratio) => has_unwon(usize::from(goal.loss(ratio.value - 1.0) >= 0.0))
-                    .then_some("the leader's unwon games could reverse its lead"),
+                Some(_) if !enough_differ_in(rows) => Some(TOO_FEW_DIFFER),
+                // As on one suite, every game of the leader must have a known score.
+                Some(ratio) => {
+                    let leader = usize::from(goal.loss(ratio.value - 1.0) >= 0.0);
+                    let has_failed = rows.iter().any(|row| row.has_failed[leader]);
+                    let is_only_capped = !has_failed && !self.criteria.cap_is_score;
+                    has_unscored(leader).then_some(if is_only_capped { CAPPED_COULD_REVERSE } else { COULD_REVERSE })
+                }
             };
+            // The test of equivalence makes its own allowance for games that have not differed yet.
+            let may_be_equivalent =
+                reason.is_none_or(|it| it == TOO_FEW_DIFFER) && !has_unscored(0) && !has_unscored(1);
             let verdict = match joint {
-                _ if reason.is_some() => Verdict::Undecided,
-                Some(ratio) if !has_unwon(0) && !has_unwon(1) && self.is_equivalent(rows, test, ratio, each_alpha) => {
+                Some(ratio) if may_be_equivalent && self.is_equivalent(rows, test, ratio, each_alpha) => {
                     Verdict::Equivalent
                 }
-                Some(ratio) => Verdict::of(goal.loss(ratio.value - 1.0), p_holm, alpha),
-                None => Verdict::Undecided,
+                Some(ratio) if reason.is_none() => Verdict::of(goal.loss(ratio.value - 1.0), p_holm, alpha),
+                _ => Verdict::Undecided,
             };
             Overall {
                 policy: &rows[0].policy,

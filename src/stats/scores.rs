@@ -54,6 +54,12 @@ pub(crate) struct Record {
     pub more: u64,
 }
 
+impl Record {
+    pub fn untied(&self) -> u64 {
+        self.fewer + self.more
+    }
+}
+
 /// How the scores of one policy's single games are spread.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Spread {
@@ -67,7 +73,7 @@ pub(crate) struct Spread {
 
 /// The scores of some policies in the same games of one suite. A policy is named by its slot.
 ///
-/// No estimate is defined without a game.
+/// No estimate is defined without a game. Estimates of scores carry their skewness, which their intervals allow for.
 pub(crate) trait Scores {
     fn goal(&self) -> Goal;
 
@@ -94,11 +100,6 @@ pub(crate) trait Scores {
 
     /// How the first policy fared against the second. It is `None` if that pair was not kept.
     fn record(&self, slots: [usize; 2]) -> Option<Record>;
-
-    /// The skewness of a policy's scores over the independent units, which says how many an interval needs.
-    fn skewness(&self, slot: usize) -> Option<f64>;
-
-    fn skewness_of_differences(&self, slots: [usize; 2], is_adjusted: bool) -> Option<f64>;
 
     /// A policy's mean score with luck taken out, where luck was measured.
     fn adjusted_mean(&self, _slot: usize) -> Option<Estimate> {

@@ -9,6 +9,8 @@ pub(crate) struct Side<'a, S> {
     pub slot: usize,
     /// The stopping rule chose the number of games, so only sequential intervals are valid.
     pub is_sequential: bool,
+    /// The question is the mean of the capped score, so a capped game has a score like any other.
+    pub cap_is_score: bool,
 }
 
 // Deriving these would ask the tally to be `Copy` too.
@@ -23,6 +25,11 @@ impl<S> Clone for Side<'_, S> {
 impl<S: Scores> Side<'_, S> {
     pub fn unwon(self) -> u64 {
         self.tally.capped(self.slot) + self.tally.failed(self.slot)
+    }
+
+    /// The games whose true score is not known, and may be worse than what they count as.
+    pub fn unscored(self) -> u64 {
+        if self.cap_is_score { self.tally.failed(self.slot) } else { self.unwon() }
     }
 
     pub fn mean(self, measure: Measure) -> Estimate {

@@ -5,8 +5,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::summary::{FEWEST_UNITS, FIRST_LOOK, units_wanted};
-use super::{Comparison, Criteria, Interval, Scores, Side, Summary};
+use super::{Comparison, Criteria, Estimate, Interval, Scores, Side, Summary};
 use crate::base::ids::PolicyId;
 use crate::base::text::counted;
 
@@ -28,6 +27,10 @@ impl Until {
     }
 }
 
+/// The units at the first look.
+const FIRST_LOOK: u64 = 50;
+/// No suite stops on fewer independent units, or on fewer untied games.
+const FEWEST_UNITS: u64 = 30;
 /// A look records no more intervals than a chart can show.
 const MOST_RECORDED: usize = 12;
 
@@ -75,6 +78,11 @@ pub(crate) fn next_look(games: u64, unit: u64, round: u64) -> u64 {
     games_at(units)
 }
 
+/// The units from which a mean is near enough to normal for the confidence sequence, by Cochran's rule.
+fn units_wanted(mean: Estimate) -> u64 {
+    FEWEST_UNITS.max((25.0 * mean.skewness_of_units().powi(2)).ceil() as u64)
+}
+
 pub(crate) struct StoppingRule {
     until: Until,
     criteria: Criteria,
@@ -96,14 +104,14 @@ impl StoppingRule {
             Until::Decided => Some(baseline?),
             Until::Precise => None,
         };
-        let side = |slot: usize| Side { name: names[slot], tally, slot, is_sequential: true };
-        let confidence = self.criteria.confidence;
+        let Criteria { confidence, cap_is_score, .. } = self.criteria;
+        let side = |slot: usize| Side { name: names[slot], tally, slot, is_sequential: true, cap_is_score };
         let mut look = Look { games: tally.games(), open: 0, intervals: Vec::new() };
         for slot in (0..names.len()).filter(|&slot| Some(slot) != baseline) {
             let (is_open, figure) = if let Some(baseline) = baseline {
                 let row = Comparison::paired("", side(slot), side(baseline))?;
                 let ratio = row.main().ratio.and_then(|ratio| Some((ratio.value, ratio.interval(confidence)?)));
-                (!self.is_settled(&row, tally, [slot, baseline]), ratio)
+                (!self.is_settled(&row), ratio)
             } else {
                 let summary = Summary::of(side(slot), PolicyId::default());
                 let mean = summary.main();
@@ -120,20 +128,17 @@ impl StoppingRule {
     }
 
     /// Whether a comparison needs no more games: it has a verdict, or a clear lead that only unwon games keep from one.
-    fn is_settled(&self, row: &Comparison, tally: &impl Scores, slots: [usize; 2]) -> bool {
+    fn is_settled(&self, row: &Comparison) -> bool {
         let test = row.main();
-        let untied = row.record.map_or(0, |record| record.fewer + record.more);
+        let untied = row.record.map_or(0, |record| record.untied());
         // A small sample of skewed differences tends to miss the long tail, which biases its mean the other way.
         // So only a lead in that direction has to wait for more units.
-        let skewness = tally.skewness_of_differences(slots, row.adjusted.is_some() && row.won.is_none());
-        let wanted = match skewness {
-            Some(skewness) if skewness * test.difference.value < 0.0 => units_wanted(skewness),
-            Some(_) => FEWEST_UNITS,
-            None => slots.map(|slot| units_wanted(tally.skewness(slot).unwrap_or(0.0))).into_iter().max().unwrap_or(0),
-        };
-        let is_clear = test.p_value.is_some_and(|p| p < self.alpha) && test.tested.variance > Some(0.0);
+        let difference = if row.won.is_some() { row.plain.difference } else { test.difference }.estimate;
+        let is_against_tail = difference.skewness() * test.difference.value < 0.0;
+        let wanted = if is_against_tail { units_wanted(difference) } else { FEWEST_UNITS };
+        let is_clear = test.p_value.is_some_and(|p| p < self.alpha) && test.difference.tested.variance > Some(0.0);
         test.is_equivalent(self.criteria.margin, self.alpha)
-            || (is_clear && untied >= FEWEST_UNITS && test.difference.units >= wanted)
+            || (is_clear && untied >= FEWEST_UNITS && difference.units >= wanted)
     }
 
     fn is_precise(&self, summary: &Summary) -> bool {
@@ -143,7 +148,10 @@ impl StoppingRule {
         // game of chance `margin` would have come up.
         let has_varied =
             summary.mean.variance > Some(0.0) || mean.units as f64 * margin > -(1.0 - self.criteria.confidence).ln();
-        let reach = mean.interval(self.criteria.confidence).map(|interval| interval.high - mean.value);
-        has_varied && !summary.is_small_sample() && reach.is_some_and(|reach| reach <= margin * mean.value.abs())
+        let interval = mean.interval(self.criteria.confidence);
+        let reach = interval.map(|interval| (interval.high - mean.value).max(mean.value - interval.low));
+        has_varied
+            && mean.units >= units_wanted(summary.mean)
+            && reach.is_some_and(|reach| reach <= margin * mean.value.abs())
     }
 }

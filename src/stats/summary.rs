@@ -3,17 +3,6 @@
 use super::{Estimate, Scores, Side, Spread};
 use crate::base::ids::PolicyId;
 
-/// With fewer independent units than this, a t interval is never trusted.
-pub(super) const FEWEST_UNITS: u64 = 30;
-
-/// The units at the stopping rule's first look.
-pub(super) const FIRST_LOOK: u64 = 50;
-
-/// The units below which an interval may be too narrow, by Cochran's rule.
-pub(super) fn units_wanted(skewness: f64) -> u64 {
-    FEWEST_UNITS.max((25.0 * skewness.powi(2)).ceil() as u64)
-}
-
 #[derive(Clone, Debug)]
 pub(crate) struct Summary {
     /// Its place in the suite's tally.
@@ -25,8 +14,6 @@ pub(crate) struct Summary {
     pub mean_won: Option<f64>,
     /// The minimum, median, p90, p99 and maximum, where they fall among won games.
     pub quantiles: [Option<f64>; 5],
-    /// The units below which the interval may be too narrow.
-    pub units_wanted: u64,
     pub capped: u64,
     pub failed: u64,
 }
@@ -43,29 +30,14 @@ impl Summary {
             sd,
             mean_won,
             quantiles,
-            units_wanted: units_wanted(tally.skewness(slot).unwrap_or(0.0)),
             capped: tally.capped(slot),
             failed: tally.failed(slot),
         }
     }
 
-    /// Raises `units_wanted` to what the comparison with the baseline wants.
-    pub fn compared_in(self, units_wanted: u64) -> Self {
-        Self { units_wanted: self.units_wanted.max(units_wanted), ..self }
-    }
-
     /// The estimate that people are shown first: with the luck taken out, where that was measured.
     pub fn main(&self) -> Estimate {
         self.adjusted.unwrap_or(self.mean)
-    }
-
-    pub fn is_small_sample(&self) -> bool {
-        self.mean.units < self.units_wanted
-    }
-
-    /// Whether to warn that the interval may be too narrow. A sequential one is wide enough from the first look on.
-    pub fn needs_caution(&self) -> bool {
-        self.is_small_sample() && (self.mean.sequence.is_none() || self.mean.units < FIRST_LOOK)
     }
 
     /// The share of the mean's variance that taking out the luck removed. It is negative where that added some.

@@ -94,7 +94,7 @@ impl Sums {
         let units = whole + short.len() as u64;
         let degrees = units as f64 - 1.0;
         let variance = (units > 1).then(|| residuals * units as f64 / degrees / (self.count as f64).powi(2));
-        Estimate { value: quotient(self.total, self.count), variance, degrees, units, sequence: None }
+        Estimate::symmetric(quotient(self.total, self.count), variance, degrees, units)
     }
 
     /// The mean where the `strata` are fixed and each observation is a unit within its own.
@@ -113,13 +113,7 @@ impl Sums {
         }
         let degrees = (self.count - strata.len() as u64) as f64;
         let variance = (within.as_f64() - remainders).max(0.0) / degrees / self.count as f64;
-        Estimate {
-            value: quotient(self.total, self.count),
-            variance: Some(variance),
-            degrees,
-            units: self.count,
-            sequence: None,
-        }
+        Estimate::symmetric(quotient(self.total, self.count), Some(variance), degrees, self.count)
     }
 }
 

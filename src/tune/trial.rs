@@ -75,6 +75,7 @@ impl<T: Task> Trial<T> {
                 tally,
                 slot,
                 is_sequential: criteria.is_sequential,
+                cap_is_score: criteria.cap_is_score,
             };
             Comparison::paired(&suite.name, side(1), side(0))
         };

@@ -3,7 +3,7 @@
     pip install scipy statsmodels
     python tests/origins/scipy_values.py > tests/fixtures/scipy_values.json
 
-The games come from a formula, which src/analysis/tests/games.rs repeats. Every figure is worked out from single games.
+The games come from a formula, which src/maze_task/tests/games.rs repeats. Every figure is worked out from single games.
 """
 
 import json
@@ -15,7 +15,7 @@ import scipy
 import statsmodels
 import statsmodels.api as sm
 from numpy.typing import NDArray
-from scipy import stats
+from scipy import optimize, stats
 from statsmodels.stats.multitest import multipletests
 
 Floats = NDArray[np.float64]
@@ -85,7 +85,27 @@ def is_stratified(case: Case) -> bool:
     return case.population is not None and case.games > case.population
 
 
-def estimate(case: Case, values: Floats) -> dict[str, float]:
+def units(case: Case) -> int:
+    return case.games if case.population else len(np.unique(case.boards()))
+
+
+def widened(value: float, se: float, degrees: float, skew: float, confidence: float) -> dict[str, float]:
+    """The union of Student's interval and Hall's, for an estimate of this skewness. Hall's ends are found by search."""
+
+    def hall(t: float) -> float:
+        return t + skew * t**2 / 3 + skew**2 * t**3 / 27 + skew / 6
+
+    def end(level: float) -> float:
+        return float(value - se * optimize.brentq(lambda t: hall(t) - level, -1e4, 1e4, xtol=1e-13))
+
+    critical = stats.t.isf((1 - confidence) / 2, degrees)
+    ends = [*stats.t.interval(confidence, degrees, value, se), end(critical), end(-critical)]
+    one_sided = [stats.t.sf(np.sign(value) * t, degrees) for t in (value / se, hall(value / se))]
+    return {"value": value, "se": se, "low": min(ends), "high": max(ends), "p": min(1, 2 * max(one_sided))}
+
+
+def estimate(case: Case, values: Floats, skew: float = 0, confidence: float | None = None) -> dict[str, float]:
+    """The mean of the values, whose units have the skewness `skew`."""
     if is_stratified(case):
         fit = residuals(case, values)
         se, degrees = np.sqrt(fit.mse_resid / case.games), fit.df_resid
@@ -95,24 +115,55 @@ def estimate(case: Case, values: Floats) -> dict[str, float]:
         se, degrees = fit.bse[0], fit.df_resid_inference
     else:
         se, degrees = stats.sem(values), stats.ttest_1samp(values, 0).df
-    low, high = stats.t.interval(case.confidence, degrees, values.mean(), se)
-    p = 2 * stats.t.sf(abs(values.mean()) / se, degrees)
-    return {"value": values.mean(), "se": se, "low": low, "high": high, "p": p}
+    return widened(values.mean(), se, degrees, skew / np.sqrt(units(case)), confidence or case.confidence)
+
+
+def skewness_of_units(case: Case, values: Floats) -> float:
+    size = 1 if case.population else case.repeats
+    return float(stats.skew(values[: case.games // size * size].reshape(-1, size).sum(axis=1)))
 
 
 def skewness(case: Case, scores: Floats) -> float:
-    if is_stratified(case):
-        return float(stats.skew(residuals(case, scores).resid))
-    size = 1 if case.population else case.repeats
-    return float(stats.skew(scores[: case.games // size * size].reshape(-1, size).sum(axis=1)))
+    return float(stats.skew(residuals(case, scores).resid)) if is_stratified(case) else skewness_of_units(case, scores)
+
+
+def difference(case: Case, differences: Floats, confidence: float | None = None) -> dict[str, float]:
+    return estimate(case, differences, skewness_of_units(case, differences), confidence)
+
+
+def recount(case: Case) -> tuple[Floats, float]:
+    """Policy 0's scores with its unwon games as the longest won one, and the skewness that the lab gives them."""
+    (ours, won, _), (theirs, _, _) = play(case, 0), play(case, 1)
+    recounted = np.where(won, ours, max(ours[won].max(), theirs.max()))
+    return recounted, skewness(case, ours if case.repeats > 1 and not case.population else recounted)
+
+
+def tested(case: Case) -> dict[str, float]:
+    """The plain difference that is tested. After a recount it has the skewness of the side that varies more."""
+    (_, won, _), (theirs, _, _) = play(case, 0), play(case, 1)
+    recounted, skew = recount(case)
+    if won.all():
+        return difference(case, recounted - theirs)
+    if estimate(case, recounted)["se"] < estimate(case, theirs)["se"]:
+        skew = -skewness(case, theirs)
+    return estimate(case, recounted - theirs, skew)
+
+
+def welch(case: Case, ours: Floats, theirs: Floats) -> dict[str, float]:
+    se = np.hypot(stats.sem(ours), stats.sem(theirs))
+    third_moment = (stats.skew(ours) * stats.sem(ours) ** 3 - stats.skew(theirs) * stats.sem(theirs) ** 3) / np.sqrt(
+        case.games
+    )
+    degrees = stats.ttest_ind(ours, theirs, equal_var=False).df
+    return widened(ours.mean() - theirs.mean(), se, degrees, third_moment / se**3, case.confidence)
 
 
 def summary(case: Case, policy: int) -> dict[str, Any]:
     scores, won, luck = play(case, policy)
     quantiles = np.quantile(scores, [0, 0.5, 0.9, 0.99, 1], method="inverted_cdf")
     return {
-        "mean": estimate(case, scores),
-        "adjusted": estimate(case, scores + luck),
+        "mean": estimate(case, scores, skewness(case, scores)),
+        "adjusted": estimate(case, scores + luck, skewness(case, scores)),
         "sd": scores.std(ddof=1),
         "mean_won": scores[won].mean(),
         "skewness": skewness(case, scores),
@@ -122,22 +173,26 @@ def summary(case: Case, policy: int) -> dict[str, Any]:
 
 def comparison(case: Case) -> dict[str, Any]:
     """Policy 0 against policy 1, which wins every game."""
-    (ours, won, _), (theirs, _, _) = play(case, 0), play(case, 1)
-    recounted = np.where(won, ours, max(ours[won].max(), theirs.max()))
-    log_ratio = estimate(case, ours / ours.mean() - theirs / theirs.mean())
+    (ours, _, _), (theirs, _, _) = play(case, 0), play(case, 1)
+    log_ratio = estimate(case, ours / ours.mean() - theirs / theirs.mean(), skewness_of_units(case, ours - theirs))
     ratio = ours.mean() / theirs.mean()
+    test = tested(case)
+    ends = {end: ratio * np.exp(log_ratio[end]) for end in ("low", "high")}
+    # Where the ratio's interval disagrees with the test, its end towards 1 is that of the tested difference.
+    if (ends["low"] > 1 or ends["high"] < 1) != (test["p"] < 1 - case.confidence):
+        near = "low" if ratio > 1 else "high"
+        ends[near] = np.exp(test[near] / max(ours.mean(), theirs.mean()))
     figures = {
-        "difference": estimate(case, ours - theirs),
-        "p_value": estimate(case, recounted - theirs)["p"],
-        "ratio": [ratio, ratio * np.exp(log_ratio["low"]), ratio * np.exp(log_ratio["high"])],
+        "difference": difference(case, ours - theirs),
+        "p_value": test["p"],
+        "ratio": [ratio, ends["low"], ends["high"]],
         "record": [int(np.sum(np.sign(ours - theirs) == sign)) for sign in (-1, 0, 1)],
     }
     if case.repeats == 1 and not case.population:
-        assert np.isclose(figures["p_value"], stats.ttest_rel(recounted, theirs).pvalue, rtol=1e-9, atol=0)
-        figures["welch"] = [
-            *stats.ttest_ind(ours, theirs, equal_var=False).confidence_interval(case.confidence),
-            stats.ttest_ind(recounted, theirs, equal_var=False).pvalue,
-        ]
+        recounted, _ = recount(case)
+        assert np.isclose(estimate(case, recounted - theirs)["p"], stats.ttest_rel(recounted, theirs).pvalue, 1e-9, 0)
+        unpaired = welch(case, ours, theirs)
+        figures["welch"] = [unpaired["low"], unpaired["high"], welch(case, recounted, theirs)["p"]]
     return figures
 
 

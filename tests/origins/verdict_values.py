@@ -13,7 +13,7 @@ import numpy as np
 from gbstats.frequentist.tests import SequentialConfig, SequentialTwoSidedTTest
 from gbstats.models.statistics import SampleMeanStatistic
 from scipy import stats
-from scipy_values import CASES, Case, Floats, estimate, play
+from scipy_values import CASES, Case, Floats, difference, estimate, play, tested, units
 from statsmodels.stats.proportion import proportion_confint
 
 BUDGET = 60
@@ -24,19 +24,19 @@ def is_clustered(case: Case) -> bool:
     return case.population is None and case.repeats > 1
 
 
-def units(case: Case) -> int:
-    return len(np.unique(case.boards())) if is_clustered(case) else case.games
-
-
 def sequence(case: Case, mean: dict[str, float]) -> list[float]:
-    """At 95 %. GrowthBook compares two samples and counts the units of both, so the first is made a constant."""
+    """At 95 %. GrowthBook compares two samples and counts the units of both, so the first is made a constant.
+
+    The lab widens that interval, where needed, to hold the one of a fixed size that `mean` has.
+    """
     n, value, variance = units(case), mean["value"] + 1, mean["se"] ** 2 * units(case)
     constant = SampleMeanStatistic(n=n, sum=n, sum_squares=n)
     sample = SampleMeanStatistic(n=n, sum=n * value, sum_squares=variance * (n - 1) + n * value**2)
     config = SequentialConfig(difference_type="absolute", sequential_tuning_parameter=2 * PLANNED_UNITS)
     test = SequentialTwoSidedTTest(constant, sample, config)
     with np.errstate(over="ignore"):
-        return [*test.confidence_interval, test.p_value]
+        low, high = test.confidence_interval
+        return [min(low, mean["low"]), max(high, mean["high"]), max(test.p_value, mean["p"])]
 
 
 def wilson(case: Case, within: Floats) -> list[float]:
@@ -63,14 +63,13 @@ def figures(case: Case) -> dict[str, Any]:
     (ours, won, luck), (theirs, _, their_luck) = play(case, 0), play(case, 1)
     # The two have the same luck by the formula, which would cancel. So ours is halved.
     luck_gap = luck / 2 - their_luck
-    recounted = np.where(won, ours, max(ours[won].max(), theirs.max()))
-    adjusted = estimate(case, ours - theirs + luck_gap)
+    adjusted = difference(case, ours - theirs + luck_gap)
     within = [(scores <= BUDGET).astype(float) for scores in (ours, theirs)]
     return {
         "name": case.name,
         "adjusted": adjusted,
-        "adjusted_p": estimate(case, recounted - theirs + (luck_gap if won.all() else 0))["p"],
-        "sequence": sequence(case, estimate(case, ours - theirs)) if units(case) >= 30 else None,
+        "adjusted_p": (adjusted if won.all() else tested(case))["p"],
+        "sequence": sequence(case, difference(case, ours - theirs, 0.95)) if units(case) >= 30 else None,
         "share": wilson(case, within[0]),
         "share_difference": estimate(case, within[0] - within[1]),
         "quantiles": [quantile(case, ours, percent) for percent in (50, 90, 99)],

@@ -63,13 +63,20 @@ impl Scores for Tally {
 
     fn mean(&self, policy: usize, measure: Measure) -> Estimate {
         let scores = Weighted::new(policy, measure);
-        self.estimate(self.squares(scores), |amounts| scores.total(amounts)).scaled(1.0 / scores.scale as f64)
+        let mean = self.estimate(self.squares(scores), |amounts| scores.total(amounts));
+        mean.scaled(1.0 / scores.scale as f64).with_skewness_of_units(self.skewness(policy, measure))
     }
 
     fn difference(&self, policies: [usize; 2], measures: [Measure; 2]) -> Option<Estimate> {
         let [a, b] = [0, 1].map(|side| Weighted::new(policies[side], measures[side]));
         let estimate = self.estimate(self.squared_differences(a, b)?, |amounts| a.total(amounts) - b.total(amounts));
-        Some(estimate.scaled(1.0 / a.scale as f64))
+        let estimate = estimate.scaled(1.0 / a.scale as f64);
+        let skewness = self.skewness_of_differences(policies, measures).unwrap_or_else(|| {
+            // The long tail of a difference comes from the side that varies more, so its skewness stands in.
+            let [ours, theirs] = [0, 1].map(|side| self.mean(policies[side], measures[side]));
+            if ours.variance >= theirs.variance { ours.skewness_of_units() } else { -theirs.skewness_of_units() }
+        });
+        Some(estimate.with_skewness_of_units(Some(skewness)))
     }
 
     fn record(&self, [a, b]: [usize; 2]) -> Option<Record> {
@@ -79,54 +86,74 @@ impl Scores for Tally {
     fn adjusted_mean(&self, policy: usize) -> Option<Estimate> {
         let adjusted = |amounts: Lookup| amounts(policy).adjusted(self.design.max_queries);
         let kept = &self.policies[policy];
-        kept.has_luck.then(|| self.estimate(kept.adjusted_squares, adjusted).scaled(1.0 / LUCK_SCALE as f64))
+        kept.has_luck.then(|| {
+            let mean = self.estimate(kept.adjusted_squares, adjusted).scaled(1.0 / LUCK_SCALE as f64);
+            mean.with_skewness_of_units(self.skewness(policy, Measure::score(true, self.unwon_score())))
+        })
     }
 
     fn can_adjust(&self, policy: usize) -> bool {
         self.policies[policy].has_luck && self.is_detailed()
     }
+}
 
-    fn skewness(&self, policy: usize) -> Option<f64> {
+impl Tally {
+    /// The skewness of a policy's scores over the independent units. Shares have intervals of their own, and need none.
+    ///
+    /// That of the plain scores stands in for that of the adjusted ones, and a cluster's unwon games count as the cap.
+    fn skewness(&self, policy: usize, measure: Measure) -> Option<f64> {
+        let (Measure::Score { unwon_as } | Measure::Adjusted { unwon_as }) = measure else { return None };
         if self.design.is_clustered() {
             return Powers::skewness(&[self.policies[policy].clusters]);
         }
-        let all = self.powers(policy);
+        let unwon_as = unwon_as as u64;
+        let all = self.powers_with(policy, unwon_as);
         if self.boards.is_empty() || self.boards.values().any(|board| board.games < 2) {
             return Powers::skewness(&[all]);
         }
-        let cap = self.design.max_queries;
         let mut strata: Vec<Powers> = Vec::new();
         for board in self.boards.values() {
             let amounts = &board.amounts[policy];
             strata.push(Powers {
                 count: board.games,
-                total: amounts.score(cap).into(),
-                squares: (amounts.won_squares + amounts.unwon * i128::from(cap).pow(2)).into(),
+                total: amounts.score(unwon_as).into(),
+                squares: (amounts.won_squares + amounts.unwon * i128::from(unwon_as).pow(2)).into(),
                 cubes: if strata.is_empty() { all.cubes } else { Wide::ZERO },
             });
         }
         Powers::skewness(&strata)
     }
 
-    fn skewness_of_differences(&self, policies: [usize; 2], is_adjusted: bool) -> Option<f64> {
-        let measure = Measure::score(is_adjusted, self.unwon_score());
-        let [a, b] = policies.map(|policy| Weighted::new(policy, measure));
-        let all = &|policy: usize| self.policies[policy].amounts;
-        // A board whose games are not all in is no whole unit yet.
-        if !self.is_detailed() || (self.design.is_clustered() && !self.boards.is_empty()) {
+    /// The skewness of the differences over the whole units. It is `None` where the tally lacks their cubes: if an
+    /// earlier release stored it, or if unwon games are to count as anything but the cap.
+    fn skewness_of_differences(&self, policies: [usize; 2], measures: [Measure; 2]) -> Option<f64> {
+        let [a, b] = [0, 1].map(|side| Weighted::new(policies[side], measures[side]));
+        let counts_the_cap = |side: usize| match measures[side] {
+            Measure::Score { unwon_as } | Measure::Adjusted { unwon_as } => {
+                unwon_as == self.unwon_score() || self.policies[policies[side]].unwon() == 0
+            }
+            Measure::Unwon => false,
+        };
+        if !self.is_detailed() || !counts_the_cap(0) || !counts_the_cap(1) {
             return None;
         }
+        let difference = |amounts: Lookup| a.total(amounts) - b.total(amounts);
+        let mut count = self.games;
+        let mut total = difference(&|policy| self.policies[policy].amounts);
+        if self.design.is_clustered() {
+            // A board whose games are not all in is no whole unit yet.
+            for board in self.boards.values() {
+                count -= board.games;
+                total -= difference(&|policy| board.amounts[policy]);
+            }
+            count /= self.design.repeats;
+        }
         let pair = self.pair(a.policy, b.policy)?;
-        Powers::skewness(&[Powers {
-            count: if self.design.is_clustered() { self.games / self.design.repeats } else { self.games },
-            total: (a.total(all) - b.total(all)).into(),
-            squares: self.squared_differences(a, b)?,
-            cubes: if is_adjusted { pair.adjusted_cubes } else { pair.cubes },
-        }])
+        let cubes = if matches!(measures[0], Measure::Adjusted { .. }) { pair.adjusted_cubes } else { pair.cubes };
+        let powers = Powers { count, total: total.into(), squares: self.squared_differences(a, b)?, cubes };
+        Some(Powers::skewness(&[powers]).unwrap_or(0.0))
     }
-}
 
-impl Tally {
     fn squared_differences(&self, a: Weighted, b: Weighted) -> Option<Wide> {
         let products = self.pair(a.policy, b.policy)?.products.of_scores(a.weights, b.weights);
         Some(self.squares(a) + self.squares(b) - products - products)
@@ -163,8 +190,12 @@ impl Tally {
 
     /// The powers of the scores of single games.
     pub fn powers(&self, policy: usize) -> Powers {
+        self.powers_with(policy, self.design.max_queries)
+    }
+
+    fn powers_with(&self, policy: usize, unwon_as: u64) -> Powers {
         let mut powers = self.policies[policy].wins.powers();
-        powers.add(self.design.max_queries.into(), self.policies[policy].unwon());
+        powers.add(unwon_as.into(), self.policies[policy].unwon());
         powers
     }
 

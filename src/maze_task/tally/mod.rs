@@ -99,7 +99,8 @@ impl Tally {
 
     /// Whether it lacks one of these budgets, or detailed sums that it needs. Tallying the rows again supplies both.
     pub fn lacks(&self, budgets: &[u64]) -> bool {
-        let needs_details = self.design.is_clustered() || self.policies.iter().any(|policy| policy.has_luck);
+        let needs_details =
+            !self.pairs.is_empty() || self.design.is_clustered() || self.policies.iter().any(|policy| policy.has_luck);
         (needs_details && !self.is_detailed()) || budgets.iter().any(|&queries| self.within(queries).is_none())
     }
 

@@ -87,7 +87,7 @@ fn figures_stay_exact_at_the_limits() {
     }
     let (mean, difference) =
         (all.mean_score(0), all.difference([0, 1], [Measure::score(false, all.unwon_score()); 2]).unwrap());
-    assert_eq!((mean.value, mean.se(), all.skewness(0)), (999_999_999.5, Some(0.5), Some(0.0)));
+    assert_eq!((mean.value, mean.se(), mean.skewness()), (999_999_999.5, Some(0.5), 0.0));
     assert_eq!((difference.value, difference.se()), (-0.5, Some(0.5)));
     assert_eq!(all.mean_score(1).se(), Some(0.0));
     assert_eq!(all.adjusted_mean(0).map(|adjusted| (adjusted.value, adjusted.se())), Some((0.0, Some(0.0))));
@@ -122,7 +122,7 @@ fn a_stored_tally_reads_back_and_a_damaged_one_never_panics() {
             damaged[digits[rng.below(digits.len())]] = b'0' + rng.below(10) as u8;
             match serde_json::from_slice::<Tally>(&damaged) {
                 Ok(tally) => {
-                    _ = (tally.difference([0, 1], [Measure::score(false, tally.unwon_score()); 2]), tally.skewness(0))
+                    _ = (tally.difference([0, 1], [Measure::score(false, tally.unwon_score()); 2]), tally.mean_score(0))
                 }
                 Err(_) => refused += 1,
             }

@@ -105,7 +105,9 @@ fn five_boards_played_ten_thousand_times_give_the_interval_of_five_boards() {
 
     let tally = play(0, &boards, 10_000, 50_000);
     let mean = tally.mean_score(0);
-    let reach = mean.interval(0.95).unwrap().high - mean.value;
+    // Only the end in the long tail reaches further than Student's.
+    let interval = mean.interval(0.95).unwrap();
+    let reach = (interval.high - mean.value).min(mean.value - interval.low);
     // 2.776 is Student's t for four degrees of freedom.
     assert!((reach / (2.776 * se) - 1.0).abs() < 0.2, "{reach} against exact values {values:?}");
     assert_eq!(mean.units, 5);

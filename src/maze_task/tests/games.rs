@@ -7,7 +7,8 @@ use crate::maze_task::{Design, Tally};
 use crate::run::Tallying;
 use crate::stats::{Comparison, Comparisons, Criteria, Side};
 
-pub(super) const FIXED: Criteria = Criteria { confidence: 0.95, margin: None, is_sequential: false, has_luck: false };
+pub(super) const FIXED: Criteria =
+    Criteria { confidence: 0.95, margin: None, is_sequential: false, cap_is_score: false, has_luck: false };
 
 pub(super) fn won(queries: u64) -> Played {
     Played { outcome: Outcome::Won, actions: [queries as u32, 0, 0, 0], luck: None }
@@ -36,8 +37,8 @@ pub(super) fn tally_of(design: Design, games: u64, mut play: impl FnMut(u64) -> 
 
 pub(super) fn sides(tally: &Tally) -> [Side<'_, Tally>; 2] {
     [
-        Side { name: "ours", tally, slot: 0, is_sequential: false },
-        Side { name: "theirs", tally, slot: 1, is_sequential: false },
+        Side { name: "ours", tally, slot: 0, is_sequential: false, cap_is_score: false },
+        Side { name: "theirs", tally, slot: 1, is_sequential: false, cap_is_score: false },
     ]
 }
 

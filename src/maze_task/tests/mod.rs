@@ -2,6 +2,7 @@
 
 mod coverage;
 mod engine;
+mod few_games;
 mod folder;
 mod games;
 mod pool;

@@ -7,7 +7,7 @@ use crate::base::outcome::Outcome;
 use crate::maze::Played;
 use crate::maze_task::{Design, Quantile, Tally, Within};
 use crate::run::Tallying;
-use crate::stats::{Comparison, Estimate, Scores, Summary, holm};
+use crate::stats::{Comparison, Estimate, Summary, holm};
 
 #[derive(Deserialize)]
 struct Values {
@@ -89,7 +89,7 @@ impl Case {
                 [expected.sd, expected.mean_won],
                 &self.name,
             );
-            assert!((tally.skewness(slot).unwrap() - expected.skewness).abs() < 1e-7, "{}", self.name);
+            assert!((summary.mean.skewness_of_units() - expected.skewness).abs() < 1e-7, "{}", self.name);
             assert_eq!(
                 summary.quantiles.map(|queries| queries.map(|queries| queries as u64)),
                 expected.quantiles,
@@ -101,7 +101,7 @@ impl Case {
 
     fn check_comparisons(&self, tally: &Tally) {
         let paired = judge(tally);
-        self.check_mean(paired.plain.difference, &self.difference);
+        self.check_mean(paired.plain.difference.estimate, &self.difference);
         assert_close([paired.plain.p_value.unwrap()], [self.p_value], &self.name);
         let (ratio, record) = (paired.plain.ratio.unwrap(), paired.record.unwrap());
         let interval = ratio.interval(self.confidence).unwrap();
@@ -127,8 +127,7 @@ fn summaries_and_comparisons_agree_in_every_design() {
 
 #[test]
 fn the_t_distribution_agrees_from_one_to_a_trillion_degrees() {
-    let standard =
-        |value: f64, degrees: f64| Estimate { value, variance: Some(1.0), degrees, units: 2, sequence: None };
+    let standard = |value: f64, degrees: f64| Estimate::symmetric(value, Some(1.0), degrees, 2);
     for [degrees, confidence, critical] in values().critical {
         assert_close(
             [standard(0.0, degrees).interval(confidence).unwrap().high],
@@ -191,17 +190,13 @@ fn adjusted_differences_shares_quantiles_and_the_sequence_agree_in_every_design(
         }
         let ([ours, theirs], name) = (sides(&tally), &case.name);
         let adjusted = judge(&tally).adjusted.unwrap();
-        case.check_mean(adjusted.difference, &expected.adjusted);
+        case.check_mean(adjusted.difference.estimate, &expected.adjusted);
         assert_close([adjusted.p_value.unwrap()], [expected.adjusted_p], name);
-        expected
-            .skewness
-            .inspect(|&it| assert_close([tally.skewness_of_differences([0, 1], true).unwrap()], [it], name));
+        expected.skewness.inspect(|&it| assert_close([adjusted.difference.estimate.skewness_of_units()], [it], name));
         if let Some(sequence) = expected.sequence {
-            let difference = judge(&tally).plain.difference.sequential(true);
+            let difference = judge(&tally).plain.difference.estimate.sequential(true);
             let interval = difference.interval(0.95).unwrap();
-            // Far below this, the tail of Student's t is the heavier, and the lab takes that.
-            let [p, expected_p] = [difference.p_value().unwrap(), sequence[2]].map(|p| p.max(1e-30));
-            assert_close([interval.low, interval.high, p], [sequence[0], sequence[1], expected_p], name);
+            assert_close([interval.low, interval.high, difference.p_value().unwrap()], sequence, name);
         }
 
         let row = Within::new("", BUDGET, ours, Some((theirs, true)));

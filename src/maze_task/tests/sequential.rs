@@ -43,7 +43,7 @@ fn play(plan: &Plan, pool: &Pool, seed: u64, is_fooled: impl Fn(&Comparison) -> 
 }
 
 fn fixed_comparison(tally: &Tally) -> Comparison {
-    let side = |slot| Side { name: "", tally, slot, is_sequential: false };
+    let side = |slot| Side { name: "", tally, slot, is_sequential: false, cap_is_score: false };
     Comparison::paired("", side(0), side(1)).unwrap()
 }
 
@@ -125,7 +125,7 @@ fn a_ratio_just_outside_the_margin_is_rarely_called_equivalent() {
             while tally.games() < MOST_UNITS {
                 let look = plan.next_look(SuiteId(0), tally.games());
                 (tally.games()..look).zip(&mut games).for_each(|(game, played)| tally.add(game, &played));
-                let side = |slot| Side { name: "", tally: &tally, slot, is_sequential: true };
+                let side = |slot| Side { name: "", tally: &tally, slot, is_sequential: true, cap_is_score: false };
                 called[0] |= Comparison::paired("", side(0), side(1)).unwrap().main().is_equivalent(Some(margin), 0.05);
                 called[1] = called[1] || is_inside(&fixed_comparison(&tally));
             }
@@ -191,7 +191,7 @@ fn fixed_intervals_of_adjusted_differences_shares_and_quantiles_cover() {
         let trial = |seed: u64| {
             let mut tally = Tally::of_suite(&plan, SuiteId(0));
             (0..1000).zip(pool.sample(seed)).for_each(|(game, played)| tally.add(game, &played));
-            let side = |slot| Side { name: "", tally: &tally, slot, is_sequential: false };
+            let side = |slot| Side { name: "", tally: &tally, slot, is_sequential: false, cap_is_score: false };
             let row = Within::new("", 30, side(0), Some((side(1), true)));
             let holds =
                 |interval: Option<Interval>, truth: f64| interval.is_some_and(|it| (it.low..=it.high).contains(&truth));
@@ -220,26 +220,4 @@ fn fixed_intervals_of_adjusted_differences_shares_and_quantiles_cover() {
                 && covered[3..].iter().all(|it| (0.93..=0.995).contains(it))
         );
     }
-}
-
-#[test]
-fn skewed_differences_are_warned_of_until_their_intervals_cover() {
-    let near = TWINS.replace("'random'\n[[policy]]\nkind = 'random'", "'mdp'\n[[policy]]\nkind = 'mdp'\ntoll = 32");
-    let (pool, plan) = (Pool::play(&near.replacen("'mdp'", "'mdp'\ntoll = 24", 1), 12_000, 1), experiment("", 1, 1));
-    let adjusted = |played: &Played| played.queries() as f64 + played.luck.unwrap() as f64 / 1000.0;
-    let truth = pool.mean(|[a, b]| adjusted(a) - adjusted(b));
-    let [small, large] = [150, 3000].map(|games| {
-        let trial = |seed: u64| {
-            let mut tally = Tally::of_suite(&plan, SuiteId(0));
-            (0..games).zip(pool.sample(seed)).for_each(|(game, played)| tally.add(game, &played));
-            let row = fixed_comparison(&tally);
-            let interval = row.main().difference.interval(0.95).unwrap();
-            [row.units_wanted > games, (interval.low..=interval.high).contains(&truth)]
-        };
-        let trials: Vec<[bool; 2]> = (0..SEEDS).into_par_iter().map(trial).collect();
-        let [warned, covered] = [0, 1].map(|event| share(trials.iter().map(|it| it[event])));
-        println!("{games} games of two near tolls: warned of {warned}, covered {covered}");
-        [warned, covered]
-    });
-    assert!(small[0] > 0.7 && large[0] < 0.1 && large[1] >= 0.93);
 }

@@ -7,6 +7,7 @@ use crate::policy::situation::{Choice, Place};
 use crate::report::chart::{Axis, Chart, Figure, Ink, IntervalRow, Intervals, Plot, Scale, ShareRow, Shares};
 use crate::report::replay::source;
 use crate::report::words::percent;
+use crate::stats::FEWEST_UNTIED;
 
 impl SuiteExplanation {
     /// The regret by kind of mistake, and by place. A policy without mistakes has no charts.
@@ -15,18 +16,27 @@ impl SuiteExplanation {
         if ranked.is_empty() {
             return Vec::new();
         }
-        let interval = |&(choice, Loss { regret, .. }): &(Choice, Loss)| IntervalRow {
+        let interval = |&(choice, Loss { regret, has_interval, .. }): &(Choice, Loss)| IntervalRow {
             name: choice.as_mistake(),
             ink: Ink(0),
             value: Some(regret.value),
-            interval: regret.interval(self.confidence),
+            interval: if has_interval { regret.interval(self.confidence) } else { None },
             note: self.queries_in_words(regret.value),
         };
         let title = format!("{} of {policy} on {}", self.regret_title(), self.name);
         let games = counted(self.games, "game");
+        let exception = if ranked.iter().all(|(_, loss)| loss.has_interval) {
+            String::new()
+        } else {
+            format!(", but none for a mistake made in under {FEWEST_UNTIED} games")
+        };
         let by_mistake = Chart {
             title: title.clone(),
-            subtitle: format!("{games}, by {}. {} intervals.", source(self.reference), percent(self.confidence)),
+            subtitle: format!(
+                "{games}, by {}. {} intervals{exception}.",
+                source(self.reference),
+                percent(self.confidence)
+            ),
             plot: Plot::Intervals(Intervals {
                 axis: Axis::new("Queries lost a game", Scale::Linear).including(&[0.0]),
                 reference: None,

@@ -62,6 +62,8 @@ pub(crate) struct Loss {
     /// How many such decisions there were in all games together.
     pub decisions: u64,
     pub regret: Estimate,
+    /// Whether enough games have such a loss for the regret to have an interval.
+    pub has_interval: bool,
 }
 
 /// A choice that cost more than the other option.

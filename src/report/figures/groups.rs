@@ -13,7 +13,7 @@ impl Comparisons {
     }
 
     fn figure_by_group(&self, rows: &[Comparison], property: &str) -> Figure {
-        let decimals = decimals_for(rows.iter().map(|row| row.main().difference));
+        let decimals = decimals_for(rows.iter().map(|row| row.main().difference.estimate));
         let mut shown = Vec::new();
         for (ink, policy) in distinct(rows.iter().map(|row| &row.policy)).into_iter().enumerate() {
             shown.extend(rows.iter().filter(|row| row.policy == *policy).map(|row| IntervalRow {

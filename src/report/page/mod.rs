@@ -51,7 +51,6 @@ impl Findings {
         let games = Games::new(games, &suites, for_games);
         let name = Path::new(&run.folder).file_name().map_or(run.folder.as_str().into(), |name| name.to_string_lossy());
 
-        let has_advice = self.advice().is_some();
         let page = html! {
             (DOCTYPE)
             (PreEscaped(r#"<html lang="en">"#))
@@ -70,7 +69,7 @@ impl Findings {
                     (self.best_where())
                     (self.all_suites(&gallery))
                     @for (index, suite) in suites.iter().enumerate() {
-                        section #(format!("suite-{index}")) { (suite_section(suite, &gallery, &games, has_advice)) }
+                        section #(format!("suite-{index}")) { (suite_section(suite, &gallery, &games)) }
                     }
                     (self.how_to_read())
                     (reproduce::section(self, for_files))
@@ -188,7 +187,7 @@ impl Findings {
                     dd { "A policy's mean divided by that of the baseline, the policy that the others are held against." }
                     dt { "Intervals" }
                     dd {
-                        (percent(plan.confidence)) @if plan.question.until.is_some() { " sequential" } @else { " t" }
+                        (percent(plan.confidence)) @if plan.question.until.is_some() { " sequential" }
                         " intervals. The independent unit is the board where a "
                         "generator makes the boards, and the game within its board where they are given."
                     }
@@ -210,13 +209,13 @@ impl Findings {
     }
 }
 
-fn suite_section(suite: &Standings, gallery: &Gallery, games: &Games, has_advice: bool) -> Markup {
+fn suite_section(suite: &Standings, gallery: &Gallery, games: &Games) -> Markup {
     html! {
         h2 { (suite.name()) }
         p.muted { (suite.results.describe()) "." }
         p.finding { "On " (suite.name()) ", " (suite.finding()) @if let Some(lead) = suite.lead() { " " (lead) } }
         @if let Some(failures) = suite.failures() { p.warning { (failures) } }
-        @for warning in suite.warnings(has_advice) { p.warning { strong { "Caution: " } (warning) "." } }
+        @for warning in suite.warnings() { p.warning { strong { "Caution: " } (warning) "." } }
         @if !suite.ranked.is_empty() {
             (table(&suite.ranking(), "Ranking", suite.run))
             (games.links(suite))

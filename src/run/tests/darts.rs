@@ -196,15 +196,6 @@ impl Scores for Throws {
             |holds: fn(&f64, &f64) -> bool| self.of(a).zip(self.of(b)).filter(|(a, b)| holds(a, b)).count() as u64;
         Some(Record { fewer: count(f64::lt), tied: count(f64::eq), more: count(f64::gt) })
     }
-
-    /// The noise is symmetric.
-    fn skewness(&self, _: usize) -> Option<f64> {
-        Some(0.0)
-    }
-
-    fn skewness_of_differences(&self, _: [usize; 2], _: bool) -> Option<f64> {
-        Some(0.0)
-    }
 }
 
 impl Tallying<Throw> for Throws {

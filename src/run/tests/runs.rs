@@ -27,7 +27,13 @@ impl Publisher<Darts> for Verdicts {
 
     fn publish(&self, run: &RunView<Darts>, _: &FolderLock, _: Control) -> Result<Vec<Verdict>> {
         let criteria = run.plan().criteria();
-        let side = |slot| Side { name: "", tally: run.tally(SuiteId(0)), slot, is_sequential: criteria.is_sequential };
+        let side = |slot| Side {
+            name: "",
+            tally: run.tally(SuiteId(0)),
+            slot,
+            is_sequential: criteria.is_sequential,
+            cap_is_score: false,
+        };
         let rows =
             (1..run.plan().policies.len()).filter_map(|slot| Comparison::paired("", side(slot), side(0))).collect();
         Ok(Comparisons::decide(rows, criteria, true).rows.iter().map(|row| row.plain.verdict).collect())

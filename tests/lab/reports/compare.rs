@@ -116,7 +116,7 @@ fn suites_that_share_their_dice_have_no_joint_interval() {
 #[test]
 fn an_undecided_pair_is_told_how_many_games_it_needs() {
     let sandbox = two_versions("games = 2", "games = 2");
-    sandbox.lab(&["compare", "old", "new"]).exits(0).prints("--until decided --games").says("small sample");
+    sandbox.lab(&["compare", "old", "new"]).exits(0).prints("--until decided --games");
 }
 
 #[test]

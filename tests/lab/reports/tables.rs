@@ -64,12 +64,13 @@ fn unwon_games_score_the_cap_and_leave_quantiles_empty() {
 }
 
 #[test]
-fn one_game_has_no_interval_and_a_few_get_a_warning() {
+fn one_game_has_no_interval_and_a_few_boards_have_one() {
     let sandbox = Sandbox::new();
-    play(&sandbox, "one", &["games = 1", CORNER, RANDOM_AND_FIXED]).says("one game is too small a sample");
+    play(&sandbox, "one", &["games = 1", CORNER, RANDOM_AND_FIXED]).prints("one game has no interval");
     assert_eq!(["sd", "se", "ci_low"].map(|name| sandbox.rows("one/summary.csv")[0][name].clone()), [""; 3]);
     assert_eq!(column(&sandbox.rows("one/comparisons.csv"), "p_holm"), [""]);
-    play(&sandbox, "boards", &["games = 500", CORNER, "repeats = 100", RANDOM_AND_FIXED]).says("5 boards are a small");
+    play(&sandbox, "boards", &["games = 500", CORNER, "repeats = 100", RANDOM_AND_FIXED]);
+    assert!(!sandbox.rows("boards/summary.csv")[0]["ci_low"].is_empty());
     assert!(!play(&sandbox, "many", &["games = 2000", CORNER, RANDOM_AND_FIXED]).stderr.contains("warning"));
 }
 

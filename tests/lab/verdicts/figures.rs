@@ -165,6 +165,7 @@ fn bad_questions_are_refused_with_their_line_and_a_remedy() {
     for (setting, words) in [
         ("until = 'sure'", "write \"decided\" or \"precise\""),
         ("until = 'precise'", "needs a `margin`"),
+        ("cap_is_score = 'sure'", "true or false"),
         ("margin = 1", "such as 0.01"),
         ("margin = '1%'", "such as 0.01"),
         ("within = [10, -1]", "`within` cannot be"),

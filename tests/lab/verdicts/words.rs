@@ -35,6 +35,31 @@ fn an_open_mean_comes_with_the_share_won() {
 }
 
 #[test]
+fn the_advice_on_capped_games_gives_a_verdict_without_playing_again() {
+    let sandbox = Sandbox::new();
+    let suites = format!("{SMALL}[[suite]]\nname = 'medium'\n");
+    let experiment = format!("games = 300\nmax_queries = 100\n{suites}{}", policies(&["greedy", "mdp"]));
+    let verdicts =
+        || ["comparisons", "overall"].map(|table| sandbox.rows(&format!("run/{table}.csv"))[0]["verdict"].clone());
+    play(&sandbox, &experiment, "run", &[]).exits(0).prints("set `cap_is_score = true`");
+    assert_eq!(verdicts(), ["undecided"; 2]);
+    let output = play(&sandbox, &format!("cap_is_score = true\n{experiment}"), "run", &[]).exits(0);
+    assert!(!output.says("Nothing to play").stdout.contains("cap_is_score"));
+    assert_eq!(verdicts(), ["better"; 2]);
+    assert_eq!(printed(&sandbox, &["compare", "run"]), sandbox.rows("run/comparisons.csv"));
+}
+
+#[test]
+fn near_policies_that_have_hardly_differed_get_a_reason_and_no_interval() {
+    let sandbox = Sandbox::new();
+    for text in said(&sandbox, &format!("games = 60\n{SMALL}[[policy]]\nkind = 'mdp'\ntoll = [22, 30]"), 0) {
+        assert!(text.contains("of 60 games, and an interval needs 20"), "{text}");
+    }
+    let row = &sandbox.rows("run/comparisons.csv")[0];
+    assert_eq!(["ci_low", "ratio_high", "p_value", "verdict"].map(|column| &row[column]), ["", "", "", "undecided"]);
+}
+
+#[test]
 #[cfg(unix)]
 fn a_bot_that_fails_every_game_is_said_to() {
     let (sandbox, bot) = (Sandbox::new(), "[[policy]]\nname = 'mine'\nkind = 'external'\ncommand = ['false']");
@@ -57,7 +82,7 @@ fn a_sweep_gets_one_sentence_with_one_count_and_its_advice_works() {
             1,
             "{text}"
         );
-        assert_eq!((text.matches("--until decided --games").count(), text.matches("play at least").count()), (1, 0));
+        assert_eq!(text.matches("--until decided --games").count(), 1);
     }
 
     let pair = format!(
