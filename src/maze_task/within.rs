@@ -6,7 +6,7 @@ use crate::stats::{Estimate, Share, ShareTest, Side};
 impl Side<'_, Tally> {
     pub fn share_within(self, queries: u64) -> Share {
         let share = self.tally.share_within(self.slot, queries);
-        Share { mean: share.mean.sequential(self.is_sequential), ..share }
+        Share { mean: self.qualify(share.mean), ..share }
     }
 }
 

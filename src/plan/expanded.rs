@@ -105,12 +105,25 @@ impl Plan {
     /// A policy's games, which are in this `slot` of the tally.
     pub fn side<'a, S>(&'a self, policy: PolicyId, tally: &'a S, slot: usize) -> Side<'a, S> {
         let PolicySpec { name, carries_state, .. } = &self.policies[policy];
-        Side { name, tally, slot, is_sequential: self.is_sequential(), carries_state: *carries_state }
+        Side {
+            name,
+            tally,
+            slot,
+            is_sequential: self.is_sequential(),
+            cap_is_score: self.question.cap_is_score,
+            carries_state: *carries_state,
+        }
     }
 
     pub fn criteria(&self) -> Criteria {
         let is_sequential = self.is_sequential();
-        Criteria { confidence: self.confidence, margin: self.question.margin, is_sequential, has_luck: self.luck }
+        Criteria {
+            confidence: self.confidence,
+            margin: self.question.margin,
+            is_sequential,
+            cap_is_score: self.question.cap_is_score,
+            has_luck: self.luck,
+        }
     }
 
     /// The number of games at which the stopping rule is next applied, once a suite has `games`. Without `until` it is

@@ -17,6 +17,8 @@ const ADJUSTED: &str = "adjusted_difference,adjusted_ci_low,adjusted_ci_high,adj
 pub(super) const WITHIN: &str = "suite,policy,queries,share,ci_low,ci_high,baseline,difference,p_holm,verdict";
 pub(super) const QUANTILES: &str = "suite,policy,level,queries,ci_low,ci_high,tail_mean";
 pub(super) const OVERALL: &str = "policy,baseline,suites,ratio,ratio_low,ratio_high,p_holm,verdict,reason";
+/// The last column of the summary and the comparisons, if their statistics are sequential.
+const SEQUENTIAL: &str = "sequential";
 const TIMING: &str = "suite,policy,games,queries,seconds";
 
 /// Whether a run is partial. Its tables then gain the column `partial`, so that each file says so by itself.
@@ -42,7 +44,9 @@ impl Findings {
         let policies = &self.results.plan.policies;
         let shown = self.results.suites.iter().flat_map(|suite| &suite.policies);
         let keys: BTreeSet<&String> = shown.flat_map(|&policy| policies[policy].parameters.keys()).collect();
-        let mut table = Table::new(mark.columns(SUMMARY).chain(keys.iter().map(|key| format!("param_{key}"))));
+        let is_sequential = self.results.plan.is_sequential();
+        let columns = mark.columns(SUMMARY).chain(keys.iter().map(|key| format!("param_{key}")));
+        let mut table = Table::new(columns.chain(is_sequential.then(|| SEQUENTIAL.to_owned())));
         for standings in self.standings() {
             let suite = standings.results;
             for (slot, policy) in suite.policies.iter().map(|&policy| &policies[policy]).enumerate() {
@@ -57,6 +61,7 @@ impl Findings {
                 row.resize(SUMMARY.split(',').count(), Field::Empty);
                 let mut row = mark.row(row);
                 row.extend(keys.iter().map(|&key| policy.parameters.get(key).map_or(Field::Empty, parameter)));
+                row.extend(is_sequential.then_some(Field::Flag(true)));
                 table.push(row);
             }
         }
@@ -157,6 +162,7 @@ impl Comparisons {
         if is_grouped {
             columns.push("group".to_owned());
         }
+        columns.extend(self.criteria.is_sequential.then(|| SEQUENTIAL.to_owned()));
         let mut table = Table::new(columns);
         let games_to_decide = self.games_to_decide(|row| &row.plain, self.criteria.is_sequential);
         for (comparison, games) in self.rows.iter().zip(games_to_decide) {
@@ -172,6 +178,7 @@ impl Comparisons {
                 row.push(adjusted.map(|test| test.verdict.name()).into());
             }
             row.extend(comparison.group.as_deref().map(Field::from));
+            row.extend(self.criteria.is_sequential.then_some(Field::Flag(true)));
             table.push(row);
         }
         table

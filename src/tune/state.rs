@@ -188,7 +188,9 @@ impl State {
     }
 
     pub fn write(&self, folder: &Path) -> Result<()> {
-        write_atomically(&folder.join(TUNING), serde_json::to_string(self).expect("the state is plain data") + "\n")
+        let mut stored = self.clone();
+        stored.experiment.store_folders_from(folder);
+        write_atomically(&folder.join(TUNING), serde_json::to_string(&stored).expect("the state is plain data") + "\n")
     }
 
     /// The generations since the last that won a game.

@@ -3,9 +3,9 @@
 use super::{Search, State, Watch};
 use crate::base::error::Result;
 use crate::base::streams::Streams;
-use crate::plan::{Plan, Suite};
-use crate::run::{Task, play_in_memory};
-use crate::stats::{Comparison, Comparisons, Interval, Scores, Side, Verdict};
+use crate::plan::{Plan, PolicyId, Suite};
+use crate::run::{Task, carries_state, play_in_memory};
+use crate::stats::{Comparison, Comparisons, Interval, Scores, Verdict};
 
 /// The trial starts with this many games. It may stop there if a policy loses half, as each loss may cost a timeout.
 const FIRST_GAMES: u64 = 32;
@@ -24,13 +24,16 @@ impl<T: Task> Search<'_, T> {
         policies[0].name = "start".to_owned();
         policies[1].name = "tuned".to_owned();
         let own = &self.tunable.plan;
-        let plan = Plan {
+        let mut plan = Plan {
             seed: Streams::new("tuning", own.seed, "verdict").seed(state.spent()) >> 32,
             max_queries: own.question.within.iter().copied().fold(self.cap(&state.generations), u64::max),
             baseline: policies[0].name.clone(),
             policies,
             ..own.clone()
         };
+        for policy in plan.policy_ids() {
+            plan.policies[policy].carries_state = carries_state(&self.task, &plan, policy, watch.control)?;
+        }
         watch.forget_failures(&plan)?;
         watch.keeping_failures(&plan, |watch| {
             let may_loop = plan.max_queries < own.max_queries;
@@ -87,6 +90,10 @@ impl<T: Task> Trial<T> {
         }
     }
 
+    pub fn carries_state(&self) -> bool {
+        self.plan.policies.iter().any(|policy| policy.carries_state)
+    }
+
     pub fn failed_games(&self) -> u64 {
         self.tallies.iter().map(|tally| tally.failed(0) + tally.failed(1)).sum()
     }
@@ -100,12 +107,7 @@ impl<T: Task> Trial<T> {
     pub fn verdict(&self) -> (Verdict, Option<f64>, Option<Interval>) {
         let criteria = self.plan.criteria();
         let row = |(suite, tally): (&Suite, &T::Tally)| {
-            let side = |slot: usize| Side {
-                name: &self.plan.policies[slot].name,
-                tally,
-                slot,
-                is_sequential: criteria.is_sequential,
-            };
+            let side = |slot: usize| self.plan.side(PolicyId(slot), tally, slot);
             Comparison::paired(&suite.name, side(1), side(0))
         };
         let rows = self.plan.suites.iter().zip(&self.tallies).filter_map(row).collect();

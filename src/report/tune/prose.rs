@@ -52,6 +52,11 @@ impl Tuning {
         let mut remarks = Vec::new();
         let search_on = if self.is_settled { "" } else { ", or search on with more `--games`" };
         match self.trial.verdict().0 {
+            _ if self.trial.carries_state() => remarks.push(
+                "The bot carries state from one game to the next, so it gets no verdict. Start each game afresh, take \
+                 all randomness from its seed, and search again with another `--out`."
+                    .to_owned(),
+            ),
             Verdict::Undecided if self.is_unchanged() => {}
             Verdict::Undecided if self.trial.unwon()[1] > 0 => remarks.push(
                 "A mean with unwon games is only a bound, so it cannot be shown to be better. Raise `max_queries` if they \
