@@ -89,17 +89,21 @@ impl Experiment {
     pub fn play(&self) -> Result<Results> {
         let plan = &self.plan;
         let task = MazeTask::new(&self.registry);
-        let (tallies, warnings) = follow(self.threads, &*self.on_progress, |control| {
+        let ((tallies, carriers), warnings) = follow(self.threads, &*self.on_progress, |control| {
             let players = task.players(plan, &plan.pairings())?;
             control.in_pool(|| players.prepare(control))?;
             let progress = control.progress(Manifest::new(plan.clone(), None).games_of_all_policies(), "games");
             let run =
                 play_in_memory::<MazeTask>(&Engine { progress: &*progress, ..Engine::new(plan, &*players, control) })?;
             let persistent = Vec::from_iter(plan.policy_ids().filter(|&policy| plan.policies[policy].is_persistent()));
-            Rechecker::new(&task, &run, control).warn_of_unrepeated_games(&persistent);
-            Ok(run.into_tallies())
+            let carriers = Rechecker::new(&task, &run, control).check_bots(&persistent);
+            Ok((run.into_tallies(), carriers))
         })?;
-        Ok(Results::new(Findings::new(report::Results::of_tallies(plan.clone(), tallies)), warnings))
+        let mut plan = plan.clone();
+        for bot in carriers {
+            plan.policies[bot].carries_state = true;
+        }
+        Ok(Results::new(Findings::new(report::Results::of_tallies(plan, tallies)), warnings))
     }
 
     /// Plays into a run folder, as `lab run --no-charts` does: only the games that it lacks, and then the tables.

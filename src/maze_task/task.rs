@@ -38,7 +38,7 @@ impl MazeTask {
         spec.files().require_unchanged("since the run began").map_err(|error| spec.blame(error))?;
         let mut factory = spec.factory(&self.registry)?;
         if let Some(start_ups) = &self.search {
-            factory = match spec.program() {
+            factory = match spec.unchecked_program() {
                 Some(bot) => Arc::new(bot.made_of(spec.files()).among(start_ups)),
                 None => surviving_panics(&factory),
             };

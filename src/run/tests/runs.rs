@@ -9,10 +9,10 @@ use tempfile::TempDir;
 use super::darts::{Darts, experiment, plan, score};
 use crate::base::control::Control;
 use crate::base::error::Result;
-use crate::plan::{Plan, Shard, SuiteId, Tunable};
+use crate::plan::{Plan, PolicyId, Shard, SuiteId, Tunable};
 use crate::policy::Registry;
 use crate::run::{self, Destination, Finished, FolderLock, Manifest, Publisher, RunView};
-use crate::stats::{Comparison, Comparisons, Scores, Side, Verdict};
+use crate::stats::{Comparison, Comparisons, Scores, Verdict};
 use crate::tune;
 
 /// Reports the verdict of each other policy against the first.
