@@ -7,6 +7,7 @@ The games come from a formula, which src/maze_task/tests/games.rs repeats. Every
 """
 
 import json
+import math
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -86,7 +87,7 @@ def is_stratified(case: Case) -> bool:
 
 
 def units(case: Case) -> int:
-    return case.games if case.population else len(np.unique(case.boards()))
+    return case.games if case.population else math.ceil(case.games / case.repeats)
 
 
 def widened(value: float, se: float, degrees: float, skew: float, confidence: float) -> dict[str, float]:
