@@ -8,7 +8,9 @@ use crate::support::LAB;
 #[test]
 fn no_parameter_reaches_a_table_as_a_formula() {
     let sandbox = Sandbox::new();
-    let bot = format!("[[policy]]\nname = 'bot'\nkind = 'external'\ncommand = ['{LAB}', 'bot', 'random']");
+    let uses = "PARAMS={a}{b}{c}{d}{e}{f}";
+    let bot =
+        format!("[[policy]]\nname = 'bot'\nkind = 'external'\ncommand = ['env', '{uses}', '{LAB}', 'bot', 'random']");
     let params = "params = { a = '=1+1', b = '@A1', c = '-1+1', d = '-1', e = -2.5, f = 'x=1' }";
     play(&sandbox, "run", &["games = 2", CORNER, &bot, params]);
     let row = &sandbox.rows("run/summary.csv")[0];
@@ -35,12 +37,12 @@ fn no_page_and_no_note_holds_the_home_folder() {
     let lab = |args: &[&str]| sandbox.command(args).env("HOME", &home).output().unwrap();
     let script = format!("{home}/bot.sh");
     sandbox.write(&script, format!("exec '{LAB}' bot random"));
-    let bot = format!("[[policy]]\nname = 'bot'\nkind = 'external'\ncommand = ['sh', '{script}']\n");
+    let bot = format!("[[policy]]\nname = 'bot'\nkind = 'external'\ncommand = ['sh', '{script}', '{{data}}']\n");
     let crash = "[[policy]]\nname = 'crash'\nkind = 'external'\n\
                  command = ['sh', '-c', 'echo \"File $HOME/a.py, not ${HOME}b or /mnt$HOME\" >&2; exit 1']";
     let params = format!("params = {{ data = '{home}/data' }}");
     sandbox.write("x.toml", ["games = 3", CORNER, &bot, &params, crash].join("\n"));
-    sandbox.write("t.toml", ["games = 3", CORNER, &bot, "params = { k = { choices = [1, 2] } }"].join("\n"));
+    sandbox.write("t.toml", ["games = 3", CORNER, &bot, "params = { data = { choices = [1, 2] } }"].join("\n"));
     let run = format!("{home}/run");
     lab(&["run", "x.toml", "--out", &run]);
     lab(&["explain", &run, "--policy", "bot", "--out", "why"]);
