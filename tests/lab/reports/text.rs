@@ -10,7 +10,7 @@ fn no_parameter_reaches_a_table_as_a_formula() {
     let sandbox = Sandbox::new();
     let uses = "PARAMS={a}{b}{c}{d}{e}{f}";
     let bot =
-        format!("[[policy]]\nname = 'bot'\nkind = 'external'\ncommand = ['env', '{uses}', '{LAB}', 'bot', 'random']");
+        format!("[[policy]]\nname = 'bot'\nkind = 'external'\ncommand = ['env', '{uses}', '{LAB}', 'bot']");
     let params = "params = { a = '=1+1', b = '@A1', c = '-1+1', d = '-1', e = -2.5, f = 'x=1' }";
     play(&sandbox, "run", &["games = 2", CORNER, &bot, params]);
     let row = &sandbox.rows("run/summary.csv")[0];
@@ -36,7 +36,7 @@ fn no_page_and_no_note_holds_the_home_folder() {
     let home = sandbox.path("ann & bo").display().to_string();
     let lab = |args: &[&str]| sandbox.command(args).env("HOME", &home).output().unwrap();
     let script = format!("{home}/bot.sh");
-    sandbox.write(&script, format!("exec '{LAB}' bot random"));
+    sandbox.write(&script, format!("exec '{LAB}' bot"));
     let bot = format!("[[policy]]\nname = 'bot'\nkind = 'external'\ncommand = ['sh', '{script}', '{{data}}']\n");
     let crash = "[[policy]]\nname = 'crash'\nkind = 'external'\n\
                  command = ['sh', '-c', 'echo \"File $HOME/a.py, not ${HOME}b or /mnt$HOME\" >&2; exit 1']";
