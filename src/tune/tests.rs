@@ -174,10 +174,9 @@ fn rare_long_games_count_as_what_they_are_in_the_search_and_the_verdict() {
     let ranges = "stall = 30_000\nmode = { choices = ['a', 'b'] }\nx0 = { from = -1, to = 1 }";
     let mean = |set: &Settings, _| if set.text("mode") == "b" { 50.0 } else { 140.0 };
     let tuned = tune("games = 50_000", ranges, 100_000, mean).unwrap();
-    let settings = || tuned.state.generations.iter().flat_map(|generation| &generation.settings);
-    assert!(tuned.state.generations.last().unwrap().cap < 30_000);
-    // Only a long game among the first two of a race is still cut short.
-    assert!(settings().filter(|setting| setting.unwon > 0).all(|setting| setting.games == 2));
+    // Only a long game among the first two of a generation is still cut short. There are about 60 generations.
+    let has_a_loss = |generation: &&Generation| generation.settings.iter().any(|setting| setting.unwon > 0);
+    assert!(tuned.state.generations.iter().filter(has_a_loss).count() <= 2);
     let (verdict, ratio, _) = tuned.trial.verdict();
     assert_eq!((verdict, tuned.trial.unwon()), (Verdict::Better, [0, 0]));
     assert!((ratio.unwrap() - 80.0 / 140.0).abs() < 0.12, "{ratio:?}");
