@@ -6,7 +6,7 @@
 use super::race::Race;
 use super::region::with_position;
 use super::sums::Sums;
-use super::{Search, State, Watch};
+use super::{Search, State, Trial, Watch};
 use crate::base::error::Result;
 use crate::plan::{SuiteId, Tunable};
 use crate::run::Task;
@@ -75,16 +75,20 @@ pub(super) fn games_for_shares(tunable: &Tunable, spent: u64, verdict_games: u64
 }
 
 impl<T: Task> Search<'_, T> {
-    /// Shares out a gain that a verdict of `verdict_games` has shown.
-    pub fn credit(&self, state: &State, verdict_games: u64, watch: Watch) -> Result<Credit> {
+    /// Shares out the gain that the `trial` has shown.
+    pub fn credit(&self, state: &State, trial: &Trial<T>, watch: Watch) -> Result<Credit> {
         let (settings, changes) = settings_between(self.tunable, &state.tuned());
         let mut shares = vec![Share::default(); self.tunable.ranges.len()];
         if let [only] = &changes[..] {
             shares[only.range].value = 1.0;
             return Ok(Credit::Shares(shares));
         }
-        let games = games_each(self.tunable, settings.len(), state.spent(), verdict_games);
-        let race = self.race_apart("shares", state, &settings, games)?;
+        let games = games_each(self.tunable, settings.len(), state.spent(), trial.games());
+        let mut race = self.race_apart("shares", state, &settings, games)?;
+        // Games are capped and scored as in the trial, so that the shares are of the very gain that it showed.
+        race.plan.max_queries = trial.plan.max_queries;
+        race.full_cap = trial.plan.max_queries;
+        race.unwon_as = trial.tallies[0].unwon_score();
         let sums = watch.keeping_failures(&race.plan, |watch| play_until_one_loses(&race, watch))?;
         if !mostly_loses(&sums, START) {
             let is_lost = |change: &&Change| mostly_loses(&sums, change.alone) || mostly_loses(&sums, change.all_but);

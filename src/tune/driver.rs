@@ -151,7 +151,7 @@ fn judge<T: Task>(
     let games = games_for_shares(search.tunable, state.spent(), trial.games());
     let credit = Watch::over(games, lock, control, |watch| {
         watch.progress.set_label("each parameter's share of the gain");
-        search.credit(state, trial.games(), watch)
+        search.credit(state, &trial, watch)
     })?;
     Ok((trial, credit))
 }

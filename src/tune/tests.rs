@@ -73,7 +73,7 @@ impl Tuned {
 
     fn credit(&self) -> Credit {
         let watch = Watch::quiet(Control::unwatched(1));
-        Search::new(&self.task, &self.tunable).credit(&self.state, self.trial.games(), watch).unwrap()
+        Search::new(&self.task, &self.tunable).credit(&self.state, &self.trial, watch).unwrap()
     }
 
     fn shares(&self) -> Vec<Share> {

@@ -66,8 +66,8 @@ impl Tuning {
         }
         match self.credit {
             Credit::TooNoisy => remarks.push(
-                "The gain is too small to share out among the parameters. For that, raise `games` in the experiment, and \
-                 leave out any `until`."
+                "The games were too few to share the gain out among the parameters. For that, raise `games` in the \
+                 experiment, and leave out any `until`."
                     .to_owned(),
             ),
             Credit::Inseparable(index) => remarks.push(format!(
