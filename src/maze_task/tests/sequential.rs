@@ -69,7 +69,7 @@ fn assert_few_false_verdicts(name: &str, pool: Pool, suites: usize) {
     let truth = pool.mean(|game| game[1].queries() as f64);
     let trial = |seed: u64| {
         let (findings, is_naive_wrong) =
-            play(&plan, &pool, seed, |row| row.main().p_value < Some(0.05 / suites as f64));
+            play(&plan, &pool, seed, |row| row.main().p_value.is_some_and(|p| p < 0.05 / suites as f64));
         let is_wrong = findings.comparisons.rows.iter().any(|row| row.main().verdict != Verdict::Undecided);
         let is_overall_wrong = findings.comparisons.overall(Comparison::main)[0].verdict != Verdict::Undecided;
         let mean = findings.standings().next().unwrap().by_slot[1].main().interval(0.95).unwrap();

@@ -138,6 +138,16 @@ fn a_bot_that_carries_state_gets_no_verdict_wherever_its_games_go() {
 }
 
 #[test]
+fn a_bot_that_carries_state_gets_no_verdict_from_a_search() {
+    let sandbox = with_bot("won() { die=DICE2; }", "games = 8", 60);
+    let experiment = sandbox.read("x.toml").replace(r#""bot.sh""#, r#""bot.sh", "{mode}""#);
+    sandbox.write("x.toml", experiment + "\nparams = { mode = { choices = ['a', 'b'] } }");
+    let search = sandbox.lab(&["tune", "x.toml", "--out", "out", "--games", "96", "--no-charts"]);
+    search.exits(0).prints("The bot carries state").prints("No gain");
+    assert!(sandbox.read("out/tuning.json").contains(r#""folder":"..""#));
+}
+
+#[test]
 fn a_failure_that_comes_of_earlier_games_is_noticed() {
     for (deed, settings, timeout) in [("exit 1", "", 60), ("exit 1", "keep_games = false", 60), ("sleep 100", "", 2)] {
         let deeds = format!("begin() {{ count=$((count + 1)); if [ $count = 6 ]; then {deed}; fi; }}");

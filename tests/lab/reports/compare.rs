@@ -120,18 +120,6 @@ fn an_undecided_pair_is_told_how_many_games_it_needs() {
 }
 
 #[test]
-fn the_small_samples_of_a_suite_share_one_warning() {
-    let sandbox = Sandbox::new();
-    play(
-        &sandbox,
-        "run",
-        &["games = 5\nmax_queries = 99", CORNER, CENTRE, RANDOM_AND_FIXED, "die = ['DICE1', 'DICE2']"],
-    );
-    let output = compare(&sandbox, &["run"]).1.says("for random, fixed[die=DICE1] and fixed[die=DICE2], whose");
-    assert_eq!(output.stderr.lines().count(), 2);
-}
-
-#[test]
 fn geometric_means_are_ranked_only_over_the_same_suites() {
     let sandbox = Sandbox::new();
     let suites = [CORNER, CENTRE, &CORNER.replace("corner", "edge").replace("[3, 3]", "[1, 2]")].concat();

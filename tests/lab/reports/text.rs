@@ -9,8 +9,7 @@ use crate::support::LAB;
 fn no_parameter_reaches_a_table_as_a_formula() {
     let sandbox = Sandbox::new();
     let uses = "PARAMS={a}{b}{c}{d}{e}{f}";
-    let bot =
-        format!("[[policy]]\nname = 'bot'\nkind = 'external'\ncommand = ['env', '{uses}', '{LAB}', 'bot']");
+    let bot = format!("[[policy]]\nname = 'bot'\nkind = 'external'\ncommand = ['env', '{uses}', '{LAB}', 'bot']");
     let params = "params = { a = '=1+1', b = '@A1', c = '-1+1', d = '-1', e = -2.5, f = 'x=1' }";
     play(&sandbox, "run", &["games = 2", CORNER, &bot, params]);
     let row = &sandbox.rows("run/summary.csv")[0];

@@ -82,6 +82,13 @@ fn assert_same_files(sandbox: &Sandbox, [one, other]: [&str; 2], names: &[&str])
 fn assert_as_plain_run(sandbox: &Sandbox, run: &str, experiment: &str, flags: &[&str]) {
     let keeps_games = !experiment.contains("keep_games = false");
     play(sandbox, &experiment.replace("keep_games = false", ""), "plain", &[flags, &["--fresh"]].concat()).exits(0);
+    if manifest(sandbox, run)["experiment"]["second_look"] == true {
+        // The same games must give the same sequential figures.
+        let mut marked = manifest(sandbox, "plain");
+        marked["experiment"]["second_look"] = true.into();
+        sandbox.write("plain/manifest.json", marked.to_string());
+        sandbox.lab(&["run", "plain", "--no-charts"]).says("Nothing to play");
+    }
     assert_same_files(sandbox, [run, "plain"], &TABLES);
     match keeps_games {
         true => assert_same_files(sandbox, [run, "plain"], &["games.csv"]),

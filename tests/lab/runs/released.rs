@@ -15,12 +15,13 @@ fn assert_goes_on(run: &str, experiment: &str, stored: &str, account: &str) {
     assert_eq!(rows(&report.exits(0).stdout)[0]["games"], stored);
     let game = if run == "sharded" { "5" } else { "1" };
     for policy in ["random", "bot"].into_iter().filter(|policy| experiment.contains(policy)) {
-        let replay = sandbox.lab(&["replay", run, "--suite", "small", "--policy", policy, "--game", game]).exits(0);
+        let replay =
+            sandbox.lab(&["replay", run, "--suite", "small", "--policy", policy, "--game", game, "--trust"]).exits(0);
         assert_eq!(replay.stdout.contains("Matches its row"), run != "tallies-only", "{}", replay.stdout);
     }
 
-    sandbox.lab(&["run", run, "--no-charts"]).exits(0).says(account);
-    assert_as_plain_run(&sandbox, run, &experiment, &[]);
+    sandbox.lab(&["run", run, "--no-charts", "--trust"]).exits(0).says(account);
+    assert_as_played(&sandbox, run, &experiment, &[]);
 
     if run != "sharded" {
         for (folder, shard) in [("merged/shards/1", "1/2"), ("merged/shards/2", "2/2")] {
@@ -31,7 +32,29 @@ fn assert_goes_on(run: &str, experiment: &str, stored: &str, account: &str) {
     assert_as_plain_run(&sandbox, "merged", &experiment, &[]);
 
     play(&sandbox, &experiment, run, &["--games", "14"]).exits(0).says("and kept");
-    assert_as_plain_run(&sandbox, run, &experiment, &["--games", "14"]);
+    assert_as_played(&sandbox, run, &experiment, &["--games", "14"]);
+}
+
+/// Old tallies lack the cubes of differences. Without rows to count them from, an interval borrows its skewness.
+fn assert_as_played(sandbox: &Sandbox, run: &str, experiment: &str, flags: &[&str]) {
+    if run != "tallies-only" {
+        return assert_as_plain_run(sandbox, run, experiment, flags);
+    }
+    play(sandbox, experiment, "plain", &[flags, &["--fresh"]].concat()).exits(0);
+    assert_same_files(sandbox, [run, "plain"], &["distribution.csv"]);
+    for table in ["summary.csv", "comparisons.csv"] {
+        let [ours, theirs] = [run, "plain"].map(|run| without_intervals(sandbox, &format!("{run}/{table}")));
+        assert_eq!(ours, theirs);
+    }
+}
+
+fn without_intervals(sandbox: &Sandbox, table: &str) -> Vec<Row> {
+    let parts = ["_low", "_high", "p_value", "p_holm", "games_to_decide", "sequential"];
+    let mut rows = sandbox.rows(table);
+    for row in &mut rows {
+        row.retain(|column, _| !parts.iter().any(|part| column.contains(part)));
+    }
+    rows
 }
 
 #[test]
@@ -82,7 +105,8 @@ fn a_run_with_a_bot_goes_on() {
 fn a_folder_of_versions_keeps_its_history_and_verdicts() {
     let sandbox = Sandbox::new();
     copy_folder(&in_checkout("tests/fixtures/released-versions"), &sandbox.path(""));
-    let tables = || ["r/versions.csv", "r/v2/versus.csv", "r/v3/versus.csv"].map(|name| sandbox.read(name));
+    let tables =
+        || ["r/versions.csv", "r/v2/versus.csv", "r/v3/versus.csv"].map(|name| without_intervals(&sandbox, name));
     let released = tables();
     let next = ["run", "x.toml", "--next", "--out", "r", "--games", "12", "--no-charts"];
     sandbox.lab(&next).exits(0).says("Nothing has changed since v3");

@@ -34,17 +34,6 @@ fn a_failed_game_of_the_search_is_named_and_kept() {
 }
 
 #[test]
-fn a_bot_that_carries_state_gets_no_verdict() {
-    let sandbox = Sandbox::new();
-    // Each game is given the seed of the one before.
-    let late_seeds =
-        format!("seed=1; while read -r next; do LAB_SEED=$seed '{LAB}' bot --policy random; seed=$next; done; exit");
-    let experiment = with_three_choices(&sandbox, &late_seeds, true);
-    tune(&sandbox, &experiment, "out", "96", &[]).exits(0).prints("carries state").prints("No gain");
-    assert!(!sandbox.read("out/tuning.json").contains(sandbox.path("").to_str().unwrap().trim_end_matches('/')));
-}
-
-#[test]
 fn a_file_that_changes_during_the_search_gets_advice_that_works() {
     let sandbox = Sandbox::new();
     sandbox.write("log", "");

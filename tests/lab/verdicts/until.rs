@@ -79,15 +79,13 @@ fn no_stored_game_is_discarded_when_the_question_changes() {
 }
 
 #[test]
-fn a_count_that_the_rule_chose_never_gets_fixed_intervals_unannounced() {
+fn a_count_that_the_rule_chose_never_gets_fixed_intervals() {
     let (sandbox, fixed) = (Sandbox::new(), format!("games = 20\n{SMALL}{}", policies(&["greedy", "mdp"])));
     play(&sandbox, &fixed, "run", &["--until", "decided", "--games", "5000"]).exits(0).prints("stopped early");
     let (table, count) = (sandbox.read("run/comparisons.csv"), games(&sandbox, "run")[0]);
     play(&sandbox, &fixed, "run", &[]).exits(0).says("played until `decided`, and that still holds");
     assert_eq!(sandbox.read("run/comparisons.csv"), table);
-    play(&sandbox, &fixed, "copy", &["--reuse", "run", "--games", &count.to_string()])
-        .exits(0)
-        .says("too narrow; set `until`");
+    play(&sandbox, &fixed, "copy", &["--reuse", "run", "--games", &count.to_string()]).exits(0).prints("sequential");
     assert!(!play(&sandbox, &fixed, "run", &["--games", "900"]).exits(0).stdout.contains("sequential"));
     assert_eq!(games(&sandbox, "run"), [900.0]);
 }
