@@ -8,7 +8,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::folder_files::FolderFiles;
-use super::trust::Record;
+
 use super::{RELEASE, Suite};
 use crate::base::error::{Error, Result};
 use crate::base::hashed_files::HashedFiles;
@@ -59,9 +59,9 @@ pub(crate) struct PolicySpec {
     /// The folder with copies of its files, if it was read from a stored run.
     #[serde(skip)]
     pub kept: Option<PathBuf>,
-    /// Where to look up whether this user has started it, if it was read from a stored run.
+    /// The file that says whether this user has started it, if it was read from a stored run.
     #[serde(skip)]
-    pub record: Option<Record>,
+    pub record: Option<PathBuf>,
     /// Its stored games were found to depend on those that its process had played before.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub carries_state: bool,

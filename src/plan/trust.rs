@@ -18,8 +18,7 @@ use crate::base::fs::{self, is_same_place, shell_word};
 use crate::policy::Registry;
 
 /// The record of one command with one set of named files.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Record(PathBuf);
+struct Record(PathBuf);
 
 impl Record {
     fn of(policy: &PolicySpec, hashes: &BTreeMap<String, String>) -> Self {
@@ -72,7 +71,7 @@ impl PolicySpec {
         {
             self.folder = folder.to_string_lossy().into_owned();
         }
-        self.record = Some(record);
+        self.record = Some(record.0);
     }
 
     /// Records that this user plays the policy from the files in `folder`. One that needed `--trust` needs it again.
@@ -102,7 +101,7 @@ impl PolicySpec {
     }
 
     fn is_own(&self) -> bool {
-        let Some(record) = &self.record else { return true };
+        let Some(record) = self.record.clone().map(Record) else { return true };
         let playable = self.playable();
         let folder = Path::new(&playable.folder);
         // In the user's own project the files may have been edited since, as they are while a bot is debugged.
