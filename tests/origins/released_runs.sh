@@ -80,8 +80,8 @@ kill_while_held killed 2
 play plain killed-while-growing
 kill_while_held killed-while-growing 1
 
-# The tables are left out, and a bot's folder becomes the one that the lab is started in.
+# The tables are left out, and a bot's folder becomes the one above its run.
 rm -rf "$fixtures"
 mkdir "$fixtures"
-find . -name manifest.json -exec sed -i "s|\"folder\": \"$scratch[^\"]*\"|\"folder\": \".\"|" {} +
+find . -name manifest.json -exec sed -i "s|\"folder\": \"$scratch[^\"]*\"|\"folder\": \"..\"|" {} +
 find . \( -name '*.json' -o -name 'games.csv*' -o -name '*.toml' -o -name bot.sh \) -exec cp --parents -t "$fixtures" {} +
