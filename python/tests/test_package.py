@@ -36,4 +36,4 @@ def test_ctrl_c_ends_the_command_without_a_traceback() -> None:
 def test_the_numpy_example_learns() -> None:
     example = runpy.run_path(str(CHECKOUT / "python/examples/numpy_agent.py"))
     experiment = {"games": 500, "max_queries": 2000, "suite": "small", "policy": "random"}
-    assert maze_lab.run(experiment, {"agent": example["train"](2500).act}).comparisons.verdict[0] == "better"
+    assert maze_lab.run(experiment, {"agent": example["train"](5000).act}).comparisons.verdict[0] == "better"
