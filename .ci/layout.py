@@ -12,8 +12,8 @@ from pathlib import Path
 SOURCE = Path(__file__).parent.parent / "src"
 PARTS = [
     *["base", "stats", "process", "maze", "puzzle", "exact", "policy", "plan", "engine", "run", "tune"],
-    *["maze_task", "report", "judge", "inspect", "publish", "compare", "versions", "check", "train", "bench"],
-    *["cli", "api"],
+    *["maze_task", "program_task", "any_task", "report", "judge", "inspect", "publish", "compare", "versions"],
+    *["import", "race", "check", "train", "bench", "cli", "api"],
 ]
 LAB_PARTS = {"stats", "process", "engine", "run", "tune"}
 MAZE_PARTS = {"maze", "puzzle", "exact", "policy"}

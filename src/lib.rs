@@ -44,6 +44,7 @@
 //! # Ok::<(), maze_lab::Error>(())
 //! ```
 
+mod any_task;
 mod api;
 mod base;
 mod bench;
@@ -55,6 +56,7 @@ mod exact;
 #[cfg(any(test, fuzzing))]
 #[doc(hidden)]
 pub mod fuzz;
+mod import;
 mod inspect;
 mod judge;
 mod maze;
@@ -62,8 +64,10 @@ mod maze_task;
 mod plan;
 mod policy;
 mod process;
+mod program_task;
 mod publish;
 mod puzzle;
+mod race;
 mod report;
 mod run;
 mod stats;
@@ -73,10 +77,10 @@ mod versions;
 
 pub use api::{
     BatchPolicy, Comparison, Environments, Experiment, ExperimentBuilder, ExplainOptions, Explanation, Game, Lab,
-    Parameters, PolicyKind, Results, Summary, Teacher,
+    Parameters, PolicyKind, Rank, Results, SeededPolicy, Summary, Teacher,
 };
 pub use base::error::{Error, ErrorKind};
 pub use base::streams::Rng;
 pub use maze::{Action, Cell, Coin, Decision, Die, Direction, EpisodeStatus, Maze};
 pub use policy::{Opinion, Policy};
-pub use stats::Verdict;
+pub use stats::{Status, Verdict};

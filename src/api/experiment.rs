@@ -8,11 +8,11 @@ use std::fmt;
 
 use super::follower::{OnProgress, follow};
 use super::{Environments, Game, Results, Teacher};
+use crate::any_task::with_task;
 use crate::base::control::default_threads;
 use crate::base::error::{Error, Result};
 use crate::base::text::Text;
 use crate::engine::Engine;
-use crate::maze_task::MazeTask;
 use crate::plan::Plan;
 use crate::policy::Registry;
 use crate::publish::Reporter;
@@ -87,33 +87,36 @@ impl Experiment {
 
     /// Plays every game in memory.
     pub fn play(&self) -> Result<Results> {
+        with_task!(self.plan.is_maze(), &self.registry, |task| self.play_task(task))
+    }
+
+    fn play_task<T: Task>(&self, task: &T) -> Result<Results> {
         let plan = &self.plan;
-        let task = MazeTask::new(&self.registry);
-        let ((tallies, carriers), warnings) = follow(self.threads, &*self.on_progress, |control| {
+        let (run, warnings) = follow(self.threads, &*self.on_progress, |control| {
             let players = task.players(plan, &plan.pairings())?;
             control.in_pool(|| players.prepare(control))?;
             let progress = control.progress(Manifest::new(plan.clone(), None).games_of_all_policies(), "games");
-            let run =
-                play_in_memory::<MazeTask>(&Engine { progress: &*progress, ..Engine::new(plan, &*players, control) })?;
+            let mut run =
+                play_in_memory::<T>(&Engine { progress: &*progress, ..Engine::new(plan, &*players, control) })?;
             let persistent = Vec::from_iter(plan.policy_ids().filter(|&policy| plan.policies[policy].is_persistent()));
-            let carriers = Rechecker::new(&task, &run, control).check_bots(&persistent);
-            Ok((run.into_tallies(), carriers))
+            run.manifest.experiment.policies = Rechecker::new(task, &run, control).check_bots(&persistent);
+            Ok(run)
         })?;
-        let mut plan = plan.clone();
-        for bot in carriers {
-            plan.policies[bot].carries_state = true;
-        }
-        Ok(Results::new(Findings::new(report::Results::of_tallies(plan, tallies)), warnings))
+        Ok(Results::new(Findings::new(report::Results::of_memory(run)), warnings))
     }
 
     /// Plays into a run folder, as `lab run --no-charts` does: only the games that it lacks, and then the tables.
     ///
     /// Whatever stops it, the stored games are safe, and playing again goes on from them.
     pub fn play_into(&self, folder: impl AsRef<Path>) -> Result<Results> {
+        with_task!(self.plan.is_maze(), &self.registry, |task| self.play_task_into(task, folder.as_ref()))
+    }
+
+    fn play_task_into<T: Task>(&self, task: &T, folder: &Path) -> Result<Results> {
         // A policy may change the working directory.
         let absolute = |path: &Path| std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
-        let folder_name = Some(folder.as_ref());
-        let folder = &absolute(folder.as_ref());
+        let folder_name = Some(folder);
+        let folder = &absolute(folder);
         let reuse = self.options.reuse.as_deref().map(absolute);
         let reporter = Reporter { registry: &self.registry, charts: self.charts, plays_bots: true, folder_name };
         let (finished, warnings) = follow(self.threads, &*self.on_progress, |control| {
@@ -121,7 +124,7 @@ impl Experiment {
                 options: ResumeOptions { reuse, ..self.options.clone() },
                 ..Destination::new(Manifest::starting(self.plan_for(folder)), folder)
             };
-            run::play(&MazeTask::new(&self.registry), destination, &reporter, control)
+            run::play(task, destination, &reporter, control)
         })?;
         if !finished.run.manifest().complete {
             return Err(Error::interrupted());
@@ -148,6 +151,7 @@ impl Experiment {
     ///
     /// Games are numbered from 0, and go on beyond the suite's `games`.
     pub fn game(&self, suite: &str, number: u64) -> Result<Game> {
+        self.plan.require_maze()?;
         Ok(Game::new(&self.plan.dealer(self.plan.find_suite(suite)?).deal(number), self.plan.max_queries))
     }
 
@@ -156,12 +160,14 @@ impl Experiment {
     /// Unless the experiment sets `max_queries`, they have the default cap of a [`BatchPolicy`](crate::BatchPolicy).
     pub fn environments(&self, suite: &str, count: usize) -> Result<Environments> {
         let plan = &self.plan;
+        plan.require_maze()?;
         let max_queries = if self.sets_cap { plan.max_queries } else { plan.cap_for_agents() };
         Environments::new(&plan.suites[plan.find_suite(suite)?], plan.seed, max_queries, count)
     }
 
     /// One of its policies, to be asked about positions.
     pub fn teacher(&self, policy: &str) -> Result<Teacher> {
+        self.plan.require_maze()?;
         let spec = &self.plan.policies[self.plan.find_policy(policy)?];
         Teacher::new(spec, &self.registry, self.plan.seed, self.threads, Arc::clone(&self.on_progress))
     }

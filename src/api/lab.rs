@@ -4,13 +4,14 @@ use std::ffi::OsString;
 use std::path::Path;
 use std::process::ExitCode;
 
-use super::{BatchPolicy, Experiment, ExperimentBuilder, ExplainOptions, Explanation, PolicyKind};
+use super::{BatchPolicy, Experiment, ExperimentBuilder, ExplainOptions, Explanation, PolicyKind, SeededPolicy};
 use crate::base::control::{Control, default_threads};
 use crate::base::error::Result;
 use crate::base::fs;
 use crate::base::text::{MEBIBYTE, Text};
 use crate::cli;
 use crate::inspect::explain::explain;
+use crate::plan::{COMMAND, EXTERNAL};
 use crate::policy::Registry;
 
 /// The kinds of policy that experiments can name, and the `lab` command over them.
@@ -35,7 +36,8 @@ impl Lab {
     #[must_use]
     pub fn register(mut self, kind: PolicyKind) -> Self {
         let kind = kind.into_kind();
-        let is_taken = kind.name.eq_ignore_ascii_case("external") || self.registry.find(&kind.name).is_ok();
+        let is_taken = [EXTERNAL, COMMAND].iter().any(|own| kind.name.eq_ignore_ascii_case(own))
+            || self.registry.find(&kind.name).is_ok();
         assert!(!is_taken, "there is already a policy kind `{}`; give yours another name", kind.name);
         self.registry.add(kind);
         self
@@ -47,6 +49,13 @@ impl Lab {
     #[must_use]
     pub fn with_batch_policy(mut self, policy: BatchPolicy) -> Self {
         self.registry.add_function(policy.0);
+        self
+    }
+
+    /// Has a function from a seed to a score play in every experiment that this lab reads, after its own commands.
+    #[must_use]
+    pub fn with_seeded_policy(mut self, policy: SeededPolicy) -> Self {
+        self.registry.add_scorer(policy.0);
         self
     }
 

@@ -10,6 +10,7 @@ mod game;
 mod kind;
 mod lab;
 mod results;
+mod seeded;
 mod teacher;
 
 pub use builder::ExperimentBuilder;
@@ -20,5 +21,6 @@ pub use function::BatchPolicy;
 pub use game::Game;
 pub use kind::{Parameters, PolicyKind};
 pub use lab::Lab;
-pub use results::{Comparison, Results, Summary};
+pub use results::{Comparison, Rank, Results, Summary};
+pub use seeded::SeededPolicy;
 pub use teacher::Teacher;

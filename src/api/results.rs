@@ -8,11 +8,13 @@ use std::sync::Arc;
 use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::base::table::Format;
-use crate::maze_task::{MazeRun, complete_tallies};
+use crate::maze_task::MazeTask;
 use crate::policy::Registry;
+use crate::program_task::ProgramTask;
 use crate::publish::shown_games;
 use crate::report::{Findings, Standings};
-use crate::stats::{Interval, Verdict};
+use crate::run::{Manifest, RunView, Task};
+use crate::stats::{Interval, Place, Status, Verdict};
 
 /// The summaries, comparisons and distributions of a run. It displays as `lab run` prints them.
 #[derive(Clone)]
@@ -20,6 +22,7 @@ pub struct Results {
     findings: Arc<Findings>,
     summaries: Vec<Summary>,
     comparisons: Vec<Comparison>,
+    ranking: Vec<Rank>,
     /// By suite and policy.
     distributions: HashMap<[String; 2], Vec<(u64, u64)>>,
     warnings: Vec<String>,
@@ -41,7 +44,7 @@ pub struct Summary {
     pub capped: u64,
     /// The games in which a bot timed out, crashed or broke the protocol.
     pub failed: u64,
-    /// The mean score. An unwon game scores `max_queries`.
+    /// The mean score, which is geometric on a log scale. An unwon game scores `max_queries`, or the failure score.
     pub mean: f64,
     /// The standard deviation of single games.
     pub sd: Option<f64>,
@@ -67,7 +70,7 @@ pub struct Comparison {
     pub baseline: String,
     /// The games that both played.
     pub games: u64,
-    /// The policy's mean minus the baseline's, so below 0 is better.
+    /// The policy's mean minus the baseline's. Below 0 is better, unless the `goal` is `max`.
     pub difference: f64,
     /// The ends of the difference's interval.
     pub ci: Option<(f64, f64)>,
@@ -91,28 +94,61 @@ pub struct Comparison {
     pub adjusted_verdict: Option<Verdict>,
 }
 
+/// Where a policy stands among the others: a row of `ranking.csv`.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Rank {
+    /// The suite's name, or `None` in the ranking over all suites.
+    pub suite: Option<String>,
+    /// The policy's name.
+    pub policy: String,
+    /// The leader has rank 1.
+    pub rank: usize,
+    /// The games that it played, which are fewer if it was beaten early.
+    pub games: u64,
+    /// Its mean, with the luck taken out where `luck = true`. Over all suites it is the geometric mean of those.
+    pub mean: f64,
+    /// Whether it is the best, may be, or is beaten.
+    pub status: Status,
+}
+
 impl Results {
     pub(super) fn new(findings: Findings, mut warnings: Vec<String>) -> Self {
         let mut summaries = Vec::new();
         let mut distributions = HashMap::new();
         for suite in findings.standings() {
             for summary in suite.by_slot {
-                let wins = suite.results.tally.policy(summary.slot).wins().iter().collect();
-                distributions.insert([suite.name(), suite.name_of(summary)].map(str::to_owned), wins);
+                if suite.terms().is_maze {
+                    let wins = suite.maze_tally(summary).wins().iter().collect();
+                    distributions.insert([suite.name(), suite.name_of(summary)].map(str::to_owned), wins);
+                }
                 summaries.push(Summary::new(&suite, summary));
             }
         }
         let confidence = findings.comparisons.confidence();
         let comparisons = findings.comparisons.rows.iter().map(|row| Comparison::new(row, confidence)).collect();
+        let ranking = findings
+            .rankings()
+            .flat_map(|(suite, ranking)| ranking.places.iter().map(move |place| Rank::new(suite, place)))
+            .collect();
         warnings.extend(findings.warnings());
-        Self { findings: Arc::new(findings), summaries, comparisons, distributions, warnings }
+        Self { findings: Arc::new(findings), summaries, comparisons, ranking, distributions, warnings }
     }
 
     /// Reads a run folder, finished or not. It needs neither the experiment file nor the policies.
     pub fn load(folder: impl AsRef<Path>) -> Result<Self> {
-        let mut run = MazeRun::open(folder.as_ref(), |_| false)?;
+        let folder = folder.as_ref().to_owned();
+        if Manifest::is_of_maze(std::slice::from_ref(&folder)) {
+            Self::of_task::<MazeTask>(&folder)
+        } else {
+            Self::of_task::<ProgramTask>(&folder)
+        }
+    }
+
+    fn of_task<T: Task>(folder: &Path) -> Result<Self> {
+        let mut run = RunView::<T>::open(folder, |_| false)?;
         let budgets = run.plan().question.within.clone();
-        complete_tallies(&mut run, &budgets, None)?;
+        run.complete_tallies(&budgets, None)?;
         Ok(Self::new(Findings::new(crate::report::Results::of_run(&run)), run.inventory().warnings.clone()))
     }
 
@@ -126,9 +162,25 @@ impl Results {
         &self.comparisons
     }
 
+    /// The ranking of each suite that has several policies, and then the one over all suites. The leaders come first.
+    pub fn ranking(&self) -> &[Rank] {
+        &self.ranking
+    }
+
+    /// The name of the policy that is shown to be the best over all suites, if there is one.
+    pub fn winner(&self) -> Option<&str> {
+        let ranking = self.findings.main_ranking().filter(|ranking| ranking.has_winner())?;
+        Some(&ranking.leader().name)
+    }
+
+    /// The sentence that says who won, as the terminal and the page have it.
+    pub fn headline(&self) -> String {
+        self.findings.headline()
+    }
+
     /// Each number of queries in which a policy won, rising, with the games that took as many.
     ///
-    /// It is `None` if there is no [`Summary`] with these names.
+    /// It is `None` if there is no [`Summary`] with these names, or the policy does not play the maze.
     pub fn distribution(&self, suite: &str, policy: &str) -> Option<&[(u64, u64)]> {
         self.distributions.get(&[suite, policy].map(str::to_owned)).map(Vec::as_slice)
     }
@@ -178,12 +230,11 @@ impl fmt::Debug for Results {
 
 impl Summary {
     fn new(suite: &Standings, summary: &crate::stats::Summary) -> Self {
-        let tally = &suite.results.tally;
         Self {
             suite: suite.name().to_owned(),
             policy: suite.name_of(summary).to_owned(),
-            games: tally.games(),
-            won: tally.policy(summary.slot).won(),
+            games: summary.games,
+            won: summary.won(),
             capped: summary.capped,
             failed: summary.failed,
             mean: summary.mean.value,
@@ -193,6 +244,13 @@ impl Summary {
             adjusted_mean: summary.adjusted.map(|adjusted| adjusted.value),
             adjusted_se: summary.adjusted.and_then(|adjusted| adjusted.se()),
         }
+    }
+}
+
+impl Rank {
+    fn new(suite: Option<&str>, place: &Place) -> Self {
+        let &Place { rank, games, mean, status, .. } = place;
+        Self { suite: suite.map(str::to_owned), policy: place.name.clone(), rank, games, mean, status }
     }
 }
 

@@ -1,6 +1,9 @@
 //! How a game of any task can end, and why a player failed one.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
+use tempfile::TempDir;
 
 /// How a game ended. Only a won game has a score of its own. The last three outcomes are failures of the player.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -34,6 +37,8 @@ pub(crate) struct Failure {
     pub reason: String,
     /// The end of what it wrote to stderr.
     pub stderr: Vec<u8>,
+    /// The folder that it had for this game alone, which lasts as long as the account.
+    pub scratch: Option<Arc<TempDir>>,
 }
 
 impl Failure {

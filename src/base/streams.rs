@@ -75,6 +75,12 @@ impl TryRng for Rng {
     }
 }
 
+pub(crate) fn shuffle<T>(items: &mut [T], rng: &mut Rng) {
+    for last in 1..items.len() {
+        items.swap(last, rng.below(last + 1));
+    }
+}
+
 /// The SplitMix64 finaliser: a bijection in which every input bit reaches every output bit.
 #[inline]
 pub(crate) const fn mix(word: u64) -> u64 {

@@ -219,7 +219,7 @@ fn escape_markdown(text: &str) -> String {
 }
 
 /// Puts an apostrophe before text that a spreadsheet would run as a formula. A number such as `-1` stays as it is.
-fn without_formula(text: String) -> String {
+pub(crate) fn without_formula(text: String) -> String {
     let is_formula = text.starts_with(['\t', '\r']) || text.trim_start().starts_with(['=', '+', '-', '@']);
     if is_formula && !text.parse().is_ok_and(f64::is_finite) { format!("'{text}") } else { text }
 }

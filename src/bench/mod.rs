@@ -248,7 +248,7 @@ fn run_experiment(experiment: String, control: Control, registry: &Registry) -> 
     let Finished { run, report: end, .. } = control.without_exit(|| run::play(&task, destination, &EndTime, silent))?;
     let seconds = (end - start).as_secs_f64();
     control.check()?;
-    let tally = run.tally(SuiteId(0));
+    let tally = run.tally(SuiteId(0)).latest();
     let games = folder.join(GAMES);
     let mut hash = Xxh3::new();
     fs::read_chunks(&games, |chunk| hash.update(chunk)).map_err(|cause| Error::io("read", &games, cause))?;

@@ -2,8 +2,9 @@
 
 use clap::Command;
 
-pub(super) const GROUPS: [(&str, &[&str]); 7] = [
+pub(super) const GROUPS: [(&str, &[&str]); 8] = [
     ("Play", &["new", "list", "run"]),
+    ("Compare any seeded programs", &["race", "import"]),
     ("Read the results", &["compare", "report", "replay", "export"]),
     ("Make a policy better", &["explain", "tune", "train"]),
     ("Work with outside bots", &["judge", "bot"]),

@@ -5,13 +5,13 @@ use std::path::PathBuf;
 use super::output::Status;
 use super::run::conclude;
 use super::trust::Trust;
+use crate::any_task::with_task;
 use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::base::table::Format;
-use crate::maze_task::MazeTask;
 use crate::policy::Registry;
 use crate::publish::Reporter;
-use crate::run::merge;
+use crate::run::{Manifest, merge};
 
 /// Join the shards of an experiment into one run
 #[derive(clap::Args)]
@@ -46,6 +46,8 @@ pub(super) struct Args {
 pub(super) fn execute(args: Args, registry: &Registry, control: Control) -> Result<Status> {
     let registry = &args.trust.apply(registry);
     let reporter = Reporter { registry, charts: !args.no_charts, plays_bots: false, folder_name: None };
-    let finished = merge(&MazeTask::new(registry), &args.runs, &args.out, args.partial, &reporter, control)?;
-    conclude(&finished, Status::Done, args.format, control)
+    with_task!(Manifest::is_of_maze(&args.runs), registry, |task| {
+        let finished = merge(task, &args.runs, &args.out, args.partial, &reporter, control)?;
+        conclude(&finished, Status::Done, args.format, control)
+    })
 }

@@ -7,8 +7,10 @@ mod compare;
 mod completions;
 mod explain;
 mod export;
+mod goal;
 mod hat;
 mod help;
+mod import;
 mod judge;
 mod list;
 mod merge;
@@ -17,8 +19,10 @@ mod numbers;
 mod output;
 mod program;
 mod question;
+mod race;
 mod replay;
 mod report;
+mod rerun;
 mod run;
 mod screw;
 mod signals;
@@ -42,7 +46,8 @@ use crate::policy::Registry;
 use output::Status;
 use terminal::Terminal;
 
-/// Which policy wins the coin-and-dice maze in fewer queries, by how much, and how sure can you be?
+/// Which of these is the best, by how much, and how sure can you be? For policies in a coin-and-dice maze, and for any
+/// seeded program
 #[derive(Parser)]
 #[command(
     name = "lab",
@@ -51,6 +56,8 @@ use terminal::Terminal;
     after_help = "Examples:
   lab new first.toml    Write a starter experiment
   lab run first.toml    Play it, and write tables, charts and a report to results/first
+  lab race --max './old {seed}' './new {seed}'
+                        Find the better of two programs that print a score
   lab run --help        Show a command's flags and examples"
 )]
 struct Cli {
@@ -65,6 +72,8 @@ struct Cli {
 #[derive(clap::Subcommand)]
 enum Command {
     Run(run::Args),
+    Race(race::Args),
+    Import(import::Args),
     Compare(compare::Args),
     Report(report::Args),
     Replay(replay::Args),
@@ -123,6 +132,8 @@ pub(crate) fn main_with(registry: &Registry, args: impl IntoIterator<Item = OsSt
 fn execute(command: Command, registry: &Registry, control: Control) -> Result<Status> {
     match command {
         Command::Run(args) => run::execute(args, registry, control),
+        Command::Race(args) => race::execute(args, registry, control),
+        Command::Import(args) => import::execute(args, registry, control),
         Command::Compare(args) => compare::execute(args, control),
         Command::Report(args) => report::execute(args, registry, control),
         Command::Replay(args) => replay::execute(args, registry, control),

@@ -11,13 +11,17 @@ use super::output::{Status, print};
 use super::trust::Trust;
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
+use crate::base::text::quoted;
 use crate::inspect::replay::{Request, StoredGame};
 use crate::maze::protocol::JudgeLines;
 use crate::maze::{Maze, Query};
 use crate::policy::{Opinion, Reference, Registry, Watcher};
 use crate::report::replay::{Detail, Listing, Page, Presenter, result, summary};
+use crate::run::Manifest;
 
 /// Play one game of a run again, and show what happened and why
+///
+/// A game of a command is run once more, with its output shown.
 #[derive(clap::Args)]
 #[command(
     group = ArgGroup::new("which").args(["game", "worst"]).required(true),
@@ -32,9 +36,9 @@ pub(super) struct Args {
     /// A run folder
     run: PathBuf,
 
-    /// The game's suite
+    /// The game's suite, if the run has several
     #[arg(long, value_name = "S")]
-    suite: String,
+    suite: Option<String>,
 
     /// The policy that plays
     #[arg(long, value_name = "P")]
@@ -90,7 +94,28 @@ pub(super) struct Args {
 
 pub(super) fn execute(args: Args, registry: &Registry, control: Control) -> Result<Status> {
     let registry = &args.trust.apply(registry);
-    let Args { suite, policy, versus, game, command, timeout, .. } = args;
+    let plan = Manifest::read(&args.run)?.experiment;
+    let suite = match (&args.suite, &plan.suites[..]) {
+        (Some(name), _) => name.clone(),
+        (None, [only]) => only.name.clone(),
+        (None, all) => {
+            return Err(Error::input(format!(
+                "the run has several suites; name one with `--suite`, such as {}",
+                quoted(&all[0].name)
+            )));
+        }
+    };
+    if !plan.is_maze() {
+        let asks_of_maze =
+            args.versus.is_some() || args.against.is_some() || args.html.is_some() || args.timeout.is_some();
+        if asks_of_maze || args.transcript || args.board || args.frames || args.all || !args.command.is_empty() {
+            return Err(Error::input(
+                "those flags are only for the maze; a command's game takes `--suite`, `--policy`, and `--game` or `--worst`",
+            ));
+        }
+        return super::rerun::execute(&args.run, &suite, &args.policy, args.game, registry, control);
+    }
+    let Args { policy, versus, game, command, timeout, .. } = args;
     let file = args.html.as_deref().filter(|&file| file != Path::new("-"));
     file.map_or(Ok(()), check_destination)?;
     let mut game =

@@ -7,10 +7,13 @@ use super::question::QuestionFlags;
 use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::base::table::Format;
+use crate::maze_task::MazeTask;
 use crate::policy::Registry;
+use crate::program_task::ProgramTask;
 use crate::publish::rebuild::{Request, rebuild};
 use crate::report::Selection;
 use crate::report::chart::ChartStyle;
+use crate::run::Manifest;
 
 /// Rebuild a run's tables, charts and report.html from its stored games
 #[derive(clap::Args)]
@@ -72,6 +75,11 @@ pub(super) fn execute(args: Args, registry: &Registry, control: Control) -> Resu
         labels: args.label,
         question: args.question.into(),
         style: ChartStyle { size: args.chart_size, hide_titles: args.no_title, pdf: args.pdf },
+    };
+    let rebuild = if Manifest::is_of_maze(std::slice::from_ref(&request.run)) {
+        rebuild::<MazeTask>
+    } else {
+        rebuild::<ProgramTask>
     };
     let findings = rebuild(&request, registry, control)?;
     print(findings.render(args.format))?;

@@ -9,21 +9,21 @@ use super::output::{Status, print, print_last};
 use super::question::QuestionFlags;
 use super::threads::Threads;
 use super::trust::Trust;
+use crate::any_task::with_task;
 use crate::base::control::{Control, default_threads};
-use crate::base::error::Result;
+use crate::base::error::{Error, Result};
 use crate::base::fs::shell_word;
 use crate::base::table::{Field, Format, Table};
 use crate::base::text::grouped;
-use crate::maze_task::{MazeRun, MazeTask};
 use crate::plan::{MAX_GAMES, Overrides, Plan, Question, Shard};
 use crate::policy::Registry;
 use crate::publish::Reporter;
 use crate::publish::forecast::{Forecast, forecast};
 use crate::report::Findings;
 use crate::run::folder::failures;
-use crate::run::{self, Finished, Request, ResumeOptions};
+use crate::run::{self, Finished, Manifest, Request, ResumeOptions, RunView, Task};
 use crate::stats::Until;
-use crate::versions::{Judged, Next};
+use crate::versions::{Judged, Next, Playoff};
 
 /// Play an experiment, and write its tables, charts and report
 ///
@@ -34,16 +34,17 @@ use crate::versions::{Judged, Next};
   lab run first.toml                        Play it into results/first
   lab run first.toml --dry-run              See what it would play, and roughly how long that takes
   lab run first.toml --games 1e6            Add games to those that are stored
-  lab run first.toml --until decided        Stop as soon as every comparison has a verdict
+  lab run first.toml --until best           Drop beaten policies, and stop as soon as one is the best
   lab run results/first                     Resume a run, without its experiment file
   lab run bot.toml --next                   Judge an edit against the version before
+  lab run bot.toml --playoff                Find the best of those versions
   lab run bot.toml --out b --reuse a        Play only the policies that have changed since run a
   lab run first.toml --shard 2/8            Play one part of eight, for `lab merge` to join")]
 pub(super) struct Args {
     #[command(flatten)]
     experiment: Experiment,
 
-    /// Stop each suite as soon as this holds; its games are then the most that it plays
+    /// Stop as soon as this holds; the games are then the most that are played
     #[arg(long, value_enum, ignore_case = true)]
     until: Option<Until>,
 
@@ -73,7 +74,11 @@ pub(super) struct Args {
     #[arg(long, conflicts_with_all = ["fresh", "reuse", "shard"])]
     next: bool,
 
-    /// Play the games that a bot failed again
+    /// Play the versions that --next stored against each other until one is the best, on new games, into `playoff`
+    #[arg(long, conflicts_with_all = ["next", "until", "reuse", "shard"])]
+    playoff: bool,
+
+    /// Play the games that a bot or a command failed again
     #[arg(long)]
     retry_failed: bool,
 
@@ -120,27 +125,82 @@ pub(super) fn execute(args: Args, registry: &Registry, control: Control) -> Resu
     let options = ResumeOptions { fresh: args.fresh, retry_failed: args.retry_failed, reuse: args.reuse };
     let mut request = Request { shard: args.shard, options, ..args.experiment.into() };
     request.overrides.question = Question { until: args.until, ..args.question.into() };
-    let task = MazeTask::new(registry);
-    let reporter = Reporter { registry, charts: !args.no_charts, plays_bots: true, folder_name: None };
-    let next = args.next.then(|| Next::find(&task, &request, registry, control)).transpose()?;
-    let destination = match next {
-        Some(next) if !args.dry_run => {
-            return conclude_version(next.play(&task, &reporter, control)?, args.format, control);
-        }
-        Some(next) => next.destination,
-        None => request.resolve(|file| Plan::read(file, registry))?,
+    let mode = match (args.next, args.playoff) {
+        (true, _) => Mode::Next,
+        (_, true) => Mode::Playoff,
+        _ => Mode::Plain,
     };
-    if args.dry_run {
-        let forecast = forecast(&task, destination, reporter.charts, control)?;
-        print(render_forecast(&forecast, control.threads.min(default_threads()), args.format))?;
-        return Ok(Status::Done);
+    let plan = match (mode, request.experiment.is_dir()) {
+        (Mode::Plain, _) => read_plan(&request, registry)?,
+        (_, false) => Plan::read_for_versions(&request.experiment, registry)?,
+        (_, true) => {
+            return Err(Error::input(
+                "`--next` and `--playoff` take the experiment as it is now; name its file, not a run folder",
+            ));
+        }
+    };
+    let reporter = Reporter { registry, charts: !args.no_charts, plays_bots: true, folder_name: None };
+    let call = Call { request, mode, reporter, is_dry_run: args.dry_run, format: args.format };
+    with_task!(plan.is_maze(), registry, |task| call.play(task, plan, control))
+}
+
+/// The plan of the experiment file or the run folder.
+pub(super) fn read_plan(request: &Request, registry: &Registry) -> Result<Plan> {
+    if request.experiment.is_dir() {
+        Ok(Manifest::read(&request.experiment)?.experiment)
+    } else {
+        Plan::read(&request.experiment, registry)
     }
-    conclude(&run::play(&task, destination, &reporter, control)?, Status::Interrupted, args.format, control)
+}
+
+#[derive(Clone, Copy)]
+enum Mode {
+    Plain,
+    Next,
+    Playoff,
+}
+
+/// What the command line asks for, whatever the task.
+struct Call<'a> {
+    request: Request,
+    mode: Mode,
+    reporter: Reporter<'a>,
+    is_dry_run: bool,
+    format: Format,
+}
+
+impl Call<'_> {
+    fn play<T: Task>(&self, task: &T, plan: Plan, control: Control) -> Result<Status> {
+        let &Self { ref request, ref reporter, format, .. } = self;
+        let destination = match self.mode {
+            Mode::Plain => request.resolve(plan)?,
+            Mode::Next => {
+                let next = Next::find(task, request, plan, control)?;
+                if !self.is_dry_run {
+                    return conclude_version(next.play(task, reporter, control)?, format, control);
+                }
+                next.destination
+            }
+            Mode::Playoff => {
+                let playoff = Playoff::find(task, request, plan, control)?;
+                if !self.is_dry_run {
+                    return conclude(&playoff.play(task, reporter, control)?, Status::Interrupted, format, control);
+                }
+                playoff.destination
+            }
+        };
+        if self.is_dry_run {
+            let forecast = forecast(task, destination, reporter.charts, control)?;
+            print(render_forecast(&forecast, control.threads.min(default_threads()), format))?;
+            return Ok(Status::Done);
+        }
+        conclude(&run::play(task, destination, reporter, control)?, Status::Interrupted, format, control)
+    }
 }
 
 /// Prints a run's results. `if_incomplete` is the status of one that lacks games.
-pub(super) fn conclude(
-    finished: &Finished<MazeTask, Findings>,
+pub(super) fn conclude<T: Task>(
+    finished: &Finished<T, Findings>,
     if_incomplete: Status,
     format: Format,
     control: Control,
@@ -151,7 +211,27 @@ pub(super) fn conclude(
     print_last(report.render(format), status)
 }
 
-fn conclude_version(judged: Judged, format: Format, control: Control) -> Result<Status> {
+/// Like `conclude`, with the path of the report as the last line.
+pub(super) fn conclude_with_report<T: Task>(
+    finished: &Finished<T, Findings>,
+    has_page: bool,
+    format: Format,
+    control: Control,
+) -> Result<Status> {
+    let status = conclude(finished, Status::Interrupted, format, control)?;
+    if format != Format::Table || status == Status::Interrupted {
+        return Ok(status);
+    }
+    let folder = finished.run.folder();
+    let place = if has_page {
+        format!("Report: {}", folder.join("report.html").display())
+    } else {
+        format!("Tables: {}", folder.display())
+    };
+    print_last(place + "\n", status)
+}
+
+fn conclude_version<T: Task>(judged: Judged<T>, format: Format, control: Control) -> Result<Status> {
     let Judged { finished: Finished { run, report, .. }, history, verdicts, failed_matches } = judged;
     control.warn_briefly(&report.warnings());
     let mut blocks = vec![report.render(format)];
@@ -163,24 +243,30 @@ fn conclude_version(judged: Judged, format: Format, control: Control) -> Result<
         status = status_of_bots(failed, control);
     }
     if format == Format::Table {
+        // The verdict on the edit comes first. The version's own tables are in its folder, and would only push it away.
+        if let Some(verdicts) = verdicts {
+            let edit = verdicts.render(report.results.terms(), format, false, false);
+            blocks = vec![verdicts.verdicts_on_edits(), edit];
+            blocks.extend(report.standing_in_brief());
+        }
         blocks.extend(history.render());
-        blocks.extend(verdicts.map(|verdicts| verdicts.render(format, false, false)));
     }
     print_last(blocks.join("\n"), status)
 }
 
 /// Says how many games bots failed, if they failed any.
-fn status_of_bots(run: &MazeRun, control: Control) -> Status {
+fn status_of_bots<T: Task>(run: &RunView<T>, control: Control) -> Status {
     if run.failed_games() == 0 {
         return Status::Done;
     }
     let failed = grouped(run.failed_games());
     let all = grouped(run.games_stored());
-    let mut warning = format!("bots failed {failed} of the {all} games");
+    let mut warning =
+        format!("{} failed {failed} of the {all} games", if run.plan().is_maze() { "bots" } else { "programs" });
     if run.folder().join(failures::FOLDER).exists() {
         warning += &format!("; {} says why", run.folder().join(failures::FOLDER).display());
     }
-    if run.plan().keep_games {
+    if run.plan().keep_games && !run.plan().is_imported() {
         warning += &format!(". To play them again: lab run {} --retry-failed", shell_word(run.folder()));
     }
     control.warn(warning);

@@ -172,6 +172,7 @@ fn read_suites(args: &Args, registry: &Registry) -> Result<Vec<(String, Boards)>
         [experiment] if !is_board(experiment) => Some(Plan::read(experiment, registry)?),
         _ => return Err(Error::input("--suite takes one experiment file or none; solve boards without it")),
     };
+    plan.iter().try_for_each(Plan::require_maze)?;
     let mut suites = Vec::new();
     for name in &args.suite {
         match &plan {
@@ -194,7 +195,7 @@ fn suite_or_sweep(plan: &Plan, name: &str) -> Result<Vec<(String, Boards)>> {
         Err(unknown) if sweep.is_empty() => return Err(unknown),
         Err(_) => sweep,
     };
-    Ok(suites.into_iter().map(|suite| (suite.name.clone(), suite.boards.clone())).collect())
+    Ok(suites.into_iter().map(|suite| (suite.name.clone(), suite.boards().clone())).collect())
 }
 
 fn standard_suite(name: &str) -> Result<(String, Boards)> {

@@ -3,12 +3,12 @@
 use std::ffi::OsString;
 
 use super::output::{Status, print};
-use super::run::Experiment;
+use super::run::{Experiment, read_plan};
 use super::trust::Trust;
+use crate::any_task::with_task;
 use crate::base::control::Control;
 use crate::base::error::Result;
-use crate::maze_task::MazeTask;
-use crate::plan::{Plan, Shard};
+use crate::plan::Shard;
 use crate::policy::Registry;
 use crate::run::{Request, Submission};
 
@@ -42,12 +42,14 @@ pub(super) struct Args {
 pub(super) fn execute(args: Args, registry: &Registry, control: Control) -> Result<Status> {
     let registry = &args.trust.apply(registry);
     let request = Request::from(args.experiment);
-    let task = MazeTask::new(registry);
-    let destination = request.resolve(|file| Plan::read(file, registry))?;
+    let plan = read_plan(&request, registry)?;
     // The jobs are given `--trust`, since a compute node may not see this user's cache.
-    destination.manifest.experiment.policies.iter().try_for_each(|policy| policy.require_trust(registry))?;
-    let submission =
-        Submission::new(&task, destination, request.out.is_some(), args.shards, args.sbatch_args, control)?;
-    print(if args.dry_run { submission.describe() } else { submission.submit()? })?;
+    plan.policies.iter().try_for_each(|policy| policy.require_trust(registry))?;
+    with_task!(plan.is_maze(), registry, |task| {
+        let destination = request.resolve(plan)?;
+        let submission =
+            Submission::new(task, destination, request.out.is_some(), args.shards, args.sbatch_args, control)?;
+        print(if args.dry_run { submission.describe() } else { submission.submit()? })?;
+    });
     Ok(Status::Done)
 }

@@ -7,15 +7,16 @@ use indicatif::HumanDuration;
 
 use super::output::{Status, print};
 use super::threads::Threads;
+use crate::any_task::with_task;
 use crate::base::control::{Control, default_threads};
 use crate::base::error::Result;
 use crate::base::table::{Field, Format, Table};
 use crate::base::text::{MEBIBYTE, Text, counted};
-use crate::maze_task::MazeTask;
 use crate::plan::{MAX_GAMES, Plan, PolicyId, Tunable};
 use crate::policy::Registry;
 use crate::publish::forecast::{Cost, seconds_a_game};
 use crate::report::tune::{Tuning, progress_in_words};
+use crate::run::Task;
 use crate::tune::{Outline, Request, Tuned, outline, tune};
 
 /// A dry run tries the starting values for this long over all suites, or for this many games of each.
@@ -77,15 +78,27 @@ pub(super) fn execute(args: Args, registry: &Registry, control: Control) -> Resu
     let mut tunable = Tunable::parse(Text::read(&experiment, MEBIBYTE)?, home, policy.as_deref(), registry)?;
     tunable.plan.seed = seed.unwrap_or(tunable.plan.seed);
     let request = Request { experiment, out, budget: games, describe: progress_in_words };
-    let task = MazeTask::new(registry);
-    if dry_run {
-        print(forecast(&task, &tunable, &request, format, control)?)?;
-        return Ok(Status::Done);
-    }
-    let Tuned { state, is_settled, trial, credit, best, account, lock } = tune(&task, &tunable, &request, control)?;
+    with_task!(tunable.plan.is_maze(), registry, |task| {
+        if dry_run {
+            print(forecast(task, &tunable, &request, format, control)?).map(|()| Status::Done)
+        } else {
+            search(task, tunable, &request, !no_charts, format, control)
+        }
+    })
+}
+
+fn search<T: Task>(
+    task: &T,
+    tunable: Tunable,
+    request: &Request,
+    charts: bool,
+    format: Format,
+    control: Control,
+) -> Result<Status> {
+    let Tuned { state, is_settled, trial, credit, best, account, lock } = tune(task, &tunable, request, control)?;
     let status = if trial.failed_games() > 0 { Status::BotFailed } else { Status::Done };
     let tuning = Tuning::new(tunable, state, is_settled, trial, credit, best);
-    let write = || control.in_pool(|| tuning.write(lock.folder()?, !no_charts, control));
+    let write = || control.in_pool(|| tuning.write(lock.folder()?, charts, control));
     control.with_farewell("interrupted. To go on, give the same command again", write)?;
     control.warn_briefly(&tuning.findings.warnings());
     control.note(format!("{account}. The results are in {}", lock.folder.display()));
@@ -97,7 +110,13 @@ pub(super) fn execute(args: Args, registry: &Registry, control: Control) -> Resu
 }
 
 /// What the search would play, and how long that takes at the starting values.
-fn forecast(task: &MazeTask, tunable: &Tunable, request: &Request, format: Format, control: Control) -> Result<String> {
+fn forecast<T: Task>(
+    task: &T,
+    tunable: &Tunable,
+    request: &Request,
+    format: Format,
+    control: Control,
+) -> Result<String> {
     let outline = outline(task, tunable, request, control)?;
     let plan = &tunable.plan;
     let patience = TRIAL_TIME / plan.suites.len() as u32;

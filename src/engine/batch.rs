@@ -18,6 +18,8 @@ pub(crate) struct Batch<R> {
     pub results: Vec<R>,
     /// For each of the `slots`, the time that its games took.
     pub times: Vec<Duration>,
+    /// For each of the `slots`, the time of its longest game among those played just now, if it has a timeout.
+    pub slowest: Vec<Duration>,
     /// For each of the `slots`, how many of its games were played just now, and not known beforehand.
     pub played: Vec<u64>,
 }
@@ -29,7 +31,7 @@ impl<R> Batch<R> {
     pub fn empty(suite: SuiteId, slots: Vec<Slot>) -> Self {
         let times = vec![Duration::ZERO; slots.len()];
         let played = vec![0; slots.len()];
-        Self { suite, games: Vec::new(), slots, results: Vec::new(), times, played }
+        Self { suite, games: Vec::new(), slots, results: Vec::new(), slowest: times.clone(), times, played }
     }
 
     /// Each game's number and results.
@@ -46,6 +48,7 @@ impl<R> Batch<R> {
         let stays = Vec::from_iter(self.slots.iter().map(|slot| playing.binary_search(slot).is_ok()));
         keep(&mut self.results, &stays);
         keep(&mut self.times, &stays);
+        keep(&mut self.slowest, &stays);
         keep(&mut self.played, &stays);
         keep(&mut self.slots, &stays);
     }

@@ -4,9 +4,9 @@ use std::ops::Range;
 use std::time::Duration;
 
 use super::worker::{Effort, Job, Part};
-use super::{Batch, Pace, Stretch, Timed};
+use super::{Batch, Pace, Players, Stretch, Timed};
 use crate::base::error::Result;
-use crate::plan::{Plan, PolicyId, Slot, SuiteId};
+use crate::plan::{Plan, Slot, SuiteId};
 
 /// The seconds that a job should take: long against handing it over, short against an idle thread at the end.
 const JOB_SECONDS: f64 = 0.04;
@@ -25,19 +25,24 @@ pub(super) struct Batcher {
     /// By slot, how each policy plays, and what its games have cost so far.
     paces: Vec<Pace>,
     efforts: Vec<Effort>,
+    /// By slot, whether the policy does not repeat its games.
+    is_erratic: Vec<bool>,
+    take_turns: bool,
     /// How many games it takes to meet each given board, if there are several.
     first_round: u64,
 }
 
 impl Batcher {
-    pub fn new(plan: &Plan, place: usize, stretch: &Stretch, pace: impl Fn(PolicyId) -> Pace) -> Self {
+    pub fn new<R: Send>(plan: &Plan, place: usize, stretch: &Stretch, players: &dyn Players<Result = R>) -> Self {
         let suite = &plan.suites[stretch.suite];
         Self {
             stretch: place,
             suite: stretch.suite,
             left: stretch.games.indices(),
             playing: (0..stretch.policies.len()).map(Slot).collect(),
-            paces: stretch.policies.iter().copied().map(pace).collect(),
+            paces: stretch.policies.iter().map(|&policy| players.pace(policy)).collect(),
+            is_erratic: stretch.policies.iter().map(|&policy| plan.policies[policy].is_erratic).collect(),
+            take_turns: players.take_turns(),
             efforts: vec![Effort::default(); stretch.policies.len()],
             first_round: if suite.population() > Some(1) { suite.round() } else { 0 },
         }
@@ -55,16 +60,16 @@ impl Batcher {
     }
 
     /// The next batch, of at most `most_games`, as one job or as several where it is worth sharing out by policy.
-    pub fn next_batch<R>(&mut self, look_up: LookUp<R>, most_games: u64) -> Result<Vec<Job<R>>> {
+    pub fn next_batch<R>(&mut self, look_up: LookUp<R>, round: usize, most_games: u64) -> Result<Vec<Job<R>>> {
         let first = self.left.start;
         let costs = Vec::from_iter(self.playing.iter().map(|&slot| self.seconds_a_game(slot)));
         let parts = self.gather(&costs, look_up, most_games)?;
-        Ok(self.share_out(first, parts, &costs))
+        Ok(self.share_out(round, first, parts, &costs))
     }
 
     /// What a policy's next game may cost. Where little is known, it errs high.
     fn seconds_a_game(&self, slot: Slot) -> f64 {
-        let Effort { games, time } = self.efforts[slot];
+        let Effort { games, time, .. } = self.efforts[slot];
         let most_games = match self.paces[slot] {
             // Its games can be shorter than a hand-over. The batches grow only as it proves to be quick.
             Pace::PersistentProcess => (games / 4).clamp(1, 64),
@@ -89,6 +94,12 @@ impl Batcher {
         let mut least_end = first;
         while self.left.start < end && (seconds < JOB_SECONDS || self.left.start < least_end) {
             look_up(self.suite, self.left.start, &mut known)?;
+            // A policy that does not repeat itself may have met another load then, so it plays beside the others again.
+            if self.is_erratic.contains(&true) && self.playing.iter().any(|&slot| known[slot].is_none()) {
+                for &slot in self.playing.iter().filter(|&&slot| self.is_erratic[slot]) {
+                    known[slot] = None;
+                }
+            }
             for (part, cost) in parts.iter_mut().zip(costs) {
                 if let Some((result, time)) = known[part.slot].take() {
                     part.results.push(Some(result));
@@ -106,9 +117,9 @@ impl Batcher {
         Ok(parts)
     }
 
-    fn share_out<R>(&self, first: u64, parts: Vec<Part<R>>, costs: &[f64]) -> Vec<Job<R>> {
+    fn share_out<R>(&self, round: usize, first: u64, parts: Vec<Part<R>>, costs: &[f64]) -> Vec<Job<R>> {
         let policies = parts.len();
-        let empty = || Job { stretch: self.stretch, first, policies, parts: Vec::new(), failures: Vec::new() };
+        let empty = || Job { stretch: self.stretch, first, round, policies, parts: Vec::new(), failures: Vec::new() };
         // Any other batch was cut to about one job's worth.
         let may_be_long = parts[0].results.len() == 1 || self.paces.iter().any(|pace| pace.batch_size().is_some());
         if !may_be_long {
@@ -124,6 +135,10 @@ impl Batcher {
             }
             seconds += cost;
             jobs.last_mut().expect("there is a job").parts.push(part);
+        }
+        if self.take_turns {
+            let opener = first as usize % jobs.len();
+            jobs.rotate_left(opener);
         }
         jobs
     }

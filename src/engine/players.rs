@@ -22,6 +22,12 @@ pub(crate) trait Players: Sync {
         threads
     }
 
+    /// Whether the policies play each game one straight after the other, and take turns to go first. A score that
+    /// depends on the machine's load then favours none of them.
+    fn take_turns(&self) -> bool {
+        false
+    }
+
     /// Does the slow set-up, such as solving tables. It is called once, before any game.
     fn prepare(&self, _control: Control) -> Result<()> {
         Ok(())
@@ -86,4 +92,6 @@ pub(crate) struct Results<R> {
     pub failures: Vec<Failure>,
     /// The time that it spent waiting for other threads, which does not count as its own.
     pub wait: Duration,
+    /// For a policy with a timeout, the time of its longest game.
+    pub slowest: Duration,
 }

@@ -15,7 +15,6 @@ use crate::base::control::{Control, Nobody, POLL, Progress};
 use crate::base::error::{Error, Result};
 use crate::base::outcome::Failure;
 use crate::plan::{Plan, PolicyId, Slot, SuiteId};
-use crate::stats::MOST_PAIRED;
 
 /// Jobs handed out for each thread, so that none runs dry while the caller's thread writes.
 const JOBS_A_THREAD: usize = 4;
@@ -60,7 +59,7 @@ impl<'a, R: Send> Engine<'a, R> {
         let &Self { plan, players, control, renews_seats, .. } = self;
         let threads = players.most_threads(control.threads);
         let ended = Vec::from_iter(stretches.iter().map(|_| AtomicBool::new(false)));
-        let new_batcher = |(place, stretch)| Batcher::new(plan, place, stretch, |policy| players.pace(policy));
+        let new_batcher = |(place, stretch)| Batcher::new(plan, place, stretch, players);
         let batchers = stretches.iter().enumerate().map(new_batcher).collect();
         let mut scheduler = Scheduler {
             engine: self,
@@ -159,8 +158,8 @@ struct Scheduler<'a, R, D> {
     ended: &'a [AtomicBool],
     batchers: Vec<Batcher>,
     sink: &'a mut dyn Sink<R, Digest = D>,
-    /// The key is the place of the stretch, and the index of the first game.
-    pending: BTreeMap<(usize, u64), Pending<R, D>>,
+    /// The key is the round, the place of the stretch, and the index of the first game.
+    pending: BTreeMap<(usize, usize, u64), Pending<R, D>>,
     pending_size: usize,
 }
 
@@ -174,33 +173,38 @@ impl<R: Send, D: Send> Scheduler<'_, R, D> {
     ) -> Result<()> {
         let most_jobs = JOBS_A_THREAD * threads;
         let most_results = LEAST_WINDOW.max(2 * most_jobs * Batch::<R>::MOST_RESULTS);
+        let most_paired = self.engine.plan.most_paired();
         let mut jobs_out = 0;
         let mut delayed = VecDeque::new();
-        // The stretch that is being cut into batches, and its digester once it has a batch.
-        let mut place = 0;
+        // The stretch that is being cut into batches, its round, and its digester once it has a batch.
+        let mut cutting = self.first_of_next_round();
         let mut digester = None;
         loop {
-            while jobs_out < most_jobs && self.pending_size < most_results && place < self.stretches.len() {
-                let batcher = &mut self.batchers[place];
-                if batcher.is_done() {
-                    place += 1;
+            while jobs_out < most_jobs
+                && self.pending_size < most_results
+                && let Some((round, place)) = cutting
+            {
+                if self.round_of(place) != Some(round) {
+                    let next = (place + 1..self.stretches.len()).find(|&next| self.round_of(next) == Some(round));
+                    cutting = next.map(|next| (round, next)).or_else(|| self.first_of_next_round());
                     digester = None;
                     continue;
                 }
+                let batcher = &mut self.batchers[place];
                 let suite = self.stretches[place].suite;
                 let digester = digester.get_or_insert_with(|| self.sink.digester(suite));
-                let jobs = batcher.next_batch(look_up, self.sink.most_games(suite, batcher.left.start))?;
+                let jobs = batcher.next_batch(look_up, round, self.sink.most_games(suite, batcher.left.start))?;
                 // Its tally may have every pair of policies, however few the games.
-                let size = jobs[0].games() * jobs[0].policies + jobs[0].policies.min(MOST_PAIRED).pow(2);
+                let size = jobs[0].games() * jobs[0].policies + jobs[0].policies.min(most_paired).pow(2);
                 let pending = Pending { digester: digester.clone(), size, gathered: None, finished: None };
-                self.pending.insert((place, jobs[0].first), pending);
+                self.pending.insert((round, place, jobs[0].first), pending);
                 self.pending_size += size;
                 jobs_out += jobs.len();
                 for job in jobs {
                     workers.send((job, digester.clone())).expect("the receiver outlives the scheduler");
                 }
             }
-            if self.pending.is_empty() && place == self.stretches.len() {
+            if self.pending.is_empty() && cutting.is_none() {
                 return Ok(());
             }
             if let Ok(returned) = returns.recv_timeout(POLL) {
@@ -219,8 +223,19 @@ impl<R: Send, D: Send> Scheduler<'_, R, D> {
         }
     }
 
+    /// The round of a stretch's next game, if it has one.
+    fn round_of(&self, place: usize) -> Option<usize> {
+        let batcher = &self.batchers[place];
+        (!batcher.is_done()).then(|| self.sink.round(self.stretches[place].suite, batcher.left.start))
+    }
+
+    /// The earliest round that has games left, and the place of its first stretch.
+    fn first_of_next_round(&self) -> Option<(usize, usize)> {
+        (0..self.stretches.len()).filter_map(|place| Some((self.round_of(place)?, place))).min()
+    }
+
     fn accept(&mut self, Returned { mut job, ending }: Returned<R, D>) -> Result<()> {
-        let key = (job.stretch, job.first);
+        let key = (job.round, job.stretch, job.first);
         let stretch = &self.stretches[job.stretch];
         if !self.pending.contains_key(&key) {
             // Its suite has ended meanwhile.
@@ -251,7 +266,7 @@ impl<R: Send, D: Send> Scheduler<'_, R, D> {
         while let Some(mut first) = self.pending.first_entry()
             && let Some((mut batch, mut digest)) = first.get_mut().finished.take()
         {
-            let (place, _) = *first.key();
+            let (_, place, _) = *first.key();
             let playing = &self.batchers[place].playing;
             if batch.slots.len() > playing.len() {
                 batch.retain(playing);
@@ -265,23 +280,25 @@ impl<R: Send, D: Send> Scheduler<'_, R, D> {
         Ok(())
     }
 
-    /// Takes out the policies that the sink is done with, and ends the stretch if none is left.
+    /// Takes out the policies that the sink is done with, and ends each stretch that has none left.
     fn let_leave(&mut self, place: usize) {
-        let leavers = HashSet::<Slot>::from_iter(self.sink.leavers(self.stretches[place].suite));
-        let playing = &mut self.batchers[place].playing;
-        playing.retain(|slot| !leavers.contains(slot));
-        if playing.is_empty() {
-            self.ended[place].store(true, Ordering::Relaxed);
-            for (_, late) in self.pending.extract_if((place, 0)..=(place, u64::MAX), |_, _| true) {
-                self.pending_size -= late.size;
-            }
+        let leavers = HashSet::<(SuiteId, Slot)>::from_iter(self.sink.leavers(self.stretches[place].suite));
+        if leavers.is_empty() {
+            return;
+        }
+        for ((stretch, batcher), ended) in self.stretches.iter().zip(&mut self.batchers).zip(self.ended) {
+            batcher.playing.retain(|&slot| !leavers.contains(&(stretch.suite, slot)));
+            ended.store(batcher.playing.is_empty(), Ordering::Relaxed);
+        }
+        for (_, late) in self.pending.extract_if(.., |&(_, place, _), _| self.batchers[place].playing.is_empty()) {
+            self.pending_size -= late.size;
         }
     }
 
     /// The results are in the `whole` batch if the job made one, and otherwise still in the job.
     fn offer_costly_results(&mut self, job: &Job<R>, whole: Option<&Batch<R>>) {
         for (column, part) in job.parts.iter().enumerate() {
-            let Effort { games, time } = part.effort;
+            let Effort { games, time, .. } = part.effort;
             let Some(each) = time.checked_div(games as u32).filter(|&each| each > WORTH_KEEPING) else { continue };
             for (offset, result) in part.results.iter().enumerate() {
                 if let Some(result) =

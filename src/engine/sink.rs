@@ -24,10 +24,16 @@ pub(crate) trait Sink<R> {
         u64::MAX
     }
 
-    /// The policies that play no more games of the suite, given those that it has. A suite ends when all have left.
+    /// The round of a suite's game. Every suite's games of one round are committed before any of the next.
+    fn round(&self, _suite: SuiteId, _index: u64) -> usize {
+        0
+    }
+
+    /// The policies that play no more games, of this suite or of others. A suite ends when all have left.
     ///
-    /// It is asked before the first batch and after each. No later game of theirs is committed, even if it is finished.
-    fn leavers(&mut self, _suite: SuiteId) -> Vec<Slot> {
+    /// It is asked before the suite's first batch and after each. No later game of theirs is committed, even if it is
+    /// finished.
+    fn leavers(&mut self, _suite: SuiteId) -> Vec<(SuiteId, Slot)> {
         Vec::new()
     }
 

@@ -17,6 +17,8 @@ pub(super) struct Job<R> {
     /// The place of its stretch among those that are played, and the index of its first game.
     pub stretch: usize,
     pub first: u64,
+    /// The round of the experiment that its games belong to.
+    pub round: usize,
     /// How many policies the whole batch has.
     pub policies: usize,
     pub parts: Vec<Part<R>>,
@@ -38,12 +40,14 @@ pub(super) struct Part<R> {
 pub(super) struct Effort {
     pub games: u64,
     pub time: Duration,
+    pub slowest: Duration,
 }
 
 impl Effort {
     pub fn add(&mut self, other: Self) {
         self.games += other.games;
         self.time += other.time;
+        self.slowest = self.slowest.max(other.slowest);
     }
 }
 
@@ -70,12 +74,16 @@ impl<R> Job<R> {
     {
         let numbers = self.numbers(stretch);
         let batch_size = |part: &Part<R>| players.pace(stretch.policies[part.slot]).batch_size();
-        let at_once = self.parts.iter().filter_map(batch_size).max().unwrap_or(DEALT_AT_ONCE);
+        let take_turns = players.take_turns();
+        let at_once = self.parts.iter().filter_map(batch_size).max();
+        let at_once = at_once.unwrap_or(if take_turns { 1 } else { DEALT_AT_ONCE });
         for start in (0..numbers.len()).step_by(at_once) {
             let chunk = start..numbers.len().min(start.saturating_add(at_once));
             // The offsets of the games that the seat holds.
             let mut dealt = Vec::new();
-            for part in &mut self.parts {
+            let opener = if take_turns { numbers[start] as usize % self.parts.len() } else { 0 };
+            let (later, sooner) = self.parts.split_at_mut(opener);
+            for part in sooner.iter_mut().chain(later) {
                 let mut missing = Vec::with_capacity(chunk.len());
                 missing.extend(chunk.clone().filter(|&offset| part.results[offset].is_none()));
                 if missing.is_empty() {
@@ -92,13 +100,14 @@ impl<R> Job<R> {
                     out_of_turn: Vec::new(),
                     failures: Vec::new(),
                     wait: Duration::ZERO,
+                    slowest: Duration::ZERO,
                 };
                 let stopwatch = Stopwatch::start(players.pace(policy));
                 let play = || seat.play(policy, 0..dealt.len(), stop, &mut results);
                 let ending = panic::catch_unwind(AssertUnwindSafe(play))
                     .unwrap_or_else(|_| Err(Error::failed("it panicked; mend it, and run again")));
                 let games = (results.games.len() + results.out_of_turn.len()) as u64;
-                part.effort.add(Effort { games, time: stopwatch.read(results.wait) });
+                part.effort.add(Effort { games, time: stopwatch.read(results.wait), slowest: results.slowest });
                 for (place, result) in results.games.into_iter().enumerate().chain(results.out_of_turn) {
                     part.results[dealt[place]] = Some(result);
                 }
@@ -123,6 +132,7 @@ impl<R> Job<R> {
             slots: self.parts.iter().map(|part| part.slot).collect(),
             results,
             times: self.parts.iter().map(|part| part.known_time.saturating_add(part.effort.time)).collect(),
+            slowest: self.parts.iter().map(|part| part.effort.slowest).collect(),
             played: self.parts.iter().map(|part| part.effort.games).collect(),
         }
     }

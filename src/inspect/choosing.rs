@@ -7,9 +7,10 @@ use crate::maze::Boards;
 use crate::maze_task::MazeRun;
 use crate::plan::{Slot, SuiteId};
 use crate::policy::{Reference, ValueFunction};
+use crate::run::{RunView, Task};
 
 /// The slot of the policy with this name in a suite, or an error that says where it plays.
-pub(super) fn slot_of(run: &MazeRun, suite: SuiteId, name: &str) -> Result<Slot> {
+pub(crate) fn slot_of<T: Task>(run: &RunView<T>, suite: SuiteId, name: &str) -> Result<Slot> {
     let plan = run.plan();
     let policy = plan.find_policy(name)?;
     run.slot(suite, policy).ok_or_else(|| {
@@ -21,7 +22,7 @@ pub(super) fn slot_of(run: &MazeRun, suite: SuiteId, name: &str) -> Result<Slot>
 }
 
 /// How many of a suite's games to take: those `asked` for, or else those that the run has got to.
-pub(super) fn first_games(run: &MazeRun, suite: SuiteId, asked: Option<u64>, control: Control) -> u64 {
+pub(super) fn first_games(run: &MazeRun, suite: SuiteId, slot: Slot, asked: Option<u64>, control: Control) -> u64 {
     let name = quoted(&run.plan().suites[suite].name);
     let planned = run.plan().suites[suite].games;
     if asked.is_some_and(|asked| asked > planned) {
@@ -31,7 +32,7 @@ pub(super) fn first_games(run: &MazeRun, suite: SuiteId, asked: Option<u64>, con
         control.note(format_args!("This folder is shard {shard}, but the games are taken from all of suite {name}."));
         return asked.unwrap_or(planned).min(planned);
     }
-    let reached = run.games(suite).end();
+    let reached = run.games_of(suite, slot).end();
     asked.unwrap_or(if reached > 0 { reached } else { planned }).min(planned)
 }
 

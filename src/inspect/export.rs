@@ -14,6 +14,7 @@ use crate::base::table_stream::TableStream;
 use crate::base::text::{counted, grouped};
 use crate::maze::{Deal, Maze, Query};
 use crate::maze_task::MazeRun;
+use crate::plan::Slot;
 use crate::policy::{Assessment, Limits, Meter, Opinion, Player, RandomPlay, Reference, Registry, Watcher};
 
 const BOARD: [&str; 12] = [
@@ -66,9 +67,11 @@ impl Export {
         let id = run.plan().find_suite(&self.suite)?;
         let suite = &run.plan().suites[id];
         let dealer = run.plan().dealer(id);
-        let boards = first_games(&run, id, self.games, control).div_ceil(suite.repeats);
+        let slots = (0..run.players(id).len()).map(Slot);
+        let longest = slots.max_by_key(|&slot| run.games_of(id, slot).len()).unwrap_or_default();
+        let boards = first_games(&run, id, longest, self.games, control).div_ceil(suite.repeats);
         let mut table = TableStream::new(out, self.format, BOARD);
-        for board in 0..boards.min(suite.boards.population().unwrap_or(u64::MAX)) {
+        for board in 0..boards.min(suite.boards().population().unwrap_or(u64::MAX)) {
             let Deal { game, maze, .. } = dealer.deal(board * suite.repeats);
             let mut row = vec![suite.name.as_str().into(), board.into(), game.into(), count(maze.size())];
             row.extend(position(&maze));
@@ -91,9 +94,9 @@ impl Export {
         let slot = slot_of(&run, suite, policy)?;
         let replayer = Replayer::new(run.plan(), suite, &run.plan().policies[run.players(suite)[slot]], registry)?;
         replayer.warn_if_changed(control);
-        let games = first_games(&run, suite, self.games, control);
+        let games = first_games(&run, suite, slot, self.games, control);
         replayer.admit()?;
-        let values = against.map(|_| values_for(&run.plan().suites[suite].boards, against, control)).transpose()?;
+        let values = against.map(|_| values_for(run.plan().suites[suite].boards(), against, control)).transpose()?;
 
         let mut columns = QUERY.to_vec();
         if against.is_some() {

@@ -7,5 +7,6 @@ mod recorder;
 pub(crate) mod replay;
 mod replayer;
 
+pub(crate) use choosing::slot_of;
 pub(crate) use recorder::Recorder;
 pub(crate) use replayer::Replayer;

@@ -75,7 +75,7 @@ impl<'a> StoredGame<'a> {
         };
         let row = stored_game(&run, suite, game, control)?;
         let side = |spec: &PolicySpec, slot: Option<Slot>, command: &[String]| {
-            let stored = row.as_ref().zip(slot).map(|(row, slot)| row.played[slot]);
+            let stored = row.as_ref().zip(slot).and_then(|(row, slot)| row.of(slot).copied());
             Contender::new((plan, suite), spec, stored, command, request.timeout, registry)
         };
         let mut sides = vec![side(&plan.policies[run.players(suite)[slot]], Some(slot), &request.command)?];
@@ -321,12 +321,13 @@ fn worst_game(run: &MazeRun, suite: SuiteId, slot: Slot, rival: Option<Option<Sl
         control.note(format!("The worst is game {}{reason}.", highest.game));
         return Ok(highest.game);
     };
-    let score = |row: &GameRow<MazeTask>, slot: Slot| row.played[slot].score(run.plan().max_queries) as i64;
+    let score = |row: &GameRow<MazeTask>, slot: Slot| Some(row.of(slot)?.score(run.plan().max_queries) as i64);
     let mut rows = run.rows()?;
     let mut worst = (highest.game, i64::MIN);
     for game in run.games(suite).iter() {
         let row = rows.game(suite, game)?;
-        let loss = score(row, slot) - score(row, rival);
+        let Some((ours, theirs)) = score(row, slot).zip(score(row, rival)) else { break };
+        let loss = ours - theirs;
         if loss > worst.1 {
             worst = (game, loss);
         }

@@ -12,7 +12,7 @@ use crate::maze_task::{MazePlayers, MazeRun, Tally};
 use crate::plan::{Plan, PolicySpec, Slot, SuiteId};
 use crate::policy::external::Bot;
 use crate::policy::{Limits, Player, PolicyFactory, Reference, Registry};
-use crate::run::{GameResult, Tallying};
+use crate::run::GameResult;
 
 /// One policy, as it is now, on one suite of a run. Unlike a run, it lets a bot play whose files have changed.
 pub(crate) struct Replayer {
@@ -70,7 +70,7 @@ impl Replayer {
 
     /// Refuses, at once, a policy that could not play the suite.
     pub fn admit(&self) -> Result<()> {
-        self.factory.admit(&self.plan.suites[self.suite].boards).map_err(|error| self.policy().blame(error))
+        self.factory.admit(self.plan.suites[self.suite].boards()).map_err(|error| self.policy().blame(error))
     }
 
     pub fn warn_if_changed(&self, control: Control) {
@@ -112,7 +112,7 @@ impl Replayer {
         let engine =
             Engine { progress: &*progress, on_failure: &on_failure, ..Engine::new(&self.plan, &players, control) };
 
-        let stored = run.games(self.suite);
+        let stored = run.games_of(self.suite, slot);
         let mut rows = run.has_rows().then(|| run.rows()).transpose()?;
         let mut tally = Tally::of_suite(&self.plan, self.suite);
         let mut checked = 0;
@@ -123,7 +123,7 @@ impl Replayer {
                     && stored.contains(game)
                 {
                     checked += 1;
-                    if !rows.game(self.suite, game)?.played[slot].is_same_game(&played) {
+                    if rows.game(self.suite, game)?.of(slot).is_some_and(|stored| !stored.is_same_game(&played)) {
                         departed.push(game);
                     }
                 }
@@ -144,7 +144,7 @@ impl Replayer {
                 grouped(departed.len() as u64),
                 counted(checked, "game")
             ))
-        } else if checks_tally && !tally.has_same_results(0, run.tally(self.suite), slot.0) {
+        } else if checks_tally && !tally.policy(0).has_same_results(run.tally(self.suite).policy(slot.0)) {
             Some("by their tallies".to_owned())
         } else {
             None

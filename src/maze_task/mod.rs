@@ -3,9 +3,10 @@
 mod panics;
 mod players;
 mod quantiles;
-mod recount;
+
 mod rows;
 mod single;
+mod stages;
 mod tally;
 mod task;
 #[cfg(test)]
@@ -14,9 +15,9 @@ mod within;
 
 pub(crate) use players::MazePlayers;
 pub(crate) use quantiles::Quantile;
-pub(crate) use recount::complete_tallies;
-pub(crate) use rows::RowWriter;
+
 pub(crate) use single::SinglePolicy;
-pub(crate) use tally::{Design, Tally};
+pub(crate) use stages::Stages;
+pub(crate) use tally::{Design, PolicyTally, Tally};
 pub(crate) use task::{MazeRun, MazeTask};
 pub(crate) use within::Within;

@@ -45,7 +45,7 @@ impl Player for GuardedPlayer {
             let outcome = Outcome::Crashed;
             let reason = "it panicked".to_owned();
             self.player = None;
-            self.failures.push(Failure { game: deal.game, outcome, reason, stderr: Vec::new() });
+            self.failures.push(Failure { game: deal.game, outcome, reason, stderr: Vec::new(), scratch: None });
             Ok(Played { outcome, actions: [0; 4], luck: None })
         })
     }

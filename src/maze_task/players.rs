@@ -94,7 +94,7 @@ impl<R: Send> Players for MazePlayers<'_, R> {
 
     fn prepare(&self, control: Control) -> Result<()> {
         for &(suite, policy) in &self.pairings {
-            let prepared = self.factories[&policy].prepare(&self.plan.suites[suite].boards, control);
+            let prepared = self.factories[&policy].prepare(self.plan.suites[suite].boards(), control);
             prepared.map_err(|error| self.plan.blame(suite, policy, error))?;
         }
         Ok(())
@@ -103,7 +103,7 @@ impl<R: Send> Players for MazePlayers<'_, R> {
     fn is_slow_to_prepare(&self) -> bool {
         self.pairings
             .iter()
-            .any(|&(suite, policy)| self.factories[&policy].is_slow_to_prepare(&self.plan.suites[suite].boards))
+            .any(|&(suite, policy)| self.factories[&policy].is_slow_to_prepare(self.plan.suites[suite].boards()))
     }
 
     fn fault_between_games(&self, suite: SuiteId, policy: PolicyId, control: Control) -> Option<String> {
@@ -170,6 +170,7 @@ impl<R> Seat<R> for MazeSeat<'_, R> {
             }
         }
         results.wait += player.take_wait();
+        results.slowest = player.take_slowest();
         results.failures.extend(player.take_failures());
         if ending.is_ok() && self.players.len() < MOST_PLAYERS {
             self.players.insert(policy, player);

@@ -43,28 +43,27 @@ impl RowWriter {
         let openings = plan.players(suite).into_iter().map(opening).collect();
         Self { openings, dealer: plan.dealer(suite), max_queries: plan.max_queries }
     }
+}
 
-    /// The usual length of one player's row, in a suite of that many games.
-    pub fn typical_row(&self, slot: Slot, games: u64, has_luck: bool) -> usize {
+impl RowFormat<Played> for RowWriter {
+    fn typical_row(&self, slot: Slot, games: u64, has_luck: bool) -> usize {
         let digits = |number: u64| number.max(1).ilog10() as usize + 1;
         let numbers = digits(games / 2) + digits(self.dealer.boards().population().unwrap_or(games) / 2);
         self.openings[slot].len() + numbers + if has_luck { 34 } else { 27 }
     }
-}
 
-impl RowFormat<Played> for RowWriter {
     fn bytes_a_game(&self) -> usize {
         self.openings.iter().map(|opening| opening.len() + 56).sum()
     }
 
-    fn write(&self, game: u64, results: &[Played], out: &mut Vec<u8>) {
+    fn write(&self, game: u64, slots: &[Slot], results: &[Played], out: &mut Vec<u8>) {
         let board = self.dealer.board_of(game);
         let size = match self.dealer.boards() {
             Boards::Scatter { size, .. } | Boards::Corridors { size, .. } => *size,
             Boards::Given(mazes) => mazes[board as usize].size(),
         };
-        for (opening, played) in self.openings.iter().zip(results) {
-            out.extend_from_slice(opening);
+        for (&slot, played) in slots.iter().zip(results) {
+            out.extend_from_slice(&self.openings[slot]);
             push_field(game, out);
             push_field(board, out);
             push_field(size as u64, out);

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::panics::surviving_panics;
 use super::rows::{self, RowWriter};
-use super::{MazePlayers, Tally};
+use super::{MazePlayers, Stages, Tally};
 use crate::base::error::Result;
 use crate::base::outcome::Outcome;
 use crate::engine::Players;
@@ -49,17 +49,17 @@ impl MazeTask {
 
 impl Task for MazeTask {
     type Result = Played;
-    type Tally = Tally;
+    type Tally = Stages;
     type Rows = RowWriter;
 
     const HEADER: &str = rows::HEADER;
-    const SCORES_ARE_COSTS: bool = true;
+    const IS_MAZE: bool = true;
 
-    fn empty_tally(plan: &Plan, suite: SuiteId) -> Tally {
-        Tally::of_suite(plan, suite)
+    fn empty_tally(plan: &Plan, suite: SuiteId) -> Stages {
+        Tally::of_suite(plan, suite).into()
     }
 
-    fn row_format(plan: &Plan, suite: SuiteId) -> RowWriter {
+    fn row_format(plan: &Plan, suite: SuiteId, _: &[String]) -> RowWriter {
         RowWriter::new(plan, suite)
     }
 
@@ -78,7 +78,7 @@ impl Task for MazeTask {
                 Entry::Occupied(known) => known.into_mut(),
                 Entry::Vacant(unknown) => unknown.insert(self.factory(plan, policy)?),
             };
-            factory.admit(&plan.suites[suite].boards).map_err(|error| plan.blame(suite, policy, error))?;
+            factory.admit(plan.suites[suite].boards()).map_err(|error| plan.blame(suite, policy, error))?;
         }
         Ok(Box::new(MazePlayers::new(plan, factories, pairings.to_vec())))
     }
@@ -103,6 +103,10 @@ impl GameResult for Played {
 
     fn luck(&self) -> f64 {
         self.luck.unwrap_or(0) as f64 / 1000.0
+    }
+
+    fn under_cap(self, cap: u64) -> Self {
+        if self.queries() > cap { Self { outcome: Outcome::Capped, ..self } } else { self }
     }
 
     fn without_luck(self) -> Self {

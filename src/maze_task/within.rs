@@ -1,18 +1,28 @@
 //! The share of games won within a budget of queries, and its test against the baseline's.
 
-use super::Tally;
-use crate::stats::{Estimate, Share, ShareTest, Side};
+use std::any::Any;
 
-impl Side<'_, Tally> {
+use super::Tally;
+use crate::stats::{Entrant, Estimate, Meeting, Share, ShareTest, Side};
+
+impl<'a> Side<'a> {
+    /// The tally of a policy that is known to play the maze.
+    pub fn maze_tally(self) -> &'a Tally {
+        (self.tally as &dyn Any).downcast_ref().expect("only the maze has queries")
+    }
+
     pub fn share_within(self, queries: u64) -> Share {
-        let share = self.tally.share_within(self.slot, queries);
+        let share = self.maze_tally().share_within(self.slot, queries);
         Share { mean: self.qualify(share.mean), ..share }
     }
 }
 
 /// Tests the two shares won within `queries`. The test is paired only if the tally has kept this budget.
-fn test_within(queries: u64, [policy, baseline]: [Side<Tally>; 2], is_paired: bool) -> ShareTest {
-    if is_paired && let Some(tally) = policy.tally.within(queries) {
+fn test_within(queries: u64, meeting: &Meeting) -> ShareTest {
+    let [policy, baseline] = meeting.sides();
+    if meeting.is_paired()
+        && let Some(tally) = policy.maze_tally().within(queries)
+    {
         return ShareTest::of_wins([Side { tally, ..policy }, Side { tally, ..baseline }], true);
     }
     let [ours, theirs] = [policy, baseline].map(|side| side.share_within(queries).mean);
@@ -31,18 +41,18 @@ pub(crate) struct Within {
 }
 
 impl Within {
-    /// `baseline` comes with whether it is paired with the policy.
-    pub fn new(suite: &str, queries: u64, policy: Side<Tally>, baseline: Option<(Side<Tally>, bool)>) -> Self {
-        let test = |(baseline, is_paired): (Side<Tally>, bool)| {
-            (baseline.name.to_owned(), test_within(queries, [policy, baseline], is_paired))
+    /// It is `None` if the policy has no games.
+    pub fn new(suite: &str, queries: u64, policy: Entrant, baseline: Option<Entrant>) -> Option<Self> {
+        let test = |baseline: Entrant| {
+            Some((baseline.name.to_owned(), test_within(queries, &Meeting::of([policy, baseline])?)))
         };
-        Self {
+        Some(Self {
             suite: suite.to_owned(),
             policy: policy.name.to_owned(),
             queries,
-            share: policy.share_within(queries),
-            test: baseline.map(test),
-        }
+            share: policy.side(&policy.own_games()?, 0).share_within(queries),
+            test: baseline.and_then(test),
+        })
     }
 
     /// Gives the rows of one table their verdicts.

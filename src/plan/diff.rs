@@ -71,6 +71,9 @@ pub(crate) fn changes(new: &Plan, old: &Plan) -> Vec<String> {
         change("max_queries", old.max_queries, new.max_queries),
         change("luck", old.luck, new.luck),
         change("keep_games", old.keep_games, new.keep_games),
+        change("scale", old.scale().name(), new.scale().name()),
+        // With rows, the same games are tallied anew.
+        (old.scoring != new.scoring && !old.keep_games).then(|| "`goal` or `failure_score` has changed".to_owned()),
     ]
     .into_iter()
     .flatten()
@@ -108,12 +111,16 @@ fn describe(changes: Option<Vec<String>>) -> String {
 }
 
 fn suite_changes(now: &Suite, was: &Suite) -> Vec<String> {
-    let [now_keys, was_keys] = [now, was].map(Suite::board_keys);
+    let [now_keys, was_keys] = [now, was].map(Suite::material_keys);
     let keys: BTreeSet<&String> = now_keys.keys().chain(was_keys.keys()).collect();
     let changed = |key: &String| change(key, or_unset(was_keys.get(key)), or_unset(now_keys.get(key)));
     let mut changes: Vec<String> = keys.into_iter().filter_map(changed).collect();
-    if changes.is_empty() && now.boards != was.boards {
-        changes.push(format!("the boards in {} have changed", quoted(now.board.as_deref().unwrap_or(&now.name))));
+    if changes.is_empty() && now.material != was.material {
+        changes.push(match now.inputs() {
+            Some(inputs) => format!("the files in {} have changed", quoted(&inputs.path)),
+            None if now.seeds().is_some() => "its seeds have changed".to_owned(),
+            None => format!("the boards in {} have changed", quoted(now.board.as_deref().unwrap_or(&now.name))),
+        });
     }
     changes.extend(change("repeats", was.repeats, now.repeats));
     changes
@@ -126,8 +133,22 @@ pub(crate) fn changed_conditions(now: &PolicySpec, was: &PolicySpec) -> Vec<Stri
     if let Some((now, was)) = now.bot.as_ref().zip(was.bot.as_ref()) {
         changes.extend(change("timeout", was.timeout, now.timeout));
         changes.extend(change("persistent", was.persistent, now.persistent));
+        changes.extend(now.reading.iter().zip(&was.reading).flat_map(|(now, was)| now.changes_from(was)));
     }
     changes
+}
+
+/// Whether the experiment itself shows an edit of a policy, without any game being played.
+pub(crate) fn is_edited(now: &PolicySpec, was: &PolicySpec) -> bool {
+    !changed_conditions(now, was).is_empty() || now.differences(was).iter().any(Difference::is_edit)
+}
+
+/// Whether the games of a knockout can stay as they are under a new plan: the same policies have left, and new rows
+/// come after the old ones. More games for several suites would go between the rows of the last round.
+pub(crate) fn knocks_out_alike(new: &Plan, old: &Plan) -> bool {
+    let has_same_games = || new.suites.iter().zip(&old.suites).all(|(new, old)| new.games == old.games);
+    let keeps_order = || new.suites.len() == 1 || !new.keep_games || has_same_games();
+    !(new.is_knockout() || old.is_knockout()) || (stops_alike(new, old) && keeps_order())
 }
 
 /// Whether the stopping rule would see the same in both plans' games.
@@ -137,9 +158,9 @@ pub(crate) fn stops_alike(new: &Plan, old: &Plan) -> bool {
         let policies = Vec::from_iter(plan.policies.iter().map(|policy| (policy.name.clone(), policy.suites.clone())));
         (
             plan.question.until,
-            plan.question.margin,
+            plan.question.margin(),
             plan.question.cap_is_score,
-            plan.confidence,
+            (plan.confidence, plan.scoring),
             plan.baseline.clone(),
             suites,
             policies,

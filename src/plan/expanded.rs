@@ -5,11 +5,14 @@ use std::collections::HashSet;
 use serde::{Deserialize, Serialize};
 
 use super::names::{self, Names};
-use super::{MAX_GAMES, MAX_PAIRINGS, MAX_QUERIES, PolicyId, PolicySpec, Question, Slot, Suite, SuiteId};
+use super::{
+    MAX_GAMES, MAX_PAIRINGS, MAX_QUERIES, Material, PolicyId, PolicySpec, Question, Scoring, Seeder, Seeds, Slot,
+    Suite, SuiteId,
+};
 use crate::base::error::{Error, Result};
 use crate::base::text::{grouped, quoted, suggest};
 use crate::maze::{Boards, Dealer};
-use crate::stats::{self, Criteria, Look, Scores, Side, StoppingRule};
+use crate::stats::{Criteria, Entrant, Scoresheet};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Plan {
@@ -20,6 +23,9 @@ pub(crate) struct Plan {
     pub confidence: f64,
     pub luck: bool,
     pub keep_games: bool,
+    /// It is set if the policies are seeded programs, and not players of the maze.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub scoring: Option<Scoring>,
     #[serde(flatten)]
     pub question: Question,
     /// The number of games was chosen after a look at the first ones, which only sequential statistics allow.
@@ -30,29 +36,28 @@ pub(crate) struct Plan {
 }
 
 impl Plan {
-    /// One policy on one suite, for a caller that brings the policy's factory itself.
-    pub fn single(policy: &str, boards: Boards, seed: u64, games: u64, max_queries: u64) -> Self {
+    /// These suites and policies with the default settings. The first policy is the baseline.
+    pub fn new(suites: Vec<Suite>, policies: Vec<PolicySpec>) -> Self {
         Self {
-            seed,
-            max_queries,
-            baseline: policy.to_owned(),
+            seed: 0,
+            max_queries: 1_000_000,
+            baseline: policies[0].name.clone(),
             confidence: 0.95,
             luck: false,
-            keep_games: false,
+            keep_games: true,
+            scoring: None,
             question: Question::default(),
             is_second_look: false,
-            suites: vec![Suite {
-                name: "boards".to_owned(),
-                family: String::new(),
-                swept: Vec::new(),
-                games,
-                stopped_at: None,
-                repeats: 1,
-                boards,
-                board: None,
-            }],
-            policies: vec![PolicySpec { name: policy.to_owned(), ..PolicySpec::default() }],
+            suites,
+            policies,
         }
+    }
+
+    /// One policy on one suite, for a caller that brings the policy's factory itself.
+    pub fn single(policy: &str, boards: Boards, seed: u64, games: u64, max_queries: u64) -> Self {
+        let suite = Suite::new("boards", Material::Boards(boards), games);
+        let policy = PolicySpec { name: policy.to_owned(), ..PolicySpec::default() };
+        Self { seed, max_queries, keep_games: false, ..Self::new(vec![suite], vec![policy]) }
     }
 
     pub fn suite_ids(&self) -> impl DoubleEndedIterator<Item = SuiteId> + Clone + use<> {
@@ -65,7 +70,13 @@ impl Plan {
 
     pub fn dealer(&self, suite: SuiteId) -> Dealer {
         let suite = &self.suites[suite];
-        Dealer::new(self.seed, suite.boards.clone(), suite.repeats)
+        Dealer::new(self.seed, suite.boards().clone(), suite.repeats)
+    }
+
+    /// The seeds and the inputs of a suite of seeded programs.
+    pub fn seeder(&self, suite: SuiteId) -> Seeder {
+        let suite = &self.suites[suite];
+        Seeder::new(self.seed, suite.seeds().unwrap_or(&Seeds::Drawn), suite.repeats)
     }
 
     /// The policies that play a suite, by slot.
@@ -90,24 +101,21 @@ impl Plan {
             .sum()
     }
 
-    pub fn is_sequential(&self) -> bool {
-        self.question.until.is_some() || self.is_second_look
-    }
-
     /// Forgets what belongs to stored games, and not to the experiment. It comes back with any games that are kept.
     pub fn forget_history(&mut self) {
         self.is_second_look = false;
         for policy in &mut self.policies {
             policy.carries_state = false;
+            policy.is_erratic = false;
         }
     }
 
-    /// A policy's games, which are in this `slot` of the tally.
-    pub fn side<'a, S>(&'a self, policy: PolicyId, tally: &'a S, slot: usize) -> Side<'a, S> {
+    /// A policy's games, which are in this `slot` of the sheet.
+    pub fn entrant<'a>(&'a self, policy: PolicyId, sheet: &'a dyn Scoresheet, slot: usize) -> Entrant<'a> {
         let PolicySpec { name, carries_state, .. } = &self.policies[policy];
-        Side {
+        Entrant {
             name,
-            tally,
+            sheet,
             slot,
             is_sequential: self.is_sequential(),
             cap_is_score: self.question.cap_is_score,
@@ -119,41 +127,22 @@ impl Plan {
         let is_sequential = self.is_sequential();
         Criteria {
             confidence: self.confidence,
-            margin: self.question.margin,
+            margin: self.question.margin(),
             is_sequential,
             cap_is_score: self.question.cap_is_score,
             has_luck: self.luck,
         }
     }
 
-    /// The number of games at which the stopping rule is next applied, once a suite has `games`. Without `until` it is
-    /// `u64::MAX`.
-    pub fn next_look(&self, suite: SuiteId, games: u64) -> u64 {
-        let suite = &self.suites[suite];
-        let unit = if suite.population().is_none() { suite.repeats } else { 1 };
-        if self.question.until.is_some() { stats::next_look(games, unit, suite.round()) } else { u64::MAX }
-    }
-
-    /// Applies the stopping rule to a suite's tally, if the rule is due at this number of games.
-    pub fn look(&self, suite: SuiteId, tally: &impl Scores) -> Option<Look> {
-        let until = self.question.until?;
-        if self.next_look(suite, tally.games().checked_sub(1)?) != tally.games() {
-            return None;
-        }
-        let names = Vec::from_iter(self.players(suite).into_iter().map(|policy| self.policies[policy].name.as_str()));
-        let rule = StoppingRule::new(until, self.criteria(), self.comparisons());
-        rule.look(tally, &names, self.baseline_in(suite).map(|slot| slot.0))
-    }
-
     /// Whether no two suites have the same random draws.
     pub fn has_independent_suites(&self) -> bool {
-        HashSet::<String>::from_iter(self.suites.iter().map(|suite| suite.boards.settings())).len() == self.suites.len()
+        HashSet::<String>::from_iter(self.suites.iter().map(Suite::draws)).len() == self.suites.len()
     }
 
     /// The default cap where an agent plays. Most deterministic agents loop in some games, and a call for each of a
     /// million queries takes too long. `random` needs more than this in under one game of 1,000 on the standard suites.
     pub fn cap_for_agents(&self) -> u64 {
-        let largest = self.suites.iter().flat_map(|suite| suite.boards.sizes()).max().unwrap_or(1);
+        let largest = self.suites.iter().flat_map(|suite| suite.boards().sizes()).max().unwrap_or(1);
         self.question.within.iter().copied().fold(2000 * largest as u64, u64::max)
     }
 
@@ -173,6 +162,23 @@ impl Plan {
             question: Question::default(),
             suites: self.suites.clone(),
             policies: vec![PolicySpec { suites: None, ..policy.clone() }],
+            ..*self
+        }
+    }
+
+    /// One of its suites with these policies, for the sake of an empty tally. They may be of several plans, and so are
+    /// named by their slots.
+    pub fn with_suite_and_policies(&self, suite: SuiteId, policies: Vec<&PolicySpec>, baseline: Option<Slot>) -> Self {
+        let named = |(slot, &policy): (usize, &&PolicySpec)| PolicySpec {
+            name: slot.to_string(),
+            suites: None,
+            ..policy.clone()
+        };
+        Self {
+            baseline: baseline.map(|slot| slot.0.to_string()).unwrap_or_default(),
+            question: self.question.clone(),
+            suites: vec![self.suites[suite].clone()],
+            policies: policies.iter().enumerate().map(named).collect(),
             ..*self
         }
     }
@@ -255,12 +261,17 @@ impl Plan {
         self.policies.iter().try_for_each(|policy| policy_names.take(&policy.name))?;
         for (index, suite) in self.suites.iter().enumerate() {
             suite_names.take(&suite.name)?;
-            count("a suite's `games`", suite.games, MAX_GAMES)?;
+            require(suite.seeds().is_none() == self.is_maze(), "a suite is of another task")?;
+            count("a suite's `games`", suite.games, suite.limit().min(suite.most_games().unwrap_or(u64::MAX)))?;
             count("a suite's `repeats`", suite.repeats, MAX_GAMES)?;
             require(suite.goal() <= suite.games, "a suite stopped after its `games`")?;
             require(!self.players(SuiteId(index)).is_empty(), "a suite has no policy")?;
         }
-        self.question.check(self.max_queries, self.comparisons()).map_err(|(_, problem)| problem)?;
+        self.check_question(false).map_err(|(_, problem)| problem)?;
+        let fits_task =
+            |policy: &PolicySpec| policy.bot.as_ref().is_none_or(|bot| bot.reading.is_none() == self.is_maze());
+        require(self.policies.iter().all(fits_task), "a policy is of another task")?;
+        require(self.scoring.is_none_or(Scoring::is_sound), "`failure_score` is out of range")?;
         let mut bots = self.policies.iter().filter_map(|policy| policy.bot.as_ref());
         require(bots.all(super::BotSpec::is_sound), "a bot's `command` is empty, or its `timeout` out of range")
     }

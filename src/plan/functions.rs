@@ -5,7 +5,7 @@ use super::names::Names;
 use super::{PolicySpec, RELEASE};
 use crate::base::error::{Error, Result};
 use crate::base::text::quoted;
-use crate::policy::{Function, Registry, Value};
+use crate::policy::{Function, Label, Registry, Scorer, Value};
 
 pub(super) const KIND: &str = "function";
 const VERSION: &str = "version";
@@ -13,12 +13,12 @@ const VERSION: &str = "version";
 /// Appends each registered function that has no `[[policy]]` table of its own.
 pub(super) fn join(policies: &mut Vec<PolicySpec>, registry: &Registry) -> Result<()> {
     let mut names = Names::default();
-    for function in registry.functions() {
+    for function in registry.labels() {
         check_labels(function, &mut names).map_err(Error::input)?;
         match policies.iter().find(|policy| policy.name == function.name) {
             Some(placed) if placed.is_function => {}
             Some(_) => {
-                let name = quoted(&function.name);
+                let name = quoted(function.name);
                 return Err(Error::input(format!(
                     "the experiment has a policy {name} too; give the function another name"
                 )));
@@ -30,16 +30,16 @@ pub(super) fn join(policies: &mut Vec<PolicySpec>, registry: &Registry) -> Resul
 }
 
 /// Checks a function's name and version by the rules for names, since both appear in the tables.
-fn check_labels(function: &Function, names: &mut Names) -> std::result::Result<(), String> {
+fn check_labels(function: Label, names: &mut Names) -> std::result::Result<(), String> {
     let check = |label: &str, names: &mut Names| {
         if label.trim() != label {
             return Err(format!("the name {} starts or ends with a space; take that out", quoted(label)));
         }
         names.take(label)
     };
-    check(&function.name, names)?;
+    check(function.name, names)?;
     let version = function.version.iter().try_for_each(|version| check(version, &mut Names::default()));
-    version.map_err(|problem| format!("the version of {}: {problem}", quoted(&function.name)))
+    version.map_err(|problem| format!("the version of {}: {problem}", quoted(function.name)))
 }
 
 /// Reads a `[[policy]]` table of `kind = "function"`, which sets a function's place in the order, or its `suites`.
@@ -50,12 +50,12 @@ pub(super) fn read(keys: &Keys, registry: &Registry) -> Result<PolicySpec> {
     }
     let item = keys.require("name", "\"mine\"")?;
     let name = item.text()?;
-    let function = registry.function(name).ok_or_else(|| {
+    let function = registry.labels().find(|label| label.name == name).ok_or_else(|| {
         item.error(format!("there is no function {}; {}, or leave the table out", quoted(name), how_to_give(name)))
     })?;
     let mut policy = spec(function);
     if let Some(version) = keys.read(VERSION, read_version)? {
-        if function.version.as_ref().is_some_and(|given| *given != version) {
+        if function.version.is_some_and(|given| given != version) {
             return Err(keys.error_at(
                 VERSION,
                 "the function was given with another version; give it this one, or leave the key out",
@@ -76,14 +76,18 @@ pub(super) fn read_version(item: &Item) -> Result<String> {
     Ok(version)
 }
 
-fn spec(function: &Function) -> PolicySpec {
+fn spec(function: Label) -> PolicySpec {
     PolicySpec {
-        name: function.name.clone(),
-        family: function.name.clone(),
+        name: function.name.to_owned(),
+        family: function.name.to_owned(),
         kind: KIND.to_owned(),
         revision: 1,
         release: RELEASE.to_owned(),
-        parameters: function.version.iter().map(|version| (VERSION.to_owned(), Value::Text(version.clone()))).collect(),
+        parameters: function
+            .version
+            .iter()
+            .map(|version| (VERSION.to_owned(), Value::Text(version.to_string())))
+            .collect(),
         is_function: true,
         ..PolicySpec::default()
     }
@@ -103,10 +107,20 @@ impl PolicySpec {
                 how_to_give(&self.name)
             ))
         })?;
-        if function.version.is_none() || spec(function).parameters == self.parameters {
-            Ok(function)
-        } else {
-            Err(Error::input("its games are of another version of the function; give that one"))
+        self.require_version(function.version.as_deref()).map(|()| function)
+    }
+
+    pub fn scorer<'a>(&self, registry: &'a Registry) -> Result<&'a Scorer> {
+        let scorer = registry.scorers().iter().find(|scorer| scorer.name == self.name).ok_or_else(|| {
+            Error::input("it is a function, which a run does not store; to play more of its games, give it to `maze_lab.race` or the Rust library again")
+        })?;
+        self.require_version(scorer.version.as_deref()).map(|()| scorer)
+    }
+
+    fn require_version(&self, version: Option<&str>) -> Result<()> {
+        if version.is_none() || spec(Label { name: &self.name, version }).parameters == self.parameters {
+            return Ok(());
         }
+        Err(Error::input("its games are of another version of the function; give that one"))
     }
 }

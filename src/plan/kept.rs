@@ -140,7 +140,7 @@ impl PolicySpec {
 
     /// The policy as it should be played: from its original files while they are unchanged, and otherwise from the
     /// copies. Originals are preferred because the bot may need files beside them that `files` does not list.
-    pub(super) fn playable(&self) -> Cow<'_, Self> {
+    pub fn playable(&self) -> Cow<'_, Self> {
         let has_changed = self.kept.is_some() && self.originals().changed().is_some();
         if has_changed && let Some(copy) = self.on_copies() { Cow::Owned(copy) } else { Cow::Borrowed(self) }
     }

@@ -128,11 +128,12 @@ impl<'a> Keys<'a> {
     /// Refuses any key but the `known`. `owner` is what the table describes.
     pub fn allow_only(&self, known: &[&str], owner: &str) -> Result<()> {
         let Some(item) = self.items.iter().find(|item| !known.contains(&item.key)) else { return Ok(()) };
-        let remedy = if super::SETTINGS.contains(&item.key) {
-            "move it to the top of the file, above the first `[[suite]]` or `[[policy]]`".to_owned()
-        } else {
-            suggest(item.key, known)
-        };
+        let remedy =
+            if super::SETTINGS.iter().chain(&super::OF_MAZE).chain(&super::OF_PROGRAMS).any(|key| *key == item.key) {
+                "move it to the top of the file, above the first `[[suite]]` or `[[policy]]`".to_owned()
+            } else {
+                suggest(item.key, known)
+            };
         Err(item.key_error(format!("{owner} has no key {}; {remedy}", quoted(item.key))))
     }
 

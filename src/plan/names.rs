@@ -16,11 +16,11 @@ pub(super) struct Name {
 
 /// Hands out the names of all suites, or of all policies.
 #[derive(Default)]
-pub(super) struct Names(HashSet<String>);
+pub(crate) struct Names(HashSet<String>);
 
 impl Names {
     /// The table's `name`, or else `default`, followed by the swept keys with their values.
-    pub fn give(&mut self, keys: &Keys, default: &str, swept: BTreeMap<&str, String>) -> Result<Name> {
+    pub(super) fn give(&mut self, keys: &Keys, default: &str, swept: BTreeMap<&str, String>) -> Result<Name> {
         let family = keys.read("name", |item| item.text())?.unwrap_or(default.trim()).to_owned();
         let steps: Vec<String> = swept.iter().map(|(key, value)| format!("{key}={value}")).collect();
         let full = if steps.is_empty() { family.clone() } else { format!("{family}[{}]", steps.join(",")) };

@@ -3,9 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use super::keys::{self, Item, Keys, tables};
+use super::policies::Context;
 use super::{
-    MAX_GAMES, MAX_PAIRINGS, MAX_QUERIES, Plan, PolicySpec, Question, RELEASE, SETTINGS, Suite, functions, names,
-    policies, suites,
+    COMMAND, MAX_GAMES, MAX_PAIRINGS, MAX_QUERIES, OF_MAZE, OF_PROGRAMS, Plan, PolicySpec, Question, RELEASE, SETTINGS,
+    Scoring, Suite, functions, names, policies, scoring, suites,
 };
 use crate::base::error::{Error, Result};
 use crate::base::text::{MEBIBYTE, Text, grouped, quoted, suggest};
@@ -51,10 +52,17 @@ impl Plan {
         brings_rival: bool,
     ) -> Result<Self> {
         top.read("format", check_format)?;
-        top.allow_only(&[&SETTINGS[..], &["suite", "policy"]].concat(), "the top of an experiment")?;
-        let suite_tables = tables(text, top, "suite", "name = \"small\"")?;
+        let is_maze = !has_commands(top) && registry.scorers().is_empty();
+        scoring::refuse_other_task(top, is_maze, &OF_MAZE, &OF_PROGRAMS)?;
+        let of_task = if is_maze { &OF_MAZE[..] } else { &OF_PROGRAMS };
+        top.allow_only(&[&SETTINGS[..], of_task, &["suite", "policy"]].concat(), "the top of an experiment")?;
+        let suite_tables = if is_maze || top.get("suite").is_some() {
+            tables(text, top, "suite", "name = \"small\"")?
+        } else {
+            Vec::new()
+        };
         let has_policy = top.get("policy").is_some_and(|item| !item.one_or_more().is_empty());
-        let policy_tables = if has_policy || registry.functions().is_empty() {
+        let policy_tables = if has_policy || registry.labels().next().is_none() {
             tables(text, top, "policy", "kind = \"random\"")?
         } else {
             Vec::new()
@@ -63,8 +71,13 @@ impl Plan {
 
         let folder = &self::folder(top, folder)?;
         let games = top.read("games", |item| item.whole(1..=MAX_GAMES))?.unwrap_or(1000);
-        let suites = suites::read(&suite_tables, games, folder)?;
-        let mut policies = policies::read(&policy_tables, &suites, folder, registry)?;
+        let scoring = (!is_maze).then(|| Scoring::read(top, &policy_tables)).transpose()?;
+        policies::build(&policy_tables, folder)?;
+        let mut suites = suites::read(&suite_tables, games, folder, is_maze)?;
+        if suites.is_empty() {
+            suites.push(suites::of_seeds(games).map_err(|problem| top.error_at("games", problem))?);
+        }
+        let mut policies = policies::read(&policy_tables, &suites, &Context::new(top, scoring, folder, registry)?)?;
         functions::join(&mut policies, registry)?;
         check_every_suite_is_played(text, &suites, &policies)?;
         let confidence = |item: &Item| item.number(|x| x > 0.0 && x < 1.0, "a share between 0 and 1, such as 0.95");
@@ -75,6 +88,7 @@ impl Plan {
             confidence: top.read("confidence", confidence)?.unwrap_or(0.95),
             luck: top.read("luck", Item::flag)?.unwrap_or(false),
             keep_games: top.read("keep_games", Item::flag)?.unwrap_or(true),
+            scoring,
             question: question(top)?,
             is_second_look: false,
             suites,
@@ -83,10 +97,14 @@ impl Plan {
         if top.get("max_queries").is_none() && !registry.functions().is_empty() {
             plan.max_queries = plan.cap_for_agents();
         }
-        plan.question
-            .check(plan.max_queries, plan.comparisons() + usize::from(brings_rival))
-            .map_err(|(key, problem)| top.error_at(key, problem))?;
-        if !registry.functions().is_empty() {
+        plan.check_question(brings_rival).map_err(|(key, problem)| top.error_at(key, problem))?;
+        if !is_maze && let Some(function) = registry.functions().first() {
+            return Err(Error::input(format!(
+                "{} plays the maze, and the other policies are seeded programs; give one sort only",
+                quoted(&function.name)
+            )));
+        }
+        if registry.labels().next().is_some() {
             // `check_pairings` counted only the tables, and the functions may take the plan over the limit.
             plan.check().map_err(Error::input)?;
         }
@@ -95,13 +113,18 @@ impl Plan {
 
     pub fn overridden(mut self, overrides: &Overrides) -> Result<Self> {
         self.question = self.question.overridden(&overrides.question);
-        self.question.check(self.max_queries, self.comparisons()).map_err(|(_, problem)| Error::input(problem))?;
+        self.check_question(false).map_err(|(_, problem)| Error::input(problem))?;
         self.seed = overrides.seed.unwrap_or(self.seed);
         if let Some(games) = overrides.games {
             self.suites.iter_mut().try_for_each(|suite| suite.set_games(games)).map_err(Error::input)?;
         }
         Ok(self)
     }
+}
+
+fn has_commands(top: &Keys) -> bool {
+    let tables = top.get("policy").map(Item::one_or_more).unwrap_or_default();
+    tables.iter().any(|table| table.table("").is_ok_and(|keys| policies::is_kind(&keys, COMMAND)))
 }
 
 /// Where paths start and bots run: the file's `own` folder, unless it names another.
@@ -115,12 +138,14 @@ pub(super) fn folder(top: &Keys, own: &Path) -> Result<PathBuf> {
 fn question(top: &Keys) -> Result<Question> {
     let until = |item: &Item| {
         let named = |until: &Until| item.text().is_ok_and(|word| word.eq_ignore_ascii_case(until.name()));
-        Until::ALL.into_iter().find(named).ok_or_else(|| item.wrong("\"decided\" or \"precise\""))
+        Until::ALL.into_iter().find(named).ok_or_else(|| item.wrong("\"best\", \"decided\" or \"precise\""))
     };
     let budgets = |item: &Item| item.one_or_more().iter().map(|budget| budget.whole(0..=MAX_QUERIES)).collect();
     Ok(Question::default().overridden(&Question {
         until: top.read("until", until)?,
         margin: top.read("margin", |item| item.number(Question::is_margin, Question::MARGINS))?,
+        absolute_margin: top
+            .read("absolute_margin", |item| item.number(Question::is_absolute_margin, Question::ABSOLUTE_MARGINS))?,
         within: top.read("within", budgets)?.unwrap_or_default(),
         cap_is_score: top.read("cap_is_score", Item::flag)?.unwrap_or(false),
     }))

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::folder_files::FolderFiles;
 
-use super::{RELEASE, Suite};
+use super::{RELEASE, Reading, Suite, placeholders};
 use crate::base::error::{Error, Result};
 use crate::base::hashed_files::HashedFiles;
 use crate::base::text::quoted;
@@ -35,6 +35,9 @@ pub(crate) struct PolicySpec {
     pub suites: Option<BTreeSet<String>>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub bot: Option<BotSpec>,
+    /// The shell command that made its program. It runs only when an experiment file is read, never from a stored run.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub build: Option<String>,
     /// Whether it is a function that the calling program passed to the library. Only its name identifies it.
     #[serde(default, rename = "function", skip_serializing_if = "std::ops::Not::not")]
     pub is_function: bool,
@@ -65,24 +68,50 @@ pub(crate) struct PolicySpec {
     /// Its stored games were found to depend on those that its process had played before.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub carries_state: bool,
+    /// It is a command that was found not to repeat its games, as one that runs to a clock does not.
+    #[serde(default, rename = "erratic", skip_serializing_if = "std::ops::Not::not")]
+    pub is_erratic: bool,
 }
 
 /// An outside program.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct BotSpec {
-    /// With `params` filled in.
+    /// A bot's has its `params` filled in. A command's keeps its placeholders, and starts with the shell if it needs that.
     pub command: Vec<String>,
     /// Seconds for each game.
     pub timeout: f64,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub persistent: bool,
+    /// It is set for a command, which prints a score, and not for a bot, which speaks the maze's protocol.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reading: Option<Reading>,
 }
 
 impl BotSpec {
     pub const TIMEOUTS: [f64; 2] = [0.001, 1e6];
 
     pub(super) fn is_sound(&self) -> bool {
-        !self.command.is_empty() && (Self::TIMEOUTS[0]..=Self::TIMEOUTS[1]).contains(&self.timeout)
+        !self.command.is_empty()
+            && self.reading.as_ref().is_none_or(Reading::is_sound)
+            && (Self::TIMEOUTS[0]..=Self::TIMEOUTS[1]).contains(&self.timeout)
+    }
+
+    /// The text of a command that runs in the shell.
+    pub fn shell_text(&self) -> Option<&str> {
+        self.command.last().map(String::as_str).filter(|_| self.reading.as_ref().is_some_and(|reading| reading.shell))
+    }
+
+    fn to_toml(&self) -> toml::Table {
+        let mut table = toml::Table::new();
+        let mut set = |key: &str, value: Option<toml::Value>| table.extend(value.map(|value| (key.to_owned(), value)));
+        set("command", Some(self.shell_text().map_or_else(|| self.command.clone().into(), Into::into)));
+        set("timeout", Some(self.timeout.into()));
+        set("persistent", self.persistent.then_some(true.into()));
+        if let Some(Reading { score, invalid, .. }) = self.reading.clone() {
+            set("score", score.map(Into::into));
+            set("invalid", invalid.map(Into::into));
+        }
+        table
     }
 }
 
@@ -119,7 +148,7 @@ impl PolicySpec {
     /// The outside program, for a caller that has made its `factory` already.
     pub fn unchecked_program(&self) -> Option<external::Bot> {
         let spec = self.playable();
-        let BotSpec { command, timeout, persistent } = spec.bot.clone()?;
+        let BotSpec { command, timeout, persistent, .. } = spec.bot.clone()?;
         Some(
             external::Bot::new(command, Path::new(&spec.folder), Duration::from_secs_f64(timeout))
                 .persistent(persistent),
@@ -134,6 +163,13 @@ impl PolicySpec {
 
     pub fn needs_folder(&self) -> bool {
         self.bot.is_some() || !self.folder.is_empty()
+    }
+
+    /// Whether its command has this placeholder.
+    pub fn uses(&self, name: &str) -> bool {
+        let uses =
+            |bot: &BotSpec| bot.command.iter().any(|word| placeholders::uses(word, bot.shell_text().is_some(), name));
+        self.bot.as_ref().is_some_and(uses)
     }
 
     pub fn is_persistent(&self) -> bool {
@@ -219,7 +255,8 @@ impl PolicySpec {
         table.insert("name".to_owned(), self.name.as_str().into());
         table.insert("kind".to_owned(), self.kind.as_str().into());
         if let Some(bot) = &self.bot {
-            table.extend(toml::Table::try_from(bot).expect("a bot's keys are plain values"));
+            table.extend(bot.to_toml());
+            table.extend(self.build.iter().map(|build| ("build".to_owned(), build.as_str().into())));
             let files = Vec::from_iter(self.hashes.keys().filter(|file| !bot.command.contains(file)).cloned());
             for (key, list) in [("files", files), ("outputs", Vec::from_iter(self.outputs.clone()))] {
                 if !list.is_empty() {

@@ -2,7 +2,7 @@
 
 use toml::{Table, Value};
 
-use super::{Plan, PolicySpec, Suite};
+use super::{COMMAND, Plan, PolicySpec, Scoring, Suite};
 
 const PARAMS: &str = "params";
 
@@ -18,10 +18,12 @@ impl Plan {
     pub fn to_toml(&self) -> String {
         let Self { seed, max_queries, confidence, luck, keep_games, .. } = self;
         let baseline = Value::from(self.baseline.as_str());
+        let of_task =
+            self.scoring.map_or_else(|| format!("max_queries = {max_queries}\nluck = {luck}\n"), Scoring::to_toml);
         let mut text = format!(
-            "seed = {seed}\nmax_queries = {max_queries}\nbaseline = {baseline}\nconfidence = {confidence}\n\
-             luck = {luck}\nkeep_games = {keep_games}\n"
-        ) + &self.question.to_toml();
+            "seed = {seed}\n{of_task}baseline = {baseline}\nconfidence = {confidence}\nkeep_games = {keep_games}\n"
+        );
+        text += &self.question.to_toml();
         let suites =
             self.suites.iter().map(|suite| swept_suite(suite).unwrap_or_else(|| SweptTable::plain(suite.to_toml())));
         let policies = self
@@ -104,7 +106,9 @@ fn swept_policy(policy: &PolicySpec) -> Option<SweptTable> {
     swept.table.insert("name".to_owned(), policy.family.as_str().into());
     let is_bot = policy.bot.is_some();
     if is_bot && !policy.parameters.is_empty() {
-        swept.table.insert("command".to_owned(), command_with_placeholders(policy)?.into());
+        if policy.kind != COMMAND {
+            swept.table.insert("command".to_owned(), command_with_placeholders(policy)?.into());
+        }
         swept.table.insert(PARAMS.to_owned(), Value::try_from(&policy.parameters).ok()?);
     }
     for key in &policy.swept {

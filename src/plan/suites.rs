@@ -8,13 +8,16 @@ use std::sync::LazyLock;
 use super::boards::{BoardSettings, RowColumn};
 use super::keys::{self, Item, Keys};
 use super::names::Names;
-use super::{MAX_GAMES, Suite};
+use super::{Inputs, MAX_GAMES, Material, Seeds, Suite, scoring};
 use crate::base::error::{Error, Result};
 use crate::base::text::{MEBIBYTE, Text, quoted, suggest};
 use crate::maze::{Boards, MAX_SIZE, MIN_SIZE, Maze};
 
 const COMMON_KEYS: [&str; 3] = ["name", "games", "repeats"];
 const GENERATOR_KEYS: [&str; 5] = ["generator", "size", "density", "start", "finish"];
+const INPUT_KEYS: [&str; 2] = ["inputs", "half"];
+/// The name of a suite of seeded programs that has no input files.
+const SEEDS: &str = "seeds";
 const UNSWEPT_KEYS: [&str; 3] = ["name", "start", "finish"];
 
 static STANDARD: LazyLock<Vec<(String, Boards)>> = LazyLock::new(|| {
@@ -22,10 +25,13 @@ static STANDARD: LazyLock<Vec<(String, Boards)>> = LazyLock::new(|| {
     let read = || -> Result<_> {
         let sample = Boards::single(include_str!("../../seeds/boards/sample.maze").parse()?);
         let files = HashMap::from([("boards/sample.maze".to_owned(), sample)]);
-        let mut reader = SuiteReader { folder: Path::new(""), files, names: Names::default() };
+        let mut reader = SuiteReader { folder: Path::new(""), files, names: Names::default(), is_maze: true };
         let document = keys::parse(&text)?;
         let tables = keys::tables(&text, &Keys::new(&text, 0..0, document.get_ref()), "suite", "")?;
-        tables.iter().map(|table| reader.suite(table, 1).map(|suite| (suite.name, suite.boards))).collect()
+        tables
+            .iter()
+            .map(|table| reader.suite(table, 1).map(|suite| (suite.name.clone(), suite.boards().clone())))
+            .collect()
     };
     read().expect("the standard suites are well formed")
 });
@@ -39,11 +45,13 @@ pub(super) fn count(table: &Keys) -> usize {
     table.count_combinations(&UNSWEPT_KEYS)
 }
 
-pub(super) fn read(tables: &[Keys], games: u64, folder: &Path) -> Result<Vec<Suite>> {
-    let mut reader = SuiteReader { folder, files: HashMap::new(), names: Names::default() };
+pub(super) fn read(tables: &[Keys], games: u64, folder: &Path, is_maze: bool) -> Result<Vec<Suite>> {
+    let mut reader = SuiteReader { folder, files: HashMap::new(), names: Names::default(), is_maze };
     let mut suites = Vec::new();
     for table in tables {
-        table.allow_only(&[&COMMON_KEYS[..], &GENERATOR_KEYS, &["board"]].concat(), "a suite")?;
+        let of_maze = [&GENERATOR_KEYS[..], &["board"]].concat();
+        scoring::refuse_other_task(table, is_maze, &of_maze, &INPUT_KEYS)?;
+        table.allow_only(&[&COMMON_KEYS[..], if is_maze { &of_maze } else { &INPUT_KEYS }].concat(), "a suite")?;
         for keys in table.combinations(&UNSWEPT_KEYS)? {
             suites.push(reader.suite(&keys, games)?);
         }
@@ -51,20 +59,33 @@ pub(super) fn read(tables: &[Keys], games: u64, folder: &Path) -> Result<Vec<Sui
     Ok(suites)
 }
 
+/// The suite of seeded programs that an experiment without any gets.
+pub(super) fn of_seeds(games: u64) -> std::result::Result<Suite, String> {
+    let mut suite = Suite::new(SEEDS, Material::Seeds(Seeds::Drawn), games);
+    suite.set_games(games).map(|()| suite)
+}
+
 struct SuiteReader<'a> {
     folder: &'a Path,
     /// The boards read so far, by their path as written.
     files: HashMap<String, Boards>,
     names: Names,
+    is_maze: bool,
 }
 
 impl SuiteReader<'_> {
     fn suite(&mut self, keys: &Keys, games: u64) -> Result<Suite> {
         let board = keys.read("board", Item::text)?;
-        let (default_name, boards) = match (keys.get("generator"), keys.get("board")) {
-            (Some(generator), None) => generated(keys, generator)?,
-            (_, Some(board)) => self.given(keys, board)?,
-            (None, None) => standard(keys)?,
+        let (default_name, material) = if self.is_maze {
+            let (name, boards) = match (keys.get("generator"), keys.get("board")) {
+                (Some(generator), None) => generated(keys, generator)?,
+                (_, Some(board)) => self.given(keys, board)?,
+                (None, None) => standard(keys)?,
+            };
+            (name, Material::Boards(boards))
+        } else {
+            let (name, seeds) = self.seeds(keys)?;
+            (name, Material::Seeds(seeds))
         };
         let mut swept = BTreeMap::new();
         for item in keys.items.iter().filter(|item| item.swept) {
@@ -80,11 +101,32 @@ impl SuiteReader<'_> {
             swept: name.swept,
             games,
             repeats: count("repeats")?.unwrap_or(1),
-            boards,
+            material,
             board: board.map(str::to_owned),
         };
         suite.set_games(count("games")?.unwrap_or(games)).map_err(|problem| keys.error_at("games", problem))?;
         Ok(suite)
+    }
+
+    fn seeds(&self, keys: &Keys) -> Result<(String, Seeds)> {
+        let Some(item) = keys.get("inputs") else {
+            let repeats = keys.read("repeats", |item| item.whole(1..=MAX_GAMES))?;
+            let needs_inputs = keys.get("half").or(keys.get("repeats").filter(|_| repeats > Some(1)));
+            return match needs_inputs {
+                Some(item) => Err(item.key_error(format!("`{}` needs `inputs`; add those, or leave it out", item.key))),
+                None => Ok((SEEDS.to_owned(), Seeds::Drawn)),
+            };
+        };
+        let path = keys::portable(self.folder, item.path()?);
+        let mut inputs = Inputs::read(self.folder, &path).map_err(|problem| item.error(problem))?;
+        if let Some(half) = keys.read("half", |item| item.whole(1..=2))? {
+            inputs = inputs.half(half);
+        }
+        if inputs.files.is_empty() {
+            return Err(keys.error_at("half", "one file has no second half; leave `half` out"));
+        }
+        let name = Path::new(&path).file_name().map_or("inputs".into(), |name| name.to_string_lossy());
+        Ok((name.into_owned(), Seeds::Inputs(inputs)))
     }
 
     fn given(&mut self, keys: &Keys, board: &Item) -> Result<(String, Boards)> {

@@ -278,7 +278,7 @@ fn paths_typed_on_windows_lead_to_the_same_files() {
             parse(&format!("[[suite]]\nboard = '{path}'\n[[policy]]\nkind = 'learned'\nweights = '{path}'\n{bot}"));
         plan.map(|plan| {
             (
-                plan.suites[0].boards.clone(),
+                plan.suites[0].boards().clone(),
                 Vec::from_iter(plan.policies.into_iter().flat_map(|it| it.hashes.into_values())),
             )
         })

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use super::keys::{self, Item, Keys, StandIn, tables};
-use super::{EXTERNAL, Plan, PolicySpec, Range, names, policies, read};
+use super::policies::Context;
+use super::{COMMAND, EXTERNAL, Plan, PolicySpec, Range, Suite, names, policies, read};
 use crate::base::error::{Error, Result};
 use crate::base::text::{Text, listed, quoted, suggest};
 use crate::policy::{CONSTANT_PREFIX, Parameter, Registry, Value};
@@ -50,11 +51,12 @@ impl Tunable {
         let mut plan = Plan::of_keys(&text, &top, folder, registry, true)?;
         let folder = read::folder(&top, folder)?;
         let policy_tables = tables(&text, &top, "policy", "")?;
+        let context = Context::new(&top, plan.scoring, &folder, registry)?;
 
         let mut specs = Vec::new();
         for &(index, _) in &found {
             policies::refuse_sweeps(&policy_tables[index])?;
-            specs.extend(policies::read(&policy_tables[index..=index], &plan.suites, &folder, registry)?);
+            specs.extend(policies::read(&policy_tables[index..=index], &plan.suites, &context)?);
         }
         let place = choose(&specs, policy).map_err(|problem| Error::input(problem).within(&text.name))?;
         let (table, ranges) = found.swap_remove(place);
@@ -71,10 +73,18 @@ impl Tunable {
             for choice in range.extremes() {
                 let values = [&[(offset, choice)], &starts[..]].concat();
                 let table = policy_tables[table].clone().with_stand_ins(&values);
-                hashes.extend(policies::read(&[table], &plan.suites, &folder, registry)?.remove(0).hashes);
+                hashes.extend(policies::read(&[table], &plan.suites, &context)?.remove(0).hashes);
             }
         }
         plan.suites.retain(|suite| spec.plays(suite));
+        if let Some(suite) =
+            plan.suites.iter().find(|suite| suite.inputs().is_some_and(|it| it.files.len() < 2 || it.half.is_some()))
+        {
+            return Err(Error::input(format!(
+                "the search takes half of the files of suite {}, and its verdict the other half; give it two files or more, and no `half`",
+                quoted(&suite.name)
+            )).within(&text.name));
+        }
         plan.baseline.clone_from(&spec.name);
         plan.policies = vec![PolicySpec { suites: None, ..spec }];
         Ok(Self {
@@ -88,6 +98,11 @@ impl Tunable {
             table,
             offsets,
         })
+    }
+
+    /// The suites of the verdict. Where they have input files, it gets those that the search does not.
+    pub fn held_out_suites(&self) -> Vec<Suite> {
+        self.plan.suites.iter().map(|suite| suite.on_half(2)).collect()
     }
 
     pub fn name(&self) -> &str {
@@ -117,8 +132,9 @@ impl Tunable {
     /// The policy at each of these settings, named by its values. Its files have to be as they were.
     pub fn policies(&self, settings: &[Vec<f64>]) -> Result<Vec<PolicySpec>> {
         self.require_unchanged_files()?;
-        let mut specs =
-            self.with_tables(settings, |tables| policies::read_each(tables, &self.folder, &self.registry))?;
+        let mut specs = self.with_tables(settings, |top, tables| {
+            policies::read_each(tables, &Context::new(top, self.plan.scoring, &self.folder, &self.registry)?)
+        })?;
         for (spec, setting) in specs.iter_mut().zip(settings) {
             let values = self.ranges.iter().zip(self.values(setting));
             let values = Vec::from_iter(values.map(|(range, value)| format!("{}={value}", range.key)));
@@ -139,7 +155,10 @@ impl Tunable {
             String::new()
         };
         text += &Plan { baseline: "start".to_owned(), policies: Vec::new(), ..plan.clone() }.to_toml();
-        self.with_tables(&[self.start(), tuned.to_vec()], |tables| {
+        self.with_tables(&[self.start(), tuned.to_vec()], |top, tables| {
+            for item in ["invalid", "score"].into_iter().filter_map(|key| top.get(key)) {
+                text.insert_str(0, &format!("{} = {}\n", item.key, item.to_toml()?));
+            }
             for (name, table) in ["start", "tuned"].into_iter().zip(tables) {
                 text += &format!("\n[[policy]]\nname = \"{name}\"\n");
                 for item in table.items.iter().filter(|item| item.key != "name") {
@@ -155,15 +174,15 @@ impl Tunable {
         })
     }
 
-    /// Gives `read` the policy's table once for each setting, without its `suites`.
-    fn with_tables<T>(&self, settings: &[Vec<f64>], read: impl FnOnce(&[Keys]) -> Result<T>) -> Result<T> {
+    /// Gives `read` the top of the file, and the policy's table once for each setting, without its `suites`.
+    fn with_tables<T>(&self, settings: &[Vec<f64>], read: impl FnOnce(&Keys, &[Keys]) -> Result<T>) -> Result<T> {
         let document = keys::parse(&self.text)?;
         let top = Keys::new(&self.text, 0..0, document.get_ref());
         let mut table = tables(&self.text, &top, "policy", "")?.swap_remove(self.table);
         table.items.retain(|item| item.key != "suites");
         let stand_ins = |setting: &Vec<f64>| Vec::from_iter(self.offsets.iter().copied().zip(self.values(setting)));
         let stand_ins: Vec<Vec<StandIn>> = settings.iter().map(stand_ins).collect();
-        read(&Vec::from_iter(stand_ins.iter().map(|values| table.clone().with_stand_ins(values))))
+        read(&top, &Vec::from_iter(stand_ins.iter().map(|values| table.clone().with_stand_ins(values))))
     }
 }
 
@@ -174,7 +193,7 @@ fn ranges_of(table: &Keys, registry: &Registry) -> Result<Vec<(usize, Range)>> {
     let mut items: Vec<(Item, Option<&Parameter>)> = Vec::new();
     if kind.elements().is_some() && table.items.iter().any(Item::is_range) {
         policies::refuse_sweeps(table)?;
-    } else if kind.text().is_ok_and(|name| name.eq_ignore_ascii_case(EXTERNAL)) {
+    } else if policies::is_kind(table, EXTERNAL) || policies::is_kind(table, COMMAND) {
         items.extend(group("params").into_iter().map(|item| (item, None)));
     } else if let Ok(kind) = kind.text().and_then(|name| registry.find(name)) {
         for (prefix, item) in (table.items.iter().map(|item| ("", item.clone())))

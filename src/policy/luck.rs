@@ -93,6 +93,10 @@ impl<V: Values> Player for LuckMeasuringPlayer<V> {
         self.player.take_wait()
     }
 
+    fn take_slowest(&mut self) -> Duration {
+        self.player.take_slowest()
+    }
+
     fn take_failures(&mut self) -> Vec<Failure> {
         self.player.take_failures()
     }
@@ -111,7 +115,6 @@ mod tests {
     use crate::policy::advisor::Change;
     use crate::policy::learned::{Learned, Weights};
     use crate::policy::opinion::Outcomes;
-    use crate::run::Tallying;
     use crate::stats::Estimate;
     use crate::stats::Scores;
 

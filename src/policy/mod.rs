@@ -33,7 +33,7 @@ pub use opinion::Opinion;
 pub(crate) use opinion::{Costs, RandomPlay};
 pub(crate) use parameter::{Domain, EXACT_FLOATS, LARGEST_FILE, Parameter, Settings, Value};
 pub(crate) use player::{InProcess, Limits, Player, PolicyFactory, Watcher, factory};
-pub(crate) use registry::Registry;
+pub(crate) use registry::{Label, Registry, Scorer};
 pub(crate) use values::{Reference, ValueFunction};
 
 use crate::base::streams::Rng;

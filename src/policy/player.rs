@@ -70,6 +70,11 @@ pub(crate) trait Player: Send {
         Duration::ZERO
     }
 
+    /// The time of a bot's longest game since this was last asked. Other players have no timeout to hold it against.
+    fn take_slowest(&mut self) -> Duration {
+        Duration::ZERO
+    }
+
     /// Gives the reason for each game that the player has failed since the last call.
     fn take_failures(&mut self) -> Vec<Failure> {
         Vec::new()

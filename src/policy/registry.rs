@@ -1,14 +1,33 @@
 //! The kinds of policy that an experiment can name.
 
+use std::ops::ControlFlow;
+use std::sync::Arc;
+
 use super::{Function, Kind};
 use crate::base::error::{Error, Result};
 use crate::base::text::{quoted, suggest};
+
+/// A user's function from a seed to a score. It breaks to interrupt the run.
+#[derive(Clone)]
+pub(crate) struct Scorer {
+    pub name: String,
+    pub version: Option<String>,
+    pub score: Arc<dyn Fn(u64) -> ControlFlow<(), f64> + Send + Sync>,
+}
+
+/// What a user's function of either sort is known by.
+#[derive(Clone, Copy)]
+pub(crate) struct Label<'a> {
+    pub name: &'a str,
+    pub version: Option<&'a str>,
+}
 
 /// Holds every kind that plays in this process. `external` is not among them, since it has other keys than parameters.
 #[derive(Clone)]
 pub(crate) struct Registry {
     kinds: Vec<Kind>,
     functions: Vec<Function>,
+    scorers: Vec<Scorer>,
     /// Any command of a run folder may start, and not only those that this user has started before.
     pub trusts_run_folders: bool,
 }
@@ -25,7 +44,7 @@ impl Registry {
             super::champion::kind(),
             super::optimal::kind(),
         ];
-        Self { kinds, functions: Vec::new(), trusts_run_folders: false }
+        Self { kinds, functions: Vec::new(), scorers: Vec::new(), trusts_run_folders: false }
     }
 
     pub fn trusting(&self, trusts_run_folders: bool) -> Self {
@@ -48,6 +67,20 @@ impl Registry {
 
     pub fn function(&self, name: &str) -> Option<&Function> {
         self.functions.iter().find(|function| function.name == name)
+    }
+
+    pub fn add_scorer(&mut self, scorer: Scorer) {
+        self.scorers.push(scorer);
+    }
+
+    pub fn scorers(&self) -> &[Scorer] {
+        &self.scorers
+    }
+
+    pub fn labels(&self) -> impl Iterator<Item = Label<'_>> {
+        let functions = self.functions.iter().map(|it| (&it.name, &it.version));
+        let all = functions.chain(self.scorers.iter().map(|it| (&it.name, &it.version)));
+        all.map(|(name, version)| Label { name, version: version.as_deref() })
     }
 
     pub fn kinds(&self) -> &[Kind] {

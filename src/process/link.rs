@@ -28,6 +28,9 @@ pub(crate) trait Link: Sized {
 
     fn close_stdin(&mut self);
 
+    /// Takes what is kept of its stderr so far. A caller that asks after every other call misses none of it.
+    fn take_stderr(&mut self) -> Vec<u8>;
+
     fn has_exited(&mut self) -> bool;
 
     /// Whether it is known to have read any of its input.

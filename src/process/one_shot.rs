@@ -1,17 +1,21 @@
 //! Runs a program that is given its whole input, writes its answer and exits.
 
+use std::ops::ControlFlow;
 use std::process::ExitStatus;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use super::clock::{Clock, SLICE};
-use super::link::Link;
+use super::link::{Link, Tail};
 use super::program::Program;
 use super::{NativeLink, limits};
 use crate::base::error::{Error, Result};
 
-/// The most bytes that a program may write to stdout.
+/// The most bytes that a `Reply` may have on stdout.
 const LONGEST_OUTPUT: usize = 16 << 20;
+
+/// Takes the next bytes of a program's stdout and stderr. It breaks if it wants no more.
+type Listener<'a> = &'a mut dyn FnMut(&[u8], &[u8]) -> ControlFlow<()>;
 
 /// The result of running a program on one input.
 pub(crate) struct Reply {
@@ -25,13 +29,15 @@ pub(crate) struct Reply {
     pub time: Duration,
 }
 
-enum Ending {
-    Exited,
-    TimedOut,
-    TooMuchOutput,
+pub(crate) enum Ending {
+    Exited(ExitStatus),
+    /// It has the words that say so, which follow "the program".
+    TimedOut(String),
+    /// The listener wanted no more.
+    CutOff,
 }
 
-/// Runs the program once, and ends whatever it has started. Fails with `Error::interrupted` once `stop` is set.
+/// Runs the program once, and keeps its output.
 pub(crate) fn reply_to(
     program: &Program,
     input: &[u8],
@@ -39,82 +45,118 @@ pub(crate) fn reply_to(
     timeout: Duration,
     stop: &AtomicBool,
 ) -> Result<Reply> {
-    let mut link: NativeLink = program.start(Some(seed))?;
     let mut stdout = Vec::new();
+    let mut stderr = Tail::default();
+    let (ending, time) = run(program, input, seed, timeout, stop, &mut |out, err| {
+        stdout.extend_from_slice(out);
+        stderr.push(err);
+        if stdout.len() > LONGEST_OUTPUT { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    })?;
+    let failure = match ending {
+        Ending::Exited(status) => (!status.success()).then(|| describe_crash(status)),
+        Ending::TimedOut(words) => Some(format!("{words}; --timeout allows more")),
+        Ending::CutOff => Some(format!("wrote more than {} MiB", LONGEST_OUTPUT >> 20)),
+    };
+    Ok(Reply { stdout, stderr: stderr.into_bytes(), failure, time })
+}
+
+/// Runs the program once, and ends whatever it has started. It gives how the program ended, and the time that it used.
+/// Once `stop` is set it fails with `Error::interrupted`.
+pub(crate) fn run(
+    program: &Program,
+    input: &[u8],
+    seed: u64,
+    timeout: Duration,
+    stop: &AtomicBool,
+    listener: Listener,
+) -> Result<(Ending, Duration)> {
+    let mut link: NativeLink = program.start(Some(seed))?;
     let mut clock = Clock::start(timeout, true);
-    let ending = exchange(&mut link, input, &mut stdout, &mut clock, timeout, stop)?;
-    let cpu = link.usage().map(|usage| usage.cpu);
+    let has_exited = exchange(&mut link, input, listener, &mut clock, timeout, stop)?;
+    let is_late = clock.used() > timeout;
+    // Sampling costs as much as a short game, which cannot have run into any limit.
+    let cpu = if is_late || clock.cpu().is_some() { link.usage().map(|usage| usage.cpu) } else { None };
     let ended = link.end();
+    let _ = listener(&[], &ended.stderr.into_bytes());
     // A scheduler such as Slurm signals the program along with the lab. That is not a failure of the program.
     check_stop(stop)?;
-    let failure = match (ending, ended.status) {
-        (Ending::Exited, Some(status)) if status.success() => None,
-        (Ending::Exited, Some(status)) => {
-            limits::check_not_exceeded(status, cpu)?;
-            Some(describe_crash(status))
-        }
-        (Ending::Exited, None) => return Err(Error::failed("cannot learn how the program ended")),
-        (Ending::TimedOut, _) => {
-            let used = cpu.map(|cpu| format!(" (it used {:.2} s of CPU)", cpu.as_secs_f64())).unwrap_or_default();
-            Some(format!("did not exit within {} s{used}; --timeout allows more", timeout.as_secs_f64()))
-        }
-        (Ending::TooMuchOutput, _) => Some(format!("wrote more than {} MiB", LONGEST_OUTPUT >> 20)),
+    let ending = if has_exited {
+        let status = ended.status.ok_or_else(|| Error::failed("cannot learn how the program ended"))?;
+        limits::check_not_exceeded(status, cpu)?;
+        Ending::Exited(status)
+    } else if is_late {
+        let used = cpu.map(|cpu| format!(" (it used {:.2} s of CPU)", cpu.as_secs_f64())).unwrap_or_default();
+        Ending::TimedOut(format!("did not exit within {} s{used}", timeout.as_secs_f64()))
+    } else {
+        Ending::CutOff
     };
-    Ok(Reply { stdout, stderr: ended.stderr.into_bytes(), failure, time: clock.used() })
+    Ok((ending, clock.used()))
 }
 
 fn check_stop(stop: &AtomicBool) -> Result<()> {
     if stop.load(Ordering::Relaxed) { Err(Error::interrupted()) } else { Ok(()) }
 }
 
-fn describe_crash(status: ExitStatus) -> String {
+/// The words that follow "the program".
+pub(crate) fn describe_crash(status: ExitStatus) -> String {
     format!("ended badly ({status}){}", limits::hint(status).map(|hint| format!("; {hint}")).unwrap_or_default())
 }
 
-/// Sends and receives by turns, since a program may write much before it has read all.
+/// Sends and receives by turns, since a program may write much before it has read all. It tells whether the program exited.
 fn exchange(
     link: &mut impl Link,
     mut unsent: &[u8],
-    stdout: &mut Vec<u8>,
+    listener: Listener,
     clock: &mut Clock,
     timeout: Duration,
     stop: &AtomicBool,
-) -> Result<Ending> {
+) -> Result<bool> {
     const FIRST_PAUSE: Duration = Duration::from_micros(50);
+    /// A child that the program has left behind may write for ever. No pipe holds more than this of the program's own.
+    const MOST_AFTER_EXIT: usize = 1 << 20;
     let broken = |cause| Error::failed(format!("cannot talk to the program: {cause}"));
+    let mut stdout = Vec::new();
     let mut pause = FIRST_PAUSE;
     let mut is_open = true;
     let mut has_exited = false;
+    let mut unchecked_bytes = 0;
     loop {
         check_stop(stop)?;
         if clock.read(|| link.usage()) > timeout {
-            return Ok(Ending::TimedOut);
+            return Ok(false);
         }
-        let received_before = stdout.len();
         let unsent_before = unsent.len();
         if unsent.is_empty() {
             link.close_stdin();
         } else {
             unsent = &unsent[link.send(unsent, Duration::ZERO).map_err(broken)?..];
         }
+        stdout.clear();
         if is_open {
-            is_open = link.receive(stdout, pause.min(clock.rest_of_step())).map_err(broken)?;
+            let wait = if unsent.is_empty() && !has_exited { SLICE } else { pause };
+            is_open = link.receive(&mut stdout, wait.min(clock.rest_of_step())).map_err(broken)?;
         } else {
             link.idle(pause);
         }
-        if stdout.len() > LONGEST_OUTPUT {
-            return Ok(Ending::TooMuchOutput);
+        let stderr = link.take_stderr();
+        if listener(&stdout, &stderr).is_break() {
+            return Ok(false);
         }
-        if stdout.len() > received_before || unsent.len() < unsent_before {
+        unchecked_bytes += stdout.len();
+        if (!stdout.is_empty() || unsent.len() < unsent_before) && unchecked_bytes <= MOST_AFTER_EXIT {
             // The time that the program waits for the lab to take its output is not charged to it.
             clock.note_answer();
             pause = FIRST_PAUSE;
         } else if has_exited {
-            return Ok(Ending::Exited);
+            return Ok(true);
         } else {
             // A child may hold the pipe open after the program has exited. One more round reads the program's last
             // output.
             has_exited = link.has_exited();
+            if has_exited && !is_open {
+                return Ok(true);
+            }
+            unchecked_bytes = 0;
             pause = SLICE.min(pause + pause / 2);
         }
     }

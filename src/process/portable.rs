@@ -69,6 +69,10 @@ impl Link for ThreadedLink {
         self.stdin = None;
     }
 
+    fn take_stderr(&mut self) -> Vec<u8> {
+        self.stderr.lock().map(|mut tail| std::mem::take(&mut *tail).into_bytes()).unwrap_or_default()
+    }
+
     fn has_exited(&mut self) -> bool {
         !matches!(self.child.try_wait(), Ok(None))
     }

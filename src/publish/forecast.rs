@@ -7,11 +7,11 @@ use crate::base::control::Control;
 use crate::base::error::{ErrorKind, Result};
 use crate::base::text::Text;
 use crate::engine::{Engine, Games, Stretch};
-use crate::maze_task::{MazeTask, RowWriter};
+use crate::maze_task::MazeTask;
 use crate::plan::{Plan, PolicyId, SuiteId};
 use crate::policy::Registry;
 use crate::report::{Findings, Results};
-use crate::run::{Destination, Task, play_in_memory};
+use crate::run::{Destination, RowFormat, Task, play_in_memory};
 
 /// For each round of trials, the time limit of the whole round and that of one trial.
 /// The second round repeats only the trials in which no game ended.
@@ -40,9 +40,9 @@ pub(crate) struct Cost {
 }
 
 /// Checks all that `lab run` would and tries each policy briefly, but writes nothing to the folder.
-pub(crate) fn forecast(
-    task: &MazeTask,
-    destination: Destination<MazeTask>,
+pub(crate) fn forecast<T: Task>(
+    task: &T,
+    destination: Destination<T>,
     charts: bool,
     control: Control,
 ) -> Result<Forecast> {
@@ -52,7 +52,7 @@ pub(crate) fn forecast(
     work.players(task, plan)?;
     let mut costs = Vec::new();
     for suite in plan.suite_ids() {
-        let rows = plan.keep_games.then(|| RowWriter::new(plan, suite));
+        let rows = plan.keep_games.then(|| T::row_format(plan, suite, &[]));
         for (slot, policy) in plan.slots(suite) {
             let row = rows.as_ref().map_or(0, |rows| rows.typical_row(slot, plan.suites[suite].games, plan.luck));
             let games = work.missing[suite][slot];
@@ -90,8 +90,8 @@ fn cost_of_charts(plan: &Plan) -> Result<[f64; 2]> {
 }
 
 /// Plays one suite and policy for as long as `patience`, and returns the mean time of the games that ended.
-pub(crate) fn seconds_a_game(
-    task: &MazeTask,
+pub(crate) fn seconds_a_game<T: Task>(
+    task: &T,
     plan: &Plan,
     cost: &Cost,
     patience: Duration,

@@ -7,13 +7,13 @@ use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::base::fs::{create_folder, is_same_place, path_word, stays_inside};
 use crate::base::text::quoted;
-use crate::maze_task::{MazeRun, complete_tallies};
-use crate::plan::{Overrides, PolicyId, Question, RELEASE};
+
+use crate::plan::{Overrides, PolicyId, Question, RELEASE, SuiteId};
 use crate::policy::Registry;
 use crate::report::chart::{ChartStyle, Drawing};
 use crate::report::{self, Findings, Results, Selection, SuiteResults};
-use crate::run::Tallying;
 use crate::run::folder::{FolderLock, Manifest};
+use crate::run::{RunView, Tallying, Task};
 use crate::stats::MOST_PAIRED;
 
 /// What `lab report` is asked for.
@@ -32,15 +32,16 @@ impl Request {
     /// The flags that give this report again, on any machine.
     fn flags(&self) -> Vec<String> {
         let Selection { baseline, suites, policies } = &self.selection;
-        let Question { margin, within, .. } = &self.question;
+        let Question { margin, absolute_margin, within, .. } = &self.question;
         let portable = |out: &PathBuf| if stays_inside(out) { out.display().to_string() } else { "report".into() };
-        let flags: [(&str, Vec<String>); 8] = [
+        let flags: [(&str, Vec<String>); 9] = [
             ("out", self.out.iter().map(portable).collect()),
             ("baseline", baseline.iter().cloned().collect()),
             ("suite", suites.clone()),
             ("policy", policies.clone()),
             ("label", self.labels.clone()),
             ("margin", margin.iter().map(f64::to_string).collect()),
+            ("absolute-margin", absolute_margin.iter().map(f64::to_string).collect()),
             ("chart-size", self.style.size.iter().map(|[width, height]| format!("{width}x{height}")).collect()),
             ("within", within.iter().map(u64::to_string).collect()),
         ];
@@ -58,13 +59,13 @@ impl Request {
     }
 }
 
-pub(crate) fn rebuild(request: &Request, registry: &Registry, control: Control) -> Result<Findings> {
+pub(crate) fn rebuild<T: Task>(request: &Request, registry: &Registry, control: Control) -> Result<Findings> {
     let Request { run: folder, selection, labels, .. } = request;
     let question = request.question.clone();
     let out = request.out.clone().filter(|out| !is_same_place(out, folder));
     let in_place = out.is_none() && Manifest::is_in(folder);
     let lock = in_place.then(|| FolderLock::take(folder)).transpose()?;
-    let mut run = MazeRun::open(folder, |policy| selection.names(policy))?;
+    let mut run = RunView::<T>::open(folder, |policy| selection.names(policy))?;
     for warning in run.inventory().warnings.iter().chain(lock.iter().flat_map(|lock| &lock.warning)) {
         control.warn(warning);
     }
@@ -79,16 +80,16 @@ pub(crate) fn rebuild(request: &Request, registry: &Registry, control: Control) 
         control.warn(format!("{} has no games.csv, so the report rests on its tallies alone", folder.display()));
     } else if run.plan().keep_games {
         run.inventory_mut().verify(control)?;
-        complete_tallies(&mut run, &results.plan.question.within, Some(results.baseline))?;
-        results.suites = Results::of_run(&run).suites;
+        run.complete_tallies(&results.plan.question.within, Some(results.baseline))?;
     }
 
-    let chosen = std::mem::take(&mut results.suites).into_iter().enumerate().filter(|suite| suites.contains(&suite.0));
-    results.suites = chosen.filter_map(|(_, suite)| keep_policies(suite, &policies)).collect();
+    let mut chosen = run.plan().suite_ids().filter(|suite| suites.contains(&suite.0));
+    results.suites = chosen.clone().map(|suite| SuiteResults::of_run(&run, suite, &policies)).collect();
+    results.suites.retain(|suite| !suite.policies.is_empty());
     if results.suites.is_empty() {
         return Err(Error::input("none of those policies plays any of those suites; choose others"));
     }
-    results.suites.iter().try_for_each(|suite| check_pairs(suite, results.baseline))?;
+    chosen.try_for_each(|suite| check_pairs(&run, suite, results.baseline))?;
     if !labels.is_empty() {
         let labelled = results.plan.labelled(labels)?;
         results.unlabelled = Some(std::mem::replace(&mut results.plan, labelled));
@@ -97,7 +98,7 @@ pub(crate) fn rebuild(request: &Request, registry: &Registry, control: Control) 
     let out = out.unwrap_or_else(|| folder.to_owned());
     create_folder(&out)?;
     let findings = Findings::new(results);
-    let games = shown_games::record(&findings, Some(&run), registry, control);
+    let games = shown_games::record(&findings, shown_games::as_maze(&run), registry, control);
     findings.write(
         &|| lock.as_ref().map_or(Ok(&out), FolderLock::folder),
         Drawing::All(request.style),
@@ -128,6 +129,7 @@ fn choose(results: &mut Results, selection: &Selection, control: Control) -> Res
         }
     }
     policies.push(results.baseline);
+    policies.sort();
     Ok((suites, policies))
 }
 
@@ -152,19 +154,8 @@ fn pick<'a>(
     Ok(places)
 }
 
-fn keep_policies(mut suite: SuiteResults, policies: &[PolicyId]) -> Option<SuiteResults> {
-    suite.laggards.retain(|policy| policies.contains(policy));
-    let slots: Vec<usize> =
-        (0..suite.policies.len()).filter(|&slot| policies.contains(&suite.policies[slot])).collect();
-    if slots.len() == suite.policies.len() {
-        return Some(suite);
-    }
-    let policies = slots.iter().map(|&slot| suite.policies[slot]).collect();
-    (!slots.is_empty()).then(|| SuiteResults { policies, tally: suite.tally.select(&slots), ..suite })
-}
-
 /// Refuses to replace a run's own report with one that has other labels, another selection or another release.
-fn check_in_place(run: &MazeRun, request: &Request) -> Result<()> {
+fn check_in_place<T: Task>(run: &RunView<T>, request: &Request) -> Result<()> {
     let folder = run.folder().display();
     let release = &run.manifest().lab_version;
     let change = if !request.labels.is_empty() {
@@ -189,12 +180,12 @@ fn check_destination(out: &Path) -> Result<()> {
     Err(Error::input(format!("{} {problem}; give `--out` a new folder", out.display())))
 }
 
-fn check_pairs(suite: &SuiteResults, baseline: PolicyId) -> Result<()> {
-    match suite.slot(baseline) {
-        Some(baseline) if !suite.tally.has_pairs_with(baseline) => Err(Error::input(format!(
+fn check_pairs<T: Task>(run: &RunView<T>, suite: SuiteId, baseline: PolicyId) -> Result<()> {
+    match run.slot(suite, baseline) {
+        Some(baseline) if !run.tally(suite).has_pairs_with(baseline.0) => Err(Error::input(format!(
             "suite {} has more than {MOST_PAIRED} policies, so another baseline needs single games, \
                  and the run has none; play it again with that baseline",
-            quoted(&suite.suite.name)
+            quoted(&run.plan().suites[suite].name)
         ))),
         _ => Ok(()),
     }

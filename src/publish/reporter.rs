@@ -6,11 +6,11 @@ use super::{bot_games, shown_games};
 use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::base::fs::{entries, remove_file, shell_word};
-use crate::maze_task::{MazeRun, MazeTask};
+
 use crate::policy::Registry;
 use crate::report::chart::{self, Drawing};
 use crate::report::{self, Findings, Results, explain};
-use crate::run::{FolderLock, Publisher};
+use crate::run::{FolderLock, Publisher, RunView, Task};
 
 pub(crate) struct Reporter<'a> {
     pub registry: &'a Registry,
@@ -22,7 +22,7 @@ pub(crate) struct Reporter<'a> {
     pub folder_name: Option<&'a Path>,
 }
 
-impl Publisher<MazeTask> for Reporter<'_> {
+impl<T: Task> Publisher<T> for Reporter<'_> {
     type Report = Findings;
 
     fn remove(&self, folder: &Path) -> Result<()> {
@@ -39,10 +39,15 @@ impl Publisher<MazeTask> for Reporter<'_> {
         report::remove(folder)
     }
 
-    fn publish(&self, run: &MazeRun, lock: &FolderLock, control: Control) -> Result<Findings> {
+    fn publish(&self, run: &RunView<T>, lock: &FolderLock, control: Control) -> Result<Findings> {
         let folder = self.folder_name.unwrap_or(run.folder()).display().to_string();
         let findings = Findings::new(Results { folder, ..Results::of_run(run) });
-        if self.charts && self.plays_bots && !control.is_cancelled() {
+        let maze_run = shown_games::as_maze(run);
+        if self.charts
+            && self.plays_bots
+            && !control.is_cancelled()
+            && let Some(run) = maze_run
+        {
             control.without_exit(|| shown_games::store_bot_games(&findings, run, lock, control))?;
         }
         if control.is_cancelled() {
@@ -51,7 +56,7 @@ impl Publisher<MazeTask> for Reporter<'_> {
             return Ok(findings);
         }
         let write = || {
-            let games = self.charts.then(|| shown_games::record(&findings, Some(run), self.registry, control));
+            let games = self.charts.then(|| shown_games::record(&findings, maze_run, self.registry, control));
             findings.write(&|| lock.folder(), Drawing::missing_if(self.charts), &games.unwrap_or_default(), control)
         };
         let farewell =

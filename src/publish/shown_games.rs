@@ -2,6 +2,8 @@
 //!
 //! They only illustrate. One that cannot be played as it is stored is left out.
 
+use std::any::Any;
+
 use super::bot_games::{self, BotGame};
 use crate::base::control::Control;
 use crate::base::error::Result;
@@ -13,8 +15,8 @@ use crate::maze_task::MazeRun;
 use crate::plan::{Plan, PolicyId, SuiteId};
 use crate::policy::{Limits, Opinion, Player, Policy, Reference, Registry, ValueFunction, Watcher, factory};
 use crate::report::{Findings, ShownGame, Standings};
-use crate::run::GameResult;
 use crate::run::folder::FolderLock;
+use crate::run::{GameResult, RunView, Task};
 use crate::stats::Summary;
 
 const MOST_SUITES: usize = 8;
@@ -40,6 +42,11 @@ struct Wanted {
     /// `None` for the worst game.
     median: Option<u64>,
     candidates: Vec<Candidate>,
+}
+
+/// The run, if it is one of the maze.
+pub(crate) fn as_maze<T: Task>(run: &RunView<T>) -> Option<&MazeRun> {
+    (run as &dyn Any).downcast_ref()
 }
 
 /// Replays and records the games to show. It starts no bot, but repeats the choices that `store_bot_games` saved.
@@ -87,7 +94,7 @@ pub(crate) fn store_bot_games(findings: &Findings, run: &MazeRun, lock: &FolderL
 
 fn wanted(findings: &Findings, run: Option<&MazeRun>) -> Vec<Wanted> {
     let mut wanted = Vec::new();
-    for standings in findings.standings().take(MOST_SUITES) {
+    for standings in findings.standings().take(MOST_SUITES).filter(|suite| suite.terms().is_maze) {
         let Ok(suite) = findings.results.plan.find_suite(standings.name()) else { continue };
         for summary in standings.ranked.iter().take(LEADERS) {
             let blank = Candidate { suite, policy: summary.policy, game: 0, result: None, row: None };
@@ -113,12 +120,12 @@ fn typical(blank: Candidate, standings: &Standings, summary: &Summary, rows: Opt
         let stored = games
             .iter()
             .take(ROWS_SEARCHED)
-            .map_while(|game| Some((game, rows.game(blank.suite, game).ok()?.played[slot])));
+            .map_while(|game| Some((game, *rows.game(blank.suite, game).ok()?.of(slot)?)));
         let (game, row) = stored.min_by_key(|(_, row)| row.score(cap).abs_diff(median))?;
         Some(Candidate { game, result: Some((row.outcome, row.queries())), row: Some(row), ..blank })
     };
     let can_try = summary.failed == 0 && median <= MOST_QUERIES && standings.run.shard.is_none();
-    let first_games = 0..standings.results.tally.games().min(GAMES_TRIED);
+    let first_games = 0..summary.games.min(GAMES_TRIED);
     let candidates = match rows {
         Some(run) => nearest(run).into_iter().collect(),
         None if can_try => first_games.map(|game| Candidate { game, ..blank }).collect(),
@@ -128,9 +135,9 @@ fn typical(blank: Candidate, standings: &Standings, summary: &Summary, rows: Opt
 }
 
 fn worst(blank: Candidate, standings: &Standings, summary: &Summary, rows: Option<&MazeRun>) -> Wanted {
-    let candidate = standings.results.tally.policy(summary.slot).worst().first().map(|worst| {
+    let candidate = standings.maze_tally(summary).worst().first().map(|worst| {
         let row = rows.and_then(|run| {
-            Some(run.find_game(blank.suite, worst.game).ok()??.played[run.slot(blank.suite, blank.policy)?])
+            run.find_game(blank.suite, worst.game).ok()??.of(run.slot(blank.suite, blank.policy)?).copied()
         });
         Candidate { game: worst.game, result: Some((worst.outcome(), worst.queries)), row, ..blank }
     });

@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use super::Findings;
 use super::chart::{self, Axis, Chart, Drawing, Figure, Ink, IntervalRow, Intervals, Plot, Scale};
 use super::words::{decimals_for, figure, percent};
+use super::{Findings, Terms};
 use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::base::outputs::{Outputs, Subject, marked};
@@ -31,6 +31,7 @@ struct Series {
     suite: String,
     policy: String,
     ink: Ink,
+    terms: Terms,
     entries: Vec<Entry>,
 }
 
@@ -58,7 +59,7 @@ impl History {
                     let suites = version.runs.iter().flat_map(Findings::standings);
                     // A suite of that name with other boards is no part of this history.
                     let suites =
-                        suites.filter(|old| old.name() == suite.name && old.results.suite.boards == suite.boards);
+                        suites.filter(|old| old.name() == suite.name && old.results.suite.material == suite.material);
                     let entries = suites.filter_map(|standings| {
                         let summary =
                             standings.by_slot.iter().find(|summary| standings.name_of(summary) == policy.name)?;
@@ -66,7 +67,7 @@ impl History {
                             version.verdicts.iter().find(|row| row.suite == suite.name && row.policy == policy.name);
                         Some(Entry {
                             version: version.name.clone(),
-                            games: standings.results.tally.games(),
+                            games: summary.games,
                             summary: summary.clone(),
                             confidence: plan.confidence,
                             verdict: verdict.map(|row| row.main().verdict.to_string()),
@@ -80,6 +81,7 @@ impl History {
                         suite: suite.name.clone(),
                         policy: policy.name.clone(),
                         ink: Ink(ink),
+                        terms: Terms::of(plan),
                         entries,
                     });
                 }
@@ -159,9 +161,9 @@ impl Series {
             any(|summary| summary.adjusted.is_some()).then(|| "Luck-adjusted where luck was measured".to_owned()),
             Some(format!("Bars are {} intervals", percent(entries[0].confidence))),
             Some("Each verdict is against the version before".to_owned()),
-            any(|summary| summary.caveat().is_some()).then(|| "* Unwon games count as the cap".to_owned()),
+            any(|summary| summary.caveat().is_some()).then(|| format!("* {}", self.terms.unwon_remark())),
         ];
-        let axis = Axis::new("Mean queries per game", Scale::Auto);
+        let axis = Axis::new(self.terms.mean_label(), Scale::Auto);
         let chart = Chart {
             title: format!("Versions of {} on {}", self.policy, self.suite),
             subtitle: Vec::from_iter(sentences.into_iter().flatten()).join(". ") + ".",

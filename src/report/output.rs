@@ -17,14 +17,15 @@ const TIMING: &str = "timing.csv";
 const QUANTILES: &str = "quantiles.csv";
 const WITHIN: &str = "within.csv";
 const OVERALL: &str = "overall.csv";
+const RANKING: &str = "ranking.csv";
 const PAGE: &str = "report.html";
 const CHARTS: &str = "charts";
 
 /// Every name that a report takes in its folder.
-pub(crate) const FILES: [&str; 9] =
-    [SUMMARY, DISTRIBUTION, COMPARISONS, TIMING, QUANTILES, WITHIN, OVERALL, PAGE, CHARTS];
+pub(crate) const FILES: [&str; 10] =
+    [RANKING, SUMMARY, DISTRIBUTION, COMPARISONS, TIMING, QUANTILES, WITHIN, OVERALL, PAGE, CHARTS];
 
-/// A text near the start of each file, in every release.
+/// A text near the start of each file that a release wrote without a record of its files.
 const MARKS: [(&str, &str); 8] = [
     (SUMMARY, "suite,policy,kind,"),
     (DISTRIBUTION, "suite,policy,queries,games,cdf"),
@@ -86,7 +87,8 @@ impl Findings {
             DISTRIBUTION => return Some(self.distribution_csv()),
             COMPARISONS => self.comparisons.table(is_partial),
             TIMING => self.timing_table(),
-            QUANTILES => self.quantiles_table(),
+            RANKING => self.ranking_table()?,
+            QUANTILES if plan.is_maze() => self.quantiles_table(),
             OVERALL => self.overall_table()?,
             WITHIN if !plan.question.within.is_empty() => {
                 tables::within_table(&self.within, plan.confidence, is_partial)

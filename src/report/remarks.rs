@@ -2,12 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::words::{distinct, percent, rough_percent};
-use crate::base::text::{counted, grouped, listed, quoted};
+use super::words::{distinct, percent, rough, rough_percent};
+use crate::base::text::{counted, first_few, grouped, listed, quoted};
 use crate::maze_task::Within;
 use crate::plan::MAX_GAMES;
-use crate::report::{Findings, Standings};
-use crate::stats::{Comparison, Comparisons, Verdict};
+use crate::report::{Findings, Standings, Terms};
+use crate::stats::{Comparison, Comparisons, Margin, Summary, Until, Verdict};
 
 /// Says that these policies are missing from the tables, since they were added late and have played fewer games.
 pub(crate) fn laggards_remark(names: &[&str]) -> String {
@@ -26,9 +26,17 @@ impl Findings {
         missing.into_iter().chain(self.standings().flat_map(of_suite)).collect()
     }
 
-    /// How to decide the undecided comparisons. A partial run gets no advice, since it should first be finished.
+    /// How to find a winner, or else how to decide the undecided comparisons. A partial run gets no advice, since it
+    /// should first be finished.
     pub(super) fn advice(&self) -> Option<String> {
-        if self.results.is_partial() { None } else { self.comparisons.advice(false) }
+        let way_on = || self.results.way_on(self.main_ranking()?);
+        match self.results.plan.question.until {
+            _ if self.results.is_partial() => None,
+            _ if self.results.plan.is_imported() => way_on(),
+            Some(Until::Best) => way_on(),
+            Some(Until::Decided) => self.comparisons.advice(false).or_else(way_on),
+            Some(Until::Precise) | None => way_on().or_else(|| self.comparisons.advice(false)),
+        }
     }
 }
 
@@ -59,19 +67,47 @@ impl Standings<'_> {
     /// Why the figures of this suite deserve less trust.
     pub(super) fn warnings(&self) -> Vec<String> {
         let mut warnings = Vec::new();
-        if self.results.tally.games() > 0 && !self.results.tally.is_balanced() {
+        let is_unbalanced = |summary: &Summary| !self.side(summary).maze_tally().is_balanced();
+        if self.terms().is_maze && self.by_slot.iter().any(is_unbalanced) {
             warnings.push("its boards have not had equally many games, so the means weigh them unequally".to_owned());
         }
         warnings
     }
 
+    /// The sentence on the policies that failed games.
     pub(super) fn failures(&self) -> Option<String> {
-        failures(
-            self.by_slot
-                .iter()
-                .filter(|summary| summary.failed == self.results.tally.games())
-                .map(|summary| self.name_of(summary)),
-        )
+        if self.terms().is_maze {
+            let always = self.by_slot.iter().filter(|summary| summary.failed == summary.games);
+            return failures(always.map(|summary| self.name_of(summary)));
+        }
+        let failing = Vec::from_iter(self.by_slot.iter().filter(|summary| summary.failed > 0));
+        let count = |summary: &&Summary| {
+            format!(
+                "{} failed {} of {}",
+                self.name_of(summary),
+                grouped(summary.failed),
+                counted(summary.games, "game")
+            )
+        };
+        let score = self.side(failing.first()?).failure_score();
+        let source = match self.run.plan.scoring.and_then(|scoring| scoring.failure_score) {
+            _ if !self.has_a_win() => return Some(format!("{}.", listed(&Vec::from_iter(failing.iter().map(count))))),
+            Some(_) => "the `failure_score`",
+            None => "the worst that any policy got",
+        };
+        let counts = first_few(failing.iter().map(count).collect(), 6);
+        Some(format!("{}. A failed game scores {}, {source}.", listed(&counts), rough(score)))
+    }
+
+    /// For each policy with a timeout, its longest game.
+    pub(super) fn slowest_games(&self) -> Option<String> {
+        let of_policy = |summary: &&Summary| {
+            let timeout = self.run.plan.policies[summary.policy].bot.as_ref()?.timeout;
+            let seconds = self.results.slowest[summary.slot]?.as_secs_f64();
+            Some(format!("{} {} s of {timeout} s", self.name_of(summary), rough(seconds)))
+        };
+        let times = first_few(self.ranked.iter().filter_map(of_policy).collect(), 6);
+        (!times.is_empty()).then(|| format!("Slowest game against its timeout: {}.", times.join(", ")))
     }
 }
 
@@ -81,17 +117,25 @@ pub(super) fn failures<'a>(names: impl Iterator<Item = &'a str>) -> Option<Strin
     (!names.is_empty()).then(|| format!("{} failed every game.", listed(&names)))
 }
 
-/// The policy's name, with its group of boards if it has one.
-fn label(row: &Comparison) -> String {
-    row.group.as_ref().map_or(row.policy.clone(), |group| format!("{} ({group})", row.policy))
+/// The policy's name, with its group of games if it has one.
+fn label(row: &Comparison, names_baseline: bool) -> String {
+    let name = if names_baseline { format!("{} against {}", row.policy, row.baseline) } else { row.policy.clone() };
+    row.group.as_ref().map_or(name.clone(), |group| format!("{name} ({group})"))
+}
+
+/// Whether the rows are of every pair, and not all against one policy.
+pub(super) fn has_several_baselines<'a>(mut rows: impl Iterator<Item = &'a Comparison>) -> bool {
+    rows.next().is_some_and(|first| rows.any(|row| row.baseline != first.baseline))
 }
 
 /// The remarks on the comparisons of one suite. Policies with the same remark share a sentence.
-pub(super) fn remarks(rows: &[&Comparison]) -> Vec<String> {
+pub(super) fn remarks(rows: &[&Comparison], terms: Terms) -> Vec<String> {
+    let names_baseline = has_several_baselines(rows.iter().copied());
     let unwon = Vec::from_iter(rows.iter().flat_map(|row| row.with_unwon_games()).collect::<BTreeSet<_>>());
     let mut remarks = Vec::new();
     if !unwon.is_empty() {
-        remarks.push(format!("Differences and ratios count the unwon games of {} as the cap.", listed(&unwon)));
+        let [games, score] = terms.unwon();
+        remarks.push(format!("Differences and ratios count the {games} of {} as {score}.", listed(&unwon)));
     }
     let mut obstacles: BTreeMap<(&str, &str), (&str, Vec<String>)> = BTreeMap::new();
     for row in rows.iter().filter(|row| row.main().reason().is_some()) {
@@ -102,13 +146,15 @@ pub(super) fn remarks(rows: &[&Comparison]) -> Vec<String> {
         if *words != obstacle.in_detail {
             *words = obstacle.in_general;
         }
-        policies.push(label(row));
+        policies.push(label(row, names_baseline));
     }
     for ((outcome, _), (words, policies)) in obstacles {
         remarks.push(format!("{outcome} for {}: {words}.", listed(&policies)));
     }
-    remarks.extend(shares_won(rows, Verdict::Better));
-    remarks.extend(shares_won(rows, Verdict::Worse));
+    if terms.is_maze && !names_baseline {
+        remarks.extend(shares_won(rows, Verdict::Better));
+        remarks.extend(shares_won(rows, Verdict::Worse));
+    }
     remarks
 }
 
@@ -117,8 +163,9 @@ fn shares_won(rows: &[&Comparison], verdict: Verdict) -> Option<String> {
     let open = rows.iter().filter(|row| row.main().verdict == Verdict::Undecided);
     let decided =
         Vec::from_iter(open.filter_map(|row| Some((row, row.won.as_ref().filter(|won| won.verdict == verdict)?))));
-    let shares =
-        Vec::from_iter(decided.iter().map(|(row, won)| format!("{} ({})", label(row), rough_percent(won.shares[0]))));
+    let shares = Vec::from_iter(
+        decided.iter().map(|(row, won)| format!("{} ({})", label(row, false), rough_percent(won.shares[0]))),
+    );
     let (first, won) = decided.first()?;
     Some(format!(
         "The mean is open, but the share won is decided: {} win{} measurably {} games than {} ({}).",
@@ -137,7 +184,8 @@ impl Comparisons {
         let open = Vec::from_iter(open.filter(|(row, games)| {
             row.main().verdict == Verdict::Undecided && (games.is_some() || row.main().obstacle.is_none())
         }));
-        let names = distinct(open.iter().map(|(row, _)| label(row)));
+        let is_of_all_pairs = has_several_baselines(self.rows.iter());
+        let names = distinct(open.iter().map(|(row, _)| label(row, is_of_all_pairs)));
         let mut games = Vec::from_iter(open.iter().filter_map(|&(_, games)| games));
         games.sort_unstable();
         let is_grouped = open.first()?.0.group.is_some();
@@ -145,18 +193,25 @@ impl Comparisons {
             1 => (String::new(), "it"),
             count => (
                 format!(" ({} of {} comparisons)", grouped(count as u64), grouped(self.rows.len() as u64)),
-                "half of them or more",
+                "at least half of them",
             ),
         };
         let mut advice = format!("Undecided for {}{which}: the difference could be chance.", listed(&names));
-        if !is_grouped && let Some(games) = games.get(games.len() / 2) {
+        if !is_grouped
+            && !is_of_all_pairs
+            && let Some(games) = games.get(games.len() / 2)
+        {
             let baseline = &self.rows[0].baseline;
             let run = match (spans_runs, self.has_other_baseline) {
                 (true, _) => "One experiment with both sides, run".to_owned(),
                 (_, true) => format!("With {baseline} as the experiment's `baseline`, `lab run`"),
                 _ => "`lab run`".to_owned(),
             };
-            let margin = self.criteria.margin.map(|margin| format!(" --margin {margin}")).unwrap_or_default();
+            let margin = match self.criteria.margin {
+                Some(Margin::Relative(share)) => format!(" --margin {share}"),
+                Some(Margin::Absolute(amount)) => format!(" --absolute-margin {amount}"),
+                None => String::new(),
+            };
             let games = games.min(&MAX_GAMES);
             advice += &format!(
                 " {run} with `--until decided --games {games}{margin}` should decide {them}, if the difference seen is real."
@@ -166,8 +221,13 @@ impl Comparisons {
     }
 
     /// How the verdicts were reached.
-    pub(super) fn method(&self) -> Option<String> {
+    pub(super) fn method(&self, terms: Terms) -> Option<String> {
         let baseline = &self.rows.first()?.baseline;
+        let scope = if has_several_baselines(self.rows.iter()) {
+            "on every pair".to_owned()
+        } else {
+            format!("against {baseline}")
+        };
         let pairing = match self.rows.iter().filter(|row| row.record.is_none()).count() {
             0 => "paired by game",
             unpaired if unpaired == self.rows.len() => "unpaired",
@@ -175,7 +235,7 @@ impl Comparisons {
         };
         let luck = if self.is_adjusted() { "luck-adjusted, " } else { "" };
         let mut method = format!(
-            "Verdicts are against {baseline}, {luck}{pairing}, at the {} level after Holm's correction over {}. \
+            "Verdicts are {scope}, {luck}{pairing}, at the {} level after Holm's correction over {}. \
              Intervals are uncorrected.",
             percent(self.criteria.alpha()),
             counted(self.rows.len() as u64, "comparison")
@@ -183,14 +243,21 @@ impl Comparisons {
         if self.criteria.is_sequential {
             method += " Both are sequential: they hold wherever the games were stopped.";
         }
-        if let Some(margin) = self.criteria.margin {
-            method += &format!(" A ratio within {} of 1 is equivalent.", percent(margin));
+        match self.criteria.margin {
+            Some(Margin::Relative(share)) => {
+                method += &format!(" A ratio within {} of 1 is equivalent.", percent(share))
+            }
+            Some(margin) => method += &format!(" A difference of under {} is equivalent.", terms.margin(margin)),
+            None => {}
         }
         if self.criteria.cap_is_score {
             method += " The cap is a capped game's score.";
         }
         if self.rows.iter().any(|row| row.main().was_recounted()) {
-            method += " For a p-value, the loser's unwon games count as the longest game that either won.";
+            method += terms.pick(
+                " For a p-value, the loser's unwon games count as the longest game that either won.",
+                " For a p-value, the loser's failed games count as the worst score that either got.",
+            );
         }
         Some(method)
     }

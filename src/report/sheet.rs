@@ -1,10 +1,11 @@
 //! The tables that people read, worded once for the terminal and the page.
 
-use super::words::{decimals_for, figure, p_value, percent, rough_percent, signed, span, to_fit};
-use crate::base::text::grouped;
+use super::remarks::has_several_baselines;
+use super::words::{capitalised, decimals_for, figure, p_value, percent, rough_percent, signed, span, to_fit};
+use crate::base::text::{first_few, grouped};
 use crate::maze_task::{Quantile, Within};
-use crate::report::Standings;
-use crate::stats::{Comparison, Criteria, Estimate, Interval, League, Ratio, Summary, Verdict};
+use crate::report::{Findings, Standings, Terms};
+use crate::stats::{Comparison, Estimate, Interval, League, Place, Ratio, Summary, Unit};
 
 /// What a column holds, which decides how it is aligned and styled.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -80,34 +81,54 @@ impl Standings<'_> {
         }
     }
 
-    pub(super) fn ranking(&self) -> Sheet {
+    pub(super) fn sheet(&self) -> Sheet {
+        let terms = self.terms();
         let confidence = self.confidence();
         let decimals = self.decimals();
         let write = |queries: f64| figure(queries, decimals);
         let range = |estimate: Estimate| estimate.interval(confidence).map(|interval| span(interval, write));
-        let rank = |row: &Summary| 1 + self.ranked.partition_point(|other| other.main().value < row.main().value);
 
         let mut sheet = Builder::new(&self.ranked);
-        sheet.column("#", Content::Figure, |row| Some(rank(row).to_string()));
+        sheet.column("#", Content::Figure, |row| Some(self.place(row).map_or(1, |place| place.rank).to_string()));
         sheet.column("policy", Content::Policy, |row| Some(self.name_of(row).to_owned()));
+        sheet.column("status", Content::Verdict, |row| Some(self.place(row)?.status.to_string()));
+        if self.results.is_ragged() {
+            sheet.column("games", Content::Figure, |row| Some(grouped(row.games)));
+        }
         sheet.column("luck-adjusted", Content::Figure, |row| row.adjusted.map(|adjusted| write(adjusted.value)));
         sheet.column(&interval_heading(confidence), Content::Interval, |row| range(row.adjusted?));
-        sheet.column(if self.is_adjusted() { "plain mean" } else { "mean" }, Content::Figure, |row| {
+        sheet.column(if self.is_adjusted() { "plain mean" } else { terms.mean() }, Content::Figure, |row| {
             Some(write(row.mean.value))
         });
         sheet.column(&interval_heading(confidence), Content::Interval, |row| range(row.mean));
         if self.ranked.iter().any(|summary| summary.caveat().is_some()) {
             sheet.column("mean is", Content::Words, |row| row.caveat().map(str::to_owned));
-            sheet.column("mean won", Content::Figure, |row| row.mean_won.map(write));
-            sheet.column("won", Content::Figure, |row| Some(grouped(self.results.tally.policy(row.slot).won())));
+            sheet.column(terms.pick("mean won", "mean without failures"), Content::Figure, |row| {
+                row.mean_won.map(write)
+            });
+            sheet.column("won", Content::Figure, |row| terms.is_maze.then(|| grouped(row.won())));
             sheet.column("capped", Content::Figure, |row| (row.capped > 0).then(|| grouped(row.capped)));
             sheet.column("failed", Content::Figure, |row| (row.failed > 0).then(|| grouped(row.failed)));
         }
         sheet.column("variance saved", Content::Figure, |row| row.variance_saved().map(saving));
-        for (heading, index) in [("median", 1), ("p99", 3), ("max", 4)] {
-            sheet.column(heading, Content::Figure, |row| {
-                Some(self.quantile_in_words(row, row.quantiles[index].map(|queries| queries as u64)))
-            });
+        if terms.is_maze {
+            for (heading, index) in [("median", 1), ("p99", 3), ("max", 4)] {
+                sheet.column(heading, Content::Figure, |row| {
+                    Some(self.quantile_in_words(row, row.quantiles[index].map(|queries| queries as u64)))
+                });
+            }
+        } else {
+            let are_whole =
+                self.ranked.iter().flat_map(|row| row.quantiles).flatten().all(|score| score.fract() == 0.0);
+            let write = |score: f64| figure(score, if are_whole { 0 } else { decimals });
+            for (heading, index) in [("min", 0), ("median", 1), ("max", 4)] {
+                sheet.column(heading, Content::Figure, |row| {
+                    Some(row.quantiles[index].map_or("failed".to_owned(), write))
+                });
+            }
+        }
+        if self.run.plan.is_knockout() {
+            return sheet.finish();
         }
         sheet.column("ratio", Content::Figure, |row| {
             Some(ratio_in_words(self.comparison(row)?.main().ratio?, confidence).0)
@@ -132,21 +153,25 @@ pub(super) fn ratio_in_words(ratio: Ratio, confidence: f64) -> (String, Option<S
     (to_fit(interval)(ratio.value), interval.map(|ends| span(ends, to_fit(interval))))
 }
 
-pub(super) fn differences(rows: &[&Comparison], confidence: f64) -> Sheet {
+pub(super) fn differences(rows: &[&Comparison], confidence: f64, terms: Terms) -> Sheet {
+    let is_of_all_pairs = has_several_baselines(rows.iter().copied());
     let decimals = decimals_for(rows.iter().map(|row| row.main().difference.estimate));
     let write = |queries: f64| signed(queries, decimals);
     let is_adjusted = rows.iter().any(|row| row.adjusted.is_some());
     let mut rows = rows.to_vec();
     if rows.iter().any(|row| row.group.is_some()) {
         rows.sort_by_key(|row| &row.policy);
-    } else {
-        rows.sort_by(|a, b| a.main().difference.value.total_cmp(&b.main().difference.value));
+    } else if !is_of_all_pairs {
+        let loss = |row: &Comparison| terms.goal.loss(row.main().difference.value);
+        rows.sort_by(|a, b| loss(a).total_cmp(&loss(b)));
     }
+    let has_unequal_games = rows.iter().any(|row| row.group.is_some() || row.games != rows[0].games);
 
     let mut sheet = Builder::new(&rows);
     sheet.column("policy", Content::Policy, |row| Some(row.policy.clone()));
+    sheet.column("against", Content::Policy, |row| is_of_all_pairs.then(|| row.baseline.clone()));
     sheet.column("group", Content::Words, |row| row.group.clone());
-    sheet.column("games", Content::Figure, |row| row.group.as_ref().map(|_| grouped(row.games)));
+    sheet.column("games", Content::Figure, |row| has_unequal_games.then(|| grouped(row.games)));
     let heading = if is_adjusted { "luck-adjusted difference" } else { "difference" };
     sheet.column(heading, Content::Figure, |row| Some(write(row.main().difference.value)));
     sheet.column(&interval_heading(confidence), Content::Interval, |row| {
@@ -156,9 +181,9 @@ pub(super) fn differences(rows: &[&Comparison], confidence: f64) -> Sheet {
     sheet.column(&interval_heading(confidence), Content::Interval, |row| {
         ratio_in_words(row.main().ratio?, confidence).1
     });
-    sheet.column("fewer", Content::Figure, |row| Some(grouped(row.record?.fewer)));
+    sheet.column(terms.pick("fewer", "lower"), Content::Figure, |row| Some(grouped(row.record?.fewer)));
     sheet.column("tied", Content::Figure, |row| Some(grouped(row.record?.tied)));
-    sheet.column("more", Content::Figure, |row| Some(grouped(row.record?.more)));
+    sheet.column(terms.pick("more", "higher"), Content::Figure, |row| Some(grouped(row.record?.more)));
     sheet.column("p (Holm)", Content::Figure, |row| row.main().p_holm.map(p_value));
     sheet.column("verdict", Content::Verdict, |row| Some(row.main().verdict.to_string()));
     sheet.column("test", Content::Words, |row| {
@@ -215,61 +240,91 @@ impl Standings<'_> {
             });
         }
         for (index, heading) in [(1, "mean of worst 10%"), (2, "mean of worst 1%")] {
-            sheet.column(heading, Content::Figure, |(_, quantiles)| Some(figure(quantiles[index].tail_mean, 0)));
+            sheet.column(heading, Content::Figure, |(summary, quantiles)| {
+                let bound = if summary.capped > 0 { "≥ " } else { "" };
+                let penalty = if summary.failed > 0 { " penalised" } else { "" };
+                Some(format!("{bound}{}{penalty}", figure(quantiles[index].tail_mean, 0)))
+            });
         }
         sheet.finish()
     }
 }
 
-/// For each suite, its best policy and the lead over the next.
+/// For each suite, its leader, and the others that may be the best there.
 pub(super) fn best_where(suites: &[&Standings]) -> Sheet {
-    let rows = Vec::from_iter(suites.iter().map(|suite| (suite, suite.gap())));
+    let rows = Vec::from_iter(suites.iter().filter_map(|suite| Some((suite, suite.ranking?))));
     let mut sheet = Builder::new(&rows);
     sheet.column("suite", Content::Suite, |(suite, _)| Some(suite.name().to_owned()));
-    for (rank, heading) in ["lowest mean", "next"].into_iter().enumerate() {
-        sheet.column(heading, Content::Policy, |(suite, _)| Some(suite.name_of(suite.ranked[rank]).to_owned()));
-        sheet.column(["mean", "its mean"][rank], Content::Figure, |(suite, _)| {
-            Some(figure(suite.ranked[rank].main().value, suite.decimals()))
-        });
-    }
-    sheet
-        .column("lead", Content::Figure, |(suite, gap)| Some(figure(gap.as_ref()?.difference.value, suite.decimals())));
-    sheet.column(&interval_heading(suites[0].confidence()), Content::Interval, |(suite, gap)| {
-        Some(span(gap.as_ref()?.difference.interval(suite.confidence())?, |queries| figure(queries, suite.decimals())))
+    sheet.column("leader", Content::Policy, |(_, ranking)| Some(ranking.leader().name.clone()));
+    sheet.column("status", Content::Verdict, |(_, ranking)| Some(ranking.leader().status.to_string()));
+    sheet.column(suites[0].terms().mean(), Content::Figure, |(suite, ranking)| {
+        Some(figure(ranking.leader().mean, suite.decimals()))
     });
-    sheet.column("the lead", Content::Words, |(suite, gap)| match gap {
-        Some(test) => match test.difference.interval(suite.confidence()) {
-            Some(interval) => Some(if interval.low > 0.0 { "is clear" } else { "could be chance" }.to_owned()),
-            None => Some(test.obstacle.as_ref().map_or("could be chance", |it| it.in_general).to_owned()),
-        },
-        None => {
-            suite.ranked[..2].iter().any(|summary| summary.caveat().is_some()).then(|| "counts unwon games".to_owned())
-        }
+    sheet.column("not beaten either", Content::Words, |(_, ranking)| {
+        Some(first_few(ranking.unbeaten().skip(1).map(|place| place.name.clone()).collect(), 4).join(", "))
     });
     sheet.finish()
+}
+
+impl Findings {
+    /// The ranking over all suites, with each policy's verdict against the baseline over them.
+    pub(super) fn overall_sheet(&self) -> Option<Sheet> {
+        let ranking = &self.overall.as_ref()?.ranking;
+        let leagues = if self.results.plan.is_knockout() { Vec::new() } else { self.comparisons.leagues() };
+        let versus = |place: &Place| {
+            let mut rivals = leagues.iter().filter(|league| league.has_all_suites).flat_map(|league| &league.ranked);
+            rivals.find(|row| row.policy == place.name)
+        };
+        let baseline = self.results.name_of(self.results.baseline);
+
+        let closest = ranking.lead.as_ref().and_then(|lead| lead.interval);
+        let size = if ranking.unit == Unit::LogRatio { ranking.leader().mean } else { 1.0 };
+        let write = to_fit(closest.map(|ends| Interval { low: size * ends.low, high: size * ends.high }));
+        let mut sheet = Builder::new(&ranking.places);
+        sheet.column("#", Content::Figure, |place| Some(place.rank.to_string()));
+        sheet.column("policy", Content::Policy, |place| Some(place.name.clone()));
+        sheet.column("status", Content::Verdict, |place| Some(place.status.to_string()));
+        if ranking.places.iter().any(|place| place.games != ranking.leader().games) {
+            sheet.column("games", Content::Figure, |place| Some(grouped(place.games)));
+        }
+        let heading = if ranking.unit == Unit::LogRatio { "geometric mean" } else { "mean" };
+        sheet.column(heading, Content::Figure, |place| Some(write(place.mean)));
+        sheet.column(&format!("ratio to {baseline}"), Content::Figure, |place| {
+            versus(place).and_then(|row| row.ratio.map(to_fit(row.interval)))
+        });
+        sheet.column(&interval_heading(self.comparisons.confidence()), Content::Interval, |place| {
+            versus(place)?.interval.map(|ends| span(ends, to_fit(Some(ends))))
+        });
+        sheet.column("verdict", Content::Verdict, |place| Some(versus(place)?.verdict.to_string()));
+        sheet.column("because", Content::Words, |place| versus(place)?.reason.map(str::to_owned));
+        Some(sheet.finish())
+    }
+
+    /// The leagues that the ranking over all suites does not show.
+    pub(super) fn other_leagues(&self) -> Vec<League<'_>> {
+        let is_shown = |league: &League| {
+            let ranks =
+                |name: &str| self.overall.iter().flat_map(|all| &all.ranking.places).any(|place| place.name == name);
+            league.has_all_suites && league.ranked.iter().all(|row| ranks(row.policy))
+        };
+        self.comparisons.leagues().into_iter().filter(|league| !is_shown(league)).collect()
+    }
 }
 
 impl League<'_> {
     /// `All suites`, or `Suites a and b`.
     pub(super) fn title(&self) -> String {
-        let mut title = self.scope();
-        title[..1].make_ascii_uppercase();
-        title
+        capitalised(&self.scope())
     }
 
-    pub(super) fn sheet(&self, criteria: Criteria) -> Sheet {
+    pub(super) fn sheet(&self, confidence: f64) -> Sheet {
         let within = |interval: Interval| span(interval, to_fit(Some(interval)));
         let mut sheet = Builder::new(&self.ranked);
         sheet.column("policy", Content::Policy, |row| Some(row.policy.to_owned()));
         sheet.column("geometric mean ratio", Content::Figure, |row| row.ratio.map(to_fit(row.interval)));
-        sheet.column(&interval_heading(criteria.confidence), Content::Interval, |row| row.interval.map(within));
+        sheet.column(&interval_heading(confidence), Content::Interval, |row| row.interval.map(within));
         sheet.column("suites", Content::Figure, |row| Some(grouped(row.suites.len() as u64)));
-        for verdict in
-            Verdict::ALL.into_iter().filter(|&verdict| verdict != Verdict::Equivalent || criteria.margin.is_some())
-        {
-            sheet.column(verdict.name(), Content::Figure, |row| Some(grouped(row.verdicts[verdict as usize])));
-        }
-        sheet.column("together", Content::Verdict, |row| Some(row.verdict.to_string()));
+        sheet.column("verdict", Content::Verdict, |row| Some(row.verdict.to_string()));
         sheet.column("because", Content::Words, |row| row.reason.map(str::to_owned));
         sheet.finish()
     }

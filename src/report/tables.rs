@@ -1,16 +1,22 @@
 //! The tables that programs read.
 
 use std::collections::{BTreeSet, HashMap};
+use std::time::Duration;
 
+use super::figures::steps;
 use crate::base::table::{Field, Table};
 use crate::maze_task::Within;
 use crate::policy::Value;
-use crate::report::{Findings, SuiteResults};
+use crate::program_task::Columns;
+use crate::report::{Findings, SuiteResults, Terms};
 use crate::stats::{Comparison, Comparisons, Interval, Summary};
 
 const SUMMARY: &str = "suite,policy,kind,size,density,games,won,capped,failed,mean,sd,se,ci_low,ci_high,\
                        min,median,p90,p99,max,mean_won,adjusted_mean,adjusted_se,variance_saved";
 const DISTRIBUTION: &str = "suite,policy,queries,games,cdf";
+const DISTRIBUTION_OF_SCORES: &str = "suite,policy,score,games,cdf";
+/// Real scores may all differ, and `games.csv` has each of them already.
+pub(super) const MOST_STEPS: usize = 10_000;
 const COMPARISONS: &str = "suite,policy,baseline,games,difference,ci_low,ci_high,ratio,ratio_low,ratio_high,\
                            fewer,tied,more,p_value,p_holm,verdict,reason,games_to_decide,paired,geometric_mean_ratio";
 const ADJUSTED: &str = "adjusted_difference,adjusted_ci_low,adjusted_ci_high,adjusted_p_holm,adjusted_verdict";
@@ -20,6 +26,7 @@ pub(super) const OVERALL: &str = "policy,baseline,suites,ratio,ratio_low,ratio_h
 /// The last column of the summary and the comparisons, if their statistics are sequential.
 const SEQUENTIAL: &str = "sequential";
 const TIMING: &str = "suite,policy,games,queries,seconds";
+const RANKING: &str = "suite,policy,rank,games,mean,status";
 
 /// Whether a run is partial. Its tables then gain the column `partial`, so that each file says so by itself.
 #[derive(Clone, Copy)]
@@ -52,11 +59,10 @@ impl Findings {
             for (slot, policy) in suite.policies.iter().map(|&policy| &policies[policy]).enumerate() {
                 let mut row = self.names(suite, slot);
                 let size = suite.size().map(|size| size as u64);
-                let tally = suite.tally.policy(slot);
                 row.extend([policy.kind.as_str().into(), size.into(), number(suite.density())]);
-                row.extend([suite.tally.games(), tally.won(), tally.capped(), tally.failed()].map(Field::from));
-                if let Some(summary) = standings.by_slot.get(slot) {
-                    row.extend(summary_fields(summary, standings.confidence()));
+                match standings.by_slot.get(slot) {
+                    Some(summary) => row.extend(summary_fields(summary, standings.confidence(), standings.terms())),
+                    None => row.extend([0; 4].map(Field::Count)),
                 }
                 row.resize(SUMMARY.split(',').count(), Field::Empty);
                 let mut row = mark.row(row);
@@ -73,15 +79,29 @@ impl Findings {
         let mark = self.mark();
         let write = || -> csv::Result<Vec<u8>> {
             let mut writer = csv::Writer::from_writer(Vec::new());
-            writer.write_record(mark.columns(DISTRIBUTION))?;
-            for (suite, slot) in self.slots() {
-                let names = [&suite.suite.name, self.results.name_of(suite.policies[slot])];
-                let wins = suite.tally.policy(slot).wins();
-                for ((queries, games), (_, so_far)) in wins.iter().zip(wins.cumulative()) {
-                    let cdf = so_far as f64 / suite.tally.games() as f64;
-                    let figures = [queries.to_string(), games.to_string(), cdf.to_string()];
-                    let fields = names.into_iter().chain(figures.iter().map(String::as_str));
-                    writer.write_record(fields.chain(mark.0.then_some("true")))?;
+            let is_maze = self.results.plan.is_maze();
+            writer.write_record(mark.columns(if is_maze { DISTRIBUTION } else { DISTRIBUTION_OF_SCORES }))?;
+            for suite in self.standings() {
+                for summary in suite.by_slot {
+                    let names = [suite.name(), suite.name_of(summary)];
+                    let mut so_far = 0;
+                    let mut write_row = |score: String, games: u64| {
+                        so_far += games;
+                        let figures = [score, games.to_string(), (so_far as f64 / summary.games as f64).to_string()];
+                        let fields = names.into_iter().chain(figures.iter().map(String::as_str));
+                        writer.write_record(fields.chain(mark.0.then_some("true")))
+                    };
+                    if is_maze {
+                        suite
+                            .maze_tally(summary)
+                            .wins()
+                            .iter()
+                            .try_for_each(|(queries, games)| write_row(queries.to_string(), games))?;
+                    } else {
+                        for (score, games) in steps(&Columns::sorted(suite.side(summary)), MOST_STEPS) {
+                            write_row(score.to_string(), games)?;
+                        }
+                    }
                 }
             }
             Ok(writer.into_inner().map_err(|error| error.into_error())?)
@@ -89,17 +109,44 @@ impl Findings {
         write().expect("writing to memory succeeds")
     }
 
+    /// `slowest_seconds` stands after `partial`, which keeps its position.
     pub(super) fn timing_table(&self) -> Table {
         let mark = self.mark();
-        let mut table = Table::new(mark.columns(TIMING));
-        for (suite, slot) in self.slots() {
-            let mut row = self.names(suite, slot);
-            let tally = suite.tally.policy(slot);
-            let seconds = number(tally.time().map(|time| time.as_nanos() as f64 / 1e9));
-            row.extend([suite.tally.games().into(), tally.queries().to_string().into(), seconds]);
-            table.push(mark.row(row));
+        let is_maze = self.results.plan.is_maze();
+        let columns = mark.columns(TIMING).filter(|column| is_maze || column != "queries");
+        let mut table = Table::new(columns.chain(["slowest_seconds".to_owned()]));
+        let seconds = |time: Option<Duration>| number(time.map(|time| time.as_nanos() as f64 / 1e9));
+        for standings in self.standings() {
+            let suite = standings.results;
+            for slot in 0..suite.policies.len() {
+                let mut row = self.names(suite, slot);
+                row.push(suite.tally.games_of(slot).into());
+                if is_maze {
+                    let queries =
+                        standings.by_slot.get(slot).map_or(0, |summary| standings.maze_tally(summary).queries());
+                    row.push(queries.to_string().into());
+                }
+                row.push(seconds(suite.tally.time(slot)));
+                let mut row = mark.row(row);
+                row.push(seconds(suite.slowest[slot]));
+                table.push(row);
+            }
         }
         table
+    }
+
+    /// Each suite's ranking, and then the one over all suites. There is none without two policies.
+    pub(super) fn ranking_table(&self) -> Option<Table> {
+        let mark = self.mark();
+        let mut table = Table::new(mark.columns(RANKING));
+        for (suite, ranking) in self.rankings() {
+            for place in &ranking.places {
+                let mut row = vec![suite.into(), place.name.as_str().into(), (place.rank as u64).into()];
+                row.extend([place.games.into(), score(Some(place.mean)), place.status.name().into()]);
+                table.push(mark.row(row));
+            }
+        }
+        (self.results.plan.policies.len() > 1).then_some(table)
     }
 
     pub(super) fn quantiles_table(&self) -> Table {
@@ -138,10 +185,6 @@ impl Findings {
         PartialMark(self.results.is_partial())
     }
 
-    fn slots(&self) -> impl Iterator<Item = (&SuiteResults, usize)> {
-        self.results.suites.iter().flat_map(|suite| (0..suite.policies.len()).map(move |slot| (suite, slot)))
-    }
-
     fn names(&self, suite: &SuiteResults, slot: usize) -> Vec<Field> {
         vec![suite.suite.name.as_str().into(), self.results.name_of(suite.policies[slot]).into()]
     }
@@ -153,8 +196,8 @@ impl Comparisons {
         let mark = PartialMark(partial);
         let confidence = self.confidence();
         let is_grouped = self.rows.iter().any(|row| row.group.is_some());
-        let overall: HashMap<&str, _> =
-            self.overall(|row| &row.plain).iter().map(|all| (all.policy, all.ratio)).collect();
+        let overall: HashMap<[&str; 2], _> =
+            self.overall(|row| &row.plain).iter().map(|all| ([all.policy, all.baseline], all.ratio)).collect();
         let mut columns = Vec::from_iter(mark.columns(COMPARISONS));
         if self.criteria.has_luck {
             columns.extend(ADJUSTED.split(',').map(str::to_owned));
@@ -168,7 +211,11 @@ impl Comparisons {
         for (comparison, games) in self.rows.iter().zip(games_to_decide) {
             let mut row = comparison_row(comparison, confidence);
             row.extend([games.into(), Field::Flag(comparison.record.is_some())]);
-            row.push(if is_grouped { Field::Empty } else { number(overall[comparison.policy.as_str()]) });
+            row.push(if is_grouped {
+                Field::Empty
+            } else {
+                number(overall[&[comparison.policy.as_str(), &comparison.baseline]])
+            });
             let mut row = mark.row(row);
             if self.criteria.has_luck {
                 let adjusted = comparison.adjusted.as_ref();
@@ -189,8 +236,8 @@ impl Comparisons {
 fn comparison_row(comparison: &Comparison, confidence: f64) -> Vec<Field> {
     let Comparison { suite, policy, baseline, record, plain, .. } = comparison;
     let mut row: Vec<Field> = [suite, policy, baseline].map(|name| name.as_str().into()).into();
-    row.extend([comparison.games.into(), number(Some(plain.difference.value))]);
-    row.extend(ends(plain.difference.interval(confidence)));
+    row.extend([comparison.games.into(), score(Some(plain.difference.value))]);
+    row.extend(score_ends(plain.difference.interval(confidence)));
     row.push(number(plain.ratio.map(|ratio| ratio.value)));
     row.extend(ends(plain.ratio.and_then(|ratio| ratio.interval(confidence))));
     row.extend(record.map_or([None; 3], |record| [record.fewer, record.tied, record.more].map(Some)).map(Field::from));
@@ -215,20 +262,36 @@ pub(super) fn within_table(rows: &[Within], confidence: f64, partial: bool) -> T
     table
 }
 
-/// The fields of a row of `summary.csv`, from the column `mean` on.
-fn summary_fields(summary: &Summary, confidence: f64) -> Vec<Field> {
+/// The fields of a row of `summary.csv`, from the column `games` on.
+fn summary_fields(summary: &Summary, confidence: f64, terms: Terms) -> Vec<Field> {
     let Summary { mean, adjusted, .. } = summary;
-    let mut fields: Vec<Field> = [Some(mean.value), summary.sd, mean.se()].map(number).into();
-    fields.extend(ends(mean.interval(confidence)));
-    fields.extend(summary.quantiles.map(|queries| queries.map(|queries| queries as u64).into()));
+    let mut fields = vec![summary.games.into(), summary.won().into()];
+    fields.extend([terms.is_maze.then_some(summary.capped).into(), summary.failed.into()]);
+    fields.extend([Some(mean.value), summary.sd, mean.se()].map(score));
+    fields.extend(score_ends(mean.interval(confidence)));
+    let quantile =
+        |value: Option<f64>| if terms.is_maze { value.map(|queries| queries as u64).into() } else { score(value) };
+    fields.extend(summary.quantiles.map(quantile));
     let adjusted_mean = adjusted.map(|estimate| estimate.value);
     let adjusted_se = adjusted.and_then(|estimate| estimate.se());
-    fields.extend([summary.mean_won, adjusted_mean, adjusted_se, summary.variance_saved()].map(number));
+    fields.push(score(summary.mean_won));
+    fields.extend([adjusted_mean, adjusted_se, summary.variance_saved()].map(number));
     fields
 }
 
 fn number(value: Option<f64>) -> Field {
     value.map_or(Field::Empty, |value| Field::Number(value, 3))
+}
+
+/// A figure in the unit of the scores, which may be tiny. People are shown at least three of its digits.
+fn score(value: Option<f64>) -> Field {
+    let decimals =
+        |value: f64| if value == 0.0 { 3 } else { (2.0 - value.abs().log10().floor()).clamp(3.0, 15.0) as usize };
+    value.map_or(Field::Empty, |value| Field::Number(value, decimals(value)))
+}
+
+fn score_ends(interval: Option<Interval>) -> [Field; 2] {
+    [interval.map(|ends| ends.low), interval.map(|ends| ends.high)].map(score)
 }
 
 fn ends(interval: Option<Interval>) -> [Field; 2] {

@@ -2,14 +2,14 @@
 
 use console::{Alignment, measure_text_width, pad_str, style};
 
-use super::remarks::failures;
+use super::remarks::{failures, has_several_baselines};
 use super::sheet::{Column, Content, Sheet, differences, shares};
 use super::tables::within_table;
 use crate::base::table::{Field, Format, Table};
 use crate::base::text::counted;
 use crate::maze_task::Within;
-use crate::report::{Findings, Standings};
-use crate::stats::{Comparison, Comparisons};
+use crate::report::{Findings, Standings, Terms};
+use crate::stats::{Comparison, Comparisons, League, Overall, Verdict};
 
 /// The columns that LaTeX gets, since all of them would not fit on a page. Comparisons have plain and adjusted ones.
 const SUMMARY_ON_PAPER: &str = "suite,policy,games,won,mean,se,adjusted_mean,adjusted_se,median,p99,partial,mean_is";
@@ -28,14 +28,30 @@ impl Findings {
         }
         let mut blocks =
             Vec::from_iter(self.partial_notice().map(|notice| format!("{}\n", style(notice).yellow().bold())));
+        let terms = self.results.terms();
+        let is_knockout = self.results.plan.is_knockout();
         blocks.extend(self.standings().map(|standings| suite_block(&standings)));
-        blocks.extend(league_blocks(&self.comparisons));
-        if self.results.suites.len() > 1 {
-            blocks.push(format!("{}\n", style(self.headline()).bold()));
+        if let Some(sheet) = self.overall_sheet() {
+            blocks.push(heading("All suites", terms.which_is_better()) + &aligned(&sheet));
         }
-        blocks.extend(self.advice().map(|advice| advice + "\n"));
-        blocks.extend(self.comparisons.method().map(|method| format!("{}\n", style(method).dim())));
+        blocks.extend(self.other_leagues().iter().map(|league| league_block(league, &self.comparisons)));
+        // A knockout asks who is best, so its verdicts against the baseline are left to the files and the page.
+        let method = self.comparisons.method(terms).filter(|_| !is_knockout);
+        blocks.extend(method.map(|method| format!("{}\n", style(method).dim())));
+        let conclusion = [Some(style(self.headline()).bold().to_string()), self.gist(), self.advice()];
+        blocks.push(conclusion.into_iter().flatten().map(|sentence| sentence + "\n").collect());
         blocks.join("\n")
+    }
+
+    /// Who won, the longest games and the failures, without the tables.
+    pub fn standing_in_brief(&self) -> Option<String> {
+        let of_suite = |suite: Standings| {
+            let sentences = [suite.slowest_games(), suite.failures()].into_iter().flatten();
+            Vec::from_iter(sentences.map(|sentence| format!("{}: {sentence}\n", suite.name())))
+        };
+        let headline = self.main_ranking().map(|_| self.headline() + "\n");
+        let text: String = headline.into_iter().chain(self.standings().flat_map(of_suite)).collect();
+        (!text.is_empty()).then_some(text)
     }
 
     /// The main columns of the summary, and one that says where a mean is only a lower bound or is penalised.
@@ -51,10 +67,10 @@ impl Findings {
 
 impl Comparisons {
     /// A table for each suite and one over them all; in any other format, the rows of `comparisons.csv`.
-    pub fn render(&self, format: Format, partial: bool, spans_runs: bool) -> String {
+    pub fn render(&self, terms: Terms, format: Format, partial: bool, spans_runs: bool) -> String {
         let is_adjusted = self.rows.iter().all(|row| row.adjusted.is_some());
         match format {
-            Format::Table => self.render_for_people(partial, self.advice(spans_runs)),
+            Format::Table => self.render_for_people(terms, partial, self.advice(spans_runs)),
             Format::Latex => {
                 self.table(partial).narrowed(COMPARISONS_ON_PAPER[usize::from(is_adjusted)]).render(format)
             }
@@ -62,28 +78,57 @@ impl Comparisons {
         }
     }
 
-    pub(super) fn render_for_people(&self, partial: bool, advice: Option<String>) -> String {
+    /// For each edited policy, a sentence with its verdict against the version before, over all its suites.
+    pub fn verdicts_on_edits(&self) -> String {
+        let sentence = |overall: Overall| {
+            let (verdict, scope) = match overall.suites[..] {
+                [_] => {
+                    let row = self.rows.iter().find(|row| row.policy == overall.policy);
+                    (row.map_or(overall.verdict, |row| row.main().verdict), String::new())
+                }
+                _ => (overall.verdict, format!(" over {} suites", overall.suites.len())),
+            };
+            let finding = match verdict {
+                Verdict::Better => "is better than",
+                Verdict::Worse => "is worse than",
+                Verdict::Equivalent => "is equivalent to",
+                Verdict::Undecided => "is undecided against",
+            };
+            format!(
+                "{}\n",
+                style(format!("The edit of {} {finding} {}{scope}.", overall.policy, overall.baseline)).bold()
+            )
+        };
+        self.overall(Comparison::main).into_iter().map(sentence).collect()
+    }
+
+    pub(super) fn render_for_people(&self, terms: Terms, partial: bool, advice: Option<String>) -> String {
         let mut blocks = opening_blocks(partial);
         for rows in self.rows.chunk_by(|a, b| a.suite == b.suite) {
             let rows: Vec<&Comparison> = rows.iter().collect();
             let mut games: Vec<u64> = rows.iter().map(|row| row.games).collect();
             games.sort_unstable();
             let least = if games.first() == games.last() { "" } else { "at least " };
+            let against = if has_several_baselines(self.rows.iter()) {
+                "for each pair".to_owned()
+            } else {
+                format!("against {}", rows[0].baseline)
+            };
             let about = match rows[0].group {
-                Some(_) => format!("groups of boards, against {}", rows[0].baseline),
-                None => format!("{least}{} against {}", counted(games[0], "game"), rows[0].baseline),
+                Some(_) => format!("groups of {}, {against}", terms.pick("boards", "games")),
+                None => format!("{least}{} {against}", counted(games[0], "game")),
             };
             let failing = failures(rows.iter().filter(|row| row.group.is_none()).flat_map(|row| row.always_failing()));
             blocks.push(
                 heading(&rows[0].suite, &about)
-                    + &aligned(&differences(&rows, self.confidence()))
+                    + &aligned(&differences(&rows, self.confidence(), terms))
                     + &failing.map(|sentence| sentence + "\n").unwrap_or_default()
-                    + &remarks(&rows),
+                    + &remarks(&rows, terms),
             );
         }
-        blocks.extend(league_blocks(self));
+        blocks.extend(self.leagues().iter().map(|league| league_block(league, self)));
         blocks.extend(advice.map(|advice| advice + "\n"));
-        blocks.extend(self.method().map(|method| format!("{}\n", style(method).dim())));
+        blocks.extend(self.method(terms).map(|method| format!("{}\n", style(method).dim())));
         blocks.join("\n")
     }
 }
@@ -108,31 +153,33 @@ fn opening_blocks(partial: bool) -> Vec<String> {
 fn suite_block(standings: &Standings) -> String {
     let mut block = heading(standings.name(), &standings.results.describe());
     if !standings.ranked.is_empty() {
-        block += &aligned(&standings.ranking());
-        block += &format!("On {}, {}\n", standings.name(), standings.finding());
-        block.extend(standings.lead().map(|lead| lead + "\n"));
+        block += &aligned(&standings.sheet());
+        if standings.run.suites.len() > 1 {
+            block += &format!("On {}, {}\n", standings.name(), standings.finding());
+        }
+        block.extend(standings.slowest_games().map(|times| times + "\n"));
         block.extend(standings.failures().map(|failures| failures + "\n"));
     }
-    block += &remarks(&standings.comparisons);
+    if !standings.run.plan.is_knockout() {
+        block += &remarks(&standings.comparisons, standings.terms());
+    }
     if !standings.within.is_empty() {
         block += &aligned(&shares(&standings.within, standings.confidence()));
     }
     block
 }
 
-fn league_blocks(comparisons: &Comparisons) -> impl Iterator<Item = String> {
-    comparisons.leagues().into_iter().map(|league| {
-        let about = format!("against {}", comparisons.rows[0].baseline);
-        heading(&league.title(), &about) + &aligned(&league.sheet(comparisons.criteria))
-    })
+fn league_block(league: &League, comparisons: &Comparisons) -> String {
+    let about = format!("against {}", comparisons.rows[0].baseline);
+    heading(&league.title(), &about) + &aligned(&league.sheet(comparisons.confidence()))
 }
 
 fn heading(name: &str, about: &str) -> String {
     format!("{}: {about}\n", style(name).bold())
 }
 
-fn remarks(comparisons: &[&Comparison]) -> String {
-    super::remarks::remarks(comparisons).into_iter().map(|remark| remark + "\n").collect()
+fn remarks(comparisons: &[&Comparison], terms: Terms) -> String {
+    super::remarks::remarks(comparisons, terms).into_iter().map(|remark| remark + "\n").collect()
 }
 
 /// Lays a sheet out in aligned columns.
@@ -143,7 +190,7 @@ fn aligned(sheet: &Sheet) -> String {
         let side =
             if matches!(content, Content::Figure | Content::Interval) { Alignment::Right } else { Alignment::Left };
         let styled = cells.iter().map(|cell| match (content, cell.as_str()) {
-            (Content::Verdict, "better") => style(cell).green(),
+            (Content::Verdict, "better" | "best") => style(cell).green(),
             (Content::Verdict, "worse") => style(cell).red(),
             _ => style(cell),
         });

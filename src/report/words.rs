@@ -5,6 +5,8 @@ use std::collections::BTreeSet;
 use crate::base::text::grouped;
 use crate::stats::{Estimate, Interval};
 
+const MOST_DECIMALS: f64 = 15.0;
+
 /// A number with its thousands grouped and a true minus sign.
 pub(super) fn figure(number: f64, decimals: usize) -> String {
     let digits = format!("{:.decimals$}", number.abs());
@@ -39,10 +41,14 @@ pub(super) fn rough_percent(share: f64) -> String {
 /// interval is too narrow for those to show its width.
 pub(crate) fn to_fit(interval: Option<Interval>) -> impl Fn(f64) -> String + Copy {
     let width = interval.map(|interval| interval.high - interval.low).filter(|&width| width > 0.0);
-    let decimals = width.map_or(0.0, |width| (1.0 - width.log10().floor()).min(8.0));
+    let decimals = width.map_or(0.0, |width| (1.0 - width.log10().floor()).min(MOST_DECIMALS));
     move |ratio: f64| {
         let rough_decimals = 2.0 - ratio.abs().log10().floor();
-        if decimals >= rough_decimals && decimals > 0.0 { figure(ratio, decimals as usize) } else { rough(ratio) }
+        if (decimals >= rough_decimals && decimals > 0.0) || (width.is_some() && ratio.abs() >= 1e12) {
+            figure(ratio, decimals as usize)
+        } else {
+            rough(ratio)
+        }
     }
 }
 
@@ -69,11 +75,21 @@ pub(super) fn p_value(p: f64) -> String {
 
 /// Enough decimals to tell the ends of the narrowest interval apart.
 pub(super) fn decimals_for(estimates: impl Iterator<Item = Estimate>) -> usize {
+    let for_digits = |size: f64, digits: f64| (digits - 1.0 - size.log10().floor()).min(MOST_DECIMALS);
     let wanted = |estimate: Estimate| match estimate.se() {
-        Some(se) if se > 0.0 => (-(se / 2.0).log10().floor()).clamp(0.0, 4.0) as usize,
-        _ => usize::from(estimate.value.fract() != 0.0),
+        Some(se) if se > 0.0 => {
+            (-(se / 2.0).log10().floor()).clamp(0.0, for_digits(estimate.value.abs() + se, 4.0).max(4.0)) as usize
+        }
+        _ if estimate.value.fract() == 0.0 => 0,
+        _ => for_digits(estimate.value.abs(), 3.0).max(1.0) as usize,
     };
     estimates.map(wanted).max().unwrap_or(0)
+}
+
+/// The lab's own words at the start of a sentence. It is not for text that may begin with a user's name.
+pub(super) fn capitalised(words: &str) -> String {
+    let mut letters = words.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }
 
 /// The items without repeats, in the order of their first appearance.

@@ -79,6 +79,7 @@ impl<T: Task> Destination<T> {
         let mut work = resume::decide(manifest, own, donors, options.retry_failed)?;
         if !is_checked {
             check_own_games(task, &mut work, &current, true, control)?;
+            work.count_missing();
         }
         Ok(work)
     }
@@ -99,7 +100,11 @@ pub(super) fn check_own_games<T: Task>(
         if work.manifest.is_reopened { work.pending_policies() } else { current.policy_ids().collect() };
     for &policy in &asked {
         let spec = &mut work.manifest.experiment.policies[policy];
-        *spec = PolicySpec { carries_state: spec.carries_state, ..current.policies[policy].clone() };
+        *spec = PolicySpec {
+            carries_state: spec.carries_state,
+            is_erratic: spec.is_erratic,
+            ..current.policies[policy].clone()
+        };
     }
     // The folder's own run comes last, so that its fingerprints are the ones that stay.
     for source in work.sources.iter().rev().filter(|source| source.origin == Origin::Own && source.run.has_games()) {

@@ -78,6 +78,7 @@ pub(crate) fn play<T: Task, P: Publisher<T>>(
         control.note(account(played, run.games_stored(), &folder));
     } else {
         let [stored, wanted] = [run.games_stored(), run.manifest().games_of_all_policies()].map(grouped);
+        let wanted = if plan.question.until.is_some() { format!("at most {wanted}") } else { wanted };
         control.warn(format!("interrupted, with {stored} of {wanted} games in the tables. To go on: {resumption}"));
     }
     Ok(Finished { run, report, notes })
@@ -106,10 +107,10 @@ fn bots_to_check<T: Task>(work: &WorkPlan<T>) -> Vec<PolicyId> {
     work.plan().policy_ids().filter(is_due).collect()
 }
 
-/// Has bots play a few of their games again, and marks those that carry state between games.
+/// Has bots play a few of their games again, and marks those that do not repeat them.
 fn check_bots<T: Task>(task: &T, run: &mut RunView<T>, bots: &[PolicyId], control: Control) {
     let stored = &run.inventory().runs[0];
-    let carriers = if stored.manifest.complete {
+    let policies = if stored.manifest.complete {
         control.without_exit(|| Rechecker::new(task, stored, control).check_bots(bots))
     } else {
         // The tables of an interrupted run have verdicts too, but its user is waiting.
@@ -118,9 +119,7 @@ fn check_bots<T: Task>(task: &T, run: &mut RunView<T>, bots: &[PolicyId], contro
         let check = |control: Control| Rechecker::new(task, stored, control).check_bots(&persistent);
         Control::unwatched(control.threads).cancelling_when(&|| start.elapsed() > CHECK_AFTER_INTERRUPT, check)
     };
-    for bot in carriers {
-        run.inventory_mut().runs[0].manifest.experiment.policies[bot].carries_state = true;
-    }
+    run.inventory_mut().runs[0].manifest.experiment.policies = policies;
 }
 
 fn account(played: u64, stored: u64, folder: &Path) -> String {

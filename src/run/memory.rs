@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::folder::Checkpoint;
+use super::folder::{Checkpoint, Stopper};
 use super::{Manifest, StoredRun, Tallying, Task};
 use crate::base::error::Result;
 use crate::engine::{Batch, Digester, Engine, Sink, Stretch};
@@ -19,12 +19,17 @@ pub(crate) fn play_in_memory<T: Task>(engine: &Engine<T::Result>) -> Result<Stor
         is_pristine: true,
     };
     let stretches = Vec::from_iter(plan.suite_ids().map(|suite| Stretch::of_suite(plan, Shard::WHOLE, suite, 0)));
-    engine.play(&stretches, &mut |_, _, _| Ok(()), &mut InMemory { plan, checkpoint: &mut run.checkpoint })?;
+    engine.play(
+        &stretches,
+        &mut |_, _, _| Ok(()),
+        &mut InMemory { plan: &mut run.manifest.experiment, checkpoint: &mut run.checkpoint },
+    )?;
+
     Ok(run)
 }
 
 struct InMemory<'a, T: Task> {
-    plan: &'a Plan,
+    plan: &'a mut Plan,
     checkpoint: &'a mut Checkpoint<T>,
 }
 
@@ -37,7 +42,7 @@ impl<T: Task> Sink<T::Result> for InMemory<'_, T> {
     }
 
     fn commit(&mut self, batch: Batch<T::Result>, tally: T::Tally) -> Result<()> {
-        self.checkpoint.suites[batch.suite].tally.merge(&tally);
+        self.checkpoint.suites[batch.suite].add(&batch, &tally);
         Ok(())
     }
 
@@ -45,10 +50,11 @@ impl<T: Task> Sink<T::Result> for InMemory<'_, T> {
         self.plan.next_look(suite, first) - first
     }
 
-    fn leavers(&mut self, suite: SuiteId) -> Vec<Slot> {
-        match self.plan.look(suite, &self.checkpoint.suites[suite].tally) {
-            Some(look) if look.open == 0 => self.plan.slots(suite).map(|(slot, _)| slot).collect(),
-            _ => Vec::new(),
-        }
+    fn round(&self, suite: SuiteId, index: u64) -> usize {
+        self.plan.round_of(suite, index)
+    }
+
+    fn leavers(&mut self, suite: SuiteId) -> Vec<(SuiteId, Slot)> {
+        Stopper::default().decide(self.plan, self.checkpoint, suite).leavers
     }
 }

@@ -85,7 +85,7 @@ fn check_policies<T: Task>(task: &T, work: &mut WorkPlan<T>, control: Control) -
         let mut refused = None;
         for &(run, rechecker, stored) in &parts {
             match rechecker.ruling(here, stored) {
-                Ok(Ruling::Unchanged | Ruling::PlaysAlike) => accepted = Some(run),
+                Ok(Ruling::Unchanged | Ruling::Erratic | Ruling::PlaysAlike) => accepted = Some(run),
                 Ok(Ruling::Refused { reason, is_proven }) if is_proven || odd_one.is_some() => {
                     refused = refused.or(Some((run, reason)))
                 }

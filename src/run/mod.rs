@@ -6,6 +6,7 @@ mod consistency;
 mod destination;
 mod driver;
 pub(crate) mod folder;
+mod import;
 mod memory;
 mod merge;
 mod pass;
@@ -15,13 +16,12 @@ pub(crate) mod resume;
 mod stored_games;
 mod submit;
 mod task;
-#[cfg(test)]
-mod tests;
 
 pub(crate) use consistency::{carries_state, wait_for_next_second};
 pub(crate) use destination::{Destination, ResumeOptions};
 pub(crate) use driver::{Finished, Publisher, play};
 pub(crate) use folder::{FolderLock, Inventory, Manifest, StoredRun};
+pub(crate) use import::store;
 pub(crate) use memory::play_in_memory;
 pub(crate) use merge::merge;
 pub(crate) use recheck::Rechecker;

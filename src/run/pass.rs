@@ -12,7 +12,7 @@ use crate::base::error::{ErrorKind, Result};
 use crate::base::outcome::Failure;
 use crate::engine::{Batch, Engine, FailureWarnings, Players, Sink, Stretch};
 use crate::plan::{PolicyId, SuiteId};
-use crate::stats::Scores;
+use crate::stats::Scoresheet;
 
 /// How long a run that has been stopped may go on copying games back from its snapshots.
 const GRACE: Duration = Duration::from_millis(300);
@@ -47,7 +47,7 @@ impl<'a, T: Task> Pass<'a, T> {
         let plan = work.plan();
         let progress = control.progress(work.games_to_play(), "games");
         let mut writer = Writer::open(lock, &work.manifest, work.checkpoint.clone(), &*progress)?;
-        writer.least_games = plan.suite_ids().map(|suite| work.stored_games(suite)).collect();
+        writer.stopper.least_games = plan.suite_ids().map(|suite| work.stored_games_by_slot(suite)).collect();
         writer.games_to_play = work.missing.iter().map(|slots| slots.iter().sum()).collect();
 
         let warnings = FailureWarnings::new(plan, *control);
@@ -64,7 +64,8 @@ impl<'a, T: Task> Pass<'a, T> {
             &mut |suite, index, results| work.look_up(&mut rows, suite, index, results, &mut Conflicts::default()),
             &mut writer,
         );
-        if ending.is_err() {
+        // Which games of a knockout count is known only as its rule is applied, so they stay in their snapshot.
+        if ending.is_err() && !plan.is_knockout() {
             // Stored games of later suites are copied back into `games.csv`. Any not copied in time stay in a snapshot.
             self.work.keep_only_own_games(writer.checkpoint.clone());
             let start = Instant::now();
@@ -117,8 +118,11 @@ impl<'a, T: Task> Pass<'a, T> {
                 Entry::Occupied(row) => row.into_mut(),
                 Entry::Vacant(none) => none.insert(view.find_game(suite, game)?),
             };
-            let slot = view.players(suite).binary_search(&policy).ok();
-            Ok(row.as_ref().zip(slot).is_some_and(|(row, slot)| !row.played[slot].outcome().is_failure()))
+            let slot = view.slot(suite, policy);
+            Ok(row
+                .as_ref()
+                .zip(slot)
+                .is_some_and(|(row, slot)| row.of(slot).is_none_or(|it| !it.outcome().is_failure())))
         };
         let shards = work.sources.iter().filter(|source| matches!(source.origin, Origin::Shard(_)));
         failures::tidy(&self.lock, plan, shards.map(|source| source.run.folder.as_path()), is_mended)?;

@@ -2,6 +2,7 @@
 
 use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, HashMap};
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::consistency::{Consistency, FEW, GameId, Replays};
@@ -14,8 +15,8 @@ use crate::base::error::{Error, Result};
 use crate::base::outcome::Outcome;
 use crate::base::text::quoted;
 use crate::engine::{Engine, Games, Players, Stretch};
-use crate::plan::{Likeness, Plan, PolicyId, PolicySpec, Slot, SuiteId};
-use crate::stats::Scores;
+use crate::plan::{Difference, Likeness, Plan, PolicyId, PolicySpec, Slot, SuiteId};
+use crate::stats::Scoresheet;
 
 /// A run whose policies are to be checked. It reads a few of its rows once for them all, as a sweep may have thousands.
 pub(crate) struct Rechecker<'a, T: Task> {
@@ -24,7 +25,8 @@ pub(crate) struct Rechecker<'a, T: Task> {
     control: Control<'a>,
     /// The policies of each suite, by slot.
     players: Vec<Vec<PolicyId>>,
-    few_rows: RefCell<HashMap<SuiteId, Rc<[GameRow<T>]>>>,
+    /// The key is the suite, and how many of its games the rows are picked from.
+    few_rows: RefCell<HashMap<(SuiteId, u64), Rc<[GameRow<T>]>>>,
 }
 
 impl<'a, T: Task> Rechecker<'a, T> {
@@ -36,22 +38,32 @@ impl<'a, T: Task> Rechecker<'a, T> {
     /// Asks the rule whether a `policy`, as it is now, may build on the games of the run's policy `stored`.
     pub fn ruling(&self, policy: &PolicySpec, stored: PolicyId) -> Result<Ruling> {
         let recheck = self.recheck(policy, stored);
-        let mut likeness = policy.likeness_to(&self.run.plan().policies[stored]);
+        let mut likeness = recheck.without_own_output(policy.likeness_to(&self.run.plan().policies[stored]))?;
         if recheck.suites().is_empty() && likeness != Likeness::Same {
             // Without a game there is nothing to lose, even if the run keeps no rows.
             likeness = Likeness::Unknown;
         }
-        self.control.without_exit(|| may_build_on(&recheck, &likeness))
+        match self.control.without_exit(|| may_build_on(&recheck, &likeness))? {
+            // A game of the maze is scored by its queries, which the machine's load does not favour.
+            Ruling::Erratic if T::IS_MAZE => Ok(Ruling::Unchanged),
+            ruling => Ok(ruling),
+        }
     }
 
     /// Warns of each of these bots that does not repeat the games that it has just played, where that spoils them.
-    /// It returns those that carry state between games.
-    pub fn check_bots(&self, bots: &[PolicyId]) -> Vec<PolicyId> {
-        // An error here harms no stored game, and the next run checks the bot again.
-        let fault = |bot: PolicyId| self.recheck(&self.run.plan().policies[bot], bot).fault().ok()?;
-        let faults = Vec::from_iter(bots.iter().filter_map(|&bot| Some((bot, fault(bot)?))));
-        self.control.warn_briefly(&Vec::from_iter(faults.iter().map(|(_, fault)| fault.warning.clone())));
-        faults.into_iter().filter(|(_, fault)| fault.is_carried_state).map(|(bot, _)| bot).collect()
+    /// It returns the run's policies, with those marked that carry state between games or are erratic.
+    pub fn check_bots(&self, bots: &[PolicyId]) -> Vec<PolicySpec> {
+        let mut policies = self.run.plan().policies.clone();
+        let mut warnings = Vec::new();
+        for &bot in bots {
+            // An error here harms no stored game, and the next run checks the bot again.
+            let Ok(Some(fault)) = self.recheck(&policies[bot], bot).fault() else { continue };
+            warnings.extend(fault.warning);
+            policies[bot].carries_state |= fault.consistency == Consistency::CarriesState;
+            policies[bot].is_erratic |= fault.consistency == Consistency::Erratic && !T::IS_MAZE;
+        }
+        self.control.warn_briefly(&warnings);
+        policies
     }
 
     fn recheck(&self, policy: &PolicySpec, stored: PolicyId) -> Recheck<'_, T> {
@@ -59,16 +71,16 @@ impl<'a, T: Task> Rechecker<'a, T> {
         Recheck { all: self, run: self.run, stored, plan, control: self.control, departure: Cell::new(None) }
     }
 
-    /// A few of a suite's games, from the first to the last.
-    fn few_rows(&self, suite: SuiteId) -> Result<Rc<[GameRow<T>]>> {
-        if let Some(rows) = self.few_rows.borrow().get(&suite) {
+    /// A few of a policy's games, from the first to the last.
+    fn few_rows(&self, suite: SuiteId, slot: Slot) -> Result<Rc<[GameRow<T>]>> {
+        let games = self.run.games_of(suite, slot);
+        if let Some(rows) = self.few_rows.borrow().get(&(suite, games.len())) {
             return Ok(Rc::clone(rows));
         }
-        let games = self.run.games(suite);
         let numbers = evenly_spaced(games.len()).filter_map(|place| games.nth(place as u64));
         let rows: Rc<[GameRow<T>]> =
             numbers.filter_map(|game| self.run.find_game(suite, game).transpose()).collect::<Result<_>>()?;
-        self.few_rows.borrow_mut().insert(suite, Rc::clone(&rows));
+        self.few_rows.borrow_mut().insert((suite, games.len()), Rc::clone(&rows));
         Ok(rows)
     }
 }
@@ -88,8 +100,8 @@ struct Recheck<'a, T: Task> {
 
 /// Something that is wrong with a bot's games.
 struct Fault {
-    warning: String,
-    is_carried_state: bool,
+    warning: Option<String>,
+    consistency: Consistency,
 }
 
 /// What is known of a stored game.
@@ -119,7 +131,8 @@ impl<T: Task> Recheck<'_, T> {
     fn suites(&self) -> Vec<(SuiteId, Slot)> {
         let with_slot = |suite: SuiteId| {
             let slot = Slot(self.all.players[suite].binary_search(&self.stored).ok()?);
-            (self.run.tally(suite).games() > 0 || self.early(suite, slot).next().is_some()).then_some((suite, slot))
+            (self.run.tally(suite).games_of(slot.0) > 0 || self.early(suite, slot).next().is_some())
+                .then_some((suite, slot))
         };
         self.plan.suite_ids().filter_map(with_slot).collect()
     }
@@ -148,8 +161,9 @@ impl<T: Task> Recheck<'_, T> {
         let suites = self.suites();
         for (suite, slot) in evenly_spaced(suites.len() as u64).map(|place| suites[place]) {
             if self.has_rows() {
-                let rows = self.all.few_rows(suite)?;
-                candidates.extend(rows.iter().map(|row| ((suite, row.game), Stored::Row(row.played[slot].clone()))));
+                let rows = self.all.few_rows(suite, slot)?;
+                let stored = |row: &GameRow<T>| Some(((suite, row.game), Stored::Row(row.of(slot)?.clone())));
+                candidates.extend(rows.iter().filter_map(stored));
             } else {
                 candidates.extend(self.remembered(suite, slot));
             }
@@ -173,6 +187,29 @@ impl<T: Task> Recheck<'_, T> {
 
     fn play_afresh(&self, games: &[GameId]) -> Result<Vec<Option<T::Result>>> {
         Replays::<T> { plan: &self.plan, players: &*self.players()?, control: self.control }.play(games, false)
+    }
+
+    /// Leaves out the changed files that a command itself writes when it plays, such as a judge's `vis.html`. Files in the
+    /// same folder and with the same ending go with them, since it may write one for each game.
+    fn without_own_output(&self, likeness: Likeness) -> Result<Likeness> {
+        let Likeness::Differs(differences) = &likeness else { return Ok(likeness) };
+        let folder = Path::new(&self.plan.policies[0].folder);
+        let path = |difference: &Difference| {
+            if let Difference::OtherFile(file) = difference { Some(folder.join(file)) } else { None }
+        };
+        let Some(files) = differences.iter().map(path).collect::<Option<Vec<_>>>().filter(|_| !T::IS_MAZE) else {
+            return Ok(likeness);
+        };
+        let written_at = |file: &PathBuf| file.metadata().and_then(|file| file.modified()).ok();
+        let before = Vec::from_iter(files.iter().map(written_at));
+        self.control.without_exit(|| self.departure_among_few())?;
+        let written = Vec::from_iter(files.iter().zip(before).filter(|(file, before)| written_at(file) != *before));
+        let is_output = |file: &PathBuf| {
+            written.iter().any(|(own, _)| (own.parent(), own.extension()) == (file.parent(), file.extension()))
+        };
+        let others = differences.iter().zip(&files).filter(|(_, file)| !is_output(file));
+        let others = Vec::from_iter(others.map(|(difference, _)| difference.clone()));
+        Ok(if others.is_empty() { Likeness::Same } else { Likeness::Differs(others) })
     }
 
     fn consistency(&self) -> Result<Consistency> {
@@ -220,7 +257,7 @@ impl<T: Task> Recheck<'_, T> {
 
     fn departure_among_all(&self) -> Result<Option<String>> {
         let suites = self.suites();
-        let games = suites.iter().map(|&(suite, _)| self.run.tally(suite).games()).sum();
+        let games = suites.iter().map(|&(suite, slot)| self.run.tally(suite).games_of(slot.0)).sum();
         let progress = self.control.progress(games, "stored games");
         progress.set_label(&format!("checking that {} plays them as before", self.plan.baseline));
         for (suite, slot) in suites {
@@ -229,8 +266,8 @@ impl<T: Task> Recheck<'_, T> {
             early.retain(|_, result| !result.outcome().is_failure());
             let mut finished = Vec::new();
             if self.has_rows() {
-                for game in self.run.games(suite).iter() {
-                    if !rows.game(0, self.run, suite, game)?[slot].outcome().is_failure() {
+                for game in self.run.games_of(suite, slot).iter() {
+                    if rows.game(0, self.run, suite, game)?.of(slot).is_some_and(|it| !it.outcome().is_failure()) {
                         finished.push(game);
                     }
                 }
@@ -244,7 +281,9 @@ impl<T: Task> Recheck<'_, T> {
                 &*progress,
                 &mut |game, result| match early.get(&game) {
                     Some(stored) => Ok(!stored.is_same_game(result)),
-                    None => Ok(!rows.game(0, self.run, suite, game)?[slot].is_same_game(result)),
+                    None => {
+                        Ok(rows.game(0, self.run, suite, game)?.of(slot).is_some_and(|it| !it.is_same_game(result)))
+                    }
                 },
             )?;
             if let Some(game) = departure {
@@ -258,10 +297,10 @@ impl<T: Task> Recheck<'_, T> {
     /// Whether playing all the suite's games again gives the stored tally.
     fn repeats_tally(&self, suite: SuiteId, slot: Slot, progress: &dyn Progress) -> Result<bool> {
         let mut tally = T::empty_tally(&self.plan, suite);
-        for (shard, games) in self.run.games(suite).parts() {
+        for (shard, games) in self.run.games_of(suite, slot).parts() {
             let games = Games::OfShard { shard, repeats: self.plan.suites[suite].repeats, indices: 0..games };
             self.play_until(suite, games, progress, &mut |game, result| {
-                tally.add(game, std::slice::from_ref(result));
+                tally.add(game, &[Slot(0)], std::slice::from_ref(result));
                 Ok(false)
             })?;
         }
@@ -273,10 +312,15 @@ impl<T: Task> Recheck<'_, T> {
         const RESET: &str = "start each game afresh, and take all randomness from its seed";
         let name = quoted(&self.plan.baseline);
         let is_persistent = self.plan.policies[0].is_persistent();
-        let doubt = |warning: String| Fault { warning, is_carried_state: false };
+        let doubt = |warning: String| Fault { warning: Some(warning), consistency: Consistency::Repeats };
         if let Some(game) = self.first_departure(Extent::Few)? {
-            let consistency = self.consistency()?;
-            let is_carried_state = is_persistent && consistency != Consistency::Erratic;
+            let consistency = match self.consistency()? {
+                Consistency::Erratic => Consistency::Erratic,
+                _ if is_persistent => Consistency::CarriesState,
+                // A new process for each game has no state of its own to carry.
+                Consistency::CarriesState => Consistency::Erratic,
+                Consistency::Repeats => Consistency::Repeats,
+            };
             let warning = match (is_persistent, consistency) {
                 (true, Consistency::Erratic) => Some(format!(
                     "policy {name} does not repeat itself, as in {game}, so it may also carry state between games unseen; {RESET}"
@@ -291,9 +335,9 @@ impl<T: Task> Recheck<'_, T> {
                 )),
                 (false, _) => None,
             };
-            return Ok(warning.map(|warning| Fault { warning, is_carried_state }));
+            return Ok(Some(Fault { warning, consistency }));
         }
-        if let Likeness::Differs(differences) = self.plan.policies[0].likeness_on_disk() {
+        if let Likeness::Differs(differences) = self.without_own_output(self.plan.policies[0].likeness_on_disk())? {
             return Ok(Some(doubt(format!(
                 "during the run, {}. If policy {name} reads that file, its results may mix two versions; \
                  give the same command again to have its games checked",

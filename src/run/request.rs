@@ -18,14 +18,11 @@ pub(crate) struct Request {
 }
 
 impl Request {
-    /// `read` reads an experiment file.
-    pub fn resolve<T: Task>(&self, read: impl FnOnce(&Path) -> Result<Plan>) -> Result<Destination<T>> {
+    /// `plan` is what the experiment file says. A run folder has its own.
+    pub fn resolve<T: Task>(&self, plan: Plan) -> Result<Destination<T>> {
         let is_folder = self.experiment.is_dir();
-        let mut manifest = if is_folder {
-            Manifest::read(&self.experiment)?.reopened()
-        } else {
-            Manifest::starting(read(&self.experiment)?)
-        };
+        let mut manifest =
+            if is_folder { Manifest::read(&self.experiment)?.reopened() } else { Manifest::starting(plan) };
         let mut folder = if is_folder { self.experiment.clone() } else { default_folder(&self.experiment) };
         manifest.experiment = manifest.experiment.overridden(&self.overrides)?;
         if let Some(shard) = self.shard {

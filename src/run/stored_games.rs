@@ -36,6 +36,8 @@ pub(crate) enum Extent {
 pub(crate) enum Ruling {
     /// It is the policy that played the games.
     Unchanged,
+    /// It is the policy that played the games, but does not play one the same way twice.
+    Erratic,
     /// Its fingerprint is another or is missing, but it plays every finished game as stored.
     PlaysAlike,
     Refused {
@@ -50,7 +52,8 @@ impl Ruling {
     /// Lets an unchanged policy keep the list of files from when it first played. A file that has appeared since, such
     /// as a log that it writes, then never becomes part of its fingerprint.
     pub fn pass_on(&self, stored: &PolicySpec, policy: &mut PolicySpec) {
-        if *self == Self::Unchanged && stored.folder_files.is_some() {
+        policy.is_erratic |= *self == Self::Erratic;
+        if matches!(self, Self::Unchanged | Self::Erratic) && stored.folder_files.is_some() {
             policy.folder_files.clone_from(&stored.folder_files);
         }
     }
@@ -108,17 +111,17 @@ fn check_changed(games: &dyn StoredGames, differences: &[Difference]) -> Result<
 }
 
 fn check_unchanged(games: &dyn StoredGames) -> Result<Ruling> {
-    let proof = games.first_departure(Extent::Few).and_then(|departure| match departure {
-        Some(game) if games.repeats_itself()? => Ok(Some(game)),
-        _ => Ok(None),
-    });
-    match proof {
-        Ok(Some(game)) => refused(
+    let rule = || match games.first_departure(Extent::Few)? {
+        Some(game) if games.repeats_itself()? => refused(
             format!("it no longer plays {game} as stored, so something outside its fingerprint has changed"),
             true,
         ),
-        Err(error) if error.kind() == ErrorKind::Interrupted => Err(error),
+        Some(_) => Ok(Ruling::Erratic),
+        None => Ok(Ruling::Unchanged),
+    };
+    match rule() {
         // A policy that cannot play here adds no game either, and is refused for that if it has any to play.
-        Ok(None) | Err(_) => Ok(Ruling::Unchanged),
+        Err(error) if error.kind() != ErrorKind::Interrupted => Ok(Ruling::Unchanged),
+        ruling => ruling,
     }
 }

@@ -11,8 +11,8 @@ use crate::base::error::Result;
 use crate::base::outcome::Outcome;
 use crate::base::text::quoted;
 use crate::engine::{Batch, Players};
-use crate::plan::{Plan, PolicyId, SuiteId};
-use crate::stats::Scores;
+use crate::plan::{Plan, PolicyId, Slot, SuiteId};
+use crate::stats::Scoresheet;
 
 /// Turns a suite, a policy and a game's number into an outcome and a score. The maze is one.
 pub(crate) trait Task: Clone + Send + Sync + 'static {
@@ -20,14 +20,15 @@ pub(crate) trait Task: Clone + Send + Sync + 'static {
     type Tally: Tallying<Self::Result>;
     type Rows: RowFormat<Self::Result>;
 
-    /// The first line of `games.csv`. It starts with `suite,policy,game`.
+    /// The first line of `games.csv`, without any columns of data. It starts with `suite,policy,game`.
     const HEADER: &str;
-    /// Whether a game costs a positive amount that is to be kept low, so that settings differ by ratios.
-    const SCORES_ARE_COSTS: bool;
+    /// Whether it plays the plans of the maze, or else those of seeded programs.
+    const IS_MAZE: bool;
 
     fn empty_tally(plan: &Plan, suite: SuiteId) -> Self::Tally;
 
-    fn row_format(plan: &Plan, suite: SuiteId) -> Self::Rows;
+    /// `columns` are the names of the data that have a column of their own.
+    fn row_format(plan: &Plan, suite: SuiteId, columns: &[String]) -> Self::Rows;
 
     /// Reads the result in a row of `games.csv`, or says what is wrong with it.
     fn read_row(plan: &Plan, row: &Fields) -> std::result::Result<Self::Result, String>;
@@ -66,6 +67,16 @@ pub(crate) trait GameResult: Clone + PartialEq + Send + Sync + Serialize + Deser
         self
     }
 
+    /// How it would have ended under a cap that may be lower than its own.
+    fn under_cap(self, _cap: u64) -> Self {
+        self
+    }
+
+    /// What the policy printed about the game besides its score, as names and values.
+    fn data(&self) -> &[(String, String)] {
+        &[]
+    }
+
     /// Whether both went the same way, whether or not their luck was measured.
     fn is_same_game(&self, other: &Self) -> bool {
         self.clone().without_luck() == other.clone().without_luck()
@@ -76,14 +87,14 @@ pub(crate) trait GameResult: Clone + PartialEq + Send + Sync + Serialize + Deser
 pub(crate) const UNKNOWN_TIME: Duration = Duration::MAX;
 
 /// All that a run keeps of one suite's games besides their rows. It must not depend on how they were cut into batches.
-pub(crate) trait Tallying<R>: Scores + Clone + Send + Sync + Serialize + DeserializeOwned {
-    /// Takes in one game's results, by slot.
-    fn add(&mut self, game: u64, results: &[R]);
+pub(crate) trait Tallying<R>: Scoresheet + Clone + Serialize + DeserializeOwned {
+    /// Takes in one game, with a result for each of the `slots`, which rise.
+    fn add(&mut self, game: u64, slots: &[Slot], results: &[R]);
 
     /// The same tally with the games and the times of a batch added.
     fn with_batch(mut self, batch: &Batch<R>) -> Self {
         for (game, results) in batch.iter() {
-            self.add(game, results);
+            self.add(game, &batch.slots, results);
         }
         for (slot, &time) in batch.slots.iter().zip(&batch.times) {
             self.add_time(slot.0, time);
@@ -135,11 +146,14 @@ pub(crate) struct Remembered {
 
 /// Writes the rows of one suite.
 pub(crate) trait RowFormat<R>: Send + Sync + 'static {
+    /// The usual length of one policy's row, in a suite of that many games.
+    fn typical_row(&self, slot: Slot, games: u64, has_luck: bool) -> usize;
+
     /// Enough bytes for the rows of nearly any game.
     fn bytes_a_game(&self) -> usize;
 
-    /// Appends a row for each of a game's results, which are by slot.
-    fn write(&self, game: u64, results: &[R], out: &mut Vec<u8>);
+    /// Appends a row for each of a game's results, which are those of these `slots`.
+    fn write(&self, game: u64, slots: &[Slot], results: &[R], out: &mut Vec<u8>);
 }
 
 /// The fields of one row, which a complaint names by their columns in the `header`.
@@ -153,6 +167,12 @@ impl Fields<'_> {
         self.record.get(column).unwrap_or_default().trim_ascii()
     }
 
+    /// The fields from this column on, each with its name if the header has one.
+    pub fn from(&self, first: usize) -> impl Iterator<Item = (Option<&str>, &[u8])> {
+        let names = self.header.split(',').map(Some).chain(std::iter::repeat(None));
+        names.zip(self.record).skip(first).map(|(name, field)| (name, field.trim_ascii()))
+    }
+
     pub fn number<N: FromStr>(&self, column: usize) -> std::result::Result<N, String> {
         let number = str::from_utf8(self.text(column)).ok().and_then(|text| text.parse().ok());
         number.ok_or_else(|| self.complaint(column))
@@ -164,7 +184,7 @@ impl Fields<'_> {
     }
 
     pub fn complaint(&self, column: usize) -> String {
-        let name = self.header.trim_end().split(',').nth(column).unwrap_or_default();
+        let name = self.header.split(',').nth(column).unwrap_or_default();
         format!("`{name}` cannot be {}", quoted(&String::from_utf8_lossy(self.text(column))))
     }
 }

@@ -1,6 +1,6 @@
 //! A policy against the baseline, and the table over whose rows verdicts are corrected.
 
-use super::{MeanTest, Record, Scores, ShareTest, Side, Verdict, holm};
+use super::{Margin, MeanTest, Meeting, Record, ShareTest, Side, Verdict, holm};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Comparison {
@@ -20,25 +20,33 @@ pub(crate) struct Comparison {
     pub won: Option<ShareTest>,
     /// Whether the policy, and the baseline, have games that the difference and the ratio count as the cap.
     has_unwon: [bool; 2],
-    /// Whether each has games whose true score is not known, and whether it has failed games.
+    /// Whether each has games whose true score is not known.
     pub(super) has_unscored: [bool; 2],
-    pub(super) has_failed: [bool; 2],
+    /// The games that each has failed.
+    pub failed: [u64; 2],
     always_failed: [bool; 2],
 }
 
 impl Comparison {
+    /// Compares the first of two policies with the second, as its baseline.
+    pub fn of(suite: &str, meeting: &Meeting) -> Self {
+        Self::new(suite, meeting.sides(), meeting.record)
+    }
+
     /// Compares two slots of one tally game by game. It is `None` if the tally lacks that pair.
-    pub fn paired<S: Scores>(suite: &str, policy: Side<S>, baseline: Side<S>) -> Option<Self> {
+    #[cfg(test)]
+    pub fn paired(suite: &str, policy: Side, baseline: Side) -> Option<Self> {
         let record = policy.tally.record([policy.slot, baseline.slot])?;
         Some(Self::new(suite, [policy, baseline], Some(record)))
     }
 
     /// Compares games that are not the same for both sides, by Welch's test.
-    pub fn unpaired<S: Scores>(suite: &str, policy: Side<S>, baseline: Side<S>) -> Self {
+    #[cfg(test)]
+    pub fn unpaired(suite: &str, policy: Side, baseline: Side) -> Self {
         Self::new(suite, [policy, baseline], None)
     }
 
-    fn new<S: Scores>(suite: &str, sides: [Side<S>; 2], record: Option<Record>) -> Self {
+    fn new(suite: &str, sides: [Side; 2], record: Option<Record>) -> Self {
         // Scores under different caps answer different questions.
         let has_one_cap = sides[0].tally.unwon_score() == sides[1].tally.unwon_score();
         let sides = sides.map(|side| Side { cap_is_score: side.cap_is_score && has_one_cap, ..side });
@@ -57,7 +65,7 @@ impl Comparison {
             won: (!all_won).then(|| ShareTest::of_wins(sides, record.is_some())),
             has_unwon,
             has_unscored: sides.map(|side| side.unscored() > 0),
-            has_failed: sides.map(|side| side.tally.failed(side.slot) > 0),
+            failed: sides.map(|side| side.tally.failed(side.slot)),
             always_failed: sides.map(|side| side.tally.failed(side.slot) == side.tally.games()),
         }
     }
@@ -86,7 +94,7 @@ impl Comparison {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Criteria {
     pub confidence: f64,
-    pub margin: Option<f64>,
+    pub margin: Option<Margin>,
     pub is_sequential: bool,
     /// Capped games rule out no verdict.
     pub cap_is_score: bool,

@@ -26,6 +26,10 @@ impl Contrast {
         Self { value: estimate.value, estimate, tested, enough_differ }
     }
 
+    pub(super) fn scaled(self, factor: f64) -> Self {
+        Self::new(self.estimate.scaled(factor), self.tested.scaled(factor), self.enough_differ)
+    }
+
     /// Whether the tested figure has the sign of the one shown. If not, a small p-value is no evidence for that sign.
     pub(super) fn lead_holds(&self) -> bool {
         self.tested.value * self.value > 0.0
@@ -68,23 +72,32 @@ pub(crate) struct Ratio {
 }
 
 impl Ratio {
-    /// The ratio of two means over the same units. Their covariance follows from the variance of their `difference`.
-    pub(super) fn paired(over: Estimate, under: Estimate, difference: Contrast) -> Option<Self> {
-        let (a, b) = (over.value, under.value);
-        let value = over.ln()?.value - under.ln()?.value;
+    /// The logarithm of the ratio of two means. Paired ones have their covariance from the variance of their `difference`.
+    pub(super) fn logarithm([over, under]: [Estimate; 2], difference: Estimate, is_paired: bool) -> Option<Estimate> {
+        let unpaired = Estimate::sum(&[over.ln()?, under.ln()?.scaled(-1.0)]);
+        if !is_paired {
+            return Some(unpaired);
+        }
+        let [a, b] = [over.value, under.value];
         // Va/a² + Vb/b² − 2 Cov/(ab), arranged so that nothing cancels where the means are close.
         let variance = || {
             let unequal = (b - a) * (over.variance? / a - under.variance? / b);
-            Some(((difference.estimate.variance? + unequal) / (a * b)).max(0.0))
+            Some(((difference.variance? + unequal) / (a * b)).max(0.0))
         };
         // The ratio's own skewness would need mixed third moments. On real games the difference's covers better.
-        let log = Estimate { value, variance: variance(), ..difference.estimate };
-        Some(Self::new([a, b], log.with_skewness(difference.estimate.skewness()), difference))
+        Some(
+            Estimate { value: unpaired.value, variance: variance(), ..difference }.with_skewness(difference.skewness()),
+        )
     }
 
-    pub(super) fn unpaired(over: Estimate, under: Estimate, difference: Contrast) -> Option<Self> {
-        let log = Estimate::sum(&[over.ln()?, under.ln()?.scaled(-1.0)]);
-        Some(Self::new([over.value, under.value], log, difference))
+    pub(super) fn of_means(means: [Estimate; 2], difference: Contrast, is_paired: bool) -> Option<Self> {
+        let log = Self::logarithm(means, difference.estimate, is_paired)?;
+        Some(Self::new(means.map(|mean| mean.value), log, difference))
+    }
+
+    /// The ratio of two geometric means, from the difference of their logarithms.
+    pub(super) fn of_logarithms(log: Contrast) -> Self {
+        Self { value: log.value.exp(), log }
     }
 
     /// A ratio is 1 exactly if the difference is 0, so the two share one test.

@@ -12,6 +12,15 @@ pub(crate) struct Interval {
     pub high: f64,
 }
 
+impl Interval {
+    /// Its ends, with just the digits that show its width.
+    pub fn in_brief(self) -> String {
+        let Self { low, high } = self;
+        let decimals = if high > low { (1.0 - (high - low).log10().floor()).clamp(0.0, 15.0) as usize } else { 3 };
+        format!("{low:.decimals$} to {high:.decimals$}")
+    }
+}
+
 /// A mean, or a difference of means.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Estimate {
@@ -26,6 +35,8 @@ pub(crate) struct Estimate {
     pub units: u64,
     /// It is set if a stopping rule chose the sample's size. Intervals and p-values then allow for that.
     pub sequence: Option<Sequence>,
+    /// It was estimated as its logarithm, and so is its interval.
+    pub is_geometric: bool,
 }
 
 impl Estimate {
@@ -41,7 +52,7 @@ impl Estimate {
 
     /// An estimate from a fixed number of units, with no skewness.
     pub fn symmetric(value: f64, variance: Option<f64>, degrees: f64, units: u64) -> Self {
-        Self { value, variance, third_moment: 0.0, degrees, units, sequence: None }
+        Self { value, variance, third_moment: 0.0, degrees, units, sequence: None, is_geometric: false }
     }
 
     /// The skewness of the estimate. Without spread it is 0.
@@ -84,6 +95,10 @@ impl Estimate {
     /// The smallest interval that holds both the symmetric one and Hall's, which reaches further into a long tail.
     /// Hall's alone is too short on the other side where the sample's skewness is mostly chance.
     pub fn interval(&self, confidence: f64) -> Option<Interval> {
+        if self.is_geometric {
+            let Interval { low, high } = self.ln()?.interval(confidence)?;
+            return Some(Interval { low: low.exp(), high: high.exp().min(f64::MAX) });
+        }
         let se = self.se()?;
         let alpha = 1.0 - confidence;
         let symmetric = self.critical(alpha);
@@ -152,12 +167,31 @@ impl Estimate {
             },
             units: terms.iter().map(|term| term.units).min().unwrap_or(0),
             sequence: sequences.filter(|terms| !terms.is_empty()).map(|terms| Sequence::of_sum(&terms)),
+            is_geometric: false,
         }
     }
 
     /// The logarithm of a positive estimate, by the delta method.
     pub(super) fn ln(self) -> Option<Self> {
-        (self.value > 0.0).then(|| Self { value: self.value.ln(), ..self.scaled(1.0 / self.value) })
+        (self.value > 0.0).then(|| Self {
+            value: self.value.ln(),
+            is_geometric: false,
+            ..self.scaled(1.0 / self.value)
+        })
+    }
+
+    /// The geometric mean whose logarithm this is.
+    pub(super) fn exp(self) -> Self {
+        Self { value: self.value.exp(), is_geometric: true, ..self.scaled(self.value.exp()) }
+    }
+
+    pub fn shifted(self, amount: f64) -> Self {
+        Self { value: self.value + amount, ..self }
+    }
+
+    /// Adds to the variance, and keeps the skewness.
+    pub(super) fn widened(self, variance: f64) -> Self {
+        Self { variance: self.variance.map(|own| own + variance), ..self }.with_skewness(self.skewness())
     }
 }
 

@@ -1,24 +1,32 @@
 //! The test of one policy's mean against another's, plain or with the luck taken out.
 
-use super::{Contrast, Estimate, FEWEST_UNTIED, Goal, Measure, Ratio, Record, Scores, Side, Verdict, enough_differ};
+use super::margin::unseen_variance;
+use super::{
+    Contrast, Estimate, FEWEST_UNTIED, Goal, Margin, Measure, Ratio, Record, Scale, Side, Verdict, enough_differ,
+};
 use crate::base::text::{counted, grouped};
 
 pub(super) const CARRIES_STATE: &str = "a bot carries state from one game to the next";
 
 /// The chance of a verdict that the advice on more games aims for.
-const POWER: f64 = 0.8;
-/// Similar policies play most games alike and a few very differently, and a sample may hold none of those few. So the
-/// test of equivalence adds the variance of this many imagined units in which the two policies' scores are unrelated.
-const UNSEEN_UNITS: f64 = 3.0;
+pub(super) const POWER: f64 = 0.8;
 
 pub(super) const TOO_FEW_DIFFER: &str = "too few games differ for an interval";
 pub(super) const COULD_REVERSE: &str = "the leader's unwon games could reverse its lead";
 pub(super) const CAPPED_COULD_REVERSE: &str =
     "the leader's unwon games could reverse its lead; set `cap_is_score = true` to judge by the capped scores";
 
+/// More games than these by this factor, rounded up to two significant digits.
+pub(super) fn grown(games: u64, factor: f64) -> u64 {
+    let games = (factor * games as f64).max(games as f64 + 1.0);
+    let two_digits = 10f64.powf((games.log10().floor() - 1.0).max(0.0));
+    ((games / two_digits).ceil() * two_digits) as u64
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct MeanTest {
-    pub(super) goal: Goal,
+    pub goal: Goal,
+    scale: Scale,
     /// The policy's mean less the baseline's.
     pub difference: Contrast,
     pub ratio: Option<Ratio>,
@@ -27,9 +35,10 @@ pub(crate) struct MeanTest {
     /// The corrected p-value and the verdict are set once all the rows of the table are known.
     pub p_holm: Option<f64>,
     pub verdict: Verdict,
-    /// The policy's and the baseline's mean, where every game has a known score.
-    whole_means: Option<[Estimate; 2]>,
-    /// The variance that `UNSEEN_UNITS` would add to the difference.
+    /// The policy's mean, the baseline's and their difference, on the scale of the scores. Only policies that have a known
+    /// score in every game, and have failed none, can be equivalent and have these.
+    whole_means: Option<[Estimate; 3]>,
+    /// The allowance for games that have not differed yet, as a variance of that difference.
     unseen_variance: f64,
     games: u64,
     /// The games that differ. Unpaired games all count.
@@ -50,11 +59,11 @@ impl Obstacle {
     }
 
     /// What unwon games put in the way of a verdict for the side that leads, if anything.
-    fn of_unwon_games<S: Scores>(winner: Side<S>, loser: Side<S>, lead_holds: bool) -> Option<Self> {
-        let unwon = |side: Side<S>| counted(side.unscored(), "unwon game");
+    fn of_unwon_games(winner: Side, loser: Side, lead_holds: bool) -> Option<Self> {
+        let unwon = |side: Side| counted(side.unscored(), "unwon game");
         let has_one_cap = winner.tally.unwon_score() == loser.tally.unwon_score();
-        let is_only_capped = |side: Side<S>| has_one_cap && side.tally.failed(side.slot) == 0;
-        let way_on = |side: Side<S>| {
+        let is_only_capped = |side: Side| has_one_cap && side.tally.failed(side.slot) == 0;
+        let way_on = |side: Side| {
             if is_only_capped(side) { "; set `cap_is_score = true` to judge by the capped scores" } else { "" }
         };
         if winner.unscored() > 0 {
@@ -84,7 +93,7 @@ impl Obstacle {
 
 impl MeanTest {
     /// Tests the first side against the second. Paired games have a `record`.
-    pub(super) fn new<S: Scores>(sides: [Side<S>; 2], record: Option<Record>, is_adjusted: bool) -> Self {
+    pub(super) fn new(sides: [Side; 2], record: Option<Record>, is_adjusted: bool) -> Self {
         let [policy, baseline] = sides;
         let goal = policy.tally.goal();
         let subtract = |is_adjusted: bool, unwon_as: [f64; 2]| {
@@ -96,15 +105,9 @@ impl MeanTest {
         let shown = subtract(is_adjusted, unwon_as);
         let [over, under] = means(is_adjusted);
 
-        // A lead must not rest on the score given to unwon games, so the loser's count as the worst won game.
         let (winner, loser) = if goal.loss(shown.value) < 0.0 { (0, 1) } else { (1, 0) };
-        let worst_wins = sides.iter().filter_map(|side| side.tally.spread(side.slot).worst_won);
-        let worst_win = worst_wins.reduce(|a, b| goal.worse_of(a, b));
-        if let Some(worst) = worst_win
-            && shown.value != 0.0
-            && goal.loss(worst) < goal.loss(unwon_as[loser])
-        {
-            unwon_as[loser] = worst;
+        if shown.value != 0.0 {
+            unwon_as[loser] = sides[loser].mildest_unwon_score(sides[winner]);
         }
         // A capped game is so long that its luck would outweigh all the rest, so then the plain scores are tested.
         let all_won = sides.iter().all(|side| side.unwon() == 0);
@@ -122,10 +125,14 @@ impl MeanTest {
         let obstacle = if let Some(carrier) = sides.iter().find(|side| side.carries_state) {
             let in_detail = format!("{} carries state from one game to the next", carrier.name);
             Some(Obstacle { in_general: CARRIES_STATE, in_detail })
-        } else if worst_win.is_none() && !all_scored {
+        } else if !all_scored && sides.iter().all(|side| side.unwon() == side.tally.games()) {
             Some(Obstacle::plainly("neither won a game"))
         } else if shown.variance.is_none() {
-            Some(Obstacle::plainly(if games == 1 { "one game has no interval" } else { "one board has no interval" }))
+            Some(Obstacle::plainly(if games == 1 {
+                "one game has no interval"
+            } else {
+                "repeats of one game have no interval"
+            }))
         } else if untied == 0 {
             Some(Obstacle::plainly("every game was tied"))
         } else if !difference.enough_differ {
@@ -139,54 +146,68 @@ impl MeanTest {
         } else {
             Obstacle::of_unwon_games(sides[winner], sides[loser], difference.lead_holds())
         };
-        // Scores that have hardly varied yet are taken to spread at least half as widely as their mean.
-        let spread = |mean: &Estimate| mean.variance.unwrap_or(0.0).max(mean.value.powi(2) / mean.units as f64 / 4.0);
-        let unrelated: f64 = means(false).iter().map(spread).sum();
+        let scale = policy.tally.scale();
+        let (difference, ratio) = match scale {
+            Scale::Linear => (difference, Ratio::of_means([over, under], difference, record.is_some())),
+            Scale::Log => {
+                // This factor turns the difference of the logarithms into that of the geometric means.
+                let growth = if shown.value == 0.0 { 1.0 } else { shown.value.exp_m1() / shown.value };
+                (difference.scaled(under.value.exp() * growth), Some(Ratio::of_logarithms(difference)))
+            }
+        };
+        let has_failed = sides.iter().any(|side| side.tally.failed(side.slot) > 0);
         Self {
             goal,
+            scale,
             difference,
-            ratio: if record.is_some() {
-                Ratio::paired(over, under, difference)
-            } else {
-                Ratio::unpaired(over, under, difference)
-            },
+            ratio,
             p_value: difference.p_value(),
             obstacle,
             p_holm: None,
             verdict: Verdict::Undecided,
-            whole_means: all_scored.then_some([over, under]),
-            unseen_variance: UNSEEN_UNITS * unrelated / shown.units as f64,
+            whole_means: (all_scored && !has_failed).then_some([over, under, shown]),
+            unseen_variance: unseen_variance(means(false), scale, record),
             games,
             untied,
         }
     }
 
-    /// The means of (1 − margin) × baseline − policy and of policy − (1 + margin) × baseline, if both are below 0.
-    fn gaps_to_margin(&self, margin: f64) -> Option<[Estimate; 2]> {
-        let [a, b] = self.whole_means?;
-        let difference = self.difference.estimate;
+    /// How far the policy's mean is beyond the lower end of the margin, and beyond the upper, if both are below 0.
+    fn gaps_to_margin(&self, margin: Margin) -> Option<[Estimate; 2]> {
+        let [a, b, difference] = self.whole_means?;
         let [va, vb, vd] = [a.variance?, b.variance?, difference.variance?];
         let gap = |sign: f64| {
-            let factor = 1.0 + sign * margin;
-            let variance = (factor * vd + (1.0 - factor) * (va - factor * vb)).max(0.0) + self.unseen_variance;
-            Estimate { value: sign * (a.value - factor * b.value), variance: Some(variance), ..difference.scaled(sign) }
+            let (value, variance) = match (margin, self.scale) {
+                (Margin::Absolute(amount), _) => (sign * difference.value - amount, vd),
+                (Margin::Relative(share), Scale::Log) => (sign * (difference.value - (sign * share).ln_1p()), vd),
+                (Margin::Relative(share), Scale::Linear) => {
+                    let factor = 1.0 + sign * share;
+                    let variance = factor * vd + (1.0 - factor) * (va - factor * vb);
+                    (sign * (a.value - factor * b.value), variance.max(0.0))
+                }
+            };
+            Estimate { value, variance: Some(variance + self.unseen_variance), ..difference.scaled(sign) }
         };
         Some([-1.0, 1.0].map(gap)).filter(|gaps| gaps.iter().all(|gap| gap.value < 0.0))
     }
 
-    /// Whether the ratio's interval at level `alpha`, by Fieller's method, lies within 1 ± margin.
-    pub fn is_equivalent(&self, margin: Option<f64>, alpha: f64) -> bool {
+    /// Whether the interval at level `alpha` lies within the margin. That of a ratio of means is by Fieller's method.
+    pub fn is_equivalent(&self, margin: Option<Margin>, alpha: f64) -> bool {
         let gaps = margin.and_then(|margin| self.gaps_to_margin(margin));
         gaps.is_some_and(|gaps| gaps.iter().all(|gap| gap.p_value().is_some_and(|p| p < alpha)))
     }
 
     /// The allowance for units not yet seen, as a variance of the ratio's logarithm.
     pub(super) fn unseen_relative_variance(&self) -> f64 {
-        self.whole_means.map_or(f64::INFINITY, |[_, baseline]| self.unseen_variance / baseline.value.powi(2))
+        match (self.whole_means, self.scale) {
+            (None, _) => f64::INFINITY,
+            (Some(_), Scale::Log) => self.unseen_variance,
+            (Some([_, baseline, _]), Scale::Linear) => self.unseen_variance / baseline.value.powi(2),
+        }
     }
 
     /// About how many games in all would give a verdict at level `alpha`, if the difference seen is the true one.
-    pub(super) fn games_to_decide(&self, margin: Option<f64>, alpha: f64, is_sequential: bool) -> Option<u64> {
+    pub(super) fn games_to_decide(&self, margin: Option<Margin>, alpha: f64, is_sequential: bool) -> Option<u64> {
         let growth = |estimate: Estimate| estimate.sequential(is_sequential).growth_to_decide(alpha, POWER);
         let to_differ = match &self.obstacle {
             None => growth(self.difference.tested),
@@ -200,10 +221,7 @@ impl MeanTest {
         let gaps = margin.and_then(|margin| self.gaps_to_margin(margin));
         let to_be_equivalent = gaps.and_then(|[below, above]| Some(growth(below)?.max(growth(above)?)));
         let least_growth = to_differ.into_iter().chain(to_be_equivalent).reduce(f64::min)?;
-        let games = (least_growth * self.games as f64).max(self.games as f64 + 1.0);
-        // The count is rounded up to two significant digits.
-        let two_digits = 10f64.powf((games.log10().floor() - 1.0).max(0.0));
-        Some(((games / two_digits).ceil() * two_digits) as u64)
+        Some(grown(self.games, least_growth))
     }
 
     pub(super) fn has_carried_state(&self) -> bool {

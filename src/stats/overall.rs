@@ -4,11 +4,12 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use super::mean_test::{CAPPED_COULD_REVERSE, CARRIES_STATE, COULD_REVERSE, TOO_FEW_DIFFER};
-use super::{Comparison, Comparisons, Goal, Interval, MeanTest, Ratio, Verdict, enough_differ, holm};
+use super::{Comparison, Comparisons, Goal, Interval, Margin, MeanTest, Ratio, Verdict, enough_differ, holm};
 use crate::base::text::listed;
 
 pub(crate) struct Overall<'a> {
     pub policy: &'a str,
+    pub baseline: &'a str,
     pub suites: Vec<&'a str>,
     /// The geometric mean of its ratios.
     pub ratio: Option<f64>,
@@ -18,8 +19,6 @@ pub(crate) struct Overall<'a> {
     pub verdict: Verdict,
     /// What rules out `better` and `worse`, whatever the p-value.
     pub reason: Option<&'static str>,
-    /// How many of its suites have each `Verdict`.
-    pub verdicts: [u64; Verdict::ALL.len()],
 }
 
 /// Policies that were compared with the baseline on the same suites, so that their geometric means can be ranked.
@@ -51,8 +50,9 @@ impl Comparisons {
     /// Each policy over its suites, the best ratio first. `test` picks the plain or the main test of each row.
     pub fn overall(&self, test: fn(&Comparison) -> &MeanTest) -> Vec<Overall<'_>> {
         let mut rows: Vec<&Comparison> = self.rows.iter().collect();
-        rows.sort_by_key(|row| &row.policy);
-        let by_policy: Vec<&[&Comparison]> = rows.chunk_by(|a, b| a.policy == b.policy).collect();
+        rows.sort_by_key(|row| (&row.policy, &row.baseline));
+        let by_policy: Vec<&[&Comparison]> =
+            rows.chunk_by(|a, b| a.policy == b.policy && a.baseline == b.baseline).collect();
         let joined = |rows: &[&Comparison]| {
             Ratio::geometric_mean(
                 &Vec::from_iter(rows.iter().filter_map(|row| test(row).ratio)),
@@ -71,19 +71,21 @@ impl Comparisons {
             let reason = match joint {
                 _ if rows.iter().any(|row| test(row).has_carried_state()) => Some(CARRIES_STATE),
                 _ if rows.iter().any(|row| test(row).ratio.is_none()) => Some("a suite has no ratio, and is left out"),
-                None => Some("two suites have the same dice"),
+                None => Some("two suites have the same random draws"),
                 Some(_) if !enough_differ_in(rows) => Some(TOO_FEW_DIFFER),
                 // As on one suite, every game of the leader must have a known score.
                 Some(ratio) => {
                     let leader = usize::from(goal.loss(ratio.value - 1.0) >= 0.0);
-                    let has_failed = rows.iter().any(|row| row.has_failed[leader]);
+                    let has_failed = rows.iter().any(|row| row.failed[leader] > 0);
                     let is_only_capped = !has_failed && !self.criteria.cap_is_score;
                     has_unscored(leader).then_some(if is_only_capped { CAPPED_COULD_REVERSE } else { COULD_REVERSE })
                 }
             };
             // The test of equivalence makes its own allowance for games that have not differed yet.
-            let may_be_equivalent =
-                reason.is_none_or(|it| it == TOO_FEW_DIFFER) && !has_unscored(0) && !has_unscored(1);
+            let may_be_equivalent = reason.is_none_or(|it| it == TOO_FEW_DIFFER)
+                && !has_unscored(0)
+                && !has_unscored(1)
+                && rows.iter().all(|row| row.failed == [0; 2]);
             let verdict = match joint {
                 Some(ratio) if may_be_equivalent && self.is_equivalent(rows, test, ratio, each_alpha) => {
                     Verdict::Equivalent
@@ -93,14 +95,13 @@ impl Comparisons {
             };
             Overall {
                 policy: &rows[0].policy,
+                baseline: &rows[0].baseline,
                 suites: rows.iter().map(|row| row.suite.as_str()).collect(),
                 ratio: joined(rows).map(|ratio| ratio.value),
                 interval: joint.and_then(|ratio| ratio.interval(self.confidence())),
                 p_holm,
                 verdict,
                 reason,
-                verdicts: Verdict::ALL
-                    .map(|verdict| rows.iter().filter(|row| test(row).verdict == verdict).count() as u64),
             }
         }));
         let loss = |overall: &Overall| overall.ratio.map_or(f64::INFINITY, |ratio| goal.loss(ratio));
@@ -116,17 +117,19 @@ impl Comparisons {
         joint: Ratio,
         alpha: f64,
     ) -> bool {
-        let Some(margin) = self.criteria.margin else { return false };
+        if rows.iter().all(|row| test(row).verdict == Verdict::Equivalent) {
+            return true;
+        }
+        let Some(Margin::Relative(margin)) = self.criteria.margin else { return false };
         let unseen: f64 = rows.iter().map(|row| test(row).unseen_relative_variance()).sum();
         let interval = joint.widened(unseen / (rows.len() as f64).powi(2)).interval(1.0 - alpha);
-        rows.iter().all(|row| test(row).verdict == Verdict::Equivalent)
-            || interval.is_some_and(|interval| 1.0 - margin < interval.low && interval.high < 1.0 + margin)
+        interval.is_some_and(|interval| 1.0 - margin < interval.low && interval.high < 1.0 + margin)
     }
 
     /// Groups the policies into leagues, those with the most suites first.
-    /// A policy with a single suite is in none, and comparisons that are split by `--by` have none.
+    /// A policy with a single suite is in none, and comparisons of groups or of every pair have none.
     pub fn leagues(&self) -> Vec<League<'_>> {
-        if self.rows.iter().any(|row| row.group.is_some()) {
+        if self.rows.iter().any(|row| row.group.is_some() || row.baseline != self.rows[0].baseline) {
             return Vec::new();
         }
         let all = self.rows.chunk_by(|a, b| a.suite == b.suite).count();

@@ -1,5 +1,7 @@
 //! What the statistics need to know of a task's games.
 
+use std::any::Any;
+
 use serde::{Deserialize, Serialize};
 
 use super::Estimate;
@@ -8,15 +10,50 @@ use super::Estimate;
 /// since all pairs would take too much time and memory.
 pub(crate) const MOST_PAIRED: usize = 64;
 
+/// The most policies that can play until one is the best, which takes every pair of them.
+pub(crate) const MOST_RACED: usize = 256;
+
 /// Which scores are the better ones.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub(crate) enum Goal {
     Min,
-    #[cfg_attr(not(test), expect(dead_code, reason = "the maze, the only built-in task, minimises"))]
     Max,
 }
 
+/// Whether scores are compared by their differences or by their ratios.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Scale {
+    #[default]
+    Linear,
+    Log,
+}
+
+impl Scale {
+    pub const ALL: [Self; 2] = [Self::Linear, Self::Log];
+
+    pub fn name(self) -> &'static str {
+        ["linear", "log"][self as usize]
+    }
+
+    /// The figure of a score that is averaged.
+    pub fn apply(self, score: f64) -> f64 {
+        if self == Self::Log { score.ln() } else { score }
+    }
+
+    pub fn undo(self, figure: f64) -> f64 {
+        if self == Self::Log { figure.exp() } else { figure }
+    }
+}
+
 impl Goal {
+    pub const ALL: [Self; 2] = [Self::Min, Self::Max];
+
+    pub fn name(self) -> &'static str {
+        ["min", "max"][self as usize]
+    }
+
     /// Turns a score, or a difference of scores, into a figure of which less is better.
     pub fn loss(self, score: f64) -> f64 {
         match self {
@@ -65,9 +102,8 @@ impl Record {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Spread {
     pub sd: Option<f64>,
-    /// The mean and the worst score of the games that it won.
+    /// The mean score of the games that it won.
     pub mean_won: Option<f64>,
-    pub worst_won: Option<f64>,
     /// The minimum, median, p90, p99 and maximum of all games. Each is `None` if it falls on an unwon game.
     pub quantiles: [Option<f64>; 5],
 }
@@ -75,13 +111,26 @@ pub(crate) struct Spread {
 /// The scores of some policies in the same games of one suite. A policy is named by its slot.
 ///
 /// No estimate is defined without a game. Estimates of scores carry their skewness, which their intervals allow for.
-pub(crate) trait Scores {
+/// On a log scale, every figure but those of the `spread` is of the scores' logarithms.
+pub(crate) trait Scores: Any + Send + Sync {
     fn goal(&self) -> Goal;
+
+    fn scale(&self) -> Scale {
+        Scale::Linear
+    }
 
     fn games(&self) -> u64;
 
-    /// The score that a capped or failed game counts as. No won game scores worse.
+    /// The score that a capped or failed game counts as.
     fn unwon_score(&self) -> f64;
+
+    /// Whether `unwon_score` is what a failed game is worth. Otherwise its true score is not known.
+    fn failures_are_scores(&self) -> bool {
+        false
+    }
+
+    /// The worst score among the games that a policy won.
+    fn worst_won(&self, slot: usize) -> Option<f64>;
 
     fn capped(&self, slot: usize) -> u64;
 

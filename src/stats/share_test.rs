@@ -1,6 +1,6 @@
 //! The test of one policy's share of won games against another's.
 
-use super::{Estimate, Measure, Scores, Side, Verdict, holm};
+use super::{Estimate, Measure, Side, Verdict, holm};
 
 #[derive(Clone, Debug)]
 pub(crate) struct ShareTest {
@@ -20,7 +20,7 @@ impl ShareTest {
     }
 
     /// Tests the shares of their games that the two sides won.
-    pub fn of_wins<S: Scores>(sides: [Side<S>; 2], is_paired: bool) -> Self {
+    pub fn of_wins(sides: [Side; 2], is_paired: bool) -> Self {
         let difference = sides[1].minus(sides[0], [Measure::Unwon; 2], is_paired);
         let shares = sides.map(|side| (side.tally.games() - side.unwon()) as f64 / side.tally.games() as f64);
         Self::new(shares, difference, is_paired)

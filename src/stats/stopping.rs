@@ -2,10 +2,12 @@
 //!
 //! The rule looks at fixed game numbers, and sees only the tally of all the games before each. So where a suite stops
 //! depends on its games alone: not on threads, interruptions, `games`, or the other suites' results.
+//!
+//! Playing until `best` has the same looks, but goes by the ranking over all suites.
 
 use serde::{Deserialize, Serialize};
 
-use super::{Comparison, Criteria, Estimate, Interval, Scores, Side, Summary};
+use super::{Comparison, Criteria, Entrant, Estimate, Interval, Margin, Meeting, Summary};
 use crate::base::ids::PolicyId;
 use crate::base::text::counted;
 
@@ -13,6 +15,8 @@ use crate::base::text::counted;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Until {
+    /// One policy is the best; beaten ones stop playing
+    Best,
     /// Each comparison has a verdict
     Decided,
     /// Each mean is known to within the margin
@@ -20,17 +24,17 @@ pub(crate) enum Until {
 }
 
 impl Until {
-    pub const ALL: [Self; 2] = [Self::Decided, Self::Precise];
+    pub const ALL: [Self; 3] = [Self::Best, Self::Decided, Self::Precise];
 
     pub fn name(self) -> &'static str {
-        ["decided", "precise"][self as usize]
+        ["best", "decided", "precise"][self as usize]
     }
 }
 
 /// The units at the first look.
 const FIRST_LOOK: u64 = 50;
 /// No suite stops on fewer independent units, or on fewer untied games.
-const FEWEST_UNITS: u64 = 30;
+pub(super) const FEWEST_UNITS: u64 = 30;
 /// A look records no more intervals than a chart can show.
 const MOST_RECORDED: usize = 12;
 
@@ -58,24 +62,27 @@ impl Look {
     pub fn in_words(&self, baseline: Option<&str>) -> String {
         let width = |seen: &Seen| ((seen.interval.high - seen.interval.low) / seen.interval.high).abs();
         let widest = self.intervals.iter().max_by(|a, b| a.is_open.cmp(&b.is_open).then(width(a).total_cmp(&width(b))));
-        let Some(Seen { policy, interval: Interval { low, high }, .. }) = widest else {
+        let Some(Seen { policy, interval, .. }) = widest else {
             return counted(self.games, "game");
         };
-        let decimals = (1.0 - (high - low).log10().floor()).clamp(0.0, 6.0) as usize;
+
         let over = baseline.map(|name| format!(" ÷ {name}")).unwrap_or_default();
-        format!("{policy}{over} {low:.decimals$} to {high:.decimals$}, {} open", self.open)
+        format!("{policy}{over} {}, {} open", interval.in_brief(), self.open)
     }
 }
 
-/// The games at the first look after `games`, for units of `unit` games. Looks come only after whole `round`s.
-pub(crate) fn next_look(games: u64, unit: u64, round: u64) -> u64 {
-    let games_at = |units: u64| units.saturating_mul(unit).div_ceil(round).saturating_mul(round);
-    let mut units = FIRST_LOOK;
-    while games_at(units) <= games {
-        // Each look has a tenth more units than the last.
-        units += units.div_ceil(10);
-    }
-    games_at(units)
+/// The games at each look, for units of `unit` games. Looks come only after whole `round`s, so some may coincide.
+pub(crate) fn looks(unit: u64, round: u64) -> impl Iterator<Item = u64> {
+    // Each look has a tenth more units than the last.
+    let units = std::iter::successors(Some(FIRST_LOOK), |&units| Some(units.saturating_add(units.div_ceil(10))));
+    units.map(move |units| units.saturating_mul(unit).div_ceil(round).saturating_mul(round))
+}
+
+/// Whether a figure's sign can be trusted at a look. A small sample of skewed scores tends to miss the long tail, which
+/// biases its mean the other way. So only a figure that points that way has to wait for more units.
+pub(super) fn has_enough_units(figure: Estimate) -> bool {
+    let is_against_tail = figure.skewness() * figure.value < 0.0;
+    figure.units >= if is_against_tail { units_wanted(figure) } else { FEWEST_UNITS }
 }
 
 /// The units from which a mean is near enough to normal for the confidence sequence, by Cochran's rule.
@@ -96,31 +103,25 @@ impl StoppingRule {
         Self { until, criteria, alpha: criteria.alpha() / comparisons.max(1) as f64 }
     }
 
-    /// Applies the rule to a suite's games, whose policies have these `names`.
-    /// It returns `None` if there is no comparison to decide.
-    pub fn look<S: Scores>(&self, tally: &S, names: &[&str], baseline: Option<usize>) -> Option<Look> {
+    /// Applies the rule to the policies of a suite. It returns `None` if there is no comparison to decide.
+    pub fn look(&self, entrants: &[Entrant], baseline: Option<usize>) -> Option<Look> {
         let baseline = match self.until {
-            Until::Decided if names.len() < 2 => return None,
-            Until::Decided => Some(baseline?),
+            Until::Decided if entrants.len() > 1 => Some(baseline?),
             Until::Precise => None,
+            Until::Decided | Until::Best => return None,
         };
-        let Criteria { confidence, cap_is_score, .. } = self.criteria;
-        let side = |slot: usize| Side {
-            name: names[slot],
-            tally,
-            slot,
-            is_sequential: true,
-            cap_is_score,
-            carries_state: false,
-        };
-        let mut look = Look { games: tally.games(), open: 0, intervals: Vec::new() };
-        for slot in (0..names.len()).filter(|&slot| Some(slot) != baseline) {
+        let confidence = self.criteria.confidence;
+        // Carried state is found only after the games, and must not move the point at which they stop.
+        let entrant = |slot: usize| Entrant { is_sequential: true, carries_state: false, ..entrants[slot] };
+        let mut look = Look { games: entrants[0].games(), open: 0, intervals: Vec::new() };
+        for slot in (0..entrants.len()).filter(|&slot| Some(slot) != baseline) {
             let (is_open, figure) = if let Some(baseline) = baseline {
-                let row = Comparison::paired("", side(slot), side(baseline))?;
+                let row = Comparison::of("", &Meeting::of([entrant(slot), entrant(baseline)])?);
                 let ratio = row.main().ratio.and_then(|ratio| Some((ratio.value, ratio.interval(confidence)?)));
                 (!self.is_settled(&row), ratio)
             } else {
-                let summary = Summary::of(side(slot), PolicyId::default());
+                let own = entrant(slot).own_games()?;
+                let summary = Summary::of(entrant(slot).side(&own, 0), PolicyId::default());
                 let mean = summary.main();
                 (!self.is_precise(&summary), mean.interval(confidence).map(|interval| (mean.value, interval)))
             };
@@ -128,7 +129,7 @@ impl StoppingRule {
             if let Some((value, interval)) = figure
                 && look.intervals.len() < MOST_RECORDED
             {
-                look.intervals.push(Seen { policy: names[slot].to_owned(), value, interval, is_open });
+                look.intervals.push(Seen { policy: entrants[slot].name.to_owned(), value, interval, is_open });
             }
         }
         Some(look)
@@ -138,27 +139,25 @@ impl StoppingRule {
     fn is_settled(&self, row: &Comparison) -> bool {
         let test = row.main();
         let untied = row.record.map_or(0, |record| record.untied());
-        // A small sample of skewed differences tends to miss the long tail, which biases its mean the other way.
-        // So only a lead in that direction has to wait for more units.
-        let difference = if row.won.is_some() { row.plain.difference } else { test.difference }.estimate;
-        let is_against_tail = difference.skewness() * test.difference.value < 0.0;
-        let wanted = if is_against_tail { units_wanted(difference) } else { FEWEST_UNITS };
+        let skewed_like = if row.won.is_some() { row.plain.difference } else { test.difference }.estimate;
+        let difference = Estimate { value: test.difference.value, ..skewed_like };
         let is_clear = test.p_value.is_some_and(|p| p < self.alpha) && test.difference.tested.variance > Some(0.0);
         test.is_equivalent(self.criteria.margin, self.alpha)
-            || (is_clear && untied >= FEWEST_UNITS && difference.units >= wanted)
+            || (is_clear && untied >= FEWEST_UNITS && has_enough_units(difference))
     }
 
     fn is_precise(&self, summary: &Summary) -> bool {
         let mean = summary.main();
-        let margin = self.criteria.margin.unwrap_or(0.0);
+        let Some(margin) = self.criteria.margin else { return false };
+        let rare = if let Margin::Relative(share) = margin { share } else { 0.01 };
         // Scores that have never varied may hide a rare game. They count as constant only after enough units that a
-        // game of chance `margin` would have come up.
+        // game as rare as the margin, or as one in a hundred, would have come up.
         let has_varied =
-            summary.mean.variance > Some(0.0) || mean.units as f64 * margin > -(1.0 - self.criteria.confidence).ln();
+            summary.mean.variance > Some(0.0) || mean.units as f64 * rare > -(1.0 - self.criteria.confidence).ln();
         let interval = mean.interval(self.criteria.confidence);
         let reach = interval.map(|interval| (interval.high - mean.value).max(mean.value - interval.low));
         has_varied
             && mean.units >= units_wanted(summary.mean)
-            && reach.is_some_and(|reach| reach <= margin * mean.value.abs())
+            && reach.is_some_and(|reach| reach <= margin.at(mean.value))
     }
 }

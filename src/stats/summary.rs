@@ -1,13 +1,14 @@
 //! How one policy did on one suite.
 
-use super::{Estimate, Scores, Side, Spread};
+use super::{Estimate, Side, Spread};
 use crate::base::ids::PolicyId;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Summary {
-    /// Its place in the suite's tally.
+    /// Its place in the suite's scoresheet.
     pub slot: usize,
     pub policy: PolicyId,
+    pub games: u64,
     pub mean: Estimate,
     pub adjusted: Option<Estimate>,
     pub sd: Option<f64>,
@@ -19,20 +20,25 @@ pub(crate) struct Summary {
 }
 
 impl Summary {
-    pub fn of<S: Scores>(side: Side<S>, policy: PolicyId) -> Self {
+    pub fn of(side: Side, policy: PolicyId) -> Self {
         let Side { tally, slot, .. } = side;
         let Spread { sd, mean_won, quantiles, .. } = tally.spread(slot);
         Self {
             slot,
             policy,
-            mean: side.qualify(tally.mean_score(slot)),
-            adjusted: tally.adjusted_mean(slot).map(|mean| side.qualify(mean)),
+            games: tally.games(),
+            mean: side.plain_mean(),
+            adjusted: side.adjusted_mean(),
             sd,
             mean_won,
             quantiles,
             capped: tally.capped(slot),
             failed: tally.failed(slot),
         }
+    }
+
+    pub fn won(&self) -> u64 {
+        self.games - self.capped - self.failed
     }
 
     /// The estimate that people are shown first: with the luck taken out, where that was measured.

@@ -17,8 +17,6 @@ pub enum Verdict {
 }
 
 impl Verdict {
-    pub(crate) const ALL: [Self; 4] = [Self::Better, Self::Worse, Self::Undecided, Self::Equivalent];
-
     pub(crate) fn name(self) -> &'static str {
         ["better", "worse", "undecided", "equivalent"][self as usize]
     }

@@ -8,9 +8,8 @@ use super::region::with_position;
 use super::sums::Sums;
 use super::{Search, State, Trial, Watch};
 use crate::base::error::Result;
-use crate::plan::{SuiteId, Tunable};
+use crate::plan::Tunable;
 use crate::run::Task;
-use crate::stats::Scores;
 
 /// The least games that a setting plays on each suite, and those after which the ones that lose them end the measurement.
 const FEWEST_GAMES: u64 = 32;
@@ -87,8 +86,11 @@ impl<T: Task> Search<'_, T> {
         let mut race = self.race_apart("shares", state, &settings, games)?;
         // Games are capped and scored as in the trial, so that the shares are of the very gain that it showed.
         race.plan.max_queries = trial.plan.max_queries;
+        for (suite, whole) in race.plan.suites.iter_mut().zip(&trial.plan.suites) {
+            suite.material.clone_from(&whole.material);
+        }
         race.full_cap = trial.plan.max_queries;
-        race.unwon_as = trial.tallies[0].unwon_score();
+        race.unwon_as = trial.plan.max_queries as f64;
         let sums = watch.keeping_failures(&race.plan, |watch| play_until_one_loses(&race, watch))?;
         if !mostly_loses(&sums, START) {
             let is_lost = |change: &&Change| mostly_loses(&sums, change.alone) || mostly_loses(&sums, change.all_but);
@@ -100,7 +102,7 @@ impl<T: Task> Search<'_, T> {
         let parts = Vec::from_iter(changes.iter().map(|change| change.weights(settings.len())));
         let whole = Vec::from_iter((0..settings.len()).map(|place| parts.iter().map(|part| part[place]).sum::<f64>()));
         let (gain, error) = contrast::<T>(&sums, &whole);
-        if T::empty_tally(&race.plan, SuiteId(0)).goal().loss(gain) <= LEAST_STANDARD_ERRORS * error {
+        if race.plan.goal().loss(gain) <= LEAST_STANDARD_ERRORS * error {
             return Ok(Credit::TooNoisy);
         }
         for (change, part) in changes.iter().zip(&parts) {

@@ -90,7 +90,7 @@ pub(crate) fn outline<T: Task>(task: &T, tunable: &Tunable, request: &Request, c
     let state = control.without_exit(|| search.go_on_from(read_state(&path, tunable)?, &path, control))?;
     let stored = state.spent();
     let left = if search.is_over(&state, request.budget) { 0 } else { request.budget - stored };
-    let verdict = Vec::from_iter(tunable.plan.suites.iter().map(|suite| 2 * suite.games));
+    let verdict = Vec::from_iter(tunable.held_out_suites().iter().map(|suite| 2 * suite.games));
     let shares = games_for_shares(tunable, stored + left, verdict.iter().sum());
     Ok(Outline { folder, stored, left, verdict, shares })
 }
@@ -140,7 +140,7 @@ fn judge<T: Task>(
     lock: &FolderLock,
     control: Control,
 ) -> Result<(Trial<T>, Credit)> {
-    let games = search.tunable.plan.suites.iter().map(|suite| 2 * suite.games).sum();
+    let games = search.tunable.held_out_suites().iter().map(|suite| 2 * suite.games).sum();
     let trial = Watch::over(games, lock, control, |watch| {
         watch.progress.set_label("tuned against start, on fresh seeds");
         search.trial(state, watch)

@@ -27,5 +27,5 @@ pub(crate) use driver::{Outline, Request, Tuned, outline, tune};
 pub(crate) use progress::Reading;
 pub(crate) use search::Search;
 pub(crate) use state::{Generation, State};
-pub(crate) use trial::Trial;
+pub(crate) use trial::{Judgement, Trial};
 pub(crate) use watch::Watch;

@@ -4,16 +4,16 @@
 use std::ops::Range;
 
 use super::Watch;
-use super::region::shuffle;
+
 use super::state::Setting;
 use super::sums::Sums;
 use crate::base::error::Result;
 use crate::base::outcome::Outcome;
-use crate::base::streams::Streams;
+use crate::base::streams::{Streams, shuffle};
 use crate::engine::{Games, Players, Stretch};
-use crate::plan::{Plan, PolicyId, SuiteId};
+use crate::plan::{Plan, PolicyId, Scoring, SuiteId};
 use crate::run::{GameResult, Task};
-use crate::stats::Scores;
+use crate::stats::Scale;
 
 /// Hopeless settings are first dropped after this many games on each suite, and again each time that the games have
 /// grown by the factor `LOOK_GROWTH`.
@@ -43,7 +43,7 @@ pub(super) struct Race<'a, T: Task> {
     pub plan: Plan,
     /// The experiment's own `max_queries`.
     pub full_cap: u64,
-    /// What a game scores if it is cut short or failed.
+    /// What a game of the maze scores if it is cut short or failed.
     pub unwon_as: f64,
     /// The places of its games in the sequence of each suite.
     pub games: Range<u64>,
@@ -79,7 +79,7 @@ impl<T: Task> Race<'_, T> {
             // A dropped setting keeps its distance from the best, so it is judged only by games that both played.
             let shift = best - alive.iter().map(|&index| settings[index].score).fold(f64::INFINITY, f64::min);
             for setting in settings.iter_mut().filter(|setting| setting.is_dropped) {
-                setting.score += shift;
+                setting.score = (setting.score + shift).min(LARGEST_SCORE);
             }
             for (&index, score) in alive.iter().zip(scores) {
                 let setting = &mut settings[index];
@@ -88,7 +88,7 @@ impl<T: Task> Race<'_, T> {
                 setting.unwon = sums.iter().map(|suite| suite.unwon[index]).sum();
                 setting.is_dropped = played < all && is_hopeless(score - best, setting.games);
                 let total: f64 = sums.iter().map(|suite| suite.mean(index)).sum();
-                setting.mean = (!T::SCORES_ARE_COSTS).then_some(total / sums.len() as f64);
+                setting.mean = (!T::IS_MAZE).then(|| self.plan.scale().undo(total / sums.len() as f64));
             }
             alive.retain(|&index| !settings[index].is_dropped);
             // Stop if every setting has lost every game: more games would not rank them, and each may cost a timeout.
@@ -104,23 +104,25 @@ impl<T: Task> Race<'_, T> {
 
     /// The size against which a difference in a setting's scores on a suite is measured.
     pub fn unit(suite: &Sums, setting: usize, alive: &[usize]) -> f64 {
-        if T::SCORES_ARE_COSTS { suite.mean(setting).max(LEAST_COST) } else { suite.spread(alive) }
+        if T::IS_MAZE {
+            return suite.mean(setting).max(LEAST_COST);
+        }
+        // Where the seed hardly matters, the settings' own range is the measure.
+        let [lowest, highest] =
+            [f64::min, f64::max].map(|pick| alive.iter().map(|&index| suite.mean(index)).reduce(pick));
+        suite.spread(alive).max((highest.unwrap_or(0.0) - lowest.unwrap_or(0.0)) / LARGEST_SCORE)
     }
 
     /// The score of each setting that is `alive`, averaged over the suites. See `Setting::score`.
     fn scores(&self, sums: &[Sums], alive: &[usize]) -> Vec<f64> {
-        let goal = T::empty_tally(&self.plan, SuiteId(0)).goal();
+        let goal = self.plan.goal();
         let mut totals = vec![0.0; alive.len()];
         for suite in sums {
             let losses = Vec::from_iter(alive.iter().map(|&index| goal.loss(suite.mean(index))));
             let best = losses.iter().copied().fold(f64::INFINITY, f64::min);
-            let spread = suite.spread(alive);
+            let unit = Self::unit(suite, alive[0], alive);
             for (total, loss) in totals.iter_mut().zip(losses) {
-                *total += if T::SCORES_ARE_COSTS {
-                    loss.max(LEAST_COST).ln()
-                } else {
-                    ((loss - best) / spread).min(LARGEST_SCORE)
-                };
+                *total += if T::IS_MAZE { loss.max(LEAST_COST).ln() } else { (loss - best) / unit };
             }
         }
         totals.into_iter().map(|total| total / sums.len() as f64).collect()
@@ -149,7 +151,12 @@ impl<T: Task> Race<'_, T> {
                 games: self.games_at(suite, start..end.min(start + MOST_LISTED)),
             };
             let stretches = Vec::from_iter(self.plan.suite_ids().map(stretch));
+            let mut of_programs = vec![Vec::new(); sums.len()];
             watch.engine(&self.plan, players).for_each_batch(&stretches, &mut |batch| {
+                if !T::IS_MAZE {
+                    of_programs[batch.suite].extend(batch.results);
+                    return Ok(());
+                }
                 let sums = &mut sums[batch.suite];
                 for (game, results) in batch.iter() {
                     let mut results = results.to_vec();
@@ -158,12 +165,30 @@ impl<T: Task> Race<'_, T> {
                             *result = self.play_to_the_end(batch.suite, PolicyId(setting), game, watch)?;
                         }
                     }
-                    sums.add(alive, &results, self.unwon_as);
+                    sums.add(alive, &results, self.unwon_as, Scale::Linear);
                 }
                 Ok(())
             })?;
+            for (sums, results) in sums.iter_mut().zip(of_programs).filter(|(_, results)| !results.is_empty()) {
+                self.add_scores(sums, alive, &results);
+            }
         }
         Ok(())
+    }
+
+    /// Adds the games of seeded programs. They come all together, since a failure scores the worst that any game has.
+    fn add_scores(&self, sums: &mut Sums, alive: &[usize], results: &[T::Result]) {
+        let Scoring { goal, scale, failure_score } = self.plan.program_scoring();
+        let scores =
+            results.iter().filter(|result| result.outcome() == Outcome::Won).map(|result| result.score_or(0.0));
+        sums.worst = scores.chain(sums.worst).chain(failure_score).reduce(|a, b| goal.worse_of(a, b));
+        let unwon_as = sums.worst.unwrap_or(scale.undo(0.0));
+        if sums.games == 0 {
+            sums.origin = scale.apply(results[0].score_or(unwon_as));
+        }
+        for game in results.chunks(alive.len()) {
+            sums.add(alive, game, unwon_as, scale);
+        }
     }
 
     /// The games at these places of a suite's sequence. Each round of given boards comes in one seeded order, so that

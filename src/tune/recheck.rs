@@ -30,6 +30,8 @@ impl<T: Task> Search<'_, T> {
                 )));
             }
             ruling.pass_on(&stored.policy(), &mut policy);
+            // A search pairs no stored game with a fresh one.
+            policy.is_erratic = false;
         }
         Ok(stored.taken_over(self.tunable, policy))
     }

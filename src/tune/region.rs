@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use statrs::distribution::{ContinuousCDF, Normal};
 
-use crate::base::streams::Rng;
+use crate::base::streams::{Rng, shuffle};
 use crate::plan::Range;
 
 /// Standard deviations, as shares of a range.
@@ -102,12 +102,6 @@ fn strata(count: usize, rng: &mut Rng) -> Vec<f64> {
     let mut numbers = Vec::from_iter((0..count).map(|part| (part as f64 + rng.fraction()) / count as f64));
     shuffle(&mut numbers, rng);
     numbers
-}
-
-pub(super) fn shuffle<T>(items: &mut [T], rng: &mut Rng) {
-    for last in 1..items.len() {
-        items.swap(last, rng.below(last + 1));
-    }
 }
 
 fn choice_at(shares: &[f64], mut quantile: f64) -> f64 {

@@ -8,9 +8,8 @@ use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::base::streams::Streams;
 use crate::base::text::{grouped, quoted};
-use crate::plan::{Plan, Question, Suite, SuiteId, Tunable};
+use crate::plan::{Plan, Question, Suite, Tunable};
 use crate::run::Task;
-use crate::stats::Scores;
 
 /// The games that a setting of the first generations plays over all suites, and on any one.
 const FIRST_GAMES: u64 = 8;
@@ -85,8 +84,12 @@ impl<'a, T: Task> Search<'a, T> {
                 .map(|setting| setting.score - model.at(&setting.positions)),
         );
         levels.sort_by(f64::total_cmp);
-        let estimate =
-            (levels[(levels.len() - 1) / 2] + model.at(&next.centre)).exp().clamp(1.0, plan.max_queries as f64);
+        let estimate = if T::IS_MAZE {
+            (levels[(levels.len() - 1) / 2] + model.at(&next.centre)).exp().clamp(1.0, plan.max_queries as f64)
+        } else {
+            let means = Vec::from_iter(generation.settings.iter().filter(|it| !it.is_dropped).filter_map(|it| it.mean));
+            means.iter().sum::<f64>() / means.len() as f64
+        };
         Ok(Some(Generation { next, estimate, ..generation }))
     }
 
@@ -96,14 +99,14 @@ impl<'a, T: Task> Search<'a, T> {
         let plan = Plan {
             seed: self.seed_for("search"),
             max_queries: self.cap(past),
-            // Games on one generated board would only repeat its luck.
-            suites: own.suites.iter().map(|suite| Suite { repeats: 1, ..suite.clone() }).collect(),
+            // Games on one generated board would only repeat its luck. Half of any input files are left for the verdict.
+            suites: own.suites.iter().map(|suite| Suite { repeats: 1, ..suite.on_half(1) }).collect(),
             policies: self.tunable.policies(settings)?,
             question: Question::default(),
             ..own.clone()
         };
         let first = past.iter().map(|generation| generation.games).fold(0, u64::saturating_add).min(1 << 60);
-        let unwon_as = T::empty_tally(own, SuiteId(0)).unwon_score();
+        let unwon_as = own.max_queries as f64;
         Ok(Race {
             task: &self.task,
             revision: REVISION,

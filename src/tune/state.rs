@@ -47,7 +47,8 @@ pub(crate) struct Generation {
     /// The queries at which the next generation's games are cut short.
     pub cap: u64,
     pub next: Region,
-    /// The model's geometric mean at the new centre, on these games.
+    /// In the maze, the model's geometric mean at the new centre, on these games. For seeded programs, the mean of the
+    /// settings that were not dropped.
     pub estimate: f64,
 }
 
@@ -100,7 +101,7 @@ impl Generation {
             && (1..=MAX_GAMES).contains(&self.games)
             && (1e-12..1e15).contains(&self.variance)
             && (1..=max_queries).contains(&self.cap)
-            && (1e-30..1e30).contains(&self.estimate)
+            && (self.settings[0].mean.is_some() || (1e-30..1e30).contains(&self.estimate))
             && fits(&self.next.centre)
             && self.next.spreads.len() == ranges.len()
             && ranges.iter().zip(&self.next.spreads).all(is_spread)
@@ -177,6 +178,9 @@ impl State {
         };
 
         if changes.is_empty() {
+            if now.scoring != was.scoring {
+                changes.push("`goal` or `failure_score` has changed".to_owned());
+            }
             if self.ranges != stored.ranges {
                 changes.push("the ranges are in another order".to_owned());
             }

@@ -2,6 +2,7 @@
 
 use crate::base::outcome::Outcome;
 use crate::run::GameResult;
+use crate::stats::Scale;
 
 /// One suite's sums, by setting. Games are added in order, so the sums are the same on any number of threads.
 #[derive(Clone)]
@@ -13,6 +14,10 @@ pub(super) struct Sums {
     products: Vec<Vec<f64>>,
     pub unwon: Vec<u64>,
     won_steps: Vec<f64>,
+    /// The scores are summed as their distances from this, so that large ones keep their small differences.
+    pub origin: f64,
+    /// The worst score of a seeded program so far.
+    pub worst: Option<f64>,
 }
 
 impl Sums {
@@ -24,13 +29,17 @@ impl Sums {
             unwon: vec![0; count],
             won_steps: zeros.clone(),
             scores: zeros,
+            origin: 0.0,
+            worst: None,
         }
     }
 
     /// Takes in one game, which has a result for each of the `settings`.
-    pub fn add<R: GameResult>(&mut self, settings: &[usize], results: &[R], unwon_as: f64) {
+    pub fn add<R: GameResult>(&mut self, settings: &[usize], results: &[R], unwon_as: f64, scale: Scale) {
         self.games += 1;
-        let scores = Vec::from_iter(results.iter().map(|result| result.score_or(unwon_as) + result.luck()));
+        let scores = Vec::from_iter(
+            results.iter().map(|result| scale.apply(result.score_or(unwon_as)) + result.luck() - self.origin),
+        );
         for (slot, (&setting, result)) in settings.iter().zip(results).enumerate() {
             self.scores[setting] += scores[slot];
             if result.outcome() == Outcome::Won {
@@ -45,7 +54,7 @@ impl Sums {
     }
 
     pub fn mean(&self, setting: usize) -> f64 {
-        self.scores[setting] / self.games as f64
+        self.origin + self.scores[setting] / self.games as f64
     }
 
     fn covariance(&self, a: usize, b: usize) -> f64 {

@@ -5,7 +5,7 @@ use crate::base::error::Result;
 use crate::base::streams::Streams;
 use crate::plan::{Plan, PolicyId, Suite};
 use crate::run::{Task, carries_state, play_in_memory};
-use crate::stats::{Comparison, Comparisons, Interval, Scores, Verdict};
+use crate::stats::{Comparison, Comparisons, Interval, Meeting, Scoresheet, Verdict};
 
 /// The trial starts with this many games. It may stop there if a policy loses half, as each loss may cost a timeout.
 const FIRST_GAMES: u64 = 32;
@@ -15,6 +15,18 @@ pub(crate) struct Trial<T: Task> {
     pub plan: Plan,
     /// One for each suite.
     pub tallies: Vec<T::Tally>,
+}
+
+/// What a trial showed, whatever its task.
+pub(crate) struct Judgement {
+    pub plan: Plan,
+    /// The verdict over all suites, with the geometric mean of tuned ÷ start and its interval.
+    pub verdict: Verdict,
+    pub ratio: Option<f64>,
+    pub interval: Option<Interval>,
+    /// The games that `start` and `tuned` did not win.
+    pub unwon: [u64; 2],
+    pub carries_state: bool,
 }
 
 impl<T: Task> Search<'_, T> {
@@ -29,6 +41,7 @@ impl<T: Task> Search<'_, T> {
             max_queries: own.question.within.iter().copied().fold(self.cap(&state.generations), u64::max),
             baseline: policies[0].name.clone(),
             policies,
+            suites: self.tunable.held_out_suites(),
             ..own.clone()
         };
         for policy in plan.policy_ids() {
@@ -56,7 +69,7 @@ impl<T: Task> Search<'_, T> {
         let first =
             self.play(Plan { suites: plan.suites.iter().map(few).collect(), ..plan.clone() }, watch.uncounted())?;
         let mostly_loses =
-            |slot| first.tallies.iter().any(|tally| 2 * (tally.capped(slot) + tally.failed(slot)) >= tally.games());
+            |slot| first.tallies.iter().any(|tally| 2 * (capped(tally, slot) + tally.failed(slot)) >= tally.games());
         let is_settled = mostly_loses(1) || (mostly_loses(0) && first.verdict().0 == Verdict::Better);
         let is_costly = may_loop || first.failed_games() > 0;
         if first.plan.suites == plan.suites || (is_costly && is_settled) {
@@ -82,7 +95,7 @@ impl<T: Task> Trial<T> {
 
     /// Whether a higher cap would leave the verdict as it is. It could only add to the lead over a side with capped games.
     fn holds_under_any_cap(&self) -> bool {
-        let is_never_capped = |slot| self.tallies.iter().all(|tally| tally.capped(slot) == 0);
+        let is_never_capped = |slot| self.tallies.iter().all(|tally| capped(tally, slot) == 0);
         match self.verdict().0 {
             Verdict::Better => is_never_capped(1),
             Verdict::Worse => is_never_capped(0),
@@ -90,8 +103,10 @@ impl<T: Task> Trial<T> {
         }
     }
 
-    pub fn carries_state(&self) -> bool {
-        self.plan.policies.iter().any(|policy| policy.carries_state)
+    pub fn judgement(&self) -> Judgement {
+        let (verdict, ratio, interval) = self.verdict();
+        let carries_state = self.plan.policies.iter().any(|policy| policy.carries_state);
+        Judgement { plan: self.plan.clone(), verdict, ratio, interval, unwon: self.unwon(), carries_state }
     }
 
     pub fn failed_games(&self) -> u64 {
@@ -100,15 +115,15 @@ impl<T: Task> Trial<T> {
 
     /// The games that `start` and `tuned` did not win.
     pub fn unwon(&self) -> [u64; 2] {
-        [0, 1].map(|slot| self.tallies.iter().map(|tally| tally.capped(slot) + tally.failed(slot)).sum())
+        [0, 1].map(|slot| self.tallies.iter().map(|tally| capped(tally, slot) + tally.failed(slot)).sum())
     }
 
     /// The verdict over all suites, with the geometric mean of tuned ÷ start and its interval.
     pub fn verdict(&self) -> (Verdict, Option<f64>, Option<Interval>) {
         let criteria = self.plan.criteria();
         let row = |(suite, tally): (&Suite, &T::Tally)| {
-            let side = |slot: usize| self.plan.side(PolicyId(slot), tally, slot);
-            Comparison::paired(&suite.name, side(1), side(0))
+            let entrant = |slot: usize| self.plan.entrant(PolicyId(slot), tally, slot);
+            Some(Comparison::of(&suite.name, &Meeting::of([entrant(1), entrant(0)])?))
         };
         let rows = self.plan.suites.iter().zip(&self.tallies).filter_map(row).collect();
         let comparisons = Comparisons::decide(rows, criteria, self.plan.has_independent_suites());
@@ -125,4 +140,8 @@ impl<T: Task> Trial<T> {
             _ => (Verdict::Undecided, None, None),
         }
     }
+}
+
+fn capped(tally: &dyn Scoresheet, slot: usize) -> u64 {
+    tally.shared(&[slot]).map_or(0, |own| own.scores.capped(own.slots[0]))
 }

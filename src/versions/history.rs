@@ -7,20 +7,19 @@ use super::versus::{self, Matches};
 use crate::base::control::{Control, Nobody};
 use crate::base::error::{ErrorKind, Result};
 use crate::base::table::Format;
-use crate::maze_task::{MazeRun, MazeTask};
 use crate::publish::Reporter;
 use crate::report::history::{self, History};
-use crate::report::{Findings, Results};
+use crate::report::{Findings, Results, Terms};
 use crate::run::folder::versions;
-use crate::run::{Manifest, ResumeOptions};
+use crate::run::{Manifest, ResumeOptions, RunView, Task};
 
 /// Writes each version's `versus.csv`, and the history's table and charts.
-pub(super) fn write(task: &MazeTask, root: &Path, reporter: &Reporter, control: Control) -> Result<History> {
+pub(super) fn write<T: Task>(task: &T, root: &Path, reporter: &Reporter, control: Control) -> Result<History> {
     // The warnings about a version's games were given when it was played.
     let silent = Control { observer: &Nobody, ..control };
     let mut entries = Vec::new();
     let mut before = None;
-    for (number, folder) in Version::list(root) {
+    for (number, folder) in versions::all(root) {
         let entry = Version::read(number, &folder).and_then(|version| {
             let Some(version) = version else { return Ok(None) };
             let entry = entry(task, &version, before.as_ref(), reporter, silent);
@@ -39,10 +38,10 @@ pub(super) fn write(task: &MazeTask, root: &Path, reporter: &Reporter, control: 
     Ok(history)
 }
 
-fn entry(
-    task: &MazeTask,
-    version: &Version,
-    before: Option<&Version>,
+fn entry<T: Task>(
+    task: &T,
+    version: &Version<T>,
+    before: Option<&Version<T>>,
     reporter: &Reporter,
     control: Control,
 ) -> Result<history::Version> {
@@ -50,13 +49,18 @@ fn entry(
     if let Some(before) = before {
         Matches { task, reporter, options: ResumeOptions::default(), version, before, control }.mend()?;
         if let Some(comparisons) = versus::verdicts(version, before, control) {
-            versions::write_verdicts(version.folder(), &comparisons.render(Format::Csv, false, false), control)?;
+            versions::write_verdicts(
+                version.folder(),
+                &comparisons.render(Terms::of(version.plan()), Format::Csv, false, false),
+                control,
+            )?;
             verdicts = comparisons.rows;
         }
     }
     let matches = versions::head_to_heads(version.folder()).filter(|folder| Manifest::is_in(folder));
-    let findings =
-        |folder: std::path::PathBuf| MazeRun::open(&folder, |_| false).map(|run| Findings::new(Results::of_run(&run)));
+    let findings = |folder: std::path::PathBuf| {
+        RunView::<T>::open(&folder, |_| false).map(|run| Findings::new(Results::of_run(&run)))
+    };
     let runs = std::iter::once(version.folder().to_owned()).chain(matches).map(findings).collect::<Result<_>>()?;
     Ok(history::Version { name: version.name(), runs, verdicts })
 }

@@ -5,7 +5,9 @@
 
 mod history;
 mod next;
+mod playoff;
 mod version;
 mod versus;
 
 pub(crate) use next::{Judged, Next};
+pub(crate) use playoff::Playoff;

@@ -2,61 +2,57 @@
 
 use std::path::PathBuf;
 
-use super::version::{Version, is_edited};
+use super::version::Version;
 use super::{history, versus};
 use crate::base::control::Control;
-use crate::base::error::{Error, Result};
+use crate::base::error::Result;
 use crate::base::text::{listed, quoted};
-use crate::maze_task::{MazeRun, MazeTask};
 use crate::plan::{Plan, PlanMapping, PolicyId, Question, Suite, SuiteId, diff};
-use crate::policy::Registry;
+
 use crate::publish::Reporter;
 use crate::report::Findings;
 use crate::report::history::History;
 use crate::run::folder::{self, kept, versions};
 use crate::run::resume::Donor;
-use crate::run::{self, Destination, Finished, FolderLock, Manifest, Request, Ruling};
+use crate::run::{self, Destination, Finished, FolderLock, Manifest, Request, Ruling, RunView, Task};
 use crate::stats::{Comparisons, Until, Verdict};
 
 /// The games of a version whose `until` asks only about the version before, unless its file sets fewer.
 const GAMES_WITHOUT_RIVAL: u64 = 1000;
 
 /// The version that a `--next` plays into.
-pub(crate) struct Next {
-    pub destination: Destination<MazeTask>,
+pub(crate) struct Next<T: Task> {
+    pub destination: Destination<T>,
     /// The folder that holds the versions.
     root: PathBuf,
     number: u64,
     /// The experiment as it was asked for, which the matches against the version before follow.
     asked: Plan,
-    before: Option<Version>,
+    before: Option<Version<T>>,
     /// Nothing has changed, so the last version goes on.
     is_continued: bool,
 }
 
 /// A version as `--next` left it.
-pub(crate) struct Judged {
-    pub finished: Finished<MazeTask, Findings>,
+pub(crate) struct Judged<T: Task> {
+    pub finished: Finished<T, Findings>,
     /// These are missing if it was interrupted.
     pub history: Option<History>,
     /// Each edited policy against its version before.
     pub verdicts: Option<Comparisons>,
     /// The matches against the version before in which games failed.
-    pub failed_matches: Vec<MazeRun>,
+    pub failed_matches: Vec<RunView<T>>,
 }
 
-impl Next {
-    /// Changes nothing, but policies play games of the last version again.
-    pub fn find(task: &MazeTask, request: &Request, registry: &Registry, control: Control) -> Result<Self> {
-        if request.experiment.is_dir() {
-            return Err(Error::input("`--next` plays the experiment as it is now; name its file, not a run folder"));
-        }
-        let (mut destination, asked) = read_experiment(request, registry)?;
+impl<T: Task> Next<T> {
+    /// `file` is the experiment as its file has it. This changes nothing, but policies play games of the last version again.
+    pub fn find(task: &T, request: &Request, file: Plan, control: Control) -> Result<Self> {
+        let (mut destination, asked) = version_and_question(request, file)?;
         let root = destination.folder.clone();
         if versions::list(&root).is_empty() {
             folder::check_ours(&root)?;
         }
-        let mut earlier = Version::list(&root)
+        let mut earlier = versions::all(&root)
             .into_iter()
             .rev()
             .filter_map(|(number, folder)| Version::read(number, &folder).transpose());
@@ -91,7 +87,7 @@ impl Next {
         Ok(Self { destination, root, number, asked, before, is_continued })
     }
 
-    pub fn play(self, task: &MazeTask, reporter: &Reporter, control: Control) -> Result<Judged> {
+    pub fn play(self, task: &T, reporter: &Reporter, control: Control) -> Result<Judged<T>> {
         control.note(self.announcement());
         let Self { destination, root, number, asked, before, .. } = self;
         let options = destination.options.clone();
@@ -132,20 +128,19 @@ impl Next {
     }
 }
 
-/// The version's own run, and the experiment as it was asked for. They differ where `until = "decided"` has no baseline
+/// The version's own run, and the experiment as it was asked for. They differ where `until` has no rival
 /// to ask about, and so is about the version before alone.
-fn read_experiment(request: &Request, registry: &Registry) -> Result<(Destination<MazeTask>, Plan)> {
-    let file = Plan::read_for_versions(&request.experiment, registry)?;
+fn version_and_question<T: Task>(request: &Request, file: Plan) -> Result<(Destination<T>, Plan)> {
     let until = request.overrides.question.until.or(file.question.until);
-    if until != Some(Until::Decided) || file.comparisons() > 0 {
-        let destination: Destination<MazeTask> = request.resolve(|_| Ok(file))?;
+    if matches!(until, None | Some(Until::Precise)) || file.comparisons() > 0 {
+        let destination: Destination<T> = request.resolve(file)?;
         let asked = destination.manifest.experiment.clone();
         return Ok((destination, asked));
     }
     let mut request = request.clone();
     request.overrides.question.until = None;
     let without_until = Plan { question: Question { until: None, ..file.question.clone() }, ..file.clone() };
-    let mut destination: Destination<MazeTask> = request.resolve(|_| Ok(without_until))?;
+    let mut destination: Destination<T> = request.resolve(without_until)?;
     let mut asked = destination.manifest.experiment.clone();
     asked.question.until = until;
     for (suite, written) in destination.manifest.experiment.suites.iter_mut().zip(&file.suites) {
@@ -161,12 +156,12 @@ fn read_experiment(request: &Request, registry: &Registry) -> Result<(Destinatio
 
 /// Asks the rule for stored games about each policy. It gives the names of those that have been edited since the `last`
 /// version, and the games of that version which a new one may copy.
-fn compare_with(
-    task: &MazeTask,
-    destination: &mut Destination<MazeTask>,
-    last: &Version,
+fn compare_with<T: Task>(
+    task: &T,
+    destination: &mut Destination<T>,
+    last: &Version<T>,
     control: Control,
-) -> Result<(Vec<String>, Donor<MazeTask>)> {
+) -> Result<(Vec<String>, Donor<T>)> {
     let plan = &mut destination.manifest.experiment;
     let mut donor = Donor::matching(plan, last.run().clone());
     let mut edited = Vec::new();
@@ -180,12 +175,12 @@ fn compare_with(
         // An edit that only mends failed games changes none of the finished ones.
         let may_be_mended = !destination.options.retry_failed && last.run().failed_games_of(stored) > 0;
         let has_changed = match &ruling {
-            Ruling::Refused { reason, .. } if !is_edited(spec, older) => {
+            Ruling::Refused { reason, .. } if !diff::is_edited(spec, older) => {
                 control.note(format!("Policy {} counts as edited: {reason}.", quoted(&spec.name)));
                 true
             }
             Ruling::PlaysAlike if may_be_mended => true,
-            _ => is_edited(spec, older) && spec.name == older.name,
+            _ => diff::is_edited(spec, older) && spec.name == older.name,
         };
         if has_changed {
             edited.push(spec.name.clone());
@@ -197,7 +192,7 @@ fn compare_with(
 }
 
 /// Whether the `last` version gets more games after an undecided verdict against the one `before`.
-fn is_second_look(plan: &Plan, last: &Version, before: &Version, control: Control) -> bool {
+fn is_second_look<T: Task>(plan: &Plan, last: &Version<T>, before: &Version<T>, control: Control) -> bool {
     let stored_suites = PlanMapping::between(plan, last.plan()).suites;
     let grows = |(suite, stored): (&Suite, Option<SuiteId>)| {
         stored.is_some_and(|stored| suite.games > last.plan().suites[stored].games)
@@ -207,14 +202,14 @@ fn is_second_look(plan: &Plan, last: &Version, before: &Version, control: Contro
 }
 
 /// Whether the experiment can go on in the folder of the `last` version.
-fn holds_all_of(manifest: &Manifest, last: &Version) -> bool {
+fn holds_all_of<T: Task>(manifest: &Manifest, last: &Version<T>) -> bool {
     diff::changes(&manifest.experiment, last.plan()).is_empty()
         && manifest.luck_revision() == last.run().manifest.luck_revision()
 }
 
 /// The games of the version `before` that the `last` one, which goes on, shares with it. The manifest takes over the
 /// list of the policies that it does not share.
-fn unedited_games(manifest: &mut Manifest, last: &Version, before: &Version) -> Donor<MazeTask> {
+fn unedited_games<T: Task>(manifest: &mut Manifest, last: &Version<T>, before: &Version<T>) -> Donor<T> {
     let edited = before.edited_in(&last.run().manifest);
     let in_last = PlanMapping::between(&manifest.experiment, last.plan()).policies;
     let in_before = PlanMapping::between(last.plan(), before.plan()).policies;

@@ -3,25 +3,19 @@
 use std::path::{Path, PathBuf};
 
 use crate::base::control::Control;
-use crate::base::error::Result;
-use crate::maze_task::MazeTask;
-use crate::plan::diff::changed_conditions;
-use crate::plan::{Difference, Plan, PolicyId, PolicySpec};
+use crate::base::error::{ErrorKind, Result};
+
+use crate::plan::{Plan, PolicyId, PolicySpec};
 use crate::run::folder::versions;
-use crate::run::{Inventory, Manifest, Rechecker, Ruling, StoredRun};
+use crate::run::{Inventory, Manifest, Rechecker, Ruling, StoredRun, Task};
 
 #[derive(Clone)]
-pub(super) struct Version {
+pub(super) struct Version<T: Task> {
     pub number: u64,
-    pub stored: Inventory<MazeTask>,
+    pub stored: Inventory<T>,
 }
 
-impl Version {
-    /// The number and the folder of each version, oldest first.
-    pub fn list(root: &Path) -> Vec<(u64, PathBuf)> {
-        versions::plain_run(root).into_iter().chain(versions::list(root)).collect()
-    }
-
+impl<T: Task> Version<T> {
     /// A version without a game, such as one whose bot could not start, is `None` and gives up its number.
     pub fn read(number: u64, folder: &Path) -> Result<Option<Self>> {
         let stored = Inventory::of_destination(folder)?;
@@ -36,7 +30,7 @@ impl Version {
         &self.stored.folder
     }
 
-    pub fn run(&self) -> &StoredRun<MazeTask> {
+    pub fn run(&self) -> &StoredRun<T> {
         &self.stored.runs[0]
     }
 
@@ -49,7 +43,7 @@ impl Version {
     }
 
     /// The stored match in which a policy of this version meets its version before.
-    pub fn match_of(&self, policy: PolicyId) -> Option<Inventory<MazeTask>> {
+    pub fn match_of(&self, policy: PolicyId) -> Option<Inventory<T>> {
         Inventory::read(&self.folder_of_match(policy)).ok()
     }
 
@@ -59,7 +53,7 @@ impl Version {
 
     /// Asks the rule for stored games whether a policy, as it is `now`, may build on every game of the policy `stored`.
     /// Some of those may be only in the version's snapshots, or in its match.
-    pub fn ruling(&self, task: &MazeTask, now: &PolicySpec, stored: PolicyId, control: Control) -> Result<Ruling> {
+    pub fn ruling(&self, task: &T, now: &PolicySpec, stored: PolicyId, control: Control) -> Result<Ruling> {
         let name = &self.plan().policies[stored].name;
         let in_match = self.match_of(stored).map_or(Vec::new(), |stored| stored.runs);
         let mut overall = Ruling::Unchanged;
@@ -69,11 +63,44 @@ impl Version {
             };
             match Rechecker::new(task, run, control).ruling(now, stored)? {
                 Ruling::Unchanged => {}
-                Ruling::PlaysAlike => overall = Ruling::PlaysAlike,
+                ruling @ (Ruling::PlaysAlike | Ruling::Erratic) => overall = ruling,
                 refused => return Ok(refused),
             }
         }
         Ok(overall)
+    }
+
+    /// What keeps one of its policies from playing as it did, here and in the `stored_match`.
+    pub fn obstacle(
+        &self,
+        task: &T,
+        old: PolicyId,
+        stored_match: Option<&Inventory<T>>,
+        control: Control,
+    ) -> Result<Option<String>> {
+        let spec = &self.plan().policies[old];
+        if let Some(file) = spec.files().changed() {
+            return Ok(Some(format!("it has no copy of {} as that was", file.display())));
+        }
+        let mut now = self.plan().with_only(spec);
+        now.take_fingerprints();
+        let ask = || {
+            task.players(&now, &now.pairings()[..1])?;
+            match (self.ruling(task, &now.policies[0], old, control)?, stored_match) {
+                (Ruling::Unchanged | Ruling::Erratic | Ruling::PlaysAlike, Some(stored)) => {
+                    Rechecker::new(task, &stored.runs[0], control).ruling(&now.policies[0], PolicyId(0))
+                }
+                (ruling, _) => Ok(ruling),
+            }
+        };
+        match ask() {
+            Ok(Ruling::Refused { reason, .. }) => {
+                Ok(Some(format!("{reason}; name in `files` whatever it reads, so that a version keeps a copy")))
+            }
+            Ok(_) => Ok(None),
+            Err(error) if error.kind() == ErrorKind::Interrupted => Err(error),
+            Err(error) => Ok(Some(error.to_string())),
+        }
     }
 
     /// Each policy of the manifest that differs from its namesake in this version: its place there, and here.
@@ -83,18 +110,8 @@ impl Version {
             let spec = &plan.policies[new];
             let old = self.policy_named(&spec.name)?;
             let older = &self.plan().policies[old];
-            let is_edited = match &manifest.edited {
-                Some(names) => names.contains(&spec.name),
-                // Lab 0.2.0 kept no list, but raised the revision of a bot whose games had changed.
-                None => is_edited(spec, older) || spec.revision != older.revision,
-            };
-            is_edited.then_some([new, old])
+            manifest.has_edited(spec, older).then_some([new, old])
         };
         plan.policy_ids().filter_map(edit).collect()
     }
-}
-
-/// Whether the experiment itself shows an edit, without any game being played.
-pub(super) fn is_edited(now: &PolicySpec, was: &PolicySpec) -> bool {
-    !changed_conditions(now, was).is_empty() || now.differences(was).iter().any(Difference::is_edit)
 }

@@ -6,50 +6,50 @@
 
 use super::version::Version;
 use crate::base::control::Control;
-use crate::base::error::{ErrorKind, Result};
+use crate::base::error::Result;
 use crate::base::text::quoted;
 use crate::compare;
-use crate::maze_task::{MazeRun, MazeTask};
 use crate::plan::{Plan, PolicyId, PolicySpec, Question, Suite, SuiteId};
 use crate::publish::Reporter;
 use crate::report::Selection;
 use crate::run;
 use crate::run::folder::{kept, versions};
 use crate::run::resume::Donor;
-use crate::run::{Destination, FolderLock, Inventory, Manifest, Rechecker, ResumeOptions, Ruling, Task};
-use crate::stats::{Comparisons, Criteria};
+use crate::run::{Destination, FolderLock, Manifest, ResumeOptions, RunView, Task};
+use crate::stats::{Comparisons, Criteria, Scoresheet, Until};
 
 /// The matches between the edited policies of a version and of the one before.
-pub(super) struct Matches<'a> {
-    pub task: &'a MazeTask,
+pub(super) struct Matches<'a, T: Task> {
+    pub task: &'a T,
     pub reporter: &'a Reporter<'a>,
     pub options: ResumeOptions,
-    pub version: &'a Version,
-    pub before: &'a Version,
+    pub version: &'a Version<T>,
+    pub before: &'a Version<T>,
     pub control: Control<'a>,
 }
 
-impl Matches<'_> {
+impl<T: Task> Matches<'_, T> {
     /// Plays each match that is stored already, or that the question of the `asked` experiment needs.
-    pub fn play(&self, asked: &Plan) -> Result<Vec<MazeRun>> {
+    pub fn play(&self, asked: &Plan) -> Result<Vec<RunView<T>>> {
         let edited = self.before.edited_in(&self.version.run().manifest);
-        let mut runs: Vec<MazeRun> = Vec::new();
+        let mut runs: Vec<RunView<T>> = Vec::new();
         for &[new, old] in &edited {
             let stored = self.version.match_of(new);
             let mut plan = self.plan(asked, [new, old], edited.len());
             if let Some(stored) = &stored {
                 // A match that was played until an answer keeps that answer.
                 plan.question.until = plan.question.until.or(stored.runs[0].plan().question.until);
-                plan.question.margin = plan.question.margin.or(stored.runs[0].plan().question.margin);
+                plan.question.inherit_margin(&stored.runs[0].plan().question);
             } else if self.have_all_games(&plan, old) {
                 continue;
             }
-            if let Some(obstacle) = self.obstacle(old, stored.as_ref())? {
+            if let Some(obstacle) = self.before.obstacle(self.task, old, stored.as_ref(), self.control)? {
                 let policy = quoted(&plan.policies[1].name);
                 self.control
                     .warn(format!("{} of policy {policy} can play no more games: {obstacle}", self.before.name()));
                 let Some(stored) = stored.filter(|stored| stored.runs[0].manifest.complete) else { continue };
                 plan = stored.runs[0].plan().clone();
+                plan.question.cap_is_score = asked.question.cap_is_score;
             }
             self.control.note(format!("Now {} meets {}.", quoted(&plan.policies[1].name), quoted(&plan.baseline)));
             runs.push(self.play_one(plan, [new, old])?);
@@ -89,7 +89,13 @@ impl Matches<'_> {
         let own = self.version.plan();
         let with_games = |(asked, own): (&Suite, &Suite)| Suite { games: asked.games.max(own.games), ..asked.clone() };
         let suites = asked.suites.iter().zip(&own.suites).map(with_games).filter(|suite| spec.plays(suite)).collect();
-        let question = Question { until: own.question.until.or(asked.question.until), ..own.question.clone() };
+        // A match asks for a verdict, which a winner within the margin need not have.
+        let until = own
+            .question
+            .until
+            .or(asked.question.until)
+            .map(|until| if until == Until::Best { Until::Decided } else { until });
+        let question = Question { until, ..own.question.clone() };
         let confidence = if matches == 1 { own.confidence } else { 1.0 - (1.0 - own.confidence) / matches as f64 };
         Plan { baseline, confidence, suites, policies, question, ..*own }
     }
@@ -101,42 +107,18 @@ impl Matches<'_> {
             older.suite_ids().any(|theirs| {
                 plan.same_games(suite, older, theirs)
                     && older.policies[old].plays(&older.suites[theirs])
+                    && !self.before.run().has_leavers()
                     && self.before.run().tally(theirs).games() >= plan.suites[suite].games
             })
         };
         let has_rows = plan.keep_games && self.before.run().has_rows();
         let is_alike = older.max_queries == plan.max_queries && (older.luck || !plan.luck);
-        plan.question.until.is_none() && has_rows && is_alike && plan.suite_ids().all(has_them)
+        // Games that were played at different times may have met different loads.
+        let do_repeat = plan.policies.iter().all(|policy| !policy.is_erratic);
+        plan.question.until.is_none() && do_repeat && has_rows && is_alike && plan.suite_ids().all(has_them)
     }
 
-    /// What keeps the older policy from playing as it did, in its version and in the `stored_match`.
-    fn obstacle(&self, old: PolicyId, stored_match: Option<&Inventory<MazeTask>>) -> Result<Option<String>> {
-        let spec = &self.before.plan().policies[old];
-        if let Some(file) = spec.files().changed() {
-            return Ok(Some(format!("it has no copy of {} as that was", file.display())));
-        }
-        let mut now = self.before.plan().with_only(spec);
-        now.take_fingerprints();
-        let ask = || {
-            self.task.players(&now, &now.pairings()[..1])?;
-            match (self.before.ruling(self.task, &now.policies[0], old, self.control)?, stored_match) {
-                (Ruling::Unchanged | Ruling::PlaysAlike, Some(stored)) => {
-                    Rechecker::new(self.task, &stored.runs[0], self.control).ruling(&now.policies[0], PolicyId(0))
-                }
-                (ruling, _) => Ok(ruling),
-            }
-        };
-        match ask() {
-            Ok(Ruling::Refused { reason, .. }) => {
-                Ok(Some(format!("{reason}; name in `files` whatever it reads, so that a version keeps a copy")))
-            }
-            Ok(_) => Ok(None),
-            Err(error) if error.kind() == ErrorKind::Interrupted => Err(error),
-            Err(error) => Ok(Some(error.to_string())),
-        }
-    }
-
-    fn play_one(&self, plan: Plan, [new, old]: [PolicyId; 2]) -> Result<MazeRun> {
+    fn play_one(&self, plan: Plan, [new, old]: [PolicyId; 2]) -> Result<RunView<T>> {
         let folder = self.version.folder_of_match(new);
         // The older policy has more games still in its own match against the version before it.
         let earlier_match = self.before.match_of(old);
@@ -168,7 +150,7 @@ impl Matches<'_> {
 }
 
 /// The verdicts of a version's edited policies, if there are any.
-pub(super) fn verdicts(version: &Version, before: &Version, control: Control) -> Option<Comparisons> {
+pub(super) fn verdicts<T: Task>(version: &Version<T>, before: &Version<T>, control: Control) -> Option<Comparisons> {
     let plan = version.plan();
     let mut criteria = Criteria { is_sequential: false, ..plan.criteria() };
     let mut rows = Vec::new();
@@ -185,7 +167,7 @@ pub(super) fn verdicts(version: &Version, before: &Version, control: Control) ->
                 ..Default::default()
             }
         };
-        match compare::compare(&request, control) {
+        match compare::compare::<T>(&request, control) {
             Ok(compared) => {
                 criteria.is_sequential |= compared.comparisons.criteria.is_sequential;
                 criteria.margin = criteria.margin.or(compared.comparisons.criteria.margin);

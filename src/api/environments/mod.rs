@@ -56,7 +56,7 @@ impl Environments {
             let most = grouped(MOST_ENVIRONMENTS as u64);
             return Err(Error::input(format!("ask for 1 to {most} environments, not {count}")));
         }
-        let size = common_size(&suite.boards)?;
+        let size = common_size(suite.boards())?;
         let dealer = new_dealer(suite, seed, false);
         let deal = dealer.deal(0);
         let queue = |next| Queue { seed, dealer: Arc::clone(&dealer), next, stride: count as u64 };
@@ -154,7 +154,7 @@ impl Environments {
 
 fn new_dealer(suite: &Suite, seed: u64, experiment_games: bool) -> Arc<Dealer> {
     let new = if experiment_games { Dealer::new } else { Dealer::for_training };
-    Arc::new(new(seed, suite.boards.clone(), suite.repeats))
+    Arc::new(new(seed, suite.boards().clone(), suite.repeats))
 }
 
 /// Refuses boards whose observations would differ in shape, or whose games could end before their first step.

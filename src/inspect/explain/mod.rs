@@ -19,6 +19,7 @@ use crate::policy::{Limits, Player, Reference, Registry};
 use crate::report::explain::{self, Explanation, SUITES_ON_PAGE, SuiteExplanation};
 use crate::run::folder::Manifest;
 use crate::stats::Scores;
+use crate::stats::Scoresheet;
 use costliest::Costliest;
 use totals::{GameTotals, Totals};
 
@@ -118,7 +119,7 @@ fn explain_suite(
     control: Control,
 ) -> Result<(SuiteExplanation, bool)> {
     let planned = &run.plan().suites[suite];
-    let mut games = first_games(run, suite, request.games, control);
+    let mut games = first_games(run, suite, slot, request.games, control);
     if request.games.is_none() {
         // Whole rounds, so that the boards weigh equally.
         games = games.min(DEFAULT_GAMES.div_ceil(planned.round()).saturating_mul(planned.round()));
@@ -126,9 +127,9 @@ fn explain_suite(
     let replayer = Replayer::new(run.plan(), suite, &run.plan().policies[run.players(suite)[slot]], registry)?;
     replayer.admit()?;
     let in_suite = |error: Error| error.within(format!("suite {}", quoted(&planned.name)));
-    let (reference, values) = values_for(&planned.boards, request.against, control).map_err(in_suite)?;
+    let (reference, values) = values_for(planned.boards(), request.against, control).map_err(in_suite)?;
     let stored = run.tally(suite);
-    let queries = stored.policy(slot.0).queries() / u128::from(stored.games().max(1)) * u128::from(games);
+    let queries = stored.policy(slot.0).queries() / u128::from(stored.games_of(slot.0).max(1)) * u128::from(games);
     if reference.is_estimate() && queries > MANY_QUERIES {
         let name = quoted(&planned.name);
         let queries = grouped(queries.try_into().unwrap_or(u64::MAX));

@@ -51,12 +51,16 @@ impl Scores for Tally {
         self.policies[policy].failed()
     }
 
+    fn worst_won(&self, policy: usize) -> Option<f64> {
+        self.policies[policy].wins().max().map(|queries| queries as f64)
+    }
+
     fn spread(&self, policy: usize) -> Spread {
         let wins = self.policies[policy].wins();
         Spread {
             sd: self.powers(policy).sd(),
             mean_won: wins.powers().mean(),
-            worst_won: wins.max().map(|queries| queries as f64),
+
             quantiles: [0, 50, 90, 99, 100].map(|percent| Some(wins.quantile(percent, self.games)? as f64)),
         }
     }

@@ -19,8 +19,7 @@ use serde::{Deserialize, Serialize};
 use crate::base::outcome::Outcome;
 use crate::maze::Played;
 use crate::plan::{Plan, SuiteId};
-use crate::run::{Remembered, Tallying};
-use crate::stats::MOST_PAIRED;
+
 use amounts::Amounts;
 pub(crate) use design::Design;
 use pair::Pair;
@@ -60,10 +59,15 @@ struct BoardTotals {
 }
 
 impl Tally {
-    /// An empty tally. With more than [`MOST_PAIRED`] policies, it pairs them with the `baseline` alone.
+    #[cfg(test)]
     pub fn new(design: Design, policies: usize, baseline: Option<usize>) -> Self {
+        Self::pairing_up_to(crate::stats::MOST_PAIRED, design, policies, baseline)
+    }
+
+    /// An empty tally. With more than `most_paired` policies, it pairs them with the `baseline` alone.
+    fn pairing_up_to(most_paired: usize, design: Design, policies: usize, baseline: Option<usize>) -> Self {
         let pairs = match baseline {
-            _ if policies <= MOST_PAIRED => every_pair(policies).map(Pair::new).collect(),
+            _ if policies <= most_paired => every_pair(policies).map(Pair::new).collect(),
             Some(baseline) => {
                 let others = (0..policies).filter(|&other| other != baseline);
                 others.map(|other| Pair::new([other.min(baseline), other.max(baseline)])).collect()
@@ -80,7 +84,8 @@ impl Tally {
         let boards = &plan.suites[suite];
         let design = Design { repeats: boards.repeats, population: boards.population(), max_queries: plan.max_queries };
         let baseline = plan.baseline_in(suite).map(|slot| slot.0);
-        Self::new(design, plan.players(suite).len(), baseline).with_budgets(&plan.question.within)
+        Self::pairing_up_to(plan.most_paired(), design, plan.players(suite).len(), baseline)
+            .with_budgets(&plan.question.within)
     }
 
     /// Makes an empty tally keep the shares won within these budgets of queries, paired.
@@ -140,6 +145,19 @@ impl Tally {
 
     pub fn policy(&self, policy: usize) -> &PolicyTally {
         &self.policies[policy]
+    }
+
+    pub fn policies(&self) -> usize {
+        self.policies.len()
+    }
+
+    /// Drops the pairs in which neither member is one of these.
+    pub fn keep_pairs_with(&mut self, policies: &[usize]) {
+        self.pairs.retain(|pair| pair.members.iter().any(|member| policies.contains(member)));
+        self.pairs.shrink_to_fit();
+        for tally in self.budgets.values_mut() {
+            tally.keep_pairs_with(policies);
+        }
     }
 
     pub fn has_pair(&self, a: usize, b: usize) -> bool {
@@ -203,8 +221,9 @@ impl Tally {
     }
 }
 
-impl Tallying<Played> for Tally {
-    fn add(&mut self, game: u64, played: &[Played]) {
+impl Tally {
+    /// Takes in one game, with a result for each policy.
+    pub fn add(&mut self, game: u64, played: &[Played]) {
         assert_eq!(played.len(), self.policies.len(), "every policy plays every game");
         let cap = self.design.max_queries;
         self.games += 1;
@@ -237,7 +256,7 @@ impl Tallying<Played> for Tally {
     }
 
     /// A pair or a budget that either tally lacks is dropped.
-    fn merge(&mut self, other: &Self) {
+    pub fn merge(&mut self, other: &Self) {
         assert!(self.design == other.design && self.policies.len() == other.policies.len(), "tallies of one suite");
         self.games += other.games;
         self.detailed_games += other.detailed_games;
@@ -264,7 +283,7 @@ impl Tallying<Played> for Tally {
         }
     }
 
-    fn select(&self, policies: &[usize]) -> Self {
+    pub fn select(&self, policies: &[usize]) -> Self {
         let pair = |members @ [a, b]: [usize; 2]| Some(Pair { members, ..self.pair(policies[a], policies[b])? });
         let totals = |board: &BoardTotals| BoardTotals {
             games: board.games,
@@ -282,11 +301,11 @@ impl Tallying<Played> for Tally {
         }
     }
 
-    fn has_pairs_with(&self, policy: usize) -> bool {
+    pub fn has_pairs_with(&self, policy: usize) -> bool {
         (0..self.policies.len()).all(|other| self.has_pair(other, policy))
     }
 
-    fn confirm(&mut self, original: &Self) -> Result<(), usize> {
+    pub fn confirm(&mut self, original: &Self) -> Result<(), usize> {
         for (ours, theirs) in self.policies.iter_mut().zip(&original.policies) {
             ours.time = theirs.time;
         }
@@ -298,31 +317,12 @@ impl Tallying<Played> for Tally {
         differing_slot.map_or(Ok(()), Err)
     }
 
-    fn add_time(&mut self, policy: usize, time: Duration) {
+    pub fn add_time(&mut self, policy: usize, time: Duration) {
         self.policies[policy].add_time(time);
     }
 
-    fn fits(&self, empty: &Self) -> bool {
-        self.policies.len() == empty.policies.len() && self.design == empty.design
-    }
-
-    fn lacks_figures_of(&self, empty: &Self) -> bool {
+    pub fn lacks_figures_of(&self, empty: &Self) -> bool {
         self.lacks(&Vec::from_iter(empty.budgets.keys().copied()))
-    }
-
-    fn has_same_results(&self, policy: usize, other: &Self, other_policy: usize) -> bool {
-        let [ours, theirs] = [self.policy(policy), other.policy(other_policy)];
-        ours.outcomes == theirs.outcomes && ours.wins == theirs.wins && ours.actions() == theirs.actions()
-    }
-
-    fn remembered(&self, policy: usize) -> Vec<Remembered> {
-        let worst = self.policies[policy].worst().iter();
-        worst.map(|game| Remembered { game: game.game, outcome: game.outcome(), score: game.score as f64 }).collect()
-    }
-
-    fn seconds_a_step(&self, policy: usize) -> Option<f64> {
-        let steps = self.policies[policy].queries() + u128::from(self.games);
-        Some(self.policies[policy].time()?.as_secs_f64() / steps.max(1) as f64)
     }
 }
 

@@ -90,6 +90,11 @@ impl PolicyTally {
         self.actions.iter().sum()
     }
 
+    /// Whether the two had the same results, leaving luck aside.
+    pub fn has_same_results(&self, other: &Self) -> bool {
+        self.outcomes == other.outcomes && self.wins == other.wins && self.actions == other.actions
+    }
+
     /// The few games with the highest scores, worst first.
     pub fn worst(&self) -> &[WorstGame] {
         &self.worst

@@ -94,7 +94,7 @@ fn known_results_are_not_played_again() {
 fn single_games_come_back_in_order() {
     let plan = plan(600);
     let factory = plan.policies[0].factory(&Registry::built_in()).unwrap();
-    let boards = plan.suites[1].boards.clone();
+    let boards = plan.suites[1].boards().clone();
     let policy = SinglePolicy { name: "random", factory, boards, seed: plan.seed, games: 600, max_queries: 200 };
     let plain = Vec::from_iter((0..600).map(|game| play_plainly(&plan, SuiteId(1), game)[0]));
     assert_eq!(policy.results(Control::unwatched(3)).unwrap(), plain);

@@ -11,12 +11,14 @@ use crate::base::error::{ErrorKind, Result};
 use crate::base::outcome::Outcome;
 use crate::base::text::Text;
 use crate::maze::Played;
-use crate::maze_task::{MazeRun, MazeTask, RowWriter};
+use crate::maze_task::{MazeRun, MazeTask};
+use crate::plan::Slot;
 use crate::plan::{Plan, SuiteId};
 use crate::policy::{Limits, Registry};
 use crate::publish::Reporter;
 use crate::run::Destination;
 use crate::run::RowFormat;
+use crate::run::Task;
 use crate::run::folder::{Manifest, RowReader};
 
 const HEADER: &str = "suite,policy,game,board,size,outcome,queries,score,slides,rams,places,removes,luck\n";
@@ -72,7 +74,7 @@ fn luck_is_written_with_three_decimals() {
     for (luck, written) in [(0, "0.000"), (-5, "-0.005"), (1_234_050, "1234.050")] {
         let mut row = Vec::new();
         let played = Played { outcome: Outcome::Timeout, actions: [1, 20, 300, 4000], luck: Some(luck) };
-        RowWriter::new(&plan(1), SuiteId(0)).write(10_000_000_001, &[played], &mut row);
+        MazeTask::row_format(&plan(1), SuiteId(0), &[]).write(10_000_000_001, &[Slot(0)], &[played], &mut row);
         let expected = format!("small,random,10000000001,3333333333,5,timeout,4321,200,1,20,300,4000,{written}\n");
         assert_eq!(String::from_utf8(row).unwrap(), expected);
     }

@@ -3,9 +3,8 @@
 use crate::base::outcome::Outcome;
 use crate::base::streams::mix;
 use crate::maze::Played;
-use crate::maze_task::{Design, Tally};
-use crate::run::Tallying;
-use crate::stats::{Comparison, Comparisons, Criteria, Side};
+use crate::maze_task::{Design, Stages, Tally, Within};
+use crate::stats::{Comparison, Comparisons, Criteria, Entrant, Side};
 
 pub(super) const FIXED: Criteria =
     Criteria { confidence: 0.95, margin: None, is_sequential: false, cap_is_score: false, has_luck: false };
@@ -35,11 +34,19 @@ pub(super) fn tally_of(design: Design, games: u64, mut play: impl FnMut(u64) -> 
     tally
 }
 
-pub(super) fn sides(tally: &Tally) -> [Side<'_, Tally>; 2] {
+pub(super) fn sides(tally: &Tally) -> [Side<'_>; 2] {
     [
         Side { name: "ours", tally, slot: 0, is_sequential: false, cap_is_score: false, carries_state: false },
         Side { name: "theirs", tally, slot: 1, is_sequential: false, cap_is_score: false, carries_state: false },
     ]
+}
+
+/// The share that slot 0 won within a budget, against that of slot 1.
+pub(super) fn within(tally: &Tally, queries: u64) -> Within {
+    let sheet = &Stages::from(tally.clone());
+    let entrant =
+        |slot| Entrant { name: "", sheet, slot, is_sequential: false, cap_is_score: false, carries_state: false };
+    Within::new("", queries, entrant(0), Some(entrant(1))).unwrap()
 }
 
 /// Slot 0 against slot 1, as the only row of a table.

@@ -31,7 +31,7 @@ impl Pool {
         let player = |policy: &PolicySpec| {
             let factory = policy.factory(&Registry::built_in()).unwrap();
             let factory = if plan.luck { luck.measure(factory) } else { factory };
-            factory.prepare(&plan.suites[0].boards, Control::unwatched(1)).unwrap();
+            factory.prepare(plan.suites[0].boards(), Control::unwatched(1)).unwrap();
             factory.player()
         };
         let mut players = Vec::from_iter(plan.policies.iter().map(player));

@@ -5,8 +5,7 @@ use serde::Deserialize;
 use super::games::{by_formula, judge, sides, tally_of};
 use crate::base::outcome::Outcome;
 use crate::maze::Played;
-use crate::maze_task::{Design, Quantile, Tally, Within};
-use crate::run::Tallying;
+use crate::maze_task::{Design, Quantile, Tally};
 use crate::stats::{Comparison, Estimate, Summary, holm};
 
 #[derive(Deserialize)]
@@ -199,7 +198,7 @@ fn adjusted_differences_shares_quantiles_and_the_sequence_agree_in_every_design(
             assert_close([interval.low, interval.high, difference.p_value().unwrap()], sequence, name);
         }
 
-        let row = Within::new("", BUDGET, ours, Some((theirs, true)));
+        let row = super::games::within(&tally, BUDGET);
         let difference = row.test.unwrap().1.difference;
         assert_close(
             [difference.value, difference.p_value().unwrap()],

@@ -6,11 +6,10 @@ use rayon::prelude::*;
 
 use super::pool::{NEAR_TOLLS, Pool, TWINS, plan};
 use crate::maze::Played;
-use crate::maze_task::{Quantile, Tally, Within};
+use crate::maze_task::{Quantile, Stages, Tally};
 use crate::plan::{Plan, SuiteId};
 use crate::report::{Findings, Results};
-use crate::run::Tallying;
-use crate::stats::{Comparison, Interval, Side, Verdict};
+use crate::stats::{Comparison, Interval, Margin, Side, Verdict};
 
 const SEEDS: u64 = 1000;
 /// A hundred times the first look.
@@ -31,12 +30,12 @@ fn play(plan: &Plan, pool: &Pool, seed: u64, is_fooled: impl Fn(&Comparison) -> 
     let mut play_suite = |suite: SuiteId| {
         let (mut tally, most) = (Tally::of_suite(plan, suite), plan.suites[suite].games);
         let mut games = pool.sample(seed << 8 | suite.0 as u64);
-        while tally.games() < most && plan.look(suite, &tally).is_none_or(|look| look.open > 0) {
+        while tally.games() < most && plan.look(suite, &Stages::from(tally.clone())).is_none_or(|look| look.open > 0) {
             let look = plan.next_look(suite, tally.games()).min(most);
             (tally.games()..look).zip(&mut games).for_each(|(game, played)| tally.add(game, &played));
             was_fooled = was_fooled || is_fooled(&fixed_comparison(&tally));
         }
-        tally
+        Stages::from(tally)
     };
     let tallies = plan.suite_ids().map(&mut play_suite).collect();
     (Findings::new(Results::of_tallies(plan.clone(), tallies)), was_fooled)
@@ -133,7 +132,10 @@ fn a_ratio_just_outside_the_margin_is_rarely_called_equivalent() {
                     cap_is_score: false,
                     carries_state: false,
                 };
-                called[0] |= Comparison::paired("", side(0), side(1)).unwrap().main().is_equivalent(Some(margin), 0.05);
+                called[0] |= Comparison::paired("", side(0), side(1))
+                    .unwrap()
+                    .main()
+                    .is_equivalent(Some(Margin::Relative(margin)), 0.05);
                 called[1] = called[1] || is_inside(&fixed_comparison(&tally));
             }
             called
@@ -206,7 +208,7 @@ fn fixed_intervals_of_adjusted_differences_shares_and_quantiles_cover() {
                 cap_is_score: false,
                 carries_state: false,
             };
-            let row = Within::new("", 30, side(0), Some((side(1), true)));
+            let row = super::games::within(&tally, 30);
             let holds =
                 |interval: Option<Interval>, truth: f64| interval.is_some_and(|it| (it.low..=it.high).contains(&truth));
             let found = Quantile::all(side(0), 0.95);

@@ -5,7 +5,6 @@ use crate::base::outcome::Outcome;
 use crate::base::streams::mix;
 use crate::maze::Played;
 use crate::maze_task::{Design, Tally};
-use crate::run::Tallying;
 use crate::stats::{Comparison, Comparisons, Side, Verdict};
 
 const WAY_ON: &str = "; set `cap_is_score = true` to judge by the capped scores";
@@ -167,5 +166,5 @@ fn the_geometric_mean_weighs_suites_equally() {
     let rows = tallies.iter().map(sides).map(|[ours, theirs]| Comparison::paired("suite", ours, theirs).unwrap());
     let comparisons = Comparisons::decide(rows.collect(), FIXED, true);
     assert!((comparisons.overall(Comparison::main)[0].ratio.unwrap() - 0.5).abs() < 1e-12);
-    assert_eq!(comparisons.overall(Comparison::main)[0].verdicts, [1, 1, 0, 0]);
+    assert_eq!(Vec::from_iter(comparisons.rows.iter().map(|row| row.plain.verdict)), [Verdict::Worse, Verdict::Better]);
 }

@@ -13,6 +13,7 @@ use crate::maze_task::MazeTask;
 use crate::plan::{Plan, SuiteId};
 use crate::policy::Registry;
 use crate::run::folder::{Checkpoint, FolderLock, Inventory, Manifest, Writer};
+use crate::stats::Scoresheet;
 
 #[test]
 fn a_save_that_fails_after_its_file_is_in_place_keeps_the_rows_that_it_counts() {

@@ -142,11 +142,12 @@ pub(super) struct BotPlayer<L: Link> {
     /// A process that is between games, and the game that it has just won.
     idle: Option<(L, Deal)>,
     failures: Vec<Failure>,
+    slowest: Duration,
 }
 
 impl<L: Link> BotPlayer<L> {
     pub fn new(bot: Bot) -> Self {
-        Self { bot, idle: None, failures: Vec::new() }
+        Self { bot, idle: None, failures: Vec::new(), slowest: Duration::ZERO }
     }
 
     fn play_persistent(
@@ -205,7 +206,12 @@ impl<L: Link + Send> Player for BotPlayer<L> {
         self.bot.files.require_unchanged("during the run")?;
         let game = game?;
         self.failures.extend(game.failure);
+        self.slowest = self.slowest.max(game.time);
         Ok(game.played)
+    }
+
+    fn take_slowest(&mut self) -> Duration {
+        std::mem::take(&mut self.slowest)
     }
 
     fn take_failures(&mut self) -> Vec<Failure> {

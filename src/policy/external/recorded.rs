@@ -36,6 +36,10 @@ impl Link for Recorded<'_> {
 
     fn close_stdin(&mut self) {}
 
+    fn take_stderr(&mut self) -> Vec<u8> {
+        Vec::new()
+    }
+
     fn has_exited(&mut self) -> bool {
         self.0.len() == 0
     }

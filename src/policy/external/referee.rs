@@ -87,7 +87,8 @@ fn conclude<L: Link>(mut bot: Conversation<L>, deal: &Deal, game: Game, ending: 
             if may_not_read_seeds {
                 reason += ". A persistent bot reads each game's seed before the size";
             }
-            (outcome, Some(Failure { game: deal.game, outcome, reason, stderr: ended.stderr.into_bytes() }), None)
+            let stderr = ended.stderr.into_bytes();
+            (outcome, Some(Failure { game: deal.game, outcome, reason, stderr, scratch: None }), None)
         }
     };
     Ok(RefereedGame { played: game.end(outcome), time, failure, warning, has_answered, status })

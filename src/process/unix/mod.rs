@@ -83,6 +83,10 @@ impl Link for PolledLink {
         self.stdin = None;
     }
 
+    fn take_stderr(&mut self) -> Vec<u8> {
+        std::mem::take(&mut self.stderr.tail).into_bytes()
+    }
+
     fn has_exited(&mut self) -> bool {
         self.group.leader_has_exited()
     }

@@ -2,12 +2,12 @@
 
 use crate::report::Standings;
 use crate::report::chart::{Chart, Figure, Plot};
+use crate::report::words::capitalised;
 use crate::stats::Summary;
 
 /// A chart of more policies than this could not be read.
 pub(super) const MOST_CHARTED: usize = 30;
 pub(super) const LUCK_ADJUSTED: &str = "Luck-adjusted";
-pub(super) const UNWON_AS_CAP: &str = "Unwon games count as the cap";
 
 /// Joins sentences that lack their full stops.
 pub(super) fn subtitle(sentences: &[String]) -> String {
@@ -15,16 +15,16 @@ pub(super) fn subtitle(sentences: &[String]) -> String {
 }
 
 impl Standings<'_> {
-    /// The policies that the charts show, the lowest mean first.
+    /// The policies that the charts show, in the order of the ranking.
     pub(super) fn charted(&self) -> impl Iterator<Item = &Summary> {
         self.ranked.iter().copied().take(MOST_CHARTED)
     }
 
     /// A figure of the charted policies, with any `remarks` after the suite's description.
     pub(super) fn figure(&self, kind: &'static str, subject: &str, remarks: &[String], plot: Plot) -> Figure {
-        let mut sentences = vec![self.results.describe()];
+        let mut sentences = vec![capitalised(&self.results.describe())];
         if self.ranked.len() > MOST_CHARTED {
-            sentences.push(format!("The {MOST_CHARTED} of {} policies with the lowest means", self.ranked.len()));
+            sentences.push(format!("The first {MOST_CHARTED} of {} policies", self.ranked.len()));
         }
         sentences.extend_from_slice(remarks);
         let title = format!("{subject} on {}", self.name());

@@ -11,7 +11,7 @@ const NO_WINS: &str = "No game was won";
 
 impl Standings<'_> {
     fn wins(&self, summary: &Summary) -> &Histogram {
-        self.results.tally.policy(summary.slot).wins()
+        self.maze_tally(summary).wins()
     }
 
     /// The queries of the shortest and the longest win of the charted policies.
@@ -29,9 +29,10 @@ impl Standings<'_> {
         Axis { whole: true, ..axis }
     }
 
-    /// A stepped line for each policy. `level` gives its height from the number of games won so far.
-    fn steps(&self, y: Axis, level: impl Fn(u64) -> f64) -> Plot {
+    /// A stepped line for each policy. `level` gives its height from the number of games won so far, and of all its games.
+    fn steps(&self, y: Axis, level: impl Fn(u64, u64) -> f64) -> Plot {
         let series = |summary: &Summary| {
+            let level = |won: u64| level(won, summary.games);
             let mut points: Vec<Point> = Vec::new();
             for (queries, won) in self.wins(summary).cumulative() {
                 // Steps too close to tell apart become one, so that a long tail takes little memory.
@@ -50,16 +51,14 @@ impl Standings<'_> {
 }
 
 pub(super) fn cdf(suite: &Standings) -> Figure {
-    let games = suite.results.tally.games() as f64;
     let y = Axis { percent: true, ..Axis::new("Share of games won by then", Scale::Linear).including(&[0.0, 1.0]) };
-    suite.figure("cdf", "Cumulative distribution", &[], suite.steps(y, |won| won as f64 / games))
+    suite.figure("cdf", "Cumulative distribution", &[], suite.steps(y, |won, games| won as f64 / games as f64))
 }
 
 pub(super) fn tail(suite: &Standings) -> Figure {
-    let games = suite.results.tally.games();
     let y = Axis::new("Share of games not yet won", Scale::Log).including(&[0.1, 1.0]);
     let y = Axis { percent: true, ..y };
-    suite.figure("tail", "Tail of long games", &[], suite.steps(y, |won| (games - won) as f64 / games as f64))
+    suite.figure("tail", "Tail of long games", &[], suite.steps(y, |won, games| (games - won) as f64 / games as f64))
 }
 
 pub(super) fn histogram(suite: &Standings) -> Figure {
@@ -75,10 +74,10 @@ pub(super) fn histogram(suite: &Standings) -> Figure {
     let row = |summary: &Summary| HistogramRow {
         name: suite.name_of(summary).to_owned(),
         ink: Ink(summary.policy.0),
-        bins: binning.fill(suite.wins(summary), games),
+        bins: binning.fill(suite.wins(summary), summary.games),
         note: match summary.capped + summary.failed {
             0 => String::new(),
-            unwon if unwon == games => NO_WINS.to_lowercase(),
+            unwon if unwon == summary.games => NO_WINS.to_lowercase(),
             unwon => format!("{} not won", counted(unwon, "game")),
         },
     };

@@ -117,7 +117,7 @@ fn setting(suite: &Suite, key: &str) -> Option<Value> {
     match key {
         "games" => Some(Value::Integer(suite.games as i64)),
         "repeats" => Some(Value::Integer(suite.repeats as i64)),
-        _ => suite.board_keys().remove(key)?.try_into().ok(),
+        _ => suite.material_keys().remove(key)?.try_into().ok(),
     }
 }
 
@@ -130,19 +130,23 @@ impl Slice<'_> {
                 .take(MOST_ROWS)
                 .map(|sample| mean_row(sample.suite, sample.summary, name(sample)))
                 .collect();
-            return Plot::Intervals(Intervals { axis: mean_axis(), reference: None, rows });
+            return Plot::Intervals(Intervals { axis: mean_axis(samples[0].suite.run), reference: None, rows });
         }
         let mut ticks: Vec<(f64, String)> =
             samples.iter().map(|sample| (sample.x(), sample.value.to_string())).collect();
         ticks.dedup();
         let whole = samples.iter().all(|sample| matches!(sample.value, Value::Integer(_)));
-        Plot::Lines(Lines::new(Axis { ticks, whole, ..Axis::new(self.key, Scale::Auto) }, mean_axis(), series))
+        Plot::Lines(Lines::new(
+            Axis { ticks, whole, ..Axis::new(self.key, Scale::Auto) },
+            mean_axis(samples[0].suite.run),
+            series,
+        ))
     }
 
     fn figure(&self, suite: &str, title: String, about: String, samples: &[Sample], plot: Plot) -> Figure {
         let title = [title].iter().chain(&self.others).cloned().collect::<Vec<_>>().join(", ");
         let mut sentences = vec![about];
-        sentences.extend(remarks(samples[0].suite.confidence(), samples.iter().map(|sample| sample.summary)));
+        sentences.extend(remarks(samples[0].suite.run, samples.iter().map(|sample| sample.summary)));
         if matches!(plot, Plot::Intervals(_)) && samples.len() > MOST_ROWS {
             sentences.push(format!("The first {MOST_ROWS} of {} means", samples.len()));
         }

@@ -91,7 +91,7 @@ pub(super) fn worst(suite: &Standings) -> Markup {
     html! {
         ul.worst {
             @for summary in suite.ranked.iter().take(MOST_ROWS) {
-                @for game in suite.results.tally.policy(summary.slot).worst().iter().take(each) {
+                @for game in suite.maze_tally(summary).worst().iter().take(each) {
                     li {
                         span.policy { (swatch(summary.policy.0)) (suite.name_of(summary)) }
                         span.muted {
@@ -120,7 +120,7 @@ pub(super) fn folder_word(run: &Results) -> String {
     if stays_inside(folder) { path_word(folder) } else { path_word(elsewhere()) }
 }
 
-fn replay_command(run: &Results, suite: &str, policy: PolicyId, game: u64) -> String {
+pub(super) fn replay_command(run: &Results, suite: &str, policy: PolicyId, game: u64) -> String {
     let [suite, policy] = [suite, &run.stored_plan().policies[policy].name].map(shell_word);
     format!("lab replay {} --suite {suite} --policy {policy} --game {game}", folder_word(run))
 }

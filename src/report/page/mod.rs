@@ -2,6 +2,8 @@
 
 mod gallery;
 mod games;
+mod glossary;
+mod losses;
 mod notebook;
 mod reproduce;
 mod tables;
@@ -20,10 +22,11 @@ use super::chart::Figure;
 use super::remarks::remarks;
 use super::replay::viewer;
 use super::sheet::{best_where, differences, shares};
-use super::words::percent;
+use super::words::capitalised;
 use crate::base::home::without_home;
-use crate::base::text::{counted, grouped};
+use crate::base::text::counted;
 use crate::report::{Findings, Standings};
+use crate::stats::{Comparison, Comparisons};
 
 pub(super) const STYLE: &str = include_str!("report.css");
 const CONTENT_POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'; img-src data:";
@@ -34,6 +37,8 @@ const BUDGETS: [usize; 3] = [2_500_000, 1_000_000, 200_000];
 /// The most rows in the rankings of all suites together. Later suites are left out.
 const ROW_BUDGET: usize = 600;
 const MOST_LEAGUES: usize = 6;
+/// The most pairs of policies, over all suites, that get a verdict on the page.
+const MOST_PAIRS: usize = 500;
 
 impl Findings {
     pub fn page(&self, figures: &[Figure], games: &[ShownGame]) -> String {
@@ -52,6 +57,7 @@ impl Findings {
         let games = Games::new(games, &suites, for_games);
         let name = Path::new(&run.folder).file_name().map_or(run.folder.as_str().into(), |name| name.to_string_lossy());
 
+        let pairs = self.all_pairs(MOST_PAIRS);
         let page = html! {
             (DOCTYPE)
             (PreEscaped(r#"<html lang="en">"#))
@@ -67,12 +73,12 @@ impl Findings {
             div #report {
                 (self.header(&name, &suites))
                 main {
-                    (self.best_where())
                     (self.all_suites(&gallery))
+                    (self.best_where())
                     @for (index, suite) in suites.iter().enumerate() {
-                        section #(format!("suite-{index}")) { (suite_section(suite, &gallery, &games)) }
+                        section #(format!("suite-{index}")) { (suite_section(suite, pairs.as_ref(), &gallery, &games)) }
                     }
-                    (self.how_to_read())
+                    (glossary::section(self))
                     (reproduce::section(self, for_files))
                 }
             }
@@ -95,22 +101,32 @@ impl Findings {
 
     fn header(&self, name: &str, suites: &[Standings]) -> Markup {
         let run = &self.results;
-        let games: u64 = run.suites.iter().map(|suite| suite.tally.games() * suite.policies.len() as u64).sum();
+        let games = run.games();
         html! {
             header {
                 @if let Some(notice) = self.partial_notice() { p.warning { (notice) } }
                 h1 { (self.headline()) }
                 @if let Some(gist) = self.gist() { p.gist { (gist) } }
-                p.game {
-                    "The game is a maze in which a piece has to stop on the finish, while coins and dice decide how "
-                    "it slides and which blocks change. A " em { "query" } " is one turn, in which the player picks "
-                    "a coin and a die; a " em { "policy" } " is a way of picking them, and one that needs fewer "
-                    "queries is better."
+                @if let Some(advice) = self.advice() { p.gist { (with_code(&advice)) } }
+                @if run.plan.is_maze() {
+                    p.game {
+                        "The game is a maze in which a piece has to stop on the finish, while coins and dice decide how "
+                        "it slides and which blocks change. A " em { "query" } " is one turn, in which the player picks "
+                        "a coin and a die; a " em { "policy" } " is a way of picking them, and one that needs fewer "
+                        "queries is better."
+                    }
+                } @else {
+                    p.game {
+                        "A " em { "policy" } " is one of the programs that are compared, and a " em { "game" } " is one "
+                        "run of it on one seed. Here " (run.terms().which_is_better()) "."
+                    }
                 }
-                @if let Some(advice) = self.advice() { p.remark { (advice) } }
                 p.muted {
                     "Run " strong { (name) } ": " (counted(games, "game")) " in all, seed " (run.plan.seed) ". "
-                    "A " em { "suite" } " is a kind of board, on which every policy meets the same boards and dice."
+                    "A " em { "suite" } (run.terms().pick(
+                        " is a kind of board, on which every policy meets the same boards and dice.",
+                        " is a set of seeds, which are the same for every policy.",
+                    ))
                 }
                 @if suites.len() < run.suites.len() {
                     p.muted { (left_out(suites.len(), run.suites.len(), "suites")) }
@@ -133,10 +149,7 @@ impl Findings {
             @if contested.len() > 1 {
                 section #best {
                     h2 { "What is best where" }
-                    p.muted {
-                        "The two lowest means of each suite, in queries. The two are picked after the games, and each "
-                        "interval stands alone, so among many suites a few clear leads can still be chance."
-                    }
+                    p.muted { "Each suite is ranked on its own, so among many suites a few winners can still be chance." }
                     (table(&best_where(&contested), "What is best where", &self.results))
                 }
             }
@@ -144,22 +157,16 @@ impl Findings {
     }
 
     fn all_suites(&self, gallery: &Gallery) -> Markup {
-        let leagues = self.comparisons.leagues();
+        let leagues = self.other_leagues();
+        let overall = self.overall_sheet();
         html! {
-            @if !leagues.is_empty() || gallery.figures.iter().any(|figure| figure.suite.is_empty()) {
+            @if overall.is_some() || !leagues.is_empty() || gallery.figures.iter().any(|figure| figure.suite.is_empty()) {
                 section #overview {
-                    h2 { "All suites" }
-                    @if !leagues.is_empty() {
-                        @let baseline = self.results.name_of(self.results.baseline);
-                        p.muted {
-                            "Each policy against " (baseline) ". A ratio below 1 is better. Suites that are each "
-                            "undecided can still give a verdict together."
-                            @if leagues.len() > 1 { " Only policies that play the same suites are ranked together." }
-                        }
-                    }
+                    h2 { @if self.results.suites.len() > 1 { "All suites" } @else { "The race" } }
+                    @if let Some(sheet) = &overall { (table(sheet, "Ranking over all suites", &self.results)) }
                     @for league in leagues.iter().take(MOST_LEAGUES) {
-                        @if !league.has_all_suites { h3 { (league.title()) } }
-                        (table(&league.sheet(self.comparisons.criteria), &league.title(), &self.results))
+                        h3 { (league.title()) ", against " (self.results.name_of(self.results.baseline)) }
+                        (table(&league.sheet(self.comparisons.confidence()), &league.title(), &self.results))
                     }
                     @if leagues.len() > MOST_LEAGUES { p.muted { (left_out(MOST_LEAGUES, leagues.len(), "rankings")) } }
                     (gallery.of_suite(""))
@@ -167,75 +174,75 @@ impl Findings {
             }
         }
     }
+}
 
-    fn how_to_read(&self) -> Markup {
-        let plan = &self.results.plan;
-        html! {
-            section #method {
-                h2 { "How to read this" }
-                dl {
-                    dt { "Score" }
-                    dd {
-                        "A won game scores its queries. A capped or failed one scores the cap of "
-                        (grouped(plan.max_queries)) ", which makes a mean a lower bound or penalised."
-                    }
-                    dt { "Median, p90, p99" }
-                    dd {
-                        "The queries within which half of the games are won, nine in ten, and 99 in 100. One that "
-                        "falls among capped games is only known to be above the cap."
-                    }
-                    dt { "Ratio" }
-                    dd { "A policy's mean divided by that of the baseline, the policy that the others are held against." }
-                    dt { "Intervals" }
-                    dd {
-                        (percent(plan.confidence)) @if plan.is_sequential() { " sequential" }
-                        " intervals. The independent unit is the board where a "
-                        "generator makes the boards, and the game within its board where they are given."
-                    }
-                    @if let Some(method) = self.comparisons.method() {
-                        dt { "Verdicts" }
-                        dd { (method) " Every policy met the same boards and the same dice." }
-                    }
-                    @if plan.luck {
-                        dt { "Luck-adjusted" }
-                        dd {
-                            "The same mean, estimated with the luck of each throw taken out. The variance saved "
-                            "is worth the factor in games that stands beside it."
-                            @if self.comparisons.is_adjusted() { " Rankings, differences, ratios and verdicts all use it." }
-                        }
-                    }
+fn suite_section(suite: &Standings, pairs: Option<&Comparisons>, gallery: &Gallery, games: &Games) -> Markup {
+    let terms = suite.terms();
+    html! {
+        h2 { (suite.name()) }
+        p.muted { (capitalised(&suite.results.describe())) "." }
+        @if suite.run.suites.len() > 1 {
+            p.finding { "On " (suite.name()) ", " (suite.finding()) @if let Some(lead) = suite.lead() { " " (lead) } }
+        }
+        @if let Some(failures) = suite.failures() { p.warning { (with_code(&failures)) } }
+        @for warning in suite.warnings() { p.warning { strong { "Caution: " } (warning) "." } }
+        @if !suite.ranked.is_empty() {
+            (table(&suite.sheet(), "Ranking", suite.run))
+            @if let Some(times) = suite.slowest_games() { p.remark.muted { (times) } }
+            (games.links(suite))
+            (gallery.of_suite(suite.name()))
+            @if let Some(first) = suite.comparisons.first() {
+                h3 { "Paired differences from " (first.baseline) }
+                p.muted {
+                    (terms.pick(
+                        "Queries per game, and the games in which the policy scored fewer, as many, and more.",
+                        "The score per game, and the games in which the policy scored lower, the same, and higher.",
+                    ))
                 }
+                (comparisons(&suite.comparisons, "Paired differences", suite))
+            }
+            @if suite.ranked.len() > 2 { (every_pair(suite, pairs)) }
+            @if !suite.within.is_empty() {
+                h3 { "Games won within a number of queries" }
+                (table(&shares(&suite.within, suite.confidence()), "Games won within a number of queries", suite.run))
+            }
+            @if terms.is_maze {
+                h3 { "Long games" }
+                p.muted { "Half of the games are won within the median, nine in ten within p90, and 99 in 100 within p99." }
+                (table(&suite.tails(MOST_ROWS), "Long games", suite.run))
+                h3 { "Worst games" }
+                (games::worst(suite))
+            } @else {
+                (losses::section(suite))
             }
         }
     }
 }
 
-fn suite_section(suite: &Standings, gallery: &Gallery, games: &Games) -> Markup {
+fn comparisons(rows: &[&Comparison], label: &str, suite: &Standings) -> Markup {
     html! {
-        h2 { (suite.name()) }
-        p.muted { (suite.results.describe()) "." }
-        p.finding { "On " (suite.name()) ", " (suite.finding()) @if let Some(lead) = suite.lead() { " " (lead) } }
-        @if let Some(failures) = suite.failures() { p.warning { (failures) } }
-        @for warning in suite.warnings() { p.warning { strong { "Caution: " } (warning) "." } }
-        @if !suite.ranked.is_empty() {
-            (table(&suite.ranking(), "Ranking", suite.run))
-            (games.links(suite))
-            (gallery.of_suite(suite.name()))
-            @if let Some(first) = suite.comparisons.first() {
-                h3 { "Paired differences from " (first.baseline) }
-                p.muted { "Queries per game, and the games in which the policy scored fewer, as many, and more." }
-                (table(&differences(&suite.comparisons, suite.confidence()), "Paired differences", suite.run))
-                @for remark in remarks(&suite.comparisons).iter().take(MOST_ROWS) { p.remark { (remark) } }
+        (table(&differences(rows, suite.confidence(), suite.terms()), label, suite.run))
+        @for remark in remarks(rows, suite.terms()).iter().take(MOST_ROWS) { p.remark { (with_code(remark)) } }
+    }
+}
+
+fn every_pair(suite: &Standings, pairs: Option<&Comparisons>) -> Markup {
+    let command = html! { code { "lab compare " (games::folder_word(suite.run)) " --all-pairs" } };
+    html! {
+        h3 { "Every pair" }
+        @if let Some(pairs) = pairs {
+            p.muted {
+                "Each pair on the games that both played, as " (command) " gives them. The verdicts are corrected for "
+                (counted(pairs.rows.len() as u64, "comparison")) ", and so are more cautious than those above."
             }
-            @if !suite.within.is_empty() {
-                h3 { "Games won within a number of queries" }
-                (table(&shares(&suite.within, suite.confidence()), "Games won within a number of queries", suite.run))
-            }
-            h3 { "Long games" }
-            p.muted { "Half of the games are won within the median, nine in ten within p90, and 99 in 100 within p99." }
-            (table(&suite.tails(MOST_ROWS), "Long games", suite.run))
-            h3 { "Worst games" }
-            (games::worst(suite))
+            (comparisons(&Vec::from_iter(pairs.of_suite(suite.name())), "Every pair", suite))
+        } @else {
+            p.muted { "There are too many pairs for this page. " (command) " gives them all." }
         }
     }
+}
+
+/// Sets what stands between backticks as code.
+pub(super) fn with_code(text: &str) -> Markup {
+    html! { @for (place, part) in text.split('`').enumerate() { @if place % 2 == 1 { code { (part) } } @else { (part) } } }
 }

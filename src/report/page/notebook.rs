@@ -24,16 +24,16 @@ impl Findings {
             div class="maze-lab tex2jax_ignore mathjax_ignore" {
                 style { (PreEscaped(STYLE)) }
                 @if let Some(notice) = self.partial_notice() { p { strong { (notice) } } }
-                p { strong { (self.headline()) } }
+                p { strong { (self.headline()) } @if let Some(gist) = self.gist() { " " (gist) } }
                 @for suite in self.standings().take(MOST_SUITES).filter(|suite| !suite.ranked.is_empty()) {
                     p { strong { (suite.name()) } ": " (suite.results.describe()) }
-                    (table(&suite.ranking(), "Ranking", suite.run))
+                    (table(&suite.sheet(), "Ranking", suite.run))
                     @for figure in figures.iter().filter(|figure| figure.suite == suite.name() && CHARTS.contains(&figure.kind)) {
                         (picture(figure))
                     }
                 }
                 @if suites > MOST_SUITES { p { (left_out(MOST_SUITES, suites, "suites")) } }
-                @for remark in self.advice().into_iter().chain(self.comparisons.method()) { p { (remark) } }
+                @for remark in self.advice().into_iter().chain(self.comparisons.method(self.results.terms())) { p { (super::with_code(&remark)) } }
             }
         };
         without_home(&gist.into_string())

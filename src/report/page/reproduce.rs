@@ -11,9 +11,11 @@ use crate::base::fs::stays_inside;
 use crate::base::home::{bytes_without_home, without_home};
 use crate::base::text::listed;
 use crate::maze::Boards;
-use crate::plan::Plan;
-use crate::report::Findings;
+use crate::plan::{Material, Plan};
 use crate::report::output::{DISTRIBUTION, FILES};
+use crate::report::tables::MOST_STEPS;
+use crate::report::{Findings, Standings};
+use crate::stats::Summary;
 
 const EXPERIMENT: &str = "experiment.toml";
 const MOST_BOARDS: usize = 30;
@@ -38,26 +40,31 @@ pub(super) fn section(findings: &Findings, mut bytes_left: usize) -> Markup {
         section #experiment {
             h2 { "Data and experiment" }
             @if !tables.is_empty() { p.files { "The figures with every digit: " (with_commas(&tables)) "." } }
-            p.files {
-                "Played by lab " (run.lab_version) ". To play the same games again, save " (experiment)
-                ", which is the text below, and run the command after it. "
-                @if !boards.is_empty() { "It needs these boards, at these paths: " (with_commas(&boards)) ". " }
-                @else if plan.suites.iter().any(|suite| suite.board.is_some()) { "It needs the boards that it names. " }
-                @if !own_files.is_empty() { "It also needs " (listed(&own_files)) ", which this page does not hold." }
-                @if without_home(&toml) != toml { " Write your own folder in place of each " code { "~" } "." }
-            }
-            pre #toml { code { (toml) } }
-            pre.command {
-                code {
-                    "lab run " (EXPERIMENT) " --out " (folder_word(run))
-                    @if let Some(shard) = run.shard { " --shard " (shard) }
+            @if plan.is_imported() {
+                p { "The scores were imported by lab " (run.lab_version) "." }
+            } @else {
+                p.files {
+                    "Played by lab " (run.lab_version) ". To play the same games again, save " (experiment)
+                    ", which is the text below, and run the command after it. "
+                    @if !boards.is_empty() { "It needs these boards, at these paths: " (with_commas(&boards)) ". " }
+                    @else if plan.suites.iter().any(|suite| suite.board.is_some()) { "It needs the boards that it names. " }
+                    @if plan.suites.iter().any(|suite| suite.inputs().is_some()) { "It needs the input files that it names. " }
+                    @if !own_files.is_empty() { "It also needs " (listed(&own_files)) ", which this page does not hold." }
+                    @if without_home(&toml) != toml { " Write your own folder in place of each " code { "~" } "." }
                 }
-            }
-            @for policy in run.plan.policies.iter().filter(|policy| policy.is_function) {
-                p.remark {
-                    strong { (policy.name) } " is a function, which a run does not store. Its games can be reported "
-                    "and compared as they are, but " code { "lab" } " cannot play or replay them. To play or explain "
-                    "them, give the function to " code { "maze_lab.run" } " or " code { "explain" } " in Python."
+                pre #toml { code { (toml) } }
+                pre.command {
+                    code {
+                        "lab run " (EXPERIMENT) " --out " (folder_word(run))
+                        @if let Some(shard) = run.shard { " --shard " (shard) }
+                    }
+                }
+                @for policy in run.plan.policies.iter().filter(|policy| policy.is_function) {
+                    p.remark {
+                        strong { (policy.name) } " is a function, which a run does not store. Its games can be reported "
+                        "and compared as they are, but " code { "lab" } " cannot play or replay them. To play more, "
+                        "give the function to " code { (run.terms().pick("maze_lab.run", "maze_lab.race")) } " in Python."
+                    }
                 }
             }
             p { "This makes the tables, the charts and this page from that folder:" }
@@ -68,9 +75,16 @@ pub(super) fn section(findings: &Findings, mut bytes_left: usize) -> Markup {
 
 /// The CSV files by name, the smallest first. The distribution is skipped if it has more rows than `most_bytes`.
 fn tables_by_size(findings: &Findings, most_bytes: usize) -> Vec<(&'static str, Vec<u8>)> {
-    let tallies =
-        findings.results.suites.iter().flat_map(|suite| (0..suite.policies.len()).map(|slot| suite.tally.policy(slot)));
-    let is_too_long = tallies.flat_map(|tally| tally.wins().iter()).nth(most_bytes).is_some();
+    let standings = Vec::from_iter(findings.standings());
+    let rows = |suite: &Standings, summary: &Summary| {
+        if suite.terms().is_maze {
+            suite.maze_tally(summary).wins().iter().count() as u64
+        } else {
+            summary.games.min(MOST_STEPS as u64)
+        }
+    };
+    let rows: u64 = standings.iter().flat_map(|suite| suite.by_slot.iter().map(|summary| rows(suite, summary))).sum();
+    let is_too_long = rows > most_bytes as u64;
     let names = FILES.into_iter().filter(|&name| !(name == DISTRIBUTION && is_too_long));
     let mut tables = Vec::from_iter(names.filter_map(|name| Some((name, findings.csv(name)?))));
     tables.sort_by_key(|(_, content)| content.len());
@@ -91,7 +105,7 @@ fn with_boards_inside(mut plan: Plan) -> Plan {
 fn board_files(plan: &Plan) -> BTreeMap<String, String> {
     let mut files = BTreeMap::new();
     for suite in &plan.suites {
-        let (Some(path), Boards::Given(mazes)) = (&suite.board, &suite.boards) else { continue };
+        let (Some(path), Material::Boards(Boards::Given(mazes))) = (&suite.board, &suite.material) else { continue };
         let is_file = mazes.len() == 1 && path.to_ascii_lowercase().ends_with(".maze");
         for (number, maze) in (1..).zip(mazes.iter().take(MOST_BOARDS + 1)) {
             let name = if is_file { path.clone() } else { format!("{}/{number:02}.maze", path.trim_end_matches('/')) };

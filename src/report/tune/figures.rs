@@ -53,19 +53,23 @@ impl Tuning {
     }
 
     fn search_chart(&self) -> Chart {
-        let label = if self.tunable.plan.suites.len() > 1 { "Queries, geometric mean" } else { "Mean queries" };
+        let terms = self.findings.results.terms();
+        let of_maze = if self.tunable.plan.suites.len() > 1 { "Queries, geometric mean" } else { "Mean queries" };
+        let label = terms.pick(of_maze, terms.mean_label());
         let means = |generation: &Generation| {
             generation
                 .settings
                 .iter()
                 .filter(|setting| setting.unwon == 0 || !setting.is_dropped)
-                .map(|setting| setting.score.exp())
+                .map(|setting| setting.mean.unwrap_or(setting.score.exp()))
                 .collect()
         };
         Chart {
             title: format!("The search for {}", self.tunable.name()),
-            subtitle: "Each generation has its own games, and early ones few. The centre's mean is the model's."
-                .to_owned(),
+            subtitle: format!(
+                "Each generation has its own games, and early ones few. The centre's mean is {}.",
+                terms.pick("the model's", "that of the settings around it")
+            ),
             plot: self.over_games(Axis::new(label, Scale::Auto), means, |generation| generation.estimate),
         }
     }

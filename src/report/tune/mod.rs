@@ -10,10 +10,10 @@ pub(crate) use prose::progress_in_words;
 use super::tables::parameter;
 use super::{Findings, Results};
 use crate::base::table::{Field, Format, Table};
-use crate::maze_task::MazeTask;
 use crate::plan::Tunable;
 use crate::policy::Value;
-use crate::tune::{Credit, Generation, Share, State, Trial};
+use crate::run::Task;
+use crate::tune::{Credit, Generation, Judgement, Share, State, Trial};
 
 const BEST: &str = "best.toml";
 
@@ -23,7 +23,7 @@ pub(crate) struct Tuning {
     state: State,
     /// A larger budget would change nothing.
     is_settled: bool,
-    trial: Trial<MazeTask>,
+    trial: Judgement,
     credit: Credit,
     pub findings: Findings,
     /// The text of `best.toml`, the experiment that compares the tuned values with the starting ones.
@@ -33,17 +33,17 @@ pub(crate) struct Tuning {
 }
 
 impl Tuning {
-    pub fn new(
+    pub fn new<T: Task>(
         tunable: Tunable,
         state: State,
         is_settled: bool,
-        trial: Trial<MazeTask>,
+        trial: Trial<T>,
         credit: Credit,
         best: String,
     ) -> Self {
         let tuned = tunable.values(&state.tuned());
         let findings = Findings::new(Results::of_tallies(trial.plan.clone(), trial.tallies.clone()));
-        Self { tunable, state, is_settled, trial, credit, findings, best, tuned }
+        Self { tunable, state, is_settled, trial: trial.judgement(), credit, findings, best, tuned }
     }
 
     /// A range's share of the gain, if that was shared out.
@@ -65,7 +65,8 @@ impl Tuning {
         }
         match format {
             Format::Table => {
-                let comparisons = self.findings.comparisons.render_for_people(false, None);
+                let comparisons =
+                    self.findings.comparisons.render_for_people(self.findings.results.terms(), false, None);
                 let values = if self.share(0).is_some() { table } else { table.narrowed("parameter,start,tuned") };
                 format!("{}\n{comparisons}\n{}\n", values.render(format), self.conclusion().join("\n"))
             }
@@ -83,13 +84,18 @@ impl Tuning {
                 let mut row = vec![number.into(), spent.into(), role.into()];
                 row.extend(counts.map(Field::from));
                 // The search keeps logarithms, so without rounding a mean of 5000 would be 4999.999999999997.
-                row.push(Field::Number((mean * 1e6).round() / 1e6, 2));
+                row.push(Field::Number(if self.tunable.plan.is_maze() { (mean * 1e6).round() / 1e6 } else { mean }, 2));
                 row.extend(self.tunable.values(positions).iter().map(cell));
                 table.push(row);
             };
             for setting in &generation.settings {
                 let role = if setting.is_dropped { "dropped" } else { "tried" };
-                push(role, [setting.games, setting.unwon].map(Some), setting.score.exp(), &setting.positions);
+                push(
+                    role,
+                    [setting.games, setting.unwon].map(Some),
+                    setting.mean.unwrap_or(setting.score.exp()),
+                    &setting.positions,
+                );
             }
             push("centre", [None; 2], generation.estimate, &generation.next.centre);
         }

@@ -1,12 +1,12 @@
 //! `tuning.html`: one page that needs no script, no font and no network.
 
-use maud::{DOCTYPE, Markup, PreEscaped, html};
+use maud::{DOCTYPE, PreEscaped, html};
 
 use super::{BEST, Tuning};
 use crate::base::text::{counted, grouped};
 use crate::plan::Values;
 use crate::report::chart::Figure;
-use crate::report::page::{STYLE, all_charts, table};
+use crate::report::page::{STYLE, all_charts, table, with_code};
 use crate::report::sheet::{Builder, Content, Sheet, differences};
 
 impl Tuning {
@@ -31,7 +31,7 @@ impl Tuning {
                         @for remark in self.remarks() { p.remark { (with_code(&remark)) } }
                         p.muted {
                             "Policy " strong { (self.tunable.name()) } ", tuned with " (counted(self.state.spent(), "game"))
-                            " from seed " (self.tunable.plan.seed) ". A game's score is its number of queries, and fewer is better."
+                            " from seed " (self.tunable.plan.seed) ". Here " (findings.results.terms().which_is_better()) "."
                         }
                     }
                     main {
@@ -48,14 +48,15 @@ impl Tuning {
                         section #verdict {
                             h2 { "The verdict" }
                             p.muted {
-                                "On seed " (self.trial.plan.seed) ", which the search never saw. "
-                                @if let Some(method) = findings.comparisons.method() { (method) }
+                                "On seed " (self.trial.plan.seed) ", which the search never saw"
+                                @if self.trial.plan.suites.iter().any(|suite| suite.inputs().is_some()) { ", nor these input files" } ". "
+                                @if let Some(method) = findings.comparisons.method(findings.results.terms()) { (method) }
                             }
                             @for suite in findings.standings() {
                                 h3 { (suite.name()) }
                                 p.muted { (suite.results.describe()) "." }
-                                (table(&suite.ranking(), "Ranking", suite.run))
-                                (table(&differences(&suite.comparisons, suite.confidence()), "Paired differences", suite.run))
+                                (table(&suite.sheet(), "Ranking", suite.run))
+                                (table(&differences(&suite.comparisons, suite.confidence(), suite.terms()), "Paired differences", suite.run))
                             }
                         }
                         section #search {
@@ -104,9 +105,4 @@ impl Tuning {
         sheet.column("range", Content::Words, |&index| Some(range(index)));
         sheet.finish()
     }
-}
-
-/// Sets what stands between backticks as code.
-fn with_code(text: &str) -> Markup {
-    html! { @for (place, part) in text.split('`').enumerate() { @if place % 2 == 1 { code { (part) } } @else { (part) } } }
 }

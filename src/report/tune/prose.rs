@@ -3,9 +3,10 @@
 use super::Tuning;
 use crate::base::text::{counted, grouped, listed};
 use crate::plan::{Range, Tunable, Values};
+use crate::report::Terms;
 use crate::report::words::{rough, times_with_interval};
 use crate::stats::Verdict;
-use crate::tune::{Credit, Reading};
+use crate::tune::{Credit, Judgement, Reading};
 
 /// The centre so far, for the progress line.
 pub(crate) fn progress_in_words(tunable: &Tunable, reading: &Reading) -> String {
@@ -13,7 +14,9 @@ pub(crate) fn progress_in_words(tunable: &Tunable, reading: &Reading) -> String 
     let values = Vec::from_iter(values.map(|(range, value)| format!("{}={value}", range.key)));
     let values = values.join(" ").replace(char::is_control, " ");
     match reading.mean {
-        Some((mean, games)) => format!("{} queries on {} fixed games at {values}", rough(mean), grouped(games)),
+        Some((mean, games)) => {
+            format!("{}{} on {} fixed games at {values}", rough(mean), Terms::of(&tunable.plan).unit(), grouped(games))
+        }
         None => format!("at {values}"),
     }
 }
@@ -29,11 +32,12 @@ impl Tuning {
     }
 
     pub(super) fn headline(&self) -> String {
-        let (verdict, ratio, interval) = self.trial.verdict();
+        let Judgement { verdict, ratio, interval, .. } = self.trial;
+        let what = self.findings.results.terms().pick("the queries", "the score");
         let figures = match ratio {
             // With unwon games, a ratio depends on the cap, so it is left out.
-            Some(ratio) if self.trial.unwon() == [0, 0] => {
-                format!(", at {}", times_with_interval(ratio, "the queries", interval, self.trial.plan.confidence))
+            Some(ratio) if self.trial.unwon == [0, 0] => {
+                format!(", at {}", times_with_interval(ratio, what, interval, self.trial.plan.confidence))
             }
             _ => String::new(),
         };
@@ -51,14 +55,14 @@ impl Tuning {
     pub(super) fn remarks(&self) -> Vec<String> {
         let mut remarks = Vec::new();
         let search_on = if self.is_settled { "" } else { ", or search on with more `--games`" };
-        match self.trial.verdict().0 {
-            _ if self.trial.carries_state() => remarks.push(
+        match self.trial.verdict {
+            _ if self.trial.carries_state => remarks.push(
                 "The bot carries state from one game to the next, so it gets no verdict. Start each game afresh, take \
                  all randomness from its seed, and search again with another `--out`."
                     .to_owned(),
             ),
             Verdict::Undecided if self.is_unchanged() => {}
-            Verdict::Undecided if self.trial.unwon()[1] > 0 => remarks.push(
+            Verdict::Undecided if self.trial.unwon[1] > 0 && self.trial.plan.is_maze() => remarks.push(
                 "A mean with unwon games is only a bound, so it cannot be shown to be better. Raise `max_queries` if they \
                  were capped, or else narrow the ranges to values that win, and search again with another `--out`."
                     .to_owned(),
@@ -84,9 +88,11 @@ impl Tuning {
         let games = self.findings.results.suites.iter().map(|suite| suite.tally.games()).sum();
         let games = counted(games, "game");
         let cap = grouped(self.trial.plan.max_queries);
-        for (side, unwon) in ["starting", "tuned"].into_iter().zip(self.trial.unwon()).filter(|&(_, unwon)| unwon > 0) {
+        for (side, unwon) in ["starting", "tuned"].into_iter().zip(self.trial.unwon).filter(|&(_, unwon)| unwon > 0) {
             let unwon = grouped(unwon);
-            remarks.push(format!("The {side} values failed {unwon} of {games}, or took over {cap} queries."));
+            let or_capped =
+                if self.trial.plan.is_maze() { format!(", or took over {cap} queries") } else { String::new() };
+            remarks.push(format!("The {side} values failed {unwon} of {games}{or_capped}."));
         }
         let widenable = |(index, range): (usize, &Range)| {
             let end = self.edge(index).filter(|&end| self.tunable.can_widen[index][end])?;

@@ -2,18 +2,22 @@
 
 use std::collections::BTreeMap;
 use std::path::Path;
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
 use super::Manifest;
 use super::files::{self, CHECKPOINT};
 use crate::base::error::Result;
-use crate::engine::Timed;
+use crate::engine::{Batch, Timed};
 use crate::plan::{MAX_GAMES, Plan, Shard, Slot, SuiteId};
 use crate::run::{GameResult, Tallying, Task};
-use crate::stats::{Look, Scores};
+use crate::stats::{Look, Scoresheet};
 
-const FORMAT: u64 = 1;
+/// The format that is written. Format 1 is read too, since it only lacks policies that left early.
+const FORMAT: u64 = 2;
+
+const MOST_COLUMNS: usize = 200;
 
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(bound = "")]
@@ -24,6 +28,12 @@ pub(crate) struct Checkpoint<T: Task> {
     /// Every game came from shards, and none has been played here since.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub merged: bool,
+    /// The columns of data that the file of rows has after the task's own.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub columns: Vec<String>,
+    /// The names of data that have come since its header was written. Closing the file gives them their columns.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub new_columns: Vec<String>,
     /// In the order of the manifest.
     pub suites: Vec<SuiteProgress<T>>,
 }
@@ -31,7 +41,7 @@ pub(crate) struct Checkpoint<T: Task> {
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(bound = "")]
 pub(crate) struct SuiteProgress<T: Task> {
-    /// The folder's first games, each played by every policy.
+    /// The folder's first games, each played by every policy that had not left.
     pub tally: T::Tally,
     /// Results that came in while an earlier game was still being played, by the game's index in the shard.
     #[serde(rename = "ahead", with = "early", default, skip_serializing_if = "BTreeMap::is_empty")]
@@ -42,11 +52,44 @@ pub(crate) struct SuiteProgress<T: Task> {
     /// What the stopping rule has seen, in order.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub looks: Vec<Look>,
+    /// By slot, the time of the longest game. It is empty if no policy has a timeout.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub slowest: Vec<Duration>,
+}
+
+impl<T: Task> SuiteProgress<T> {
+    /// Takes in the games that follow those that it has, given their `tally`.
+    pub fn add(&mut self, batch: &Batch<T::Result>, tally: &T::Tally) {
+        self.tally.merge(tally);
+        self.early = self.early.split_off(&(self.tally.games(), Slot(0)));
+        for (&slot, &time) in batch.slots.iter().zip(&batch.slowest) {
+            self.note_game_time(slot, time);
+        }
+    }
+
+    pub fn note_game_time(&mut self, slot: Slot, time: Duration) {
+        if !time.is_zero() {
+            self.slowest.resize(self.slowest.len().max(slot.0 + 1), Duration::ZERO);
+            self.slowest[slot] = self.slowest[slot].max(time);
+        }
+    }
+
+    pub fn slowest_of(&self, slot: Slot) -> Option<Duration> {
+        self.slowest.get(slot.0).copied().filter(|time| !time.is_zero())
+    }
 }
 
 impl<T: Task> Checkpoint<T> {
     pub fn empty(plan: &Plan) -> Self {
-        Self { format: FORMAT, games_bytes: 0, merged: false, suites: Vec::new() }.grown_to(plan)
+        Self {
+            format: FORMAT,
+            games_bytes: 0,
+            merged: false,
+            columns: Vec::new(),
+            new_columns: Vec::new(),
+            suites: Vec::new(),
+        }
+        .grown_to(plan)
     }
 
     /// Adds an empty entry for each suite that the plan has gained at its end.
@@ -56,6 +99,7 @@ impl<T: Task> Checkpoint<T> {
             early: BTreeMap::new(),
             from_shards: vec![],
             looks: vec![],
+            slowest: vec![],
         };
         self.suites.extend(plan.suite_ids().skip(self.suites.len()).map(empty));
         self
@@ -64,7 +108,7 @@ impl<T: Task> Checkpoint<T> {
     pub(super) fn read(folder: &Path, manifest: &Manifest) -> Result<Self> {
         let path = folder.join(CHECKPOINT);
         let plan = &manifest.experiment;
-        let checkpoint = files::read_json::<Self>(&path, FORMAT)?.grown_to(plan);
+        let checkpoint = Self { format: FORMAT, ..files::read_json::<Self>(&path, FORMAT)?.grown_to(plan) };
         if checkpoint.suites.len() != plan.suites.len() || !checkpoint.fits(manifest) {
             return Err(files::damaged(&path, "it does not fit the manifest"));
         }
@@ -80,6 +124,7 @@ impl<T: Task> Checkpoint<T> {
             let merged_games = from_shards.iter().try_fold(0, |sum: u64, &games| sum.checked_add(games));
             tally.fits(&T::empty_tally(plan, suite))
                 && (least..=manifest.games(suite)).contains(&tally.games())
+                && (plan.may_skip_games() || (0..slots).all(|slot| tally.games_of(slot) == tally.games()))
                 && from_shards.len() as u64 <= Shard::MOST
                 && (from_shards.is_empty() || merged_games == Some(tally.games()))
                 && early.iter().all(|((index, slot), (played, _))| {
@@ -95,6 +140,26 @@ impl<T: Task> Checkpoint<T> {
 
     pub fn games(&self, suite: SuiteId) -> u64 {
         self.suites[suite].tally.games()
+    }
+
+    /// The first line of the file of rows.
+    pub(super) fn header(&self) -> String {
+        let names = std::iter::once(T::HEADER.trim_end()).chain(self.columns.iter().map(String::as_str));
+        Vec::from_iter(names).join(",") + "\n"
+    }
+
+    /// Notes the names of the data that come with these results.
+    pub(super) fn note_columns(&mut self, results: &[T::Result]) {
+        for (name, _) in results.iter().flat_map(GameResult::data) {
+            let has_room = self.columns.len() + self.new_columns.len() < MOST_COLUMNS;
+            if has_room && !self.columns.contains(name) && !self.new_columns.contains(name) {
+                self.new_columns.push(name.clone());
+            }
+        }
+    }
+
+    pub fn sheets(&self) -> Vec<&dyn Scoresheet> {
+        self.suites.iter().map(|suite| &suite.tally as &dyn Scoresheet).collect()
     }
 
     pub fn has_gaps(&self) -> bool {

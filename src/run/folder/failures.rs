@@ -32,7 +32,7 @@ impl FailureLog {
         policy: PolicyId,
         failure: &Failure,
     ) -> Result<()> {
-        let Failure { game, outcome, reason, stderr } = failure;
+        let Failure { game, outcome, reason, stderr, .. } = failure;
         let mut log = self.0.borrow_mut();
         let notes = log.entry(policy).or_default();
         if notes.range(..(suite, *game)).count() >= KEPT_FOR_EACH_BOT {

@@ -7,7 +7,7 @@ use super::{Checkpoint, Manifest, RowsFile, StoredRun, check_ours, snapshots};
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::run::Task;
-use crate::stats::Scores;
+use crate::stats::Scoresheet;
 
 #[derive(Clone)]
 pub(crate) struct Inventory<T: Task> {
@@ -27,6 +27,14 @@ impl<T: Task> Inventory<T> {
     pub fn read(folder: &Path) -> Result<Self> {
         let mut inventory = Self::empty(folder);
         let manifest = Manifest::read(folder)?;
+        if manifest.experiment.is_maze() != T::IS_MAZE {
+            let problem = if T::IS_MAZE {
+                "is a run of seeded programs, and this is only for the maze"
+            } else {
+                "is a run of the maze, and this is only for seeded programs"
+            };
+            return Err(Error::input(format!("{} {problem}", folder.display())));
+        }
         for (_, snapshot) in snapshots::folders(folder).into_iter().filter(|(_, folder)| Manifest::is_in(folder)) {
             // The rows of a killed run may end in a half-written one, so a snapshot's file never counts as closed.
             let rows = RowsFile::in_folder(&snapshot).map(|rows| RowsFile { is_closed: false, ..rows });

@@ -1,15 +1,15 @@
 //! `manifest.json`: all that is needed to resume, report and replay a run without its experiment file.
 
 use std::collections::HashSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::files::{self, MANIFEST};
+use super::files::{self, MANIFEST, SHARDS};
 use crate::base::error::{Error, Result};
-use crate::base::fs::follow_stored_path;
-use crate::plan::{FolderFiles, Plan, RELEASE, Shard, SuiteId};
+use crate::base::fs::{self, follow_stored_path};
+use crate::plan::{FolderFiles, Plan, PolicySpec, RELEASE, Shard, SuiteId, diff};
 
 /// The format that is written. Every lower one is read too, since it only lacks some keys.
 const FORMAT: u64 = 4;
@@ -83,6 +83,13 @@ impl Manifest {
         Self { complete: false, ..self }
     }
 
+    /// Whether the first run in or below these folders is of the maze. If there is none, whoever opens them says so.
+    pub fn is_of_maze(folders: &[PathBuf]) -> bool {
+        let inner = |folder: &PathBuf| fs::entries(folder).chain(fs::entries(&folder.join(SHARDS)));
+        let mut candidates = folders.iter().cloned().chain(folders.iter().flat_map(inner));
+        candidates.find_map(|folder| Self::read(&folder).ok()).is_none_or(|manifest| manifest.experiment.is_maze())
+    }
+
     pub fn is_in(folder: &Path) -> bool {
         folder.join(MANIFEST).is_file()
     }
@@ -148,6 +155,15 @@ impl Manifest {
     /// The shard that this folder holds. An unsharded run counts as the only shard of one.
     pub fn share(&self) -> Shard {
         self.shard.unwrap_or(Shard::WHOLE)
+    }
+
+    /// Whether one of its policies is an edit of its namesake in the version before.
+    pub fn has_edited(&self, policy: &PolicySpec, older: &PolicySpec) -> bool {
+        match &self.edited {
+            Some(names) => names.contains(&policy.name),
+            // Lab 0.2.0 kept no list, but raised the revision of a bot whose games had changed.
+            None => diff::is_edited(policy, older) || policy.revision != older.revision,
+        }
     }
 
     pub fn luck_revision(&self) -> Option<u32> {

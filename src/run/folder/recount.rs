@@ -11,7 +11,7 @@ use crate::base::error::{Error, Result};
 use crate::base::text::quoted;
 use crate::plan::{GameSet, SuiteId};
 use crate::run::{RowFormat, Tallying, Task, UNKNOWN_TIME};
-use crate::stats::Scores;
+use crate::stats::Scoresheet;
 
 /// Progress is shown, and cancelling noticed, after this many games.
 const GAMES_A_STEP: u64 = 1024;
@@ -26,9 +26,10 @@ impl<T: Task> StoredRun<T> {
         }
         self.refuse_lost_rows()?;
         let mut tallies: Vec<T::Tally> = plan.suite_ids().map(|suite| T::empty_tally(plan, suite)).collect();
-        let writers: Vec<T::Rows> = plan.suite_ids().map(|suite| T::row_format(plan, suite)).collect();
+        let writers: Vec<T::Rows> =
+            plan.suite_ids().map(|suite| T::row_format(plan, suite, &self.checkpoint.columns)).collect();
         let mut rows = RowReader::open(self)?;
-        let mut expected = T::HEADER.as_bytes().to_vec();
+        let mut expected = self.checkpoint.header().into_bytes();
         // The file is also compared with the bytes that the lab would write. `file` turns `None` at a difference.
         let length = self.checkpoint.games_bytes;
         let mut file = File::open(RowsFile::path(&self.folder)).ok().map(|file| BufReader::new(file).take(length));
@@ -38,8 +39,8 @@ impl<T: Task> StoredRun<T> {
             expected.clear();
         };
         while let Some(row) = rows.next_game()? {
-            tallies[row.suite].add(row.game, &row.played);
-            writers[row.suite].write(row.game, &row.played, &mut expected);
+            tallies[row.suite].add(row.game, &row.slots, &row.played);
+            writers[row.suite].write(row.game, &row.slots, &row.played, &mut expected);
             if tallies[row.suite].games().is_multiple_of(GAMES_A_STEP) {
                 progress.advance(GAMES_A_STEP);
                 control.check()?;
@@ -72,7 +73,10 @@ impl<T: Task> StoredRun<T> {
         let mut checkpoint = Checkpoint::<T>::empty(self.plan());
         loop {
             match rows.next_game() {
-                Ok(Some(row)) => checkpoint.suites[row.suite].tally.add(row.game, &row.played),
+                Ok(Some(row)) => {
+                    checkpoint.suites[row.suite].tally.add(row.game, &row.slots, &row.played);
+                    checkpoint.note_columns(&row.played);
+                }
                 Err(error) if file.is_closed => return Err(error),
                 _ => break,
             }
@@ -91,18 +95,20 @@ impl<T: Task> StoredRun<T> {
     /// By suite, the games that the file should hold: as many as it has rows for, or all if the run is complete.
     fn games_with_rows(&self, file: RowsFile) -> Vec<GameSet> {
         let plan = self.plan();
-        let mut rows = HashMap::<Vec<u8>, u64>::new();
-        let mut last = None;
+        let mut found = HashMap::<Vec<u8>, u64>::new();
+        // The suite and the number of the game that is being read. Before the first, both are empty.
+        let mut game = [Vec::new(), Vec::new()];
+
         for record in rows::records(&self.folder, 0).into_byte_records().skip(1).map_while(|record| record.ok()) {
-            // The last row of an open file may be torn, so each row is counted only once another follows.
-            let suite = record.get(0).unwrap_or_default().trim_ascii().to_vec();
-            let counted = if file.is_closed { Some(suite) } else { last.replace(suite) };
-            if let Some(suite) = counted {
-                *rows.entry(suite).or_default() += 1;
+            let key = [0, 2].map(|column| record.get(column).unwrap_or_default().trim_ascii().to_vec());
+            if key != game && !key[1].is_empty() {
+                *found.entry(std::mem::replace(&mut game, key)[0].clone()).or_default() += 1;
             }
         }
+        // The last game of an open file may be torn, so it counts only in a closed one.
+        *found.entry(game[0].clone()).or_default() += u64::from(file.is_closed);
         let of_suite = |suite: SuiteId| {
-            let found = rows.get(plan.suites[suite].name.as_bytes()).unwrap_or(&0) / plan.players(suite).len() as u64;
+            let found = found.get(plan.suites[suite].name.as_bytes()).copied().unwrap_or(0);
             let games = if self.manifest.complete { u64::MAX } else { found }.min(self.manifest.games(suite));
             GameSet::new(plan.suites[suite].repeats, [(self.manifest.share(), games)])
         };

@@ -12,7 +12,7 @@ use super::{RowsFile, StoredRun};
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::base::text::{grouped, quoted};
-use crate::plan::{GameSet, MAX_GAMES, Plan, PolicyId, SuiteId};
+use crate::plan::{GameSet, MAX_GAMES, Plan, PolicyId, Slot, SuiteId};
 use crate::run::{Fields, Task};
 
 /// The rows of one game.
@@ -20,22 +20,63 @@ use crate::run::{Fields, Task};
 pub(crate) struct GameRow<T: Task> {
     pub suite: SuiteId,
     pub game: u64,
-    /// By slot.
+    /// The policies that played it, rising, and the result of each.
+    pub slots: Vec<Slot>,
     pub played: Vec<T::Result>,
+}
+
+impl<T: Task> GameRow<T> {
+    pub fn blank() -> Self {
+        Self { suite: SuiteId(0), game: 0, slots: Vec::new(), played: Vec::new() }
+    }
+
+    /// A policy's result, unless it did not play the game.
+    pub fn of(&self, slot: Slot) -> Option<&T::Result> {
+        // As a rule every policy has played, and is found at once.
+        let place =
+            if self.slots.get(slot.0) == Some(&slot) { slot.0 } else { self.slots.binary_search(&slot).ok()? };
+        Some(&self.played[place])
+    }
+
+    /// Becomes a game of this `suite` with only these `slots` of another row, which are numbered anew.
+    pub fn select_from(&mut self, other: &Self, suite: SuiteId, slots: &[Slot]) {
+        self.suite = suite;
+        self.game = other.game;
+        self.slots.clear();
+        self.played.clear();
+        for (new, &old) in slots.iter().enumerate() {
+            if let Some(result) = other.of(old) {
+                self.slots.push(Slot(new));
+                self.played.push(result.clone());
+            }
+        }
+    }
+}
+
+/// How far one suite has been read.
+struct SuiteRows {
+    /// What the file has to hold.
+    games: GameSet,
+    unread: u64,
+    last_game: Option<u64>,
+    players: Vec<PolicyId>,
+    /// The policies that have not left.
+    playing: Vec<Slot>,
 }
 
 /// Reads a run's games in order, and checks each row against the manifest.
 pub(crate) struct RowReader<'a, T: Task> {
     run: &'a StoredRun<T>,
-    /// By suite, what the file has to hold.
-    games: Vec<GameSet>,
+    suites: Vec<SuiteRows>,
+    /// The games of all suites that are still to be read.
+    unread: u64,
     reader: csv::Reader<GamesFile<'a>>,
+    /// The first line of the file.
+    header: String,
     record: ByteRecord,
+    /// The `record` has been read to see where a game ends, and is not part of it.
+    is_ahead: bool,
     row: GameRow<T>,
-    /// The policies of `row.suite`, how many games it has, and how many of them have been read.
-    players: Vec<PolicyId>,
-    count: u64,
-    read: u64,
 }
 
 impl<'a, T: Task> RowReader<'a, T> {
@@ -45,55 +86,98 @@ impl<'a, T: Task> RowReader<'a, T> {
     }
 
     pub(super) fn expecting(run: &'a StoredRun<T>, games: Vec<GameSet>) -> Result<Self> {
-        let reader = records(&run.folder, 0);
-        let record = ByteRecord::new();
-        let row = GameRow { suite: SuiteId(0), game: 0, played: Vec::new() };
-        let mut rows = Self { run, games, reader, record, row, players: Vec::new(), count: 0, read: 0 };
-        rows.enter(SuiteId(0));
-        let expects_games = rows.games.iter().any(|games| games.len() > 0);
-        if expects_games || run.rows.is_some_and(|file| file.is_closed && file.length > 0) {
+        let suite_rows = |(suite, games): (SuiteId, GameSet)| {
+            let (playing, players) = run.plan().slots(suite).unzip();
+            SuiteRows { unread: games.len(), games, last_game: None, players, playing }
+        };
+        let suites = Vec::from_iter(run.plan().suite_ids().zip(games).map(suite_rows));
+        let mut rows = Self {
+            run,
+            unread: suites.iter().map(|suite| suite.unread).sum(),
+            suites,
+            reader: records(&run.folder, 0),
+            header: T::HEADER.trim_end().to_owned(),
+            record: ByteRecord::new(),
+            is_ahead: false,
+            row: GameRow::blank(),
+        };
+        if rows.unread > 0 || run.rows.is_some_and(|file| file.is_closed && file.length > 0) {
             rows.read_record()?;
             let header = T::HEADER.trim_end();
             if !header.split(',').enumerate().all(|(index, column)| rows.fields().text(index) == column.as_bytes()) {
                 return Err(rows.error(&format!("the header is not `{header}`")));
             }
+            for name in rows.record.iter().skip(header.split(',').count()) {
+                rows.header += &format!(",{}", String::from_utf8_lossy(name.trim_ascii()));
+            }
         }
         Ok(rows)
     }
 
-    fn enter(&mut self, suite: SuiteId) {
-        self.row.suite = suite;
-        self.players = self.run.plan().players(suite);
-        self.count = self.games[suite].len();
-        self.read = 0;
+    pub fn next_game(&mut self) -> Result<Option<&GameRow<T>>> {
+        if self.unread == 0 {
+            return self.check_end().map(|()| None);
+        }
+        while self.suites[self.row.suite].unread == 0 {
+            self.row.suite = SuiteId((self.row.suite.0 + 1) % self.suites.len());
+        }
+        self.read_record()?;
+        if self.run.plan().is_knockout() {
+            // Its suites take turns.
+            let plan = self.run.plan();
+            let is_named = |&suite: &SuiteId| plan.suites[suite].name.as_bytes() == self.fields().text(0);
+            let mut open = plan.suite_ids().filter(|&suite| self.suites[suite].unread > 0);
+            self.row.suite =
+                Some(self.row.suite).filter(is_named).or_else(|| open.find(is_named)).unwrap_or(self.row.suite);
+        }
+        self.read_game().map(Some)
     }
 
-    pub fn next_game(&mut self) -> Result<Option<&GameRow<T>>> {
-        while self.read == self.count {
-            if self.row.suite.0 + 1 == self.games.len() {
-                return self.check_end().map(|()| None);
-            }
-            self.enter(SuiteId(self.row.suite.0 + 1));
-        }
+    /// Reads the game of `row.suite` whose first row is the `record`.
+    fn read_game(&mut self) -> Result<&GameRow<T>> {
+        let may_skip = self.run.plan().may_skip_games();
+        let suite = self.row.suite;
+        self.row.slots.clear();
         self.row.played.clear();
-        for slot in 0..self.players.len() {
+        self.is_ahead = true;
+        for place in 0..self.suites[suite].playing.len() {
+            let slot = self.suites[suite].playing[place];
+            if may_skip {
+                self.is_ahead = self.next_record()?;
+                let has_rows = !self.row.slots.is_empty();
+                let is_same_game = self.is_ahead && (!has_rows || self.fields().number(2) == Ok(self.row.game));
+                let is_last_chance = !has_rows && place + 1 == self.suites[suite].playing.len();
+                if !(is_last_chance || (is_same_game && self.is_row_of(slot))) {
+                    continue;
+                }
+            }
             self.read_record()?;
             let (game, played) = self.parse_record(slot).map_err(|problem| self.error(&problem))?;
             self.row.game = game;
+            self.row.slots.push(slot);
             self.row.played.push(played);
         }
-        self.read += 1;
-        Ok(Some(&self.row))
+        let rows = &mut self.suites[suite];
+        if self.run.plan().is_knockout() {
+            rows.playing.clone_from(&self.row.slots);
+        }
+        rows.last_game = Some(self.row.game);
+        rows.unread -= 1;
+        self.unread -= 1;
+        Ok(&self.row)
     }
 
-    /// Reads forward to a game that the run holds. If the reader is already past it, it starts again from the top.
+    /// How far it has got in the file, unless it is already past this game.
+    pub fn position_before(&self, suite: SuiteId, game: u64) -> Option<u64> {
+        let is_at_it = self.row.suite == suite && self.suites[suite].last_game == Some(game);
+        (is_at_it || self.suites[suite].last_game < Some(game)).then(|| self.reader.position().byte())
+    }
+
+    /// Reads forward to a game that the run holds, and that the reader is not yet past.
     pub fn read_to(&mut self, suite: SuiteId, game: u64, control: Control) -> Result<&GameRow<T>> {
-        if self.read > 0 && (self.row.suite, self.row.game) > (suite, game) || self.row.suite > suite {
-            *self = Self::open(self.run)?;
-        }
-        while self.read == 0 || (self.row.suite, self.row.game) != (suite, game) {
+        while self.suites[suite].last_game != Some(game) {
             self.next_game()?.expect("the file is held to the games that the run holds");
-            if self.read.is_multiple_of(1024) {
+            if self.unread.is_multiple_of(1024) {
                 control.check()?;
             }
         }
@@ -105,30 +189,35 @@ impl<'a, T: Task> RowReader<'a, T> {
         let folder = &self.run.folder;
         let suites = &self.run.plan().suites;
         let ids: HashMap<&[u8], usize> = suites.iter().map(|suite| suite.name.as_bytes()).zip(0..).collect();
+        let key_of = |suite: SuiteId, game: u64| (self.run.plan().round_of(suite, game), suite, game);
+        let wanted = key_of(suite, game);
         // The start and the key of the first whole row after an offset.
         let row_after = |offset: u64| {
             let mut file = BufReader::new(GamesFile { folder, position: offset });
             let start = offset + file.skip_until(b'\n').ok()? as u64;
             let record = csv::Reader::from_reader(file).headers().ok()?.clone();
-            Some((start, (SuiteId(*ids.get(record.get(0)?.as_bytes())?), record.get(2)?.parse::<u64>().ok()?)))
+            let game = record.get(2)?.parse().ok().filter(|&game| game < MAX_GAMES)?;
+            Some((start, key_of(SuiteId(*ids.get(record.get(0)?.as_bytes())?), game)))
         };
         let (mut low, mut high) = (0, self.run.rows?.length);
         while low < high {
             let middle = low.midpoint(high);
             match row_after(middle) {
-                Some((_, key)) if key < (suite, game) => low = middle + 1,
+                Some((_, key)) if key < wanted => low = middle + 1,
                 _ => high = middle,
             }
         }
-        let (start, _) = row_after(low).filter(|(_, key)| *key == (suite, game))?;
+        let (start, _) = row_after(low).filter(|(_, key)| *key == wanted)?;
         self.reader = records(folder, start);
-        self.enter(suite);
-        self.next_game().ok()?.cloned()
+        self.row.suite = suite;
+        self.read_record().ok()?;
+        self.read_game().ok().cloned()
     }
 
     /// Refuses rows after the last game, unless they are a torn end, or those of a run that has gone on meanwhile.
     fn check_end(&mut self) -> Result<()> {
-        let position = self.reader.position().byte();
+        let ahead = self.record.position().filter(|_| self.is_ahead);
+        let position = ahead.unwrap_or(self.reader.position()).byte();
         let has_more = self.run.rows.is_some_and(|file| file.is_closed && (1..file.length).contains(&position));
         if has_more && self.next_record()? {
             return Err(self.error("this row comes after the last game of the run"));
@@ -140,13 +229,16 @@ impl<'a, T: Task> RowReader<'a, T> {
         if self.next_record()? {
             return Ok(());
         }
-        let games = grouped(self.count);
+        let games = grouped(self.suites[self.row.suite].games.len());
         let suite = quoted(&self.run.plan().suites[self.row.suite].name);
         Err(self.error(&format!("the file ends before the {games} games of suite {suite} do")))
     }
 
     /// Moves to the next row that holds anything, if there is one.
     fn next_record(&mut self) -> Result<bool> {
+        if std::mem::take(&mut self.is_ahead) {
+            return Ok(true);
+        }
         loop {
             let read = self.reader.read_byte_record(&mut self.record);
             let is_there = read.map_err(|cause| files::unreadable(&self.run.folder.join(GAMES), cause.into()))?;
@@ -156,22 +248,30 @@ impl<'a, T: Task> RowReader<'a, T> {
         }
     }
 
-    fn parse_record(&self, slot: usize) -> std::result::Result<(u64, T::Result), String> {
+    /// The names of the current suite and of its policy in this slot.
+    fn names(&self, slot: Slot) -> [&str; 2] {
         let Plan { suites, policies, .. } = self.run.plan();
-        let suite = &suites[self.row.suite].name;
-        let policy = &policies[self.players[slot]].name;
-        if self.fields().text(0) != suite.as_bytes() || self.fields().text(1) != policy.as_bytes() {
-            let (policy, suite) = (quoted(policy), quoted(suite));
+        [&suites[self.row.suite].name, &policies[self.suites[self.row.suite].players[slot]].name]
+    }
+
+    fn is_row_of(&self, slot: Slot) -> bool {
+        let fields = self.fields();
+        [fields.text(0), fields.text(1)] == self.names(slot).map(str::as_bytes)
+    }
+
+    fn parse_record(&self, slot: Slot) -> std::result::Result<(u64, T::Result), String> {
+        if !self.is_row_of(slot) {
+            let [suite, policy] = self.names(slot).map(quoted);
             return Err(format!(
                 "a row of policy {policy} on suite {suite} belongs here (rows go by suite, game and policy)"
             ));
         }
         let game: u64 = self.fields().number(2)?;
-        let games = &self.games[self.row.suite];
-        let is_in_order = if slot > 0 {
-            game == self.row.game
+        let SuiteRows { games, last_game, .. } = &self.suites[self.row.suite];
+        let is_in_order = if self.row.slots.is_empty() {
+            Some(game) > *last_game && game < MAX_GAMES && games.contains(game)
         } else {
-            (self.read == 0 || game > self.row.game) && game < MAX_GAMES && games.contains(game)
+            game == self.row.game
         };
         if !is_in_order {
             return Err(format!("game {game} is out of order"));
@@ -180,7 +280,7 @@ impl<'a, T: Task> RowReader<'a, T> {
     }
 
     fn fields(&self) -> Fields<'_> {
-        Fields { record: &self.record, header: T::HEADER }
+        Fields { record: &self.record, header: &self.header }
     }
 
     fn error(&self, problem: &str) -> Error {

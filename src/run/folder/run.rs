@@ -7,9 +7,9 @@ use super::files::{CHECKPOINT, GAMES, OPEN_GAMES};
 use super::{Checkpoint, Manifest};
 use crate::base::error::{Error, Result};
 use crate::base::fs::shell_word;
-use crate::plan::{GameSet, Plan, PolicyId, Shard, SuiteId};
+use crate::plan::{GameSet, Plan, PolicyId, Shard, Slot, SuiteId};
 use crate::run::Task;
-use crate::stats::Scores;
+use crate::stats::Scoresheet;
 
 #[derive(Clone)]
 pub(crate) struct StoredRun<T: Task> {
@@ -62,6 +62,22 @@ impl<T: Task> StoredRun<T> {
             [] => GameSet::new(repeats, [(self.manifest.share(), self.tally(suite).games())]),
             counts => GameSet::new(repeats, Shard::all(counts.len() as u64).zip(counts.iter().copied())),
         }
+    }
+
+    /// The games that one policy has played.
+    pub fn games_of(&self, suite: SuiteId, slot: Slot) -> GameSet {
+        if !self.plan().is_knockout() {
+            return self.games(suite);
+        }
+        GameSet::new(self.plan().suites[suite].repeats, [(Shard::WHOLE, self.tally(suite).games_of(slot.0))])
+    }
+
+    /// Whether a policy has fewer games of a suite than another.
+    pub fn has_leavers(&self) -> bool {
+        self.plan().suite_ids().any(|suite| {
+            let tally = self.tally(suite);
+            self.plan().slots(suite).any(|(slot, _)| tally.games_of(slot.0) < tally.games())
+        })
     }
 
     pub fn has_games(&self) -> bool {

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::files::{LOCK, MANIFEST};
+
 use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::base::fs::{self, file_word};
@@ -30,8 +31,13 @@ pub(crate) fn list(root: &Path) -> Vec<(u64, PathBuf)> {
 }
 
 /// A run that was played there without `--next` counts as version 0.
-pub(crate) fn plain_run(root: &Path) -> Option<(u64, PathBuf)> {
+fn plain_run(root: &Path) -> Option<(u64, PathBuf)> {
     root.join(MANIFEST).is_file().then(|| (0, root.to_owned()))
+}
+
+/// The number and the folder of each version, oldest first, with any plain run before them.
+pub(crate) fn all(root: &Path) -> Vec<(u64, PathBuf)> {
+    plain_run(root).into_iter().chain(list(root)).collect()
 }
 
 pub(crate) fn head_to_head(version: &Path, policy: &str) -> PathBuf {

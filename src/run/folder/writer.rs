@@ -10,14 +10,13 @@ use std::time::{Duration, Instant};
 use same_file::Handle;
 
 use super::files::{GAMES, OPEN_GAMES};
-use super::{Checkpoint, FolderLock, Manifest, RowsFile, StoredRun};
+use super::{Checkpoint, FolderLock, Manifest, RowsFile, Stopper, StoredRun};
 use crate::base::control::Progress;
 use crate::base::error::{Error, Result};
 use crate::base::fs;
 use crate::engine::{Batch, Digester, Sink};
 use crate::plan::{Slot, SuiteId};
 use crate::run::{RowFormat, Tallying, Task};
-use crate::stats::{Scores, Until};
 
 /// The pause between checkpoints starts short and doubles, so that even a run that is soon killed stores some games.
 const FIRST_PAUSE: Duration = Duration::from_millis(10);
@@ -26,8 +25,7 @@ const LONGEST_PAUSE: Duration = Duration::from_secs(1);
 pub(crate) struct Writer<'a, T: Task> {
     /// What the next save will say.
     pub checkpoint: Checkpoint<T>,
-    /// By suite, how many games were stored already. The stopping rule may not end the suite with fewer.
-    pub least_games: Vec<u64>,
+    pub stopper: Stopper,
     /// By suite, the most games that are still to be played. Each policy's game counts as one.
     pub games_to_play: Vec<u64>,
     /// The games that have been played so far, counted in the same way.
@@ -60,7 +58,7 @@ impl<'a, T: Task> Writer<'a, T> {
         let rows = manifest.experiment.keep_games.then(|| open_rows(lock.folder()?, saved_bytes)).transpose()?;
         let mut writer = Self {
             checkpoint,
-            least_games: Vec::new(),
+            stopper: Stopper::default(),
             lock: lock.clone(),
             manifest: manifest.clone(),
             rows: rows.map(Arc::new),
@@ -73,7 +71,7 @@ impl<'a, T: Task> Writer<'a, T> {
             last_save: Instant::now(),
         };
         if saved_bytes == 0 {
-            writer.append(T::HEADER.as_bytes())?;
+            writer.append(writer.checkpoint.header().as_bytes())?;
         }
         Ok(writer)
     }
@@ -139,7 +137,11 @@ impl<'a, T: Task> Writer<'a, T> {
         }
         saved?;
         let Self { manifest, checkpoint, .. } = self;
-        Ok(StoredRun { folder: folder.to_owned(), manifest, checkpoint, rows, is_pristine: true })
+        let mut run = StoredRun { folder: folder.to_owned(), manifest, checkpoint, rows, is_pristine: true };
+        if run.rows.is_some() && !run.checkpoint.new_columns.is_empty() {
+            run.add_new_columns()?;
+        }
+        Ok(run)
     }
 }
 
@@ -150,13 +152,13 @@ impl<T: Task> Sink<T::Result> for Writer<'_, T> {
     fn digester(&self, suite: SuiteId) -> Digester<T::Result, Self::Digest> {
         let plan = &self.manifest.experiment;
         let empty = T::empty_tally(plan, suite);
-        let format = plan.keep_games.then(|| T::row_format(plan, suite));
+        let format = plan.keep_games.then(|| T::row_format(plan, suite, &self.checkpoint.columns));
         Arc::new(move |batch| {
             let mut rows = Vec::new();
             if let Some(format) = &format {
                 rows.reserve(batch.games.len() * format.bytes_a_game());
                 for (game, results) in batch.iter() {
-                    format.write(game, results, &mut rows);
+                    format.write(game, &batch.slots, results, &mut rows);
                 }
             }
             (empty.clone().with_batch(batch), rows)
@@ -165,9 +167,8 @@ impl<T: Task> Sink<T::Result> for Writer<'_, T> {
 
     fn commit(&mut self, batch: Batch<T::Result>, (tally, rows): Self::Digest) -> Result<()> {
         self.append(&rows)?;
-        let suite = &mut self.checkpoint.suites[batch.suite];
-        suite.tally.merge(&tally);
-        suite.early = suite.early.split_off(&(suite.tally.games(), Slot(0)));
+        self.checkpoint.note_columns(&batch.results);
+        self.checkpoint.suites[batch.suite].add(&batch, &tally);
         self.mark_unsaved();
         let played: u64 = batch.played.iter().sum();
         self.played += played;
@@ -184,26 +185,26 @@ impl<T: Task> Sink<T::Result> for Writer<'_, T> {
         self.manifest.experiment.next_look(suite, first) - first
     }
 
-    /// Every policy leaves once the stopping rule has its answer.
-    fn leavers(&mut self, suite: SuiteId) -> Vec<Slot> {
+    fn round(&self, suite: SuiteId, index: u64) -> usize {
+        self.manifest.experiment.round_of(suite, index)
+    }
+
+    fn leavers(&mut self, suite: SuiteId) -> Vec<(SuiteId, Slot)> {
         let plan = &mut self.manifest.experiment;
-        let stored = &mut self.checkpoint.suites[suite];
-        let Some(look) = plan.look(suite, &stored.tally) else { return Vec::new() };
-        let baseline = (plan.question.until == Some(Until::Decided)).then_some(plan.baseline.as_str());
-        self.progress.set_label(&format!("{}: {}", plan.suites[suite].name, look.in_words(baseline)));
-        if stored.looks.last().is_none_or(|last| last.games < look.games) {
-            stored.looks.push(look.clone());
+        let decision = self.stopper.decide(plan, &mut self.checkpoint, suite);
+        let Some(standing) = decision.standing else { return decision.leavers };
+        self.progress.set_label(&standing);
+        for leavers in decision.leavers.chunk_by(|a, b| a.0 == b.0) {
+            let suite = leavers[0].0;
+            let playing = (plan.players(suite).len() - leavers.len()) as u64;
+            if let Some(left) = self.games_to_play.get_mut(suite.0) {
+                *left = (playing * (plan.suites[suite].games - self.checkpoint.games(suite))).min(*left);
+            }
         }
-        if look.open > 0 || self.least_games.get(suite.0).is_some_and(|&least| look.games < least) {
-            return Vec::new();
-        }
-        plan.suites[suite].stopped_at = (look.games < plan.suites[suite].games).then_some(look.games);
-        stored.early.clear();
-        if let Some(left) = self.games_to_play.get_mut(suite.0) {
-            *left = 0;
+        if !decision.leavers.is_empty() {
             self.progress.set_remaining(self.games_to_play.iter().sum());
         }
-        plan.slots(suite).map(|(slot, _)| slot).collect()
+        decision.leavers
     }
 
     fn keep_early(&mut self, suite: SuiteId, index: u64, slot: Slot, result: &T::Result, time: Duration) {

@@ -9,7 +9,7 @@ use crate::plan::Plan;
 use crate::plan::diff::{self, PlanMapping};
 use crate::run::Task;
 use crate::run::folder::{Inventory, Manifest, StoredRun};
-use crate::stats::Scores;
+use crate::stats::Scoresheet;
 
 /// Refuses to mix the run's games with those of a different experiment.
 /// With `is_lab_run`, the error also suggests `--reuse` and `--fresh`, which other commands lack.
@@ -52,7 +52,7 @@ pub(crate) fn keep_stored_games<T: Task>(manifest: &mut Manifest, folder: &Inven
     let stored = &folder.runs.first()?.manifest;
     let plan = &mut manifest.experiment;
     let kept_until = keep_until(plan, &folder.runs[0]);
-    if diff::stops_alike(plan, &stored.experiment) {
+    if diff::stops_alike(plan, &stored.experiment) && diff::knocks_out_alike(plan, &stored.experiment) {
         for (suite, stored) in plan.suites.iter_mut().zip(&stored.experiment.suites) {
             suite.stopped_at = stored.stopped_at;
         }
@@ -100,7 +100,7 @@ fn keep_until<T: Task>(plan: &mut Plan, run: &StoredRun<T>) -> Option<String> {
         return None;
     }
     plan.question.until = Some(until);
-    plan.question.margin = plan.question.margin.or(stored.margin);
+    plan.question.inherit_margin(stored);
     Some(format!(
         "The stored games were played until `{}`, and that still holds; to end it, give every suite more games than it has.",
         until.name()

@@ -3,7 +3,7 @@
 use super::source::{Origin, Source};
 use crate::plan::{Plan, Slot, SuiteId};
 use crate::run::Task;
-use crate::stats::{Comparison, Comparisons, Scores, Verdict};
+use crate::stats::{Comparison, Comparisons, Meeting, Scoresheet, Verdict};
 
 /// Marks the plan with whatever the games of these sources bring along.
 pub(super) fn inherit<T: Task>(plan: &mut Plan, sources: &[Source<T>]) {
@@ -14,7 +14,9 @@ pub(super) fn inherit<T: Task>(plan: &mut Plan, sources: &[Source<T>]) {
             plan.is_second_look |= is_second_look(plan, source);
         }
         for (policy, stored) in plan.policies.iter_mut().zip(&source.policies) {
-            policy.carries_state |= stored.is_some_and(|stored| source.run.plan().policies[stored].carries_state);
+            let Some(stored) = stored.map(|stored| &source.run.plan().policies[stored]) else { continue };
+            policy.carries_state |= stored.carries_state;
+            policy.is_erratic |= stored.is_erratic;
         }
     }
 }
@@ -40,13 +42,20 @@ fn is_second_look<T: Task>(plan: &Plan, source: &Source<T>) -> bool {
     for suite in old.suite_ids().filter(|&suite| source.run.tally(suite).games() > 0) {
         let Some(baseline) = old.baseline_in(suite) else { continue };
         let players = old.players(suite);
-        let side = |slot: Slot| old.side(players[slot], source.run.tally(suite), slot.0);
+        let entrant = |slot: Slot| old.entrant(players[slot], source.run.tally(suite), slot.0);
         for (slot, _) in old.slots(suite).filter(|&(slot, _)| slot != baseline) {
-            if let Some(row) = Comparison::paired("", side(slot), side(baseline)) {
-                rows.push(row);
+            if let Some(meeting) = Meeting::of([entrant(slot), entrant(baseline)]) {
+                rows.push(Comparison::of("", &meeting));
                 is_taken.push(takes_pair(suite, [slot, baseline]));
             }
         }
+    }
+    // A ranking without a winner is undecided too, if the plan takes the games of two policies that are still open.
+    let ranking = old.contest(&source.run.checkpoint.sheets()).ranking().filter(|ranking| !ranking.has_winner());
+    let is_taken_over = |name: &str| source.policies.iter().flatten().any(|&policy| old.policies[policy].name == name);
+    let open = ranking.iter().flat_map(|ranking| ranking.unbeaten());
+    if open.filter(|place| is_taken_over(&place.name)).count() > 1 {
+        return true;
     }
     let shown = Comparisons::decide(rows, old.criteria(), true);
     let mut taken = shown.rows.iter().zip(is_taken).filter(|(_, is_taken)| *is_taken);

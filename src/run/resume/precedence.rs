@@ -73,11 +73,17 @@ impl<T: Task> WorkPlan<T> {
                 continue;
             }
             let row = rows.game(number, &source.run, link.suite, game)?;
-            for (result, stored) in results.iter_mut().zip(&link.slots).filter(|(result, _)| result.is_none()) {
-                if let Some(stored) = *stored
-                    && (takes_failures || !row[stored].outcome().is_failure())
+            // Policies that do not repeat themselves are paired only on games that they played side by side.
+            let is_erratic = |slot: usize| self.erratic[suite].contains(&Slot(slot));
+            let has_erratic = self.erratic[suite].iter().any(|&slot| results[slot].is_some());
+            for (slot, (result, stored)) in results.iter_mut().zip(&link.slots).enumerate() {
+                if result.is_none()
+                    && !(has_erratic && is_erratic(slot))
+                    && let Some(stored) = *stored
+                    && let Some(played) = row.of(stored)
+                    && (takes_failures || !played.outcome().is_failure())
                 {
-                    *result = source.carry_over(link, stored, &row[stored]);
+                    *result = source.carry_over(link, stored, played);
                 }
             }
         }

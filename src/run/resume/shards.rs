@@ -7,7 +7,8 @@ use crate::plan::diff::{self, PlanMapping};
 use crate::plan::{GameSet, Plan, PolicyId, Shard, SuiteId};
 use crate::run::Task;
 use crate::run::folder::{Inventory, Manifest, StoredRun};
-use crate::stats::{MOST_PAIRED, Scores};
+
+use crate::stats::{MOST_PAIRED, Scoresheet};
 
 pub(crate) struct Shards<T: Task> {
     /// In the order of their numbers. There is at least one.

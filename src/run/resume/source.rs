@@ -5,11 +5,11 @@ use std::time::Duration;
 
 use crate::base::outcome::Outcome;
 use crate::engine::Timed;
-use crate::plan::diff::PlanMapping;
+use crate::plan::diff::{self, PlanMapping};
 use crate::plan::{GameSet, Plan, PolicyId, Slot, SuiteId};
 use crate::run::folder::{Manifest, StoredRun};
 use crate::run::{GameResult, Ruling, Tallying, Task, UNKNOWN_TIME};
-use crate::stats::Scores;
+use crate::stats::Scoresheet;
 
 /// Where a source of games comes from. An earlier variant takes precedence over a later one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -45,6 +45,11 @@ impl<T: Task> Donor<T> {
     pub fn follow(&mut self, policy: PolicyId, ruling: &Ruling) {
         match ruling {
             Ruling::Unchanged => {}
+            Ruling::Erratic => {
+                if let Some(stored) = self.policies[policy] {
+                    self.run.manifest.experiment.policies[stored].is_erratic = true;
+                }
+            }
             Ruling::PlaysAlike => self.without_failures.extend(self.policies[policy]),
             Ruling::Refused { .. } => self.policies[policy] = None,
         }
@@ -68,6 +73,8 @@ pub(crate) struct Source<T: Task> {
 pub(super) struct SuiteLink {
     pub suite: SuiteId,
     pub games: GameSet,
+    /// By stored slot, how many games the policy has fewer, as it left early.
+    pub skipped: Vec<u64>,
     /// For each slot of the experiment, the stored one.
     pub slots: Vec<Option<Slot>>,
     /// By stored slot. Only the total time is stored, so a game's time is estimated as this times (its steps + 1).
@@ -98,6 +105,10 @@ impl<T: Task> Source<T> {
             slots.iter().any(Option::is_some).then(|| SuiteLink {
                 suite,
                 games: run.games(suite),
+                skipped: old
+                    .slots(suite)
+                    .map(|(slot, _)| run.tally(suite).games() - run.tally(suite).games_of(slot.0))
+                    .collect(),
                 slots,
                 seconds_a_step: old.slots(suite).map(|(slot, _)| run.tally(suite).seconds_a_step(slot.0)).collect(),
                 gives_failures: old.slots(suite).map(|(_, policy)| !without_failures.contains(&policy)).collect(),
@@ -114,7 +125,7 @@ impl<T: Task> Source<T> {
     pub(super) fn why_no_games(&self, manifest: &Manifest) -> Option<&'static str> {
         (!self.gives_games()).then(|| {
             incompatibility(&self.run, manifest)
-                .unwrap_or("it has none of these policies on the same boards and limits")
+                .unwrap_or("it has none of these policies on the same suites and limits")
         })
     }
 
@@ -126,6 +137,9 @@ impl<T: Task> Source<T> {
     /// Its tally in the experiment's slots, if it has every policy and pairs them with the baseline.
     pub(super) fn whole_tally(&self, manifest: &Manifest, suite: SuiteId) -> Option<T::Tally> {
         let link = self.suites[suite].as_ref()?;
+        if !diff::knocks_out_alike(&manifest.experiment, self.run.plan()) && self.run.has_leavers() {
+            return None;
+        }
         let slots: Option<Vec<usize>> = link.slots.iter().map(|slot| Some(slot.as_ref()?.0)).collect();
         let tally = self.run.tally(link.suite).select(&slots?);
         manifest.experiment.baseline_in(suite).is_none_or(|baseline| tally.has_pairs_with(baseline.0)).then_some(tally)
@@ -140,6 +154,11 @@ impl<T: Task> Source<T> {
         })
     }
 
+    pub(super) fn slowest(&self, suite: SuiteId, slot: Slot) -> Option<Duration> {
+        let (link, stored) = self.stored(suite, slot)?;
+        self.run.checkpoint.suites[link.suite].slowest_of(stored)
+    }
+
     /// How many of one slot's first games it is certain to give.
     pub(super) fn sure_games(&self, manifest: &Manifest, suite: SuiteId, slot: Slot, retry_failed: bool) -> u64 {
         if self.new_cap.is_some() {
@@ -148,7 +167,11 @@ impl<T: Task> Source<T> {
         let Some((link, stored)) = self.stored(suite, slot) else { return 0 };
         let failed =
             if retry_failed || !link.gives_failures[stored] { self.run.tally(link.suite).failed(stored.0) } else { 0 };
-        link.games.prefix_of(manifest.share()).min(manifest.games(suite)).saturating_sub(failed)
+        link.games
+            .prefix_of(manifest.share())
+            .saturating_sub(link.skipped[stored])
+            .min(manifest.games(suite))
+            .saturating_sub(failed)
     }
 
     /// A stored result as the experiment takes it, unless its game would now end otherwise.
@@ -168,6 +191,8 @@ impl<T: Task> Source<T> {
 fn incompatibility<T: Task>(run: &StoredRun<T>, manifest: &Manifest) -> Option<&'static str> {
     if run.plan().seed != manifest.experiment.seed {
         Some("its seed is different")
+    } else if run.plan().scale() != manifest.experiment.scale() {
+        Some("its `scale` is different, and so are the scores that count as failures")
     } else if manifest.luck.is_some() && manifest.luck_revision() != run.manifest.luck_revision() {
         Some("it did not measure luck, or not in this way")
     } else {

@@ -1,6 +1,7 @@
 //! A run folder as its readers see it. In the middle of a rewrite, some suites have more games in a snapshot.
 
 use std::path::Path;
+use std::time::Duration;
 
 use super::{FileRows, Rows};
 use crate::base::control::Control;
@@ -9,7 +10,7 @@ use crate::plan::diff::PlanMapping;
 use crate::plan::{GameSet, Plan, PolicyId, PolicySpec, Slot, SuiteId};
 use crate::run::folder::{GameRow, Inventory, Manifest};
 use crate::run::{Tallying, Task};
-use crate::stats::Scores;
+use crate::stats::Scoresheet;
 
 pub(crate) struct RunView<T: Task> {
     inventory: Inventory<T>,
@@ -104,7 +105,8 @@ impl<T: Task> RunView<T> {
 
     /// The number of stored games, in which each policy's game counts as one.
     pub fn games_stored(&self) -> u64 {
-        self.plan().suite_ids().map(|suite| self.tally(suite).games() * self.players(suite).len() as u64).sum()
+        let of_suite = |suite| (0..self.players(suite).len()).map(move |slot| self.tally(suite).games_of(slot));
+        self.plan().suite_ids().flat_map(of_suite).sum()
     }
 
     pub fn failed_games(&self) -> u64 {
@@ -121,16 +123,45 @@ impl<T: Task> RunView<T> {
         &mut self.inventory
     }
 
+    /// Tallies anew each suite that lacks one of these `budgets`, the pairs of this `baseline`, or sums that the release
+    /// which played it did not keep. A run without rows stays as it is.
+    pub fn complete_tallies(&mut self, budgets: &[u64], baseline: Option<PolicyId>) -> Result<()> {
+        if !self.has_rows() {
+            return Ok(());
+        }
+        for suite in self.plan().suite_ids() {
+            let plan = self.plan();
+            let baseline = baseline.or_else(|| plan.find_policy(&plan.baseline).ok());
+            let slot = baseline.and_then(|baseline| self.slot(suite, baseline));
+            let policies = self.players(suite).iter().map(|&policy| &plan.policies[policy]).collect();
+            let mut wanted = plan.with_suite_and_policies(suite, policies, slot);
+            wanted.question.within = budgets.to_vec();
+            let empty = T::empty_tally(&wanted, SuiteId(0));
+            let stored = self.tally(suite);
+            if stored.lacks_figures_of(&empty) || slot.is_some_and(|slot| !stored.has_pairs_with(slot.0)) {
+                self.recount(suite, empty)?;
+            }
+        }
+        Ok(())
+    }
+
     /// Counts a suite's rows into an empty tally, which then takes the place of the stored one.
-    pub fn recount(&mut self, suite: SuiteId, mut tally: T::Tally) -> Result<()> {
+    fn recount(&mut self, suite: SuiteId, mut tally: T::Tally) -> Result<()> {
         let mut rows = self.rows()?;
         for game in self.games(suite).iter() {
-            tally.add(game, &rows.game(suite, game)?.played);
+            let row = rows.game(suite, game)?;
+            tally.add(game, &row.slots, &row.played);
         }
         let changed = |_| Error::failed(format!("{} changed while it was read; try again", self.folder().display()));
         tally.confirm(self.tally(suite)).map_err(changed)?;
         self.suites[suite].tally = tally;
         Ok(())
+    }
+
+    /// The names of the data that its policies have printed.
+    pub fn columns(&self) -> impl Iterator<Item = &String> {
+        let checkpoint = &self.inventory.runs[0].checkpoint;
+        checkpoint.columns.iter().chain(&checkpoint.new_columns)
     }
 
     pub fn has_rows(&self) -> bool {
@@ -144,11 +175,7 @@ impl<T: Task> RunView<T> {
     /// A reader of single games. It is fastest when they are asked for in order.
     pub fn rows(&self) -> Result<ViewRows<'_, T>> {
         self.inventory.runs[0].require_rows()?;
-        Ok(ViewRows {
-            view: self,
-            files: FileRows::new(Control::unwatched(1)),
-            row: GameRow { suite: SuiteId(0), game: 0, played: Vec::new() },
-        })
+        Ok(ViewRows { view: self, files: FileRows::new(Control::unwatched(1)), row: GameRow::blank() })
     }
 
     /// The numbers of the suite's stored games. A shard or a partial merge skips some.
@@ -156,15 +183,27 @@ impl<T: Task> RunView<T> {
         self.inventory.runs[self.suites[suite].run].games(self.suites[suite].suite)
     }
 
+    /// The games that one policy has played.
+    pub fn games_of(&self, suite: SuiteId, slot: Slot) -> GameSet {
+        let view = &self.suites[suite];
+        self.inventory.runs[view.run].games_of(view.suite, view.slots[slot])
+    }
+
+    /// The time of the longest game of a policy that has a timeout.
+    pub fn slowest(&self, suite: SuiteId, slot: Slot) -> Option<Duration> {
+        let view = &self.suites[suite];
+        self.inventory.runs[view.run].checkpoint.suites[view.suite].slowest_of(view.slots[slot])
+    }
+
     /// One game, if the run holds it, without reading those before it.
     pub fn find_game(&self, suite: SuiteId, game: u64) -> Result<Option<GameRow<T>>> {
         let view = &self.suites[suite];
         self.inventory.runs[0].require_rows()?;
         let row = self.inventory.runs[view.run].find_game(view.suite, game)?;
-        Ok(row.map(|row| GameRow {
-            suite,
-            game,
-            played: view.slots.iter().map(|&slot| row.played[slot].clone()).collect(),
+        Ok(row.map(|stored| {
+            let mut row = GameRow::blank();
+            row.select_from(&stored, suite, &view.slots);
+            row
         }))
     }
 }
@@ -180,10 +219,7 @@ impl<T: Task> ViewRows<'_, T> {
     pub fn game(&mut self, suite: SuiteId, game: u64) -> Result<&GameRow<T>> {
         let view = &self.view.suites[suite];
         let stored = self.files.game(view.run, &self.view.inventory.runs[view.run], view.suite, game)?;
-        self.row.suite = suite;
-        self.row.game = game;
-        self.row.played.clear();
-        self.row.played.extend(view.slots.iter().map(|&slot| stored[slot].clone()));
+        self.row.select_from(stored, suite, &view.slots);
         Ok(&self.row)
     }
 }

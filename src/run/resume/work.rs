@@ -14,7 +14,7 @@ use crate::engine::Players;
 use crate::plan::{GameSet, Plan, PolicyId, RELEASE, Slot, SuiteId, diff};
 use crate::run::folder::{Checkpoint, Inventory, Manifest, Start};
 use crate::run::{GameResult, Tallying, Task};
-use crate::stats::Scores;
+use crate::stats::Scoresheet;
 
 /// The other folders that games may come from.
 pub(crate) enum Donors<T: Task> {
@@ -42,6 +42,8 @@ pub(crate) struct WorkPlan<T: Task> {
     pub(super) mends_failures: bool,
     /// By suite and slot, the most games that may have to be played. A merge has no entries.
     pub missing: Vec<Vec<u64>>,
+    /// By suite, the policies that do not repeat their games.
+    pub(super) erratic: Vec<Vec<Slot>>,
     /// The policies that play stored games again, because those are only tallied and have to be paired anew.
     pub replays: BTreeSet<PolicyId>,
     /// Notes that tell the user where the work differs from what was asked for.
@@ -71,9 +73,7 @@ pub(crate) fn decide<T: Task>(
             refuse_changes(&manifest, &own.runs[0], true)?;
             notes.extend(keep_stored_games(&mut manifest, &own));
             let plan = &manifest.experiment;
-            plan.question
-                .check(plan.max_queries, plan.comparisons())
-                .map_err(|(_, problem)| Error::input(problem).within(own.folder.display()))?;
+            plan.check_question(false).map_err(|(_, problem)| Error::input(problem).within(own.folder.display()))?;
             // Replacing failed games changes the results, so a suite may now stop at another game.
             if retry_failed || mends_failures {
                 for suite in &mut manifest.experiment.suites {
@@ -95,6 +95,7 @@ pub(crate) fn decide<T: Task>(
         retry_failed,
         mends_failures,
         missing: Vec::new(),
+        erratic: vec![Vec::new(); manifest.experiment.suites.len()],
         replays: BTreeSet::new(),
         notes,
         warnings: own.warnings,
@@ -108,9 +109,7 @@ pub(crate) fn decide<T: Task>(
         Donors::Merged(shards) => return Ok(work.merging(*shards)),
     }
     work.inherit_history();
-    for suite in work.plan().suite_ids() {
-        work.count_missing(suite);
-    }
+    work.count_missing();
     work.refuse_what_needs_rows()?;
     work.manifest.lab_version = match work.sources.first() {
         Some(source) if work.games_to_play() == 0 => source.run.manifest.lab_version.clone(),
@@ -187,6 +186,15 @@ impl<T: Task> WorkPlan<T> {
     /// One more than the highest number among the folder's own games of a suite.
     pub fn stored_games(&self, suite: SuiteId) -> u64 {
         self.own().filter_map(|own| Some(own.suites[suite].as_ref()?.games.end())).max().unwrap_or(0)
+    }
+
+    /// The same for each policy of the suite, which is less for one that has left early.
+    pub fn stored_games_by_slot(&self, suite: SuiteId) -> Vec<u64> {
+        let of_slot = |slot: Slot| {
+            let stored = self.own().filter_map(|own| own.stored(suite, slot));
+            stored.map(|(link, stored)| link.games.end() - link.skipped[stored]).max().unwrap_or(0)
+        };
+        self.plan().slots(suite).map(|(slot, _)| of_slot(slot)).collect()
     }
 
     /// The indices of the suite's games that follow the first `stored`.
@@ -280,15 +288,21 @@ impl<T: Task> WorkPlan<T> {
                 && !(plan.keep_games && run.tally(suite).lacks_figures_of(&T::empty_tally(plan, suite)))
         };
         // A changed stopping rule has to look at the stored games again, which it does as a rewrite copies them.
-        let looks_anew = plan.question.until.is_some() && !diff::stops_alike(plan, old);
+        let looks_anew =
+            (plan.question.until.is_some() && !diff::stops_alike(plan, old)) || !diff::knocks_out_alike(plan, old);
         let leaves_hole = || {
             let unfinished =
                 old.suite_ids().skip_while(|&suite| run.tally(suite).games() == self.manifest.games(suite));
-            plan.keep_games && unfinished.skip(1).any(|suite| run.tally(suite).games() > 0)
+            plan.keep_games && !plan.is_knockout() && unfinished.skip(1).any(|suite| run.tally(suite).games() > 0)
         };
         let replaces_rows =
             run.checkpoint.has_gaps() || self.mends_failures || (self.retry_failed && run.failed_games() > 0);
-        run.is_pristine && old.suite_ids().all(is_unchanged) && !leaves_hole() && !replaces_rows && !looks_anew
+        run.is_pristine
+            && plan.scoring == old.scoring
+            && old.suite_ids().all(is_unchanged)
+            && !leaves_hole()
+            && !replaces_rows
+            && !looks_anew
     }
 
     fn reuse(&mut self, donors: Vec<Donor<T>>) {
@@ -313,6 +327,13 @@ impl<T: Task> WorkPlan<T> {
     fn inherit_history(&mut self) {
         let was_known = self.own().any(|own| own.run.plan().is_sequential()) || self.plan().is_sequential();
         history::inherit(&mut self.manifest.experiment, &self.sources);
+        let plan = &self.manifest.experiment;
+        for (suite, progress) in plan.suite_ids().zip(&mut self.checkpoint.suites) {
+            for (slot, _) in plan.slots(suite) {
+                let slowest = self.sources.iter().filter_map(|source| source.slowest(suite, slot)).max();
+                progress.note_game_time(slot, slowest.unwrap_or_default());
+            }
+        }
         if self.plan().is_second_look && !was_known {
             self.notes.push(
                 "This is a second look at the stored games, so the intervals and verdicts are sequential from now on."
@@ -350,29 +371,50 @@ impl<T: Task> WorkPlan<T> {
         self
     }
 
-    fn count_missing(&mut self, suite: SuiteId) {
+    /// Works out what each policy has to play. It is called again once a policy is found not to repeat its games.
+    pub fn count_missing(&mut self) {
+        let plan = self.plan();
+        let erratic = |suite| {
+            let slots = plan.slots(suite).filter(|&(_, policy)| plan.policies[policy].is_erratic);
+            slots.map(|(slot, _)| slot).collect()
+        };
+        self.erratic = plan.suite_ids().map(erratic).collect();
+        self.missing = self.plan().suite_ids().map(|suite| self.missing_of(suite)).collect();
+    }
+
+    fn missing_of(&mut self, suite: SuiteId) -> Vec<u64> {
         let manifest = &self.manifest;
         let plan = &manifest.experiment;
         // Without rows, a source gives a whole tally or nothing.
         let can_give =
             |source: &&Source<T>| source.run.plan().keep_games || source.whole_tally(manifest, suite).is_some();
         let givers: Vec<&Source<T>> = self.sources.iter().filter(can_give).collect();
+        let tally = &self.checkpoint.suites[suite].tally;
+
         let mut missing = Vec::new();
         for (slot, policy) in plan.slots(suite) {
             let most_from = |last: Origin| {
                 let sure = |source: &&Source<T>| source.sure_games(manifest, suite, slot, self.retry_failed);
                 givers.iter().filter(|source| source.origin <= last).map(sure).max().unwrap_or(0)
             };
-            missing.push(manifest.games(suite) - most_from(Origin::Reused));
+            let has_left = tally.games_of(slot.0) < tally.games();
+            missing.push(if has_left { 0 } else { manifest.games(suite) - most_from(Origin::Reused) });
             // Another run's games of a bot cannot stand in for the folder's own, since they may have gone otherwise.
             let restored = most_from(if plan.policies[policy].bot.is_some() { Origin::Own } else { Origin::Reused });
-            let has_more =
-                |own: &Source<T>| own.stored(suite, slot).is_some_and(|(link, _)| link.games.len() > restored);
+            let has_more = |own: &Source<T>| {
+                own.stored(suite, slot).is_some_and(|(link, stored)| link.games.len() - link.skipped[stored] > restored)
+            };
             if !plan.keep_games && self.own().any(has_more) {
                 self.replays.insert(policy);
             }
         }
-        self.missing.push(missing);
+        // A policy that does not repeat itself plays again wherever another has a game to play, or to copy from elsewhere.
+        let most = missing.iter().copied().max().unwrap_or(0);
+        let is_mixed = self.sources.len() > 1 && self.erratic[suite].len() > 1;
+        for &slot in self.erratic[suite].iter().filter(|&&slot| tally.games_of(slot.0) == tally.games()) {
+            missing[slot] = if is_mixed { manifest.games(suite) - tally.games() } else { most };
+        }
+        missing
     }
 
     /// Refuses retries, gaps and replaying a bot when `keep_games = false`, since those need single rows.

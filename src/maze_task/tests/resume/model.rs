@@ -12,8 +12,10 @@ use crate::maze::Played;
 use crate::maze_task::{MazeTask, Tally};
 use crate::plan::{Plan, PolicyId, Slot, SuiteId};
 use crate::run::Tallying;
+use crate::run::folder::GameRow;
 use crate::run::folder::{Checkpoint, Inventory, Start, StoredRun};
 use crate::run::resume::{Conflicts, Origin, Rows, RunView, WorkPlan};
+use crate::stats::Scoresheet;
 
 /// A suite by its `repeats`, a policy by its `revision`, and a game's number. New names and order change none of them.
 type Key = (u64, u32, u64);
@@ -29,10 +31,10 @@ fn plain_result((suite, policy, game): Key) -> Played {
 
 /// Every `games.csv`, by the run's folder.
 #[derive(Default)]
-struct Files(HashMap<PathBuf, HashMap<(SuiteId, u64), Vec<Played>>>);
+struct Files(HashMap<PathBuf, HashMap<(SuiteId, u64), GameRow<MazeTask>>>);
 
 impl Rows<'_, MazeTask> for Files {
-    fn game(&mut self, _: usize, run: &StoredRun<MazeTask>, suite: SuiteId, game: u64) -> Result<&[Played]> {
+    fn game(&mut self, _: usize, run: &StoredRun<MazeTask>, suite: SuiteId, game: u64) -> Result<&GameRow<MazeTask>> {
         Ok(&self.0[&run.folder][&(suite, game)])
     }
 }
@@ -238,11 +240,19 @@ impl World {
         let mut later = run.checkpoint.suites.iter().skip(suite.0 + 1);
         assert!(!plan.keep_games || later.all(|it| it.tally.games() == 0), "rows go to the end of the file");
         let progress = &mut run.checkpoint.suites[suite];
-        progress.tally.add(game, &results);
+        let slots = Vec::from_iter((0..results.len()).map(Slot));
+        progress.tally.add(game, &slots, &results);
         progress.early = progress.early.split_off(&(progress.tally.games(), Slot(0)));
         run.checkpoint.merged = false;
         if plan.keep_games {
-            assert!(self.files.0.get_mut(&run.folder).unwrap().insert((suite, game), results).is_none());
+            assert!(
+                self.files
+                    .0
+                    .get_mut(&run.folder)
+                    .unwrap()
+                    .insert((suite, game), GameRow { suite, game, slots, played: results })
+                    .is_none()
+            );
         }
     }
 }
@@ -273,7 +283,7 @@ pub(super) fn assert_is_plain_run(folder: &Folder) {
             plain.add(game, &Vec::from_iter(plan.players(suite).into_iter().map(result)));
             games += plan.players(suite).len();
         }
-        assert_eq!(plain.confirm(view.tally(suite)), Ok(()));
+        assert_eq!(plain.confirm(view.tally(suite).latest()), Ok(()));
     }
     assert_eq!(games, folder.stored.len());
 }

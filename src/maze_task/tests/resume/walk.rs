@@ -39,6 +39,7 @@ impl Walk {
             }
             1 if policies < 4 => {
                 let bot = (policies % 2 == 1).then(|| BotSpec {
+                    reading: None,
                     command: vec![name.clone()],
                     timeout: 1.0,
                     persistent: false,

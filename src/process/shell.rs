@@ -1,0 +1,50 @@
+//! Commands that are given as text, and so run in the system's shell.
+
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use crate::base::error::{Error, Result};
+use crate::base::outcome::last_lines;
+use crate::base::text::quoted;
+
+/// The most lines of a failed build's output that are shown.
+const LINES_SHOWN: usize = 60;
+
+/// The program and the arguments that run a text in the shell.
+pub(crate) fn shell_command(text: &str) -> Vec<String> {
+    let shell = if cfg!(windows) { ["cmd", "/C"] } else { ["/bin/sh", "-c"] };
+    shell.into_iter().chain([text]).map(str::to_owned).collect()
+}
+
+/// Runs a build to its end. If it fails, the error has its output.
+pub(crate) fn build(text: &str, folder: &Path) -> Result<()> {
+    let words = shell_command(text);
+    let mut command = Command::new(&words[0]);
+    let output = command.args(&words[1..]).current_dir(Path::new(".").join(folder)).stdin(Stdio::null()).output();
+    let output = output.map_err(|cause| Error::input(format!("cannot start the shell for the build: {cause}")))?;
+    if output.status.success() {
+        return Ok(());
+    }
+    let lines = last_lines(&[output.stdout, output.stderr].concat(), LINES_SHOWN);
+    Err(Error::input(format!("the build {} failed ({}); mend it, and run again{lines}", quoted(text), output.status)))
+}
+
+/// The files in or from a folder that a shell command names, also by a pattern such as `*.cpp`. A file that it
+/// redirects its output to is not among them.
+pub(crate) fn files_named_by(text: &str, folder: &Path) -> Vec<String> {
+    let spaced = text.replace(['<', '|', '&', ';', '(', ')'], " ").replace('>', " > ");
+    let words = shlex::split(&spaced).unwrap_or_default();
+    let read = words.iter().enumerate().filter(|&(place, _)| place == 0 || words[place - 1] != ">");
+    let mut files = Vec::new();
+    for (_, word) in read {
+        if folder.join(word).is_file() {
+            files.push(word.clone());
+        } else if word.contains('*') && !word.contains("**") && Path::new(word).is_relative() {
+            let pattern = format!("{}/{word}", glob::Pattern::escape(&folder.to_string_lossy()));
+            let matches = glob::glob(&pattern).into_iter().flatten().flatten().filter(|path| path.is_file());
+
+            files.extend(matches.filter_map(|path| Some(path.strip_prefix(folder).ok()?.to_str()?.to_owned())));
+        }
+    }
+    files
+}
