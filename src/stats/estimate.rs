@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::hall;
+use super::long_tail::LongTail;
 use super::sequence::Sequence;
 use super::student::{self, NORMAL};
 
@@ -20,6 +20,10 @@ pub(crate) struct Estimate {
     pub variance: Option<f64>,
     /// The third central moment of the estimate, not of one observation.
     pub third_moment: f64,
+    /// In a sum of estimates with opposite tails, how much third moment of either sign has cancelled.
+    pub cancelled_moment: f64,
+    /// The true value cannot be below 0, so its interval stops there.
+    pub is_nonnegative: bool,
     /// The degrees of freedom of the variance.
     pub degrees: f64,
     /// How many independent units it rests on.
@@ -41,13 +45,33 @@ impl Estimate {
 
     /// An estimate from a fixed number of units, with no skewness.
     pub fn symmetric(value: f64, variance: Option<f64>, degrees: f64, units: u64) -> Self {
-        Self { value, variance, third_moment: 0.0, degrees, units, sequence: None }
+        Self {
+            value,
+            variance,
+            third_moment: 0.0,
+            cancelled_moment: 0.0,
+            is_nonnegative: false,
+            degrees,
+            units,
+            sequence: None,
+        }
     }
 
     /// The skewness of the estimate. Without spread it is 0.
     pub fn skewness(&self) -> f64 {
+        self.standardised(self.third_moment)
+    }
+
+    fn standardised(&self, third_moment: f64) -> f64 {
         let cubed_se = self.variance.unwrap_or(0.0).powf(1.5);
-        if cubed_se > 0.0 { self.third_moment / cubed_se } else { 0.0 }
+        if cubed_se > 0.0 { third_moment / cubed_se } else { 0.0 }
+    }
+
+    /// The tail above the estimate if `sign` is 1, and below it if `sign` is −1.
+    /// A sum keeps the tails of all its terms, since the sample of any one of them may have missed its own.
+    fn tail(&self, sign: f64) -> LongTail {
+        let third_moment = (sign * self.third_moment).max(0.0) + self.cancelled_moment;
+        LongTail::new(self.standardised(third_moment), self.units)
     }
 
     pub fn with_skewness(self, skewness: f64) -> Self {
@@ -81,16 +105,17 @@ impl Estimate {
         self.variance.map(f64::sqrt)
     }
 
-    /// The smallest interval that holds both the symmetric one and Hall's, which reaches further into a long tail.
-    /// Hall's alone is too short on the other side where the sample's skewness is mostly chance.
+    /// The symmetric interval, stretched into any long tail. Its other end is not drawn in, since the sample's skewness
+    /// may be mostly chance.
     pub fn interval(&self, confidence: f64) -> Option<Interval> {
         let se = self.se()?;
         let alpha = 1.0 - confidence;
         let symmetric = self.critical(alpha);
         let student = student::critical(alpha, self.degrees);
-        let below = symmetric.max(hall::invert(student, self.skewness()));
-        let above = symmetric.max(-hall::invert(-student, self.skewness()));
-        Some(Interval { low: self.value - below * se, high: self.value + above * se })
+        let [low, high] =
+            [-1.0, 1.0].map(|sign| self.value + sign * se * symmetric.max(self.tail(sign).reach(student)));
+        let least = if self.is_nonnegative { self.value.min(0.0) } else { f64::NEG_INFINITY };
+        Some(Interval { low: low.max(least), high })
     }
 
     /// The two-sided test of a true value of 0. It is the least `alpha` whose interval leaves out 0.
@@ -101,9 +126,8 @@ impl Estimate {
             0.0 => 0.5f64.powf(self.units as f64 - 1.0),
             se => {
                 let t = self.value / se;
-                // Where the transformation changes the sign of a small t, Hall's interval lies towards 0 at any level.
-                let transformed = (hall::transform(t, self.skewness()) * t.signum()).max(0.0);
-                let fixed = student::two_tails(t.abs().min(transformed), self.degrees);
+                let towards_zero = self.tail(-t.signum());
+                let fixed = student::two_tails(towards_zero.critical(t.abs()), self.degrees);
                 self.sequence.map_or(fixed, |sequence| sequence.p_value(t).max(fixed))
             }
         })
@@ -133,6 +157,8 @@ impl Estimate {
             value: self.value * factor,
             variance: self.variance.map(|variance| variance * factor * factor),
             third_moment: self.third_moment * factor.powi(3),
+            cancelled_moment: self.cancelled_moment * factor.abs().powi(3),
+            is_nonnegative: false,
             ..self
         }
     }
@@ -142,10 +168,15 @@ impl Estimate {
         let variance: Option<f64> = terms.iter().map(|term| term.variance).sum();
         let weight: f64 = terms.iter().filter_map(|term| Some(term.variance?.powi(2) / term.degrees)).sum();
         let sequences: Option<Vec<_>> = terms.iter().map(|term| term.sequence.zip(term.variance)).collect();
+        let moments = |sign: f64| -> f64 {
+            terms.iter().map(|term| (sign * term.third_moment).max(0.0) + term.cancelled_moment).sum()
+        };
         Self {
             value: terms.iter().map(|term| term.value).sum(),
             variance,
             third_moment: terms.iter().map(|term| term.third_moment).sum(),
+            cancelled_moment: moments(1.0).min(moments(-1.0)),
+            is_nonnegative: false,
             degrees: match variance {
                 Some(variance) if weight > 0.0 => variance * variance / weight,
                 _ => 1.0,
@@ -172,5 +203,13 @@ mod tests {
         // One observation in four stands apart: the skewness is (1 − 2p) / sqrt(p (1 − p)) at p = 1/4.
         assert!((mean.skewness_of_units() - 2.0 / 3f64.sqrt()).abs() < 1e-12);
         assert_eq!(Estimate::mean_of([4.0].into_iter()).se(), None);
+    }
+
+    #[test]
+    fn opposite_tails_of_a_sum_widen_both_ends() {
+        let skewed = Estimate::symmetric(0.0, Some(0.5), NORMAL, 135).with_skewness(0.2);
+        let interval = Estimate::sum(&[skewed, skewed.scaled(-1.0)]).interval(0.95).unwrap();
+        // Each tail has the skewness 0.2 / sqrt(8), which counts twice: 1.959964 + 0.141421 × 8.682918 / 6.
+        assert!((interval.high - 2.164622).abs() < 1e-6 && interval.low == -interval.high, "{interval:?}");
     }
 }

@@ -90,19 +90,21 @@ def units(case: Case) -> int:
     return case.games if case.population else math.ceil(case.games / case.repeats)
 
 
-def widened(value: float, se: float, degrees: float, skew: float, confidence: float) -> dict[str, float]:
-    """The union of Student's interval and Hall's, for an estimate of this skewness. Hall's ends are found by search."""
+def widened(
+    value: float, se: float, degrees: float, skews: list[float], count: int, confidence: float
+) -> dict[str, float]:
+    """Student's interval, stretched by the skewness of each of the estimate's parts. The p-value is found by search."""
 
-    def hall(t: float) -> float:
-        return t + skew * t**2 / 3 + skew**2 * t**3 / 27 + skew / 6
+    def reach(critical: float, sign: float) -> float:
+        skew = sum(max(sign * part, 0) for part in skews)
+        return critical + (1 + 135 / max(count, 30)) * skew * (2 * critical**2 + 1) / 6
 
-    def end(level: float) -> float:
-        return float(value - se * optimize.brentq(lambda t: hall(t) - level, -1e4, 1e4, xtol=1e-13))
+    def overshoot(critical: float) -> float:
+        return reach(critical, -np.sign(value)) - abs(value) / se
 
-    critical = stats.t.isf((1 - confidence) / 2, degrees)
-    ends = [*stats.t.interval(confidence, degrees, value, se), end(critical), end(-critical)]
-    one_sided = [stats.t.sf(np.sign(value) * t, degrees) for t in (value / se, hall(value / se))]
-    return {"value": value, "se": se, "low": min(ends), "high": max(ends), "p": min(1, 2 * max(one_sided))}
+    low, high = (value + sign * se * reach(stats.t.isf((1 - confidence) / 2, degrees), sign) for sign in (-1, 1))
+    at_zero = optimize.brentq(overshoot, 0, 1e6, xtol=1e-13) if overshoot(0) < 0 else 0
+    return {"value": value, "se": se, "low": low, "high": high, "p": 2 * stats.t.sf(at_zero, degrees)}
 
 
 def estimate(case: Case, values: Floats, skew: float = 0, confidence: float | None = None) -> dict[str, float]:
@@ -116,7 +118,7 @@ def estimate(case: Case, values: Floats, skew: float = 0, confidence: float | No
         se, degrees = fit.bse[0], fit.df_resid_inference
     else:
         se, degrees = stats.sem(values), stats.ttest_1samp(values, 0).df
-    return widened(values.mean(), se, degrees, skew / np.sqrt(units(case)), confidence or case.confidence)
+    return widened(values.mean(), se, degrees, [skew / np.sqrt(units(case))], units(case), confidence or case.confidence)
 
 
 def skewness_of_units(case: Case, values: Floats) -> float:
@@ -152,19 +154,21 @@ def tested(case: Case) -> dict[str, float]:
 
 def welch(case: Case, ours: Floats, theirs: Floats) -> dict[str, float]:
     se = np.hypot(stats.sem(ours), stats.sem(theirs))
-    third_moment = (stats.skew(ours) * stats.sem(ours) ** 3 - stats.skew(theirs) * stats.sem(theirs) ** 3) / np.sqrt(
-        case.games
-    )
+    skews = [stats.skew(part) * (stats.sem(part) / se) ** 3 / np.sqrt(case.games) for part in (ours, -theirs)]
     degrees = stats.ttest_ind(ours, theirs, equal_var=False).df
-    return widened(ours.mean() - theirs.mean(), se, degrees, third_moment / se**3, case.confidence)
+    return widened(ours.mean() - theirs.mean(), se, degrees, skews, case.games, case.confidence)
+
+
+def nonnegative(mean: dict[str, float]) -> dict[str, float]:
+    return mean | {"low": max(mean["low"], 0)}
 
 
 def summary(case: Case, policy: int) -> dict[str, Any]:
     scores, won, luck = play(case, policy)
     quantiles = np.quantile(scores, [0, 0.5, 0.9, 0.99, 1], method="inverted_cdf")
     return {
-        "mean": estimate(case, scores, skewness(case, scores)),
-        "adjusted": estimate(case, scores + luck, skewness(case, scores)),
+        "mean": nonnegative(estimate(case, scores, skewness(case, scores))),
+        "adjusted": nonnegative(estimate(case, scores + luck, skewness(case, scores))),
         "sd": scores.std(ddof=1),
         "mean_won": scores[won].mean(),
         "skewness": skewness(case, scores),

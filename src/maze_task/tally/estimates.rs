@@ -67,6 +67,10 @@ impl Scores for Tally {
         mean.scaled(1.0 / scores.scale as f64).with_skewness_of_units(self.skewness(policy, measure))
     }
 
+    fn mean_score(&self, policy: usize) -> Estimate {
+        Estimate { is_nonnegative: true, ..self.mean(policy, Measure::score(false, self.unwon_score())) }
+    }
+
     fn difference(&self, policies: [usize; 2], measures: [Measure; 2]) -> Option<Estimate> {
         let [a, b] = [0, 1].map(|side| Weighted::new(policies[side], measures[side]));
         let estimate = self.estimate(self.squared_differences(a, b)?, |amounts| a.total(amounts) - b.total(amounts));
@@ -88,7 +92,8 @@ impl Scores for Tally {
         let kept = &self.policies[policy];
         kept.has_luck.then(|| {
             let mean = self.estimate(kept.adjusted_squares, adjusted).scaled(1.0 / LUCK_SCALE as f64);
-            mean.with_skewness_of_units(self.skewness(policy, Measure::score(true, self.unwon_score())))
+            let skewness = self.skewness(policy, Measure::score(true, self.unwon_score()));
+            Estimate { is_nonnegative: true, ..mean.with_skewness_of_units(skewness) }
         })
     }
 

@@ -119,10 +119,17 @@ fn intervals_of_near_policies_cover_where_they_are_given() {
     assert_all_cover("near tolls", &NEAR, [30, 250]);
 }
 
-/// On these tiny boards the adjusted scores are so skewed that 30 games are too few, as the manual says.
 #[test]
-fn adjusted_intervals_of_greedy_and_mdp_cover_from_150_games() {
-    assert_all_cover("adjusted greedy and mdp", &FAR_WITH_LUCK, [150, 400]);
+fn adjusted_intervals_of_greedy_and_mdp_cover() {
+    assert_all_cover("adjusted greedy and mdp", &FAR_WITH_LUCK, [30, 150]);
+}
+
+/// On these boards the plain scores of `greedy` are far more skewed than on `small`.
+#[test]
+fn plain_intervals_of_greedy_and_mdp_cover_on_tiny_boards() {
+    let mut pool = FAR_WITH_LUCK.clone();
+    pool.0.iter_mut().flatten().flatten().for_each(|played| played.luck = None);
+    assert_all_cover("greedy and mdp on 3 x 3", &pool, [30, 60]);
 }
 
 #[test]
@@ -144,10 +151,10 @@ fn differences_cover_where_a_tally_lacks_their_cubes() {
 }
 
 #[test]
-fn at_a_thousand_games_plain_intervals_are_at_most_a_tenth_wider_than_students() {
+fn at_a_thousand_games_intervals_are_at_most_a_tenth_wider_than_students() {
     // This is scipy.stats.t.isf(0.025, 999).
     const STUDENT: f64 = 1.962341;
-    for pool in [&FAR, &NEAR] {
+    for pool in [&FAR, &NEAR, &FAR_WITH_LUCK, &NEAR_WITH_LUCK] {
         let trial = |seed: u64| {
             let tally = sample(pool, 1000, seed);
             let [ours, theirs] = sides(&tally);
@@ -162,4 +169,13 @@ fn at_a_thousand_games_plain_intervals_are_at_most_a_tenth_wider_than_students()
         println!("widths of a mean and a difference, over Student's: {widths:.3?}");
         assert!(widths.iter().all(|&width| width <= 1.1));
     }
+}
+
+#[test]
+fn the_interval_of_a_mean_stops_at_no_queries() {
+    let lows = (0..100).flat_map(|seed| {
+        let summary = Summary::of(sides(&sample(&FAR_WITH_LUCK, 3, seed))[0], Default::default());
+        [summary.mean, summary.adjusted.unwrap()].map(|mean| mean.interval(0.95).unwrap().low)
+    });
+    assert_eq!(lows.reduce(f64::min), Some(0.0));
 }
