@@ -172,5 +172,9 @@ pub(crate) fn read_chunks(path: &Path, mut take: impl FnMut(&[u8])) -> io::Resul
 pub(crate) fn sha256(path: &Path) -> io::Result<String> {
     let mut hasher = Sha256::new();
     read_chunks(path, |chunk| hasher.update(chunk))?;
-    Ok(hasher.finalize().iter().map(|byte| format!("{byte:02x}")).collect())
+    Ok(hex(&hasher.finalize()))
+}
+
+pub(crate) fn hex(bytes: &[u8]) -> String {
+    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
 }

@@ -29,8 +29,7 @@ impl FolderFiles {
     pub fn of(folder: &Path) -> Option<Self> {
         let is_generated = |entry: &DirEntry| {
             let is_folder = entry.file_type().is_some_and(|kind| kind.is_dir());
-            is_folder
-                && (entry.file_name() == "__pycache__" || LAB_FILES.iter().any(|name| entry.path().join(name).exists()))
+            is_folder && (entry.file_name() == "__pycache__" || is_lab_folder(entry.path()))
         };
         let mut walk = WalkBuilder::new(folder);
         walk.ignore(false).follow_links(true).filter_entry(move |entry| !is_generated(entry));
@@ -45,11 +44,8 @@ impl FolderFiles {
                 return None;
             }
         }
-        let hashed = files.iter().filter(|file| !is_experiment(file) && !is_own_output(file)).map(|file| {
-            let name = file.strip_prefix(folder).unwrap_or(file).to_string_lossy();
-            (name.replace(std::path::MAIN_SEPARATOR, "/"), hash_or_none(file))
-        });
-        Some(Self(hashed.collect()))
+        let hashed = files.iter().filter(|file| !is_experiment(file) && !is_own_output(file));
+        Some(Self(hashed.map(|file| (name_within(folder, file), hash_or_none(file))).collect()))
     }
 
     /// The `stored` files as they are now. Any that `self` lacks are read from the folder, since they may be gone.
@@ -63,15 +59,27 @@ impl FolderFiles {
     }
 }
 
+pub(super) fn name_within(folder: &Path, file: &Path) -> String {
+    file.strip_prefix(folder).unwrap_or(file).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+}
+
+pub(super) fn is_lab_folder(folder: &Path) -> bool {
+    LAB_FILES.iter().any(|name| folder.join(name).exists())
+}
+
 pub(super) fn hash_or_none(file: &Path) -> String {
     HashedFiles::hash(file).unwrap_or_else(|_| NO_HASH.to_owned())
 }
 
 /// Whether it is a TOML file that has suites. Any other may be a bot's own settings.
 fn is_experiment(file: &Path) -> bool {
+    toml_keys(file).is_some_and(|keys| keys.contains_key("suite"))
+}
+
+pub(super) fn toml_keys(file: &Path) -> Option<toml::Table> {
     let keys = || Text::read(file, MEBIBYTE).ok()?.content.parse::<toml::Table>().ok();
     let is_toml = file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"));
-    is_toml && keys().is_some_and(|keys| keys.contains_key("suite"))
+    is_toml.then(keys).flatten()
 }
 
 /// Whether the lab's stdout or stderr goes to this file.

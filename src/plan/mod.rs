@@ -9,6 +9,7 @@ mod functions;
 mod expanded;
 mod kept;
 mod keys;
+mod left_out;
 mod names;
 mod policies;
 mod question;

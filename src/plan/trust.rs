@@ -1,18 +1,21 @@
 //! Which commands of a run folder may start. A folder can come from anyone, and its commands can do anything.
 //!
 //! The cache has a record for each command that this user has started from an experiment file. It lists the folders in
-//! which the command ran, and the hashes of their contents, so that a project is still known after it has moved.
+//! which the command ran, with their inodes and the hashes of their contents. So a project is still known after it has
+//! been moved or copied.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
 use std::io::Write;
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+use std::time::UNIX_EPOCH;
 
 use serde::Serialize;
 use sha2::{Digest, Sha256};
 
 use super::folder_files::{FolderFiles, hash_or_none};
-use super::{Plan, PolicySpec};
+use super::{Plan, PolicySpec, left_out};
 use crate::base::error::{Error, Result};
 use crate::base::fs::{self, is_same_place, shell_word};
 use crate::policy::Registry;
@@ -79,7 +82,8 @@ impl PolicySpec {
         let Ok(folder) = folder.canonicalize() else { return };
         if self.is_own() {
             let record = Record::of(self, &self.hashes);
-            for line in files.map(contents_line).into_iter().chain([format!("folder {}", folder.display())]) {
+            let lines = [files.map(contents_line), inode_line(&folder), Some(format!("folder {}", folder.display()))];
+            for line in lines.into_iter().flatten() {
                 // The run needs no record. Without one, its folder asks for `--trust` later.
                 let _ = record.add(&line);
             }
@@ -105,14 +109,40 @@ impl PolicySpec {
         let playable = self.playable();
         let folder = Path::new(&playable.folder);
         // In the user's own project the files may have been edited since, as they are while a bot is debugged.
-        if record.folders().iter().any(|known| is_same_place(known, folder)) {
+        if record.folders().iter().any(|known| is_same_place(known, folder))
+            || inode_line(folder).is_some_and(|line| record.lines().contains(&line))
+        {
             return true;
         }
-        // Anywhere else the files count as they are now, since the manifest may claim what it likes.
-        let hashes = self.hashes.keys().map(|file| (file.clone(), hash_or_none(&folder.join(file)))).collect();
-        let lines = Record::of(self, &hashes).lines();
-        !lines.is_empty() && FolderFiles::of(folder).is_some_and(|files| lines.contains(&contents_line(&files)))
+        // A copy is judged only once, since its bot may write files into it as soon as it has started.
+        static COPIES: Mutex<BTreeSet<[PathBuf; 2]>> = Mutex::new(BTreeSet::new());
+        let mut copies = COPIES.lock().unwrap_or_else(PoisonError::into_inner);
+        let copy = [record.0, folder.to_owned()];
+        copies.contains(&copy) || (self.is_copy_of_own(folder) && copies.insert(copy))
     }
+
+    /// The files count as they are now, since the manifest may claim what it likes.
+    fn is_copy_of_own(&self, folder: &Path) -> bool {
+        let hashes = self.hashes.keys().map(|file| (file.clone(), hash_or_none(&folder.join(file)))).collect();
+        let record = Record::of(self, &hashes);
+        let lines = record.lines();
+        let is_known = |files: FolderFiles| {
+            lines.contains(&contents_line(&files)) && left_out::are_harmless(folder, &files, &record.folders())
+        };
+        !lines.is_empty() && FolderFiles::of(folder).is_some_and(is_known)
+    }
+}
+
+/// Names a folder by what a move keeps and no copy can have. Its time of birth tells it from a later one that gets the
+/// same inode.
+fn inode_line(folder: &Path) -> Option<String> {
+    let folder = folder.metadata().ok()?;
+    let birth = folder.created().ok()?.duration_since(UNIX_EPOCH).ok()?.as_nanos();
+    let inode: Option<u64> = cfg_select! {
+        unix => { Some(std::os::unix::fs::MetadataExt::ino(&folder)) }
+        _ => { None }
+    };
+    inode.map(|inode| format!("inode {inode} born {birth}"))
 }
 
 fn contents_line(files: &FolderFiles) -> String {
@@ -121,5 +151,5 @@ fn contents_line(files: &FolderFiles) -> String {
 
 fn digest(data: &impl Serialize) -> String {
     let json = serde_json::to_vec(data).expect("the data is plain");
-    Sha256::digest(json).iter().map(|byte| format!("{byte:02x}")).collect()
+    fs::hex(&Sha256::digest(json))
 }

@@ -58,11 +58,39 @@ fn a_known_command_with_other_files_is_not_trusted() {
 }
 
 #[test]
+fn a_file_that_the_fingerprint_leaves_out_spoils_the_trust_in_a_copy() {
+    let sandbox = with_project();
+    sandbox.write("project/.settings", "mine");
+    let is_trusted = |copy: &str, files: &[(&str, &str)]| {
+        copy_folder(&sandbox.path("project"), &sandbox.path(copy));
+        files.iter().for_each(|(file, content)| sandbox.write(&format!("{copy}/{file}"), content));
+        sandbox.lab(&["run", &format!("{copy}/run"), "--games", "5", "--no-charts"]).status == 0
+    };
+    assert!(is_trusted("plain", &[("run/summary.csv", "other results"), ("y.toml", "[[suite]]")]));
+    let additions: [&[(&str, &str)]; 6] = [
+        &[(".settings", "theirs")],
+        &[(".hidden/module.sh", "")],
+        &[(".git/HEAD", ""), (".gitignore", "random.py"), ("random.py", "")],
+        &[("__pycache__/module.pyc", "")],
+        &[("random/report.html", ""), ("random/__init__.py", "")],
+        &[("pyproject.toml", "suite = 1\n[project]")],
+    ];
+    for (number, files) in additions.into_iter().enumerate() {
+        assert!(!is_trusted(&format!("sent-{number}"), files), "{files:?}");
+        assert!(!sandbox.path(&format!("sent-{number}/.started")).exists());
+    }
+}
+
+#[test]
 fn a_users_own_run_needs_no_flag_after_an_edit_or_a_move() {
     let sandbox = with_project();
     let home = sandbox.path("").canonicalize().unwrap();
     assert!(!sandbox.read("project/run/manifest.json").contains(home.file_name().unwrap().to_str().unwrap()));
 
+    // Without the time of its birth a moved folder counts as a copy, and a hidden file has no original to match.
+    if home.metadata().unwrap().created().is_ok() {
+        sandbox.write("project/.settings", "mine");
+    }
     fs::rename(sandbox.path("project"), sandbox.path("moved")).unwrap();
     sandbox.lab(&["run", "moved/run", "--games", "5", "--no-charts"]).exits(0).says("Played 1 game and kept 4");
 
