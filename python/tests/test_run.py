@@ -98,6 +98,22 @@ def test_functions_are_called_on_the_callers_thread() -> None:
     assert threads == {threading.get_ident()}
 
 
+def test_a_report_replaces_only_an_unedited_page() -> None:
+    results = maze_lab.run(SMALL | {"games": 5, "policy": []}, {"mine": uniform})
+    for source in (results, results.explain("mine", games=2)):
+        page, notes = Path("page.html"), Path("notes.txt")
+        page.write_text("")
+        source.report(page)
+        source.report(page)
+        page.write_bytes(page.read_bytes().replace(b"<body>", b"<body>My words"))
+        notes.write_text("mine")
+        for file in (page, notes):
+            before = file.read_bytes()
+            with pytest.raises(FileExistsError, match="another name"):
+                source.report(file)
+            assert file.read_bytes() == before
+
+
 def test_names_stay_text() -> None:
     name = "<script>alert(1)</script>"
     results = maze_lab.run(SMALL | {"games": 20, "policy": []}, {"NA": uniform, "007": uniform, name: uniform})

@@ -9,6 +9,7 @@ pub(crate) mod ids;
 mod latex;
 pub(crate) mod outcome;
 pub(crate) mod outputs;
+pub(crate) mod seal;
 pub(crate) mod streams;
 pub(crate) mod table;
 pub(crate) mod table_stream;

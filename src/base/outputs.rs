@@ -116,6 +116,13 @@ impl Outputs {
         Ok(())
     }
 
+    /// Treats edited files as the user's own, so that `write` returns only files that have exactly its content.
+    pub fn without_edited(mut self) -> Self {
+        let folder = &self.folder;
+        self.entries.retain(|name, entry| hash_of_file(&folder.join(name)) == Some(entry.hash));
+        self
+    }
+
     /// Writes a file, and returns its path. If a file of the user's has the name, this one goes beside it.
     pub fn write(&self, name: &str, subject: Subject, content: impl AsRef<[u8]>, control: Control) -> Result<PathBuf> {
         let content = content.as_ref();
@@ -200,7 +207,7 @@ fn line(value: &impl Serialize) -> String {
 }
 
 /// Turns `best.toml` into `best.new.toml`.
-fn name_beside(name: &str) -> String {
+pub(crate) fn name_beside(name: &str) -> String {
     let (stem, extension) = name.rsplit_once('.').expect("every output has an extension");
     format!("{stem}.new.{extension}")
 }

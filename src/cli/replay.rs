@@ -1,7 +1,7 @@
 //! `lab replay`.
 
 use std::fs::File;
-use std::io::{self, BufWriter, Seek, Write};
+use std::io::{self, BufWriter, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -11,6 +11,7 @@ use super::output::{Status, print};
 use super::trust::Trust;
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
+use crate::base::seal::{is_sealed, seal_of};
 use crate::inspect::replay::{Request, StoredGame};
 use crate::maze::protocol::JudgeLines;
 use crate::maze::{Maze, Query};
@@ -56,7 +57,7 @@ pub(super) struct Args {
     #[arg(long, value_enum, ignore_case = true)]
     against: Option<Reference>,
 
-    /// Write a self-contained viewer (`-` is stdout). It replaces no file but an earlier viewer
+    /// Write a self-contained viewer (`-` is stdout). It replaces no file but an unedited viewer
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
 
@@ -120,12 +121,12 @@ pub(super) fn execute(args: Args, registry: &Registry, control: Control) -> Resu
     Ok(Status::of_replay(game.is_contradicted, game.has_command_failed))
 }
 
-/// A page may replace an earlier replay, but no other file that has any content.
+/// A page may replace an unedited replay, but no other file that has any content.
 fn check_destination(file: &Path) -> Result<()> {
     let has_content = file.metadata().is_ok_and(|found| found.is_file() && found.len() > 0);
-    if has_content && !Page::is_in(file) {
+    if has_content && !(Page::is_in(file) && is_sealed(file)) {
         return Err(Error::input(format!(
-            "{} exists, and is not a page of `lab replay`; give `--html` another name",
+            "{} exists, and is not an unedited page of `lab replay`; give `--html` another name",
             file.display()
         )));
     }
@@ -158,11 +159,16 @@ impl<'a> Output<'a> {
         }
     }
 
-    /// Copies the draft to the file. A rename would replace a link or a device instead of writing to it.
+    /// Copies the draft and its seal to the file. A rename would replace a link or a device instead of writing to it.
     fn finish(self) -> Result<()> {
         let Self::File { path, mut draft } = self else { return Ok(()) };
-        let copied = draft.rewind().and_then(|()| io::copy(&mut draft, &mut File::create(path)?));
-        copied.map(drop).map_err(|cause| Error::io("write", path, cause))
+        let mut copy = || {
+            draft.rewind()?;
+            let seal = seal_of(&mut draft)?;
+            draft.rewind()?;
+            io::copy(&mut (&mut draft).chain(seal.as_bytes()), &mut File::create(path)?)
+        };
+        copy().map(drop).map_err(|cause| Error::io("write", path, cause))
     }
 }
 
@@ -206,6 +212,6 @@ mod tests {
         output.write(|out| out.write_all(b"new")).unwrap();
         assert_eq!(std::fs::read(&path).unwrap(), b"an earlier page");
         output.finish().unwrap();
-        assert_eq!(std::fs::read(&path).unwrap(), b"new");
+        assert!(std::fs::read(&path).unwrap().starts_with(b"new\n<!--") && is_sealed(&path));
     }
 }

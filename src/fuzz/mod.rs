@@ -17,7 +17,7 @@ pub struct Target {
     read: fn(&[u8]) -> Result<()>,
 }
 
-pub const TARGETS: [Target; 14] = [
+pub const TARGETS: [Target; 15] = [
     typed::EXPERIMENT,
     typed::BOARD,
     typed::JUDGE,
@@ -30,6 +30,7 @@ pub const TARGETS: [Target; 14] = [
     stored::TALLIES,
     stored::GAMES,
     stored::BOT_GAMES,
+    stored::OUTPUTS,
     tuning::RANGES,
     tuning::SEARCH,
 ];

@@ -9,6 +9,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::Target;
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
+use crate::base::outputs::{Outputs, Subject};
 use crate::base::table::Format;
 use crate::exact::Solved;
 use crate::maze::{Boards, Cell, Dealer, Maze};
@@ -37,6 +38,8 @@ pub const TALLIES: Target = run_target::<1>("tallies");
 pub const GAMES: Target = run_target::<2>("games");
 pub const BOT_GAMES: Target =
     Target { name: "bot-games", samples: || vec![fixture("bot-games-format-1.json")], read: bot_games };
+pub const OUTPUTS: Target =
+    Target { name: "outputs", samples: || vec![fixture("outputs-format-1.jsonl")], read: outputs };
 
 fn fixture(name: &str) -> Vec<u8> {
     fs::read(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures").join(name)).unwrap()
@@ -74,6 +77,25 @@ fn bot_games(input: &[u8]) -> Result<()> {
     let deal = Dealer::new(0, Boards::single("3 ... ... ... 2 2 1 1".parse()?), 1).deal(0);
     let play = |game| scripted_player(&game).play(&deal, Limits::capped_at(50), None).map(drop);
     bot_games::read(folder.path())?.into_iter().try_for_each(play)
+}
+
+/// Whatever a record says, a file outside its folder stays, and what is written can be read back.
+fn outputs(input: &[u8]) -> Result<()> {
+    let root = TempDir::new().unwrap();
+    let folder = root.path().join("run");
+    fs::create_dir(&folder).unwrap();
+    fs::write(folder.join(".lab-report.jsonl"), input).unwrap();
+    // The sample lists these three files as empty.
+    for file in ["run/report.html", "run/overall.csv", "outside.csv"] {
+        fs::write(root.path().join(file), "").unwrap();
+    }
+    let mut outputs = Outputs::open(&folder, "report", Vec::new)?;
+    let is_known = outputs.has("report.html");
+    outputs.retain(|name, _| name == "report.html")?;
+    let page = outputs.write("report.html", Subject::of(&["page"]), "page", Control::unwatched(1))?;
+    assert!(fs::read(page).unwrap() == b"page" && root.path().join("outside.csv").exists());
+    // A damaged line is skipped, and its file is then the user's.
+    if is_known { Ok(()) } else { Err(Error::input("the record has lost a file")) }
 }
 
 /// The first byte picks one of `RUNS`, and the rest takes the place of one of its files.

@@ -1,6 +1,6 @@
 //! The report that a run writes into its own folder.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::{bot_games, shown_games};
 use crate::base::control::Control;
@@ -27,16 +27,14 @@ impl Publisher<MazeTask> for Reporter<'_> {
 
     fn remove(&self, folder: &Path) -> Result<()> {
         remove_file(&folder.join(bot_games::FILE))?;
-        // These are the default folders of `lab explain` and `lab compare --by`.
-        for inner in entries(folder) {
-            let name = inner.file_name().unwrap_or_default().to_string_lossy();
-            if name.starts_with("explain-") {
-                explain::remove(&inner)?;
-            } else if name.starts_with("by-") {
-                chart::remove_all(&inner)?;
-            }
-        }
+        inner_folders(folder, "explain-").try_for_each(|inner| explain::remove(&inner))?;
+        self.remove_outdated(folder)?;
         report::remove(folder)
+    }
+
+    /// An explanation stays true, since it is of the games that it played itself.
+    fn remove_outdated(&self, folder: &Path) -> Result<()> {
+        inner_folders(folder, "by-").try_for_each(|inner| chart::remove_all(&inner))
     }
 
     fn publish(&self, run: &MazeRun, lock: &FolderLock, control: Control) -> Result<Findings> {
@@ -59,4 +57,9 @@ impl Publisher<MazeTask> for Reporter<'_> {
         control.with_farewell(&farewell, || control.in_pool(write))?;
         Ok(findings)
     }
+}
+
+/// The default folders of `lab explain` or of `lab compare --by` in a run folder, by the start of their names.
+fn inner_folders(folder: &Path, prefix: &str) -> impl Iterator<Item = PathBuf> {
+    entries(folder).filter(move |inner| inner.file_name().unwrap_or_default().to_string_lossy().starts_with(prefix))
 }

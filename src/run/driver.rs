@@ -4,12 +4,13 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use super::pass::Pass;
-use super::resume::WorkPlan;
-use super::{Destination, FolderLock, Rechecker, RunView, Task};
+use super::resume::{Origin, WorkPlan};
+use super::{Destination, FolderLock, Rechecker, RunView, StoredRun, Task};
 use crate::base::control::Control;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::text::{counted, grouped};
 use crate::plan::PolicyId;
+use crate::stats::Scores;
 
 const CHECK_AFTER_INTERRUPT: Duration = Duration::from_secs(2);
 
@@ -20,7 +21,31 @@ pub(crate) trait Publisher<T: Task> {
     /// Removes the report of games that are about to be discarded.
     fn remove(&self, folder: &Path) -> Result<()>;
 
+    /// Removes what other commands made of the folder's games, once some have been added or mended.
+    fn remove_outdated(&self, _folder: &Path) -> Result<()> {
+        Ok(())
+    }
+
     fn publish(&self, run: &RunView<T>, lock: &FolderLock, control: Control) -> Result<Self::Report>;
+}
+
+/// Counts that change whenever a run's games are added to or mended.
+#[derive(Default, PartialEq)]
+pub(super) struct GameCounts {
+    dealt: u64,
+    failed: u64,
+}
+
+impl GameCounts {
+    /// Those of the folder before the work begins.
+    pub fn before<T: Task>(work: &WorkPlan<T>) -> Self {
+        let own = work.sources.iter().find(|source| source.origin == Origin::Own);
+        own.map(|own| Self::of(&own.run)).unwrap_or_default()
+    }
+
+    fn of<T: Task>(run: &StoredRun<T>) -> Self {
+        Self { dealt: run.plan().suite_ids().map(|suite| run.tally(suite).games()).sum(), failed: run.failed_games() }
+    }
 }
 
 /// A run as the driver left it. If it was cancelled, its manifest is not `complete`.
@@ -53,6 +78,7 @@ pub(crate) fn play<T: Task, P: Publisher<T>>(
     control.with_farewell(farewell, || control.in_pool(|| players.prepare(control)))?;
     let notes = work.notes.clone();
     let bots = bots_to_check(&work);
+    let before = GameCounts::before(&work);
     plan.record_as_own();
     let mut pass = Pass::new(work, lock.clone(), control);
     if is_fresh {
@@ -73,7 +99,7 @@ pub(crate) fn play<T: Task, P: Publisher<T>>(
         control
             .note(format!("Until the run goes on, some games are kept in {earlier}, where `lab report` finds them."));
     }
-    let report = publish(&run, &lock, publisher, control).map_err(with_advice)?;
+    let report = publish(&run, before, &lock, publisher, control).map_err(with_advice)?;
     if run.manifest().complete {
         control.note(account(played, run.games_stored(), &folder));
     } else {
@@ -86,10 +112,14 @@ pub(crate) fn play<T: Task, P: Publisher<T>>(
 /// Writes the report, and only then the manifest, whose `complete` says that the tables show every game.
 pub(super) fn publish<T: Task, P: Publisher<T>>(
     run: &RunView<T>,
+    before: GameCounts,
     lock: &FolderLock,
     publisher: &P,
     control: Control,
 ) -> Result<P::Report> {
+    if GameCounts::of(&run.inventory().runs[0]) != before {
+        publisher.remove_outdated(lock.folder()?)?;
+    }
     let report = publisher.publish(run, lock, control)?;
     run.manifest().write(lock.folder()?)?;
     Ok(report)

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::driver::publish;
+use super::driver::{GameCounts, publish};
 use super::pass::Pass;
 use super::resume::WorkPlan;
 use super::{Finished, Publisher, Rechecker, Ruling, Task};
@@ -45,6 +45,7 @@ pub(crate) fn merge<T: Task, P: Publisher<T>>(
     }
     drop(progress);
     check_policies(task, &mut work, control)?;
+    let before = GameCounts::before(&work);
     let (run, conflicts) = Pass::new(work, lock.clone(), control).copy()?;
 
     let out = out.display();
@@ -56,7 +57,7 @@ pub(crate) fn merge<T: Task, P: Publisher<T>>(
         let mended = counted(conflicts.mended, "failed game");
         control.note(format!("The shards' results replace {mended} of {out}, as `--retry-failed` would."));
     }
-    let report = publish(&run, &lock, publisher, control)?;
+    let report = publish(&run, before, &lock, publisher, control)?;
     control.note(format!("Merged {} games. The results are in {out}", grouped(run.games_stored())));
     Ok(Finished { run, report, notes: Vec::new() })
 }

@@ -5,8 +5,9 @@ from __future__ import annotations
 import html
 import os
 from dataclasses import dataclass
-from pathlib import Path
 from typing import TYPE_CHECKING
+
+from . import _pages
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -26,8 +27,8 @@ class Explanation:
     _page: str
 
     def report(self, path: str | os.PathLike[str]) -> None:
-        """Write the page, with its boards and replays, to one HTML file."""
-        Path(path).write_text(self._page, encoding="utf-8")
+        """Write the page, with its boards and replays, to one HTML file, as `Results.report` does."""
+        _pages.write(path, self._page)
 
     def __repr__(self) -> str:
         return self._text

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 
 from _maze_lab import _native
 
-from . import _checks, _function, _tables
+from . import _checks, _function, _pages, _tables
 from ._explanation import Explanation
 from ._function import Policy
 from ._progress import Progress
@@ -99,8 +99,11 @@ class Results:
         return _tables.frame(file)
 
     def report(self, path: str | os.PathLike[str]) -> None:
-        """Write the whole report, with every table and chart, to one HTML file."""
-        Path(path).write_text(self._found.report_html(), encoding="utf-8")
+        """Write the whole report, with every table and chart, to one HTML file.
+
+        It replaces an unedited page of its own, and raises `FileExistsError` for any other file with content.
+        """
+        _pages.write(path, self._found.report_html())
 
     def explain(
         self,

@@ -35,13 +35,14 @@ impl Tuning {
         let figures = self.figures();
         outputs.retain(|_, shown| shown.map_or(has_same_games, |shown| shown == subject))?;
         chart::update(&folder.join(CHARTS), &figures, Drawing::Nothing, has_same_games, control)?;
-        outputs.write(BEST, subject, best, control)?;
+        let best_file = outputs.write(BEST, subject, best, control)?;
         outputs.write(HISTORY, subject, history, control)?;
         outputs.write(COMPARISONS, subject, comparisons, control)?;
         if !charts {
             return Ok(());
         }
-        outputs.write(PAGE, subject, without_home(&self.page(&figures)), control)?;
+        let page = self.page(&figures, &best_file.file_name().unwrap_or_default().to_string_lossy());
+        outputs.write(PAGE, subject, without_home(&page), control)?;
         chart::update(&folder.join(CHARTS), &figures, Drawing::Missing, has_same_games, control)
     }
 }

@@ -2,7 +2,7 @@
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
-use super::{BEST, Tuning};
+use super::Tuning;
 use crate::base::text::{counted, grouped};
 use crate::plan::Values;
 use crate::report::chart::Figure;
@@ -10,7 +10,7 @@ use crate::report::page::{STYLE, all_charts, table};
 use crate::report::sheet::{Builder, Content, Sheet, differences};
 
 impl Tuning {
-    pub(super) fn page(&self, figures: &[Figure]) -> String {
+    pub(super) fn page(&self, figures: &[Figure], best_file: &str) -> String {
         let findings = &self.findings;
         let generations = &self.state.generations;
         let settings = || generations.iter().flat_map(|generation| &generation.settings);
@@ -73,7 +73,7 @@ impl Tuning {
                         section #experiment {
                             h2 { "The experiment" }
                             p { "To play the verdict's games again, with a full report, run this in the search's folder:" }
-                            pre { code { "lab run " (BEST) } }
+                            pre { code { "lab run " (best_file) } }
                             pre #toml { code { (self.best) } }
                         }
                     }

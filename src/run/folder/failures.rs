@@ -1,18 +1,24 @@
 //! `failures/`: a note on each bot's first few failed games, with the reason and the end of its stderr.
+//!
+//! A note's heading ends with a checksum. A note that no longer fits it has been edited, and is the user's.
 
 use std::cell::RefCell;
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
+
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::FolderLock;
 use crate::base::error::{Error, Result};
 use crate::base::fs::{self, file_word};
 use crate::base::home::bytes_without_home;
 use crate::base::outcome::Failure;
+use crate::base::outputs::name_beside;
 use crate::plan::{Plan, PolicyId, SuiteId};
 
 pub(crate) const FOLDER: &str = "failures";
 const KEPT_FOR_EACH_BOT: usize = 5;
+const CHECKSUM: &str = "checksum: ";
 
 /// One bot's notes, by suite and game.
 type Notes = BTreeMap<(SuiteId, u64), PathBuf>;
@@ -46,9 +52,10 @@ impl FailureLog {
              The end of its stderr:\n"
         );
         let name = format!("{}.{}.game-{game}.txt", file_word(policy), file_word(suite_name));
-        notes.insert((suite, *game), write(lock, name.as_ref(), &[heading.as_bytes(), stderr].concat())?);
+        notes.insert((suite, *game), write(lock, &name, &[heading.as_bytes(), stderr].concat())?);
         if notes.len() > KEPT_FOR_EACH_BOT
             && let Some((_, last)) = notes.pop_last()
+            && is_unedited(&last)
         {
             fs::remove_file(&last)?;
         }
@@ -56,19 +63,51 @@ impl FailureLog {
     }
 }
 
-/// A bot's stderr often has full paths, as in a Python traceback, so the home folder is left out of them.
-fn write(lock: &FolderLock, name: &Path, content: &[u8]) -> Result<PathBuf> {
+/// Writes a note, beside any file of the user's that has its name.
+fn write(lock: &FolderLock, name: &str, note: &[u8]) -> Result<PathBuf> {
     let folder = lock.folder()?.join(FOLDER);
     fs::create_folder(&folder)?;
-    fs::write_atomically(&folder.join(name), bytes_without_home(content)).map(|()| folder.join(name))
+    let mut name = name.to_owned();
+    while folder.join(&name).exists() && !is_unedited(&folder.join(&name)) {
+        name = name_beside(&name);
+    }
+    // A bot's stderr often has full paths, as in a Python traceback.
+    let content = with_checksum(&bytes_without_home(note));
+    fs::write_atomically(&folder.join(&name), content).map(|()| folder.join(name))
 }
 
-/// Lists the notes in a run folder as (bot, suite, game, path). The two names are spelled as in the file's name.
+/// The lines before the first blank one, and all the rest.
+fn split_heading(note: &[u8]) -> (&[u8], &[u8]) {
+    note.split_at(note.windows(2).position(|pair| pair == b"\n\n").map_or(note.len(), |end| end + 1))
+}
+
+fn with_checksum(note: &[u8]) -> Vec<u8> {
+    let (heading, rest) = split_heading(note);
+    [heading, format!("{CHECKSUM}{:016x}\n", xxh3_64(note)).as_bytes(), rest].concat()
+}
+
+fn without_checksum(note: &[u8]) -> Vec<u8> {
+    let (heading, rest) = split_heading(note);
+    let lines = heading.split_inclusive(|&byte| byte == b'\n').filter(|line| !line.starts_with(CHECKSUM.as_bytes()));
+    Vec::from_iter(lines.chain([rest])).concat()
+}
+
+fn is_unedited(path: &Path) -> bool {
+    let fits = |found: Vec<u8>| {
+        let note = without_checksum(&found);
+        // Releases before 0.3.0 wrote no checksum, so an edit of their notes cannot be seen.
+        found == with_checksum(&note) || (found == note && note.starts_with(b"policy: "))
+    };
+    path.is_file() && std::fs::read(path).is_ok_and(fits)
+}
+
+/// Lists the unedited notes in a run folder as (bot, suite, game, path). Names are spelled as in the file's name.
 fn list(run: &Path) -> impl Iterator<Item = (String, String, u64, PathBuf)> + use<> {
     fs::entries(&run.join(FOLDER)).filter_map(|path| {
         let (names, game) = path.file_name()?.to_str()?.strip_suffix(".txt")?.split_once(".game-")?;
         let (bot, suite) = names.split_once('.')?;
-        Some((bot.to_owned(), suite.to_owned(), game.parse().ok()?, path.clone()))
+        let game = game.trim_end_matches(".new").parse().ok()?;
+        is_unedited(&path).then(|| (bot.to_owned(), suite.to_owned(), game, path.clone()))
     })
 }
 
@@ -106,7 +145,7 @@ pub(crate) fn tidy<'a>(
                 (false, true) => fs::remove_file(&path)?,
                 (true, false) => {
                     let content = std::fs::read(&path).map_err(|cause| Error::io("read", &path, cause))?;
-                    write(lock, path.file_name().unwrap_or_default().as_ref(), &content)?;
+                    write(lock, &path.file_name().unwrap_or_default().to_string_lossy(), &without_checksum(&content))?;
                 }
                 _ => {}
             }

@@ -19,11 +19,16 @@ use super::{Destination, StoredRun, Task};
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::base::fs::{self, shell_word};
+use crate::base::outputs::{Outputs, Subject, marked};
 use crate::plan::{Plan, PolicySpec, Shard};
 use slurm::{Job, Live};
 
 const FORMAT: u64 = 1;
 const JOBS: &str = "jobs.json";
+const SHARD_SCRIPT: &str = "shard.sh";
+const MERGE_SCRIPT: &str = "merge.sh";
+/// A text near the start of each script, in every release.
+const MARKS: [(&str, &str); 2] = [(SHARD_SCRIPT, "# Plays one shard"), (MERGE_SCRIPT, "# Joins whatever the shards")];
 
 /// What has been submitted for a folder.
 #[derive(Serialize, Deserialize)]
@@ -179,7 +184,7 @@ impl<'a, T: Task> Submission<'a, T> {
     }
 
     /// The arguments of sbatch. A later option wins, so the user's come after the defaults and before the `fixed` ones.
-    fn arguments(&self, script: &str, log: &str, fixed: Vec<String>) -> Vec<OsString> {
+    fn arguments(&self, script: &Path, log: &str, fixed: Vec<String>) -> Vec<OsString> {
         let slurm = self.root.join(SLURM);
         let name = self.root.file_name().unwrap_or_default().to_string_lossy();
         let logs = slurm.to_string_lossy().replace('%', "%%");
@@ -187,21 +192,21 @@ impl<'a, T: Task> Submission<'a, T> {
             ["--parsable".to_owned(), format!("--job-name=lab-{name}"), format!("--output={logs}/{log}.log")];
         let ours = |words: Vec<String>| words.into_iter().map(OsString::from);
         let options = ours(defaults.into()).chain(self.sbatch_arguments.clone()).chain(ours(fixed));
-        options.chain([slurm.join(script).into()]).collect()
+        options.chain([script.into()]).collect()
     }
 
-    fn array_arguments(&self) -> Vec<OsString> {
-        self.arguments("shard.sh", "shard-%a-%A", vec![format!("--array={}", slurm::ranges(&self.due))])
+    fn array_arguments(&self, script: &Path) -> Vec<OsString> {
+        self.arguments(script, "shard-%a-%A", vec![format!("--array={}", slurm::ranges(&self.due))])
     }
 
     /// `array` is the number of the array that is queued just before.
-    fn merge_arguments(&self, array: Option<String>) -> Vec<OsString> {
+    fn merge_arguments(&self, script: &Path, array: Option<String>) -> Vec<OsString> {
         let mut awaited: Vec<String> = self.live.iter().map(|(job, _)| job.id.to_string()).chain(array).collect();
         awaited.sort();
         awaited.dedup();
         let dependency = (!awaited.is_empty()).then(|| format!("--dependency=afterany:{}", awaited.join(":")));
         let one_core = ["--nodes=1", "--ntasks=1", "--ntasks-per-node=1", "--cpus-per-task=1"].map(str::to_owned);
-        self.arguments("merge.sh", "merge-%j", one_core.into_iter().chain(dependency).collect())
+        self.arguments(script, "merge-%j", one_core.into_iter().chain(dependency).collect())
     }
 
     /// The scripts, and the commands that would queue them.
@@ -213,11 +218,12 @@ impl<'a, T: Task> Submission<'a, T> {
             let words: Vec<String> = arguments.iter().map(shell_word).collect();
             format!("$ sbatch {}\n{script}\n", words.join(" "))
         };
+        let [shard_file, merge_file] = [SHARD_SCRIPT, MERGE_SCRIPT].map(|name| self.root.join(SLURM).join(name));
         if self.due.is_empty() {
-            return step(self.merge_arguments(None), self.merge_script());
+            return step(self.merge_arguments(&merge_file, None), self.merge_script());
         }
-        let merge = step(self.merge_arguments(Some("ARRAY_JOB_ID".to_owned())), self.merge_script());
-        step(self.array_arguments(), self.shard_script()) + &merge
+        let merge = step(self.merge_arguments(&merge_file, Some("ARRAY_JOB_ID".to_owned())), self.merge_script());
+        step(self.array_arguments(&shard_file), self.shard_script()) + &merge
     }
 
     /// Queues what is due, and says how to watch it.
@@ -230,19 +236,26 @@ impl<'a, T: Task> Submission<'a, T> {
         }
         self.manifest.experiment.record_as_own();
         self.due.iter().try_for_each(|&number| self.set_up(Shard { number, of: self.record.shards }))?;
-        let slurm = self.root.join(SLURM);
-        fs::create_folder(&slurm)?;
-        fs::write_atomically(&slurm.join("shard.sh"), self.shard_script())?;
-        fs::write_atomically(&slurm.join("merge.sh"), self.merge_script())?;
+        let [shard_file, merge_file] = self.write_scripts()?;
         self.record.jobs.retain(|job| self.live.iter().any(|(live, _)| live == job));
 
         let mut said = String::new();
-        let array = (!self.due.is_empty()).then(|| self.queue(self.array_arguments())).transpose()?;
+        let array = (!self.due.is_empty()).then(|| self.queue(self.array_arguments(&shard_file))).transpose()?;
         if let Some(id) = array {
             said += &format!("Submitted shards {} of {} as job {id}.\n", slurm::ranges(&self.due), self.record.shards);
         }
-        let merge = self.queue(self.merge_arguments(array.map(|id| id.to_string())))?;
+        let merge = self.queue(self.merge_arguments(&merge_file, array.map(|id| id.to_string())))?;
         Ok(format!("{said}Submitted the merge as job {merge}.\n{}", self.how_to_watch()))
+    }
+
+    /// Returns the paths of the shards' script and the merge's. An edited one stays but is never queued, since the
+    /// folder may have come from anyone.
+    fn write_scripts(&self) -> Result<[PathBuf; 2]> {
+        let slurm = self.root.join(SLURM);
+        fs::create_folder(&slurm)?;
+        let outputs = Outputs::open(&slurm, "scripts", || marked(&slurm, &MARKS))?.without_edited();
+        let write = |name: &str, script: String| outputs.write(name, Subject::of(&[&script]), &script, self.control);
+        Ok([write(SHARD_SCRIPT, self.shard_script())?, write(MERGE_SCRIPT, self.merge_script())?])
     }
 
     /// Gives a shard its manifest, and its share of any games that were played in the run folder itself.

@@ -109,6 +109,8 @@ fn a_search_keeps_its_page_and_an_edited_best_toml() {
     tune(&sandbox, "900", &["--no-charts"]).says("best.new.toml");
     assert!(sandbox.read("tuned/best.toml") == best && !sandbox.path("tuned/tuning.html").exists());
     sandbox.lab(&["run", "tuned/best.new.toml", "--no-charts"]).exits(0);
+    tune(&sandbox, "900", &[]);
+    assert!(sandbox.read("tuned/tuning.html").contains("lab run best.new.toml"));
 }
 
 #[test]
@@ -130,6 +132,42 @@ fn a_fresh_start_removes_what_described_the_discarded_games() {
 }
 
 #[test]
+fn charts_by_group_stay_until_the_games_change() {
+    let sandbox = Sandbox::new();
+    play(&sandbox, "run", &["games = 20", CORNER, RANDOM_AND_FIXED]);
+    let are_kept_by = |args: &[&str]| {
+        sandbox.lab(&["compare", "run", "--by", "finish"]).exits(0);
+        sandbox.lab(&[args, &["--out", "run", "--no-charts"]].concat()).exits(0);
+        sandbox.path("run/by-finish").exists()
+    };
+    assert!(are_kept_by(&["run", "experiment.toml"]));
+    assert!(!are_kept_by(&["run", "experiment.toml", "--games", "30"]));
+    sandbox.lab(&["run", "experiment.toml", "--games", "40", "--shard", "1/1", "--out", "all", "--no-charts"]).exits(0);
+    assert!(!are_kept_by(&["merge", "all"]));
+    assert!(are_kept_by(&["merge", "all"]));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_retry_keeps_edited_notes_and_removes_what_it_makes_untrue() {
+    let sandbox = Sandbox::new();
+    let script = format!("test -e .mended && exec \"{}\" bot --policy greedy", crate::support::LAB);
+    let bot = format!("[[policy]]\nname = 'bot'\nkind = 'external'\ncommand = ['sh', '-c', '{script}']");
+    sandbox.write("x.toml", ["games = 3", CORNER, RANDOM_AND_FIXED, &bot].join("\n"));
+    let retry = || sandbox.lab(&["run", "x.toml", "--out", "run", "--no-charts", "--retry-failed"]);
+    retry().exits(3);
+    let edited = edit(&sandbox, "run/failures/bot.corner.game-1.txt");
+    retry().exits(3);
+    assert!(sandbox.read("run/failures/bot.corner.game-1.new.txt").contains("outcome: crashed"));
+
+    sandbox.lab(&["compare", "run", "--by", "finish"]).exits(0);
+    sandbox.write(".mended", "");
+    retry().exits(0);
+    assert_eq!(contents(&sandbox, "run/failures"), [("bot.corner.game-1.txt".to_owned(), edited.into_bytes())].into());
+    assert!(!sandbox.path("run/by-finish").exists());
+}
+
+#[test]
 fn a_replay_replaces_only_a_replay() {
     let sandbox = reported();
     let replay =
@@ -142,6 +180,12 @@ fn a_replay_replaces_only_a_replay() {
     sandbox.write("game.html", "");
     replay("game.html").exits(0);
     replay("game.html").exits(0);
+    let page = sandbox.read("game.html");
+    for edited in [page.replace("<body>", "<body>My words"), page + "My words"] {
+        sandbox.write("game.html", &edited);
+        replay("game.html").exits(2).says("give `--html` another name");
+        assert!(sandbox.read("game.html") == edited);
+    }
 }
 
 #[test]

@@ -30,6 +30,18 @@ fn latex_marks_a_lower_bound_and_spells_out_signs() {
 
 #[cfg(unix)]
 #[test]
+fn a_page_of_a_folder_that_was_sent_hides_the_senders_home() {
+    let sandbox = Sandbox::new();
+    let command = format!("['sh', '-c', 'exec \"{LAB}\" bot --policy greedy', '/home/sender/data']");
+    let bot = format!("[[policy]]\nname = 'bot'\nkind = 'external'\ncommand = {command}");
+    play(&sandbox, "run", &["games = 3", CORNER, &bot]);
+    sandbox.lab(&["report", "run"]).exits(0);
+    let page = sandbox.read("run/report.html");
+    assert!(page.contains("~/data") && !page.contains("/home/sender"));
+}
+
+#[cfg(unix)]
+#[test]
 fn no_page_and_no_note_holds_the_home_folder() {
     let sandbox = Sandbox::new();
     let home = sandbox.path("ann & bo").display().to_string();

@@ -74,6 +74,24 @@ fn a_second_call_submits_only_shards_that_are_neither_finished_nor_queued() {
 }
 
 #[test]
+fn an_edited_script_stays_and_the_labs_own_is_queued() {
+    let sandbox = cluster();
+    submit(&sandbox, &[]).exits(0);
+    let script = format!("{OUT}/slurm/shard.sh");
+    let original = sandbox.read(&script);
+    let edited = original.replace("exec", "module load python\nexec");
+    sandbox.write(&script, &edited);
+    for job in [3, 5] {
+        submit(&sandbox, &[]).exits(0).says("shard.new.sh");
+        assert!(
+            submitted(&sandbox, job).contains("/shard.new.sh") && submitted(&sandbox, job + 1).contains("/merge.sh")
+        );
+    }
+    assert_eq!(sandbox.read(&script), edited);
+    assert_eq!(sandbox.read(&format!("{OUT}/slurm/shard.new.sh")), original);
+}
+
+#[test]
 fn games_played_in_the_folder_itself_count_as_finished() {
     let sandbox = cluster();
     play(&sandbox, EXPERIMENT, OUT, &[]).exits(0);
