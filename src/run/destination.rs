@@ -24,6 +24,8 @@ pub(crate) struct Destination<T: Task> {
     pub manifest: Manifest,
     pub folder: PathBuf,
     pub options: ResumeOptions,
+    /// The run folder that the experiment was read from, if it was not read from a file.
+    pub template: Option<PathBuf>,
     /// For a run of `--next`: the runs of other versions to copy games from, which may be none.
     pub versions: Option<Vec<Donor<T>>>,
     /// The caller has asked the rule for stored games about the folder's own.
@@ -38,6 +40,7 @@ impl<T: Task> Destination<T> {
             manifest,
             folder: folder.to_owned(),
             options: ResumeOptions::default(),
+            template: None,
             versions: None,
             is_checked: false,
             checks_bots: true,
@@ -57,7 +60,7 @@ impl<T: Task> Destination<T> {
 
     /// Reads and verifies the stored games, and plans the work. It changes nothing, but policies play games again.
     pub fn plan_work(self, task: &T, control: Control) -> Result<WorkPlan<T>> {
-        let Self { manifest, folder, options, versions, is_checked, .. } = self;
+        let Self { mut manifest, folder, options, template, versions, is_checked, .. } = self;
         folder::check_ours(&folder)?;
         let mut own = if options.fresh { Inventory::empty(&folder) } else { Inventory::of_destination(&folder)? };
         if own.has_games() {
@@ -76,7 +79,20 @@ impl<T: Task> Destination<T> {
             }
             (None, None) => Donors::None,
         };
+        // A fresh start is also the way out of a damaged folder, so one that cannot be read has shown nothing.
+        let left_behind = template.iter().chain(options.fresh.then_some(&folder));
+        let mut seen = left_behind.filter_map(|folder| Inventory::<T>::read(folder).ok()).flat_map(|seen| seen.runs);
+        let is_new_second_look = !own.has_games() && seen.any(|run| resume::repeats_a_look(&manifest, run));
+        let needs_note = is_new_second_look && !manifest.experiment.is_sequential();
+        manifest.experiment.is_second_look |= is_new_second_look;
         let mut work = resume::decide(manifest, own, donors, options.retry_failed)?;
+        if needs_note {
+            work.notes.push(
+                "The same seed deals the earlier games again, so this is a second look at them, and the intervals \
+                 and verdicts are sequential. Another seed makes a new start."
+                    .to_owned(),
+            );
+        }
         if !is_checked {
             check_own_games(task, &mut work, &current, true, control)?;
         }

@@ -39,6 +39,7 @@ impl Request {
         }
         Ok(Destination {
             options: self.options.clone(),
+            template: is_folder.then(|| self.experiment.clone()),
             ..Destination::new(manifest, self.out.as_ref().unwrap_or(&folder))
         })
     }

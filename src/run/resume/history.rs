@@ -1,8 +1,8 @@
 //! What stored games bring along that bears on a verdict: earlier looks at them, and a bot's carried state.
 
-use super::source::{Origin, Source};
-use crate::plan::{Plan, Slot, SuiteId};
-use crate::run::Task;
+use super::source::{Donor, Origin, Source};
+use crate::plan::{Difference, Plan, Slot, SuiteId};
+use crate::run::{Manifest, StoredRun, Task};
 use crate::stats::{Comparison, Comparisons, Scores, Verdict};
 
 /// Marks the plan with whatever the games of these sources bring along.
@@ -17,6 +17,18 @@ pub(super) fn inherit<T: Task>(plan: &mut Plan, sources: &[Source<T>]) {
             policy.carries_state |= stored.is_some_and(|stored| source.run.plan().policies[stored].carries_state);
         }
     }
+}
+
+/// Whether the experiment is a second look at a run whose games it does not take. Under the same seed, unedited
+/// policies play those very games again, so leaving them behind hides nothing that was seen.
+pub(crate) fn repeats_a_look<T: Task>(manifest: &Manifest, seen: StoredRun<T>) -> bool {
+    let plan = &manifest.experiment;
+    let mut donor = Donor::matching(plan, seen);
+    let old = donor.run.plan();
+    for (policy, stored) in plan.policies.iter().zip(&mut donor.policies) {
+        stored.take_if(|stored| policy.differences(&old.policies[*stored]).iter().any(Difference::is_edit));
+    }
+    is_second_look(plan, &Source::new(Origin::Reused, donor, manifest))
 }
 
 /// Whether the plan's number of games was chosen by someone who had seen the results of the source's games.

@@ -14,6 +14,7 @@ mod view;
 mod work;
 
 pub(crate) use changes::{keep_stored_games, refusal, refuse_changes};
+pub(crate) use history::repeats_a_look;
 pub(crate) use rows::{FileRows, Rows};
 pub(crate) use shards::{Conflicts, Shards, refuse_unmergeable_tallies};
 pub(crate) use source::{Donor, Origin};

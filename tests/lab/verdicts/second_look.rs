@@ -40,6 +40,28 @@ fn growing_an_undecided_run_widens_its_intervals_and_keeps_the_games_of_a_fresh_
 }
 
 #[test]
+fn starting_afresh_is_a_second_look_unless_the_seed_or_the_policy_changes() {
+    let sandbox = Sandbox::new();
+    play(&sandbox, &equals(), "run", &[]).exits(0);
+    play(&sandbox, &equals(), "run", &["--fresh"]).exits(0);
+    assert!(!is_sequential(&sandbox, "run"));
+    play(&sandbox, &equals(), "run", &["--fresh", "--games", "400"]).exits(0).says("second look");
+    assert!(is_sequential(&sandbox, "run"));
+    play(&sandbox, &equals(), "run", &["--fresh", "--games", "400"]).exits(0);
+    assert!(is_sequential(&sandbox, "run"));
+
+    sandbox.lab(&["run", "run", "--out", "again", "--no-charts"]).exits(0);
+    assert!(is_sequential(&sandbox, "again"));
+
+    let edited = equals().replace("explore = 1", "explore = 0.999");
+    for (run, experiment, seed) in [("edited", edited, "0"), ("reseeded", equals(), "5")] {
+        play(&sandbox, &equals(), run, &[]).exits(0);
+        play(&sandbox, &experiment, run, &["--fresh", "--games", "400", "--seed", seed]).exits(0);
+        assert!(!is_sequential(&sandbox, run));
+    }
+}
+
+#[test]
 fn a_decided_run_grows_at_fixed_size() {
     let sandbox = Sandbox::new();
     let unequal = format!("games = 200\n{SMALL}{}", policies(&["random", "mdp"]));
