@@ -133,7 +133,7 @@ impl Results {
         self.distributions.get(&[suite, policy].map(str::to_owned)).map(Vec::as_slice)
     }
 
-    /// What the `lab` command would have warned of, such as a sample too small for its interval.
+    /// What the `lab` command would have warned of, such as boards with unequal numbers of games.
     pub fn warnings(&self) -> &[String] {
         &self.warnings
     }

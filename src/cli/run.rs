@@ -180,6 +180,9 @@ fn status_of_bots(run: &MazeRun, control: Control) -> Status {
     if run.folder().join(failures::FOLDER).exists() {
         warning += &format!("; {} says why", run.folder().join(failures::FOLDER).display());
     }
+    if run.manifest().edited.is_some() {
+        warning += ". A version keeps its own copy of a bot, so play a mended one with `--next`";
+    }
     if run.plan().keep_games {
         warning += &format!(". To play them again: lab run {} --retry-failed", shell_word(run.folder()));
     }

@@ -10,7 +10,7 @@ use toml::de::{DeTable, DeValue};
 
 use crate::base::error::{Error, Result};
 use crate::base::text::{Text, grouped, quoted, suggest};
-use crate::policy::{EXACT_FLOATS, Value};
+use crate::policy::{EXACT_FLOATS, REVISION_REMEDY, Value};
 
 pub(super) const RANGE_KEYS: [&str; 6] = ["from", "to", "start", "log", "whole", "choices"];
 const PATH_REMEDY: &str = "write paths with `/`, or put them in 'single quotes'";
@@ -130,6 +130,8 @@ impl<'a> Keys<'a> {
         let Some(item) = self.items.iter().find(|item| !known.contains(&item.key)) else { return Ok(()) };
         let remedy = if super::SETTINGS.contains(&item.key) {
             "move it to the top of the file, above the first `[[suite]]` or `[[policy]]`".to_owned()
+        } else if item.key == "revision" {
+            REVISION_REMEDY.to_owned()
         } else {
             suggest(item.key, known)
         };

@@ -6,6 +6,9 @@ use super::{Parameter, PolicyFactory, Settings};
 use crate::base::error::{Error, Result};
 use crate::base::text::{quoted, suggest};
 
+/// The advice on the key `revision`, which releases before 0.3.0 took.
+pub(crate) const REVISION_REMEDY: &str = "remove it, since the lab plays only the latest revision of each policy";
+
 type Build = dyn Fn(&Settings) -> Result<Arc<dyn PolicyFactory>> + Send + Sync;
 
 /// A policy before its parameters are set.
@@ -43,7 +46,8 @@ impl Kind {
         let all = if key.starts_with(super::CONSTANT_PREFIX) { &self.constants } else { &self.parameters };
         all.iter().find(|known| known.key == key).ok_or_else(|| {
             let keys: Vec<&str> = all.iter().map(|known| known.key.as_str()).collect();
-            format!("`{}` has no parameter {}; {}", self.name, quoted(key), suggest(key, &keys))
+            let remedy = if key == "revision" { REVISION_REMEDY.to_owned() } else { suggest(key, &keys) };
+            format!("`{}` has no parameter {}; {remedy}", self.name, quoted(key))
         })
     }
 

@@ -27,7 +27,7 @@ mod values;
 
 pub(crate) use constants::PREFIX as CONSTANT_PREFIX;
 pub(crate) use function::Function;
-pub(crate) use kind::Kind;
+pub(crate) use kind::{Kind, REVISION_REMEDY};
 pub(crate) use meter::{Account, Assessment, Meter};
 pub use opinion::Opinion;
 pub(crate) use opinion::{Costs, RandomPlay};

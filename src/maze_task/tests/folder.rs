@@ -17,7 +17,7 @@ use crate::policy::{Limits, Registry};
 use crate::publish::Reporter;
 use crate::run::Destination;
 use crate::run::RowFormat;
-use crate::run::folder::{Manifest, RowReader};
+use crate::run::folder::{Manifest, RowReader, StoredRun};
 
 const HEADER: &str = "suite,policy,game,board,size,outcome,queries,score,slides,rams,places,removes,luck\n";
 const FILES: [&str; 3] = ["manifest.json", "tallies.json", "games.csv"];
@@ -122,4 +122,15 @@ proptest! {
             prop_assert!(error.kind() == ErrorKind::Input && error.to_string().contains(folder.path().to_str().unwrap()), "{error}");
         }
     }
+}
+
+#[test]
+fn kept_rows_are_verified_although_another_run_has_lost_its_own() {
+    let folder = TempDir::new().unwrap();
+    let mut inventory = play_into(folder.path(), plan(6), 1).inventory().clone();
+    inventory.runs.insert(0, StoredRun { rows: None, ..inventory.runs[0].clone() });
+    inventory.verify_kept_rows(Control::unwatched(1)).unwrap();
+    let games = folder.path().join("games.csv");
+    fs::write(&games, fs::read_to_string(&games).unwrap().replacen("small,random,0,", "small,random,1,", 1)).unwrap();
+    assert!(inventory.verify_kept_rows(Control::unwatched(1)).unwrap_err().to_string().contains("games.csv"));
 }

@@ -89,16 +89,20 @@ impl<T: Task> Inventory<T> {
         self.runs.iter().any(StoredRun::has_games)
     }
 
-    /// Like `verify`, but checks nothing if the rows of any run have been deleted.
+    /// Like `verify`, but passes over the runs whose rows have been deleted.
     pub fn verify_kept_rows(&mut self, control: Control) -> Result<()> {
-        if self.runs.iter().any(StoredRun::has_lost_its_rows) { Ok(()) } else { self.verify(control) }
+        self.verify_runs(|run| !run.has_lost_its_rows(), control)
     }
 
     /// Checks that the rows add up to the stored tallies. Call it before anything relies on the rows.
     pub fn verify(&mut self, control: Control) -> Result<()> {
-        let with_rows = self.runs.iter().filter(|run| run.plan().keep_games);
+        self.verify_runs(|_| true, control)
+    }
+
+    fn verify_runs(&mut self, is_wanted: fn(&StoredRun<T>) -> bool, control: Control) -> Result<()> {
+        let with_rows = self.runs.iter().filter(|run| is_wanted(run) && run.plan().keep_games);
         let games = with_rows.flat_map(|run| &run.checkpoint.suites).map(|suite| suite.tally.games()).sum();
         let progress = control.progress(games, "stored games");
-        self.runs.iter_mut().try_for_each(|run| run.verify(&*progress, control))
+        self.runs.iter_mut().filter(|run| is_wanted(run)).try_for_each(|run| run.verify(&*progress, control))
     }
 }

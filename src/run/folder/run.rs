@@ -30,7 +30,7 @@ pub(crate) struct RowsFile {
 }
 
 impl RowsFile {
-    pub(super) fn in_folder(folder: &Path) -> Option<Self> {
+    pub fn in_folder(folder: &Path) -> Option<Self> {
         let path = Self::path(folder);
         path.metadata().ok().map(|file| Self { length: file.len(), is_closed: path.ends_with(GAMES) })
     }

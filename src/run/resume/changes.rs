@@ -8,7 +8,7 @@ use crate::base::text::{counted, first_few, grouped, quoted};
 use crate::plan::Plan;
 use crate::plan::diff::{self, PlanMapping};
 use crate::run::Task;
-use crate::run::folder::{Inventory, Manifest, StoredRun};
+use crate::run::folder::{Inventory, Manifest, RowsFile, StoredRun};
 use crate::stats::Scores;
 
 /// Refuses to mix the run's games with those of a different experiment.
@@ -34,7 +34,7 @@ pub(crate) fn refuse_changes<T: Task>(manifest: &Manifest, run: &StoredRun<T>, i
 /// The error for a folder whose games were played under `stored`, and cannot be built on because of these `changes`.
 pub(crate) fn refusal(folder: &Path, stored: &Plan, changes: Vec<String>, is_lab_run: bool) -> Error {
     let mut remedy = "To keep them, add `--out NEW_FOLDER".to_owned();
-    if is_lab_run && stored.keep_games {
+    if is_lab_run && stored.keep_games && RowsFile::in_folder(folder).is_some() {
         remedy += &format!(" --reuse {}`, which copies the games that still apply.", shell_word(folder));
     } else {
         remedy += "`.";

@@ -264,3 +264,17 @@ fn an_edit_that_shows_only_in_the_games_against_the_version_before_is_a_new_vers
     sandbox.write("module.sh", "grep -qx $LAB_SEED .seeds || kind=random");
     next(&[]).exits(0).says("This is v3, with an edit of `mine`");
 }
+
+#[test]
+fn a_failed_version_says_how_to_play_a_mended_bot() {
+    let sandbox = Sandbox::new();
+    sandbox.write("bot.sh", "exit 1");
+    sandbox.write(
+        "x.toml",
+        format!("games = 2\n[[suite]]\nname = 'small'\n{}", super::external("bot", &["sh", "bot.sh"])),
+    );
+    let next = || sandbox.lab(&["run", "x.toml", "--next", "--no-charts"]);
+    next().exits(3).says("play a mended one with `--next`");
+    sandbox.write("bot.sh", format!("exec '{}' bot --policy greedy", crate::support::LAB));
+    next().exits(0);
+}

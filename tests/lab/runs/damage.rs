@@ -159,3 +159,12 @@ fn a_run_whose_rows_were_deleted_gives_what_its_tallies_can_and_a_way_to_get_the
     sandbox.lab(&["run", "run", "--out", "again", "--no-charts"]).exits(0);
     assert_same_files(&sandbox, ["again", "sound"], &["games.csv", "summary.csv"]);
 }
+
+#[test]
+fn a_refusal_offers_reuse_only_while_there_are_rows() {
+    let sandbox = Sandbox::new();
+    play(&sandbox, EXPERIMENT, "run", &[]).exits(0);
+    play(&sandbox, EXPERIMENT, "run", &["--seed", "99"]).exits(2).says("`--out NEW_FOLDER --reuse run`");
+    fs::remove_file(sandbox.path("run/games.csv")).unwrap();
+    play(&sandbox, EXPERIMENT, "run", &["--seed", "99"]).exits(2).says("`--out NEW_FOLDER`");
+}

@@ -90,5 +90,6 @@ fn a_new_shard_does_not_merge_with_released_ones() {
 #[test]
 fn the_revision_key_is_gone() {
     let experiment = "games = 2\n[[suite]]\nname = 'small'\n[[policy]]\nkind = 'mdp'\nrevision = 1\n";
-    play(&Sandbox::new(), experiment, "run", &[]).exits(2).says("no key `revision`");
+    play(&Sandbox::new(), experiment, "run", &[]).exits(2).says("no key `revision`; remove it");
+    Sandbox::new().lab(&["bot", "--policy", "mdp", "--set", "revision=1"]).exits(2).says("`revision`; remove it");
 }
