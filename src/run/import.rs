@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::driver::publish;
+use super::driver::{GameCounts, publish};
 use super::folder::{self, Checkpoint, Start, Writer};
 use super::{Finished, FolderLock, Inventory, Manifest, Publisher, RunView, Task};
 use crate::base::control::{Control, Nobody};
@@ -31,6 +31,6 @@ pub(crate) fn store<T: Task, P: Publisher<T>>(
     let mut stored = writer.close()?;
     stored.manifest.complete = true;
     let run = RunView::new(Inventory { runs: vec![stored], ..Inventory::empty(folder) }, |_| true);
-    let report = publish(&run, &lock, publisher, control)?;
+    let report = publish(&run, GameCounts::default(), &lock, publisher, control)?;
     Ok(Finished { run, report, notes: Vec::new() })
 }

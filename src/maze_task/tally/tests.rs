@@ -3,6 +3,7 @@
 use super::*;
 use crate::base::outcome::Outcome;
 use crate::base::streams::Rng;
+use crate::stats::MOST_PAIRED;
 use crate::stats::{Measure, Scores, Wide};
 
 const CAP: u64 = 3000;

@@ -187,7 +187,7 @@ fn adjusted_differences_shares_quantiles_and_the_sequence_agree_in_every_design(
             let played = [Played { luck: ours.luck.map(|luck| luck / 2), ..ours }, theirs];
             [&mut tally, &mut without_budget].into_iter().for_each(|tally| tally.add(game, &played));
         }
-        let ([ours, theirs], name) = (sides(&tally), &case.name);
+        let name = &case.name;
         let adjusted = judge(&tally).adjusted.unwrap();
         case.check_mean(adjusted.difference.estimate, &expected.adjusted);
         assert_close([adjusted.p_value.unwrap()], [expected.adjusted_p], name);

@@ -15,6 +15,7 @@ mod newcomers;
 mod recount;
 mod rows;
 mod run;
+mod scratch;
 mod snapshots;
 mod stopper;
 pub(crate) mod versions;
