@@ -73,7 +73,7 @@ mod versions;
 
 pub use api::{
     BatchPolicy, Comparison, Environments, Experiment, ExperimentBuilder, ExplainOptions, Explanation, Game, Lab,
-    Parameters, PolicyKind, Results, Summary, Teacher,
+    MapOptions, Parameters, PolicyKind, Replay, ReplayOptions, Results, Summary, Teacher, ValueMap,
 };
 pub use base::error::{Error, ErrorKind};
 pub use base::streams::Rng;

@@ -2,7 +2,7 @@
 
 use std::sync::{Mutex, MutexGuard};
 
-use maze_lab::{EpisodeStatus, Lab};
+use maze_lab::{Action, Direction, EpisodeStatus, Lab};
 use numpy::{IntoPyArray, PyArray1, PyArray3, PyArrayMethods, PyReadonlyArray1, PyReadwriteArray4};
 use pyo3::prelude::*;
 use pyo3::sync::MutexExt;
@@ -12,8 +12,11 @@ use crate::convert::{PLANES, decisions, exception};
 
 const NO_PANIC: &str = "the games do not panic on checked actions";
 
-/// Rewards, terminations and truncations.
-type Outcomes<'py> = (Bound<'py, PyArray1<f32>>, Bound<'py, PyArray1<bool>>, Bound<'py, PyArray1<bool>>);
+type Array<'py, T> = Bound<'py, PyArray1<T>>;
+/// Rewards, terminations, truncations, and the numbers of the faces and the directions that were thrown.
+type Outcomes<'py> = (Array<'py, f32>, Array<'py, bool>, Array<'py, bool>, Array<'py, i64>, Array<'py, i64>);
+/// The same for one game, with its observation in place of the reward.
+type Outcome<'py> = (Bound<'py, PyArray3<u8>>, bool, bool, i64, i64);
 
 #[pyclass(module = "_maze_lab._native", frozen)]
 pub struct Environments(Mutex<maze_lab::Environments>);
@@ -62,15 +65,18 @@ impl Environments {
         mut out: PyReadwriteArray4<u8>,
     ) -> PyResult<Outcomes<'py>> {
         let (decisions, out) = (decisions(actions.as_slice()?)?, out.as_slice_mut()?);
-        let statuses = py.detach(|| {
+        let (statuses, faces, directions) = py.detach(|| {
             let mut games = self.0.lock().expect(NO_PANIC);
             games.step(&decisions);
             games.observe(out);
-            games.statuses().to_vec()
+            let faces = Vec::from_iter(games.throws().iter().map(|&throws| numbers(throws).0));
+            let directions = Vec::from_iter(games.throws().iter().map(|&throws| numbers(throws).1));
+            (games.statuses().to_vec(), faces, directions)
         });
         let rewards = Vec::from_iter(statuses.iter().map(|&it| if it == EpisodeStatus::Dealt { 0.0 } else { -1.0 }));
         let flags = |wanted: EpisodeStatus| Vec::from_iter(statuses.iter().map(|&it| it == wanted)).into_pyarray(py);
-        Ok((rewards.into_pyarray(py), flags(EpisodeStatus::Won), flags(EpisodeStatus::Capped)))
+        let (won, capped) = (flags(EpisodeStatus::Won), flags(EpisodeStatus::Capped));
+        Ok((rewards.into_pyarray(py), won, capped, faces.into_pyarray(py), directions.into_pyarray(py)))
     }
 
     /// For a batch of one, which is quicker done than the interpreter is released.
@@ -81,13 +87,13 @@ impl Environments {
         Ok(observation)
     }
 
-    /// Gives the observation, the termination and the truncation.
-    fn step_one<'py>(&self, py: Python<'py>, action: i64) -> PyResult<(Bound<'py, PyArray3<u8>>, bool, bool)> {
+    fn step_one<'py>(&self, py: Python<'py>, action: i64) -> PyResult<Outcome<'py>> {
         let mut games = self.lock(py);
         games.step(&decisions(&[action])?);
         let status = games.statuses()[0];
+        let (face, direction) = numbers(games.throws()[0]);
         drop(games);
-        Ok((self.observe_one(py)?, status == EpisodeStatus::Won, status == EpisodeStatus::Capped))
+        Ok((self.observe_one(py)?, status == EpisodeStatus::Won, status == EpisodeStatus::Capped, face, direction))
     }
 
     fn __deepcopy__(&self, py: Python, _memo: &Bound<PyAny>) -> Self {
@@ -104,4 +110,9 @@ impl Environments {
     fn lock(&self, py: Python) -> MutexGuard<'_, maze_lab::Environments> {
         self.0.lock_py_attached(py).expect(NO_PANIC)
     }
+}
+
+/// Gymnasium fills the places of games without a throw with zeros.
+fn numbers(throws: Option<(Action, Direction)>) -> (i64, i64) {
+    throws.map_or((0, 0), |(face, direction)| (face as i64, direction as i64))
 }

@@ -4,6 +4,7 @@
 mod convert;
 mod environments;
 mod host;
+mod maps;
 mod runs;
 mod teacher;
 
@@ -17,7 +18,9 @@ mod _native {
     #[pymodule_export]
     use crate::environments::Environments;
     #[pymodule_export]
-    use crate::runs::{Results, explain, load, run};
+    use crate::maps::value_map;
+    #[pymodule_export]
+    use crate::runs::{Results, explain, load, replay, run};
     #[pymodule_export]
     use crate::teacher::Teacher;
 

@@ -1,8 +1,8 @@
-//! Playing, opening and explaining runs.
+//! Playing, opening, explaining and replaying runs.
 
 use std::path::PathBuf;
 
-use maze_lab::ExplainOptions;
+use maze_lab::{ExplainOptions, ReplayOptions};
 use pyo3::prelude::*;
 
 use crate::convert::exception;
@@ -102,5 +102,37 @@ pub fn explain(
     serve(py, &functions, on_progress, |lab, link| {
         let found = lab.explain(run, &policy, options, || link.is_cancelled())?;
         Ok((found.to_string(), found.summary_csv(), found.warnings()))
+    })
+}
+
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+pub struct ReplayRequest {
+    run: PathBuf,
+    policy: String,
+    suite: Option<String>,
+    game: Option<u64>,
+    versus: Option<String>,
+    against: Option<String>,
+    trust: bool,
+}
+
+/// Gives the text, the page, and the warnings.
+#[pyfunction]
+pub fn replay(
+    py: Python,
+    request: ReplayRequest,
+    functions: Vec<Function>,
+    on_progress: &Bound<PyAny>,
+) -> PyResult<(String, String, Vec<String>)> {
+    let mut options = ReplayOptions::default();
+    options.suite = request.suite;
+    options.game = request.game;
+    options.versus = request.versus;
+    options.against = request.against;
+    options.trust = request.trust;
+    serve(py, &functions, on_progress, |lab, link| {
+        let game = lab.replay(request.run, &request.policy, options, move || link.is_cancelled())?;
+        Ok((game.to_string(), game.html().to_owned(), game.warnings().to_vec()))
     })
 }

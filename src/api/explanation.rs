@@ -38,13 +38,14 @@ impl ExplainOptions {
         if games == Some(0) {
             return Err(Error::input("`games` cannot be 0; judge at least one"));
         }
-        let reference = |name: String| {
-            let unknown = |_| Error::input(format!("`against` cannot be {}; write optimal or champion", quoted(&name)));
-            Reference::from_str(&name, true).map_err(unknown)
-        };
-        let against = against.map(reference).transpose()?;
+        let against = against.as_deref().map(reference).transpose()?;
         Ok(Request { run: run.to_owned(), policy: policy.to_owned(), suites, against, games, out })
     }
+}
+
+pub(super) fn reference(name: &str) -> Result<Reference> {
+    let unknown = |_| Error::input(format!("`against` cannot be {}; write optimal or champion", quoted(name)));
+    Reference::from_str(name, true).map_err(unknown)
 }
 
 /// The findings of [`Lab::explain`](crate::Lab::explain). It displays as `lab explain` prints them.

@@ -1,10 +1,15 @@
 //! The library's entry point.
 
 use std::ffi::OsString;
+use std::ops::ControlFlow;
 use std::path::Path;
 use std::process::ExitCode;
 
-use super::{BatchPolicy, Experiment, ExperimentBuilder, ExplainOptions, Explanation, PolicyKind};
+use super::follower::follow;
+use super::{
+    BatchPolicy, Experiment, ExperimentBuilder, ExplainOptions, Explanation, MapOptions, PolicyKind, Replay,
+    ReplayOptions, ValueMap,
+};
 use crate::base::control::{Control, default_threads};
 use crate::base::error::Result;
 use crate::base::fs;
@@ -111,6 +116,50 @@ impl Lab {
         let registry = self.registry.trusting(options.trust);
         let request = options.into_request(run.as_ref(), policy)?;
         control.cancelling_when(&is_cancelled, |control| explain(&request, &registry, control)).map(Explanation)
+    }
+
+    /// Plays one game of a stored run again, and gives its viewer. It prints nothing, and writes no file.
+    ///
+    /// `is_cancelled` is asked on this thread, every 20 ms.
+    pub fn replay(
+        &self,
+        run: impl AsRef<Path>,
+        policy: &str,
+        options: ReplayOptions,
+        is_cancelled: impl Fn() -> bool + Send + Sync + 'static,
+    ) -> Result<Replay> {
+        let run = run.as_ref();
+        let on_progress = move |_, _| if is_cancelled() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) };
+        let (mut replay, warnings) =
+            follow(default_threads(), &on_progress, |control| options.play(run, policy, &self.registry, control))?;
+        replay.warnings = warnings;
+        Ok(replay)
+    }
+
+    /// Plays a policy from every free cell of a board file, as `lab map` does. It prints nothing.
+    ///
+    /// The policy is a kind with its defaults, a [`BatchPolicy`], or one of `options.experiment`. `on_progress` works as
+    /// in [`Experiment::on_progress`].
+    ///
+    /// ```no_run
+    /// use std::ops::ControlFlow;
+    ///
+    /// let map = maze_lab::Lab::new().map("a.maze", "mdp", Default::default(), |_, _| ControlFlow::Continue(()))?;
+    /// print!("{}", map.csv());
+    /// # Ok::<(), maze_lab::Error>(())
+    /// ```
+    pub fn map(
+        &self,
+        board: impl AsRef<Path>,
+        policy: &str,
+        options: MapOptions,
+        on_progress: impl Fn(u64, u64) -> ControlFlow<()> + Send + Sync + 'static,
+    ) -> Result<ValueMap> {
+        let board = board.as_ref();
+        let threads = if options.threads == 0 { default_threads() } else { options.threads };
+        let (found, warnings) =
+            follow(threads, &on_progress, |control| options.play(board, policy, &self.registry, control))?;
+        Ok(ValueMap { found, warnings })
     }
 }
 

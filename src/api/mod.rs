@@ -9,8 +9,10 @@ mod function;
 mod game;
 mod kind;
 mod lab;
+mod replay;
 mod results;
 mod teacher;
+mod value_map;
 
 pub use builder::ExperimentBuilder;
 pub use environments::Environments;
@@ -20,5 +22,7 @@ pub use function::BatchPolicy;
 pub use game::Game;
 pub use kind::{Parameters, PolicyKind};
 pub use lab::Lab;
+pub use replay::{Replay, ReplayOptions};
 pub use results::{Comparison, Results, Summary};
 pub use teacher::Teacher;
+pub use value_map::{MapOptions, ValueMap};

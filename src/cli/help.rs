@@ -5,7 +5,7 @@ use clap::Command;
 pub(super) const GROUPS: [(&str, &[&str]); 7] = [
     ("Play", &["new", "list", "run"]),
     ("Read the results", &["compare", "report", "replay", "export"]),
-    ("Make a policy better", &["explain", "tune", "train"]),
+    ("Make a policy better", &["explain", "map", "tune", "train"]),
     ("Work with outside bots", &["judge", "bot"]),
     ("Play on many machines", &["submit", "merge"]),
     ("Get exact answers", &["solve", "check", "hat", "screw"]),

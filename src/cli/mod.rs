@@ -11,6 +11,7 @@ mod hat;
 mod help;
 mod judge;
 mod list;
+mod map;
 mod merge;
 mod new;
 mod numbers;
@@ -69,6 +70,7 @@ enum Command {
     Report(report::Args),
     Replay(replay::Args),
     Explain(explain::Args),
+    Map(map::Args),
     Export(export::Args),
     Tune(tune::Args),
     Merge(merge::Args),
@@ -127,6 +129,7 @@ fn execute(command: Command, registry: &Registry, control: Control) -> Result<St
         Command::Report(args) => report::execute(args, registry, control),
         Command::Replay(args) => replay::execute(args, registry, control),
         Command::Explain(args) => explain::execute(args, registry, control),
+        Command::Map(args) => map::execute(args, registry, control),
         Command::Export(args) => export::execute(args, registry, control),
         Command::Tune(args) => tune::execute(args, registry, control),
         Command::Merge(args) => merge::execute(args, registry, control),

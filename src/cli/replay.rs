@@ -93,8 +93,8 @@ pub(super) fn execute(args: Args, registry: &Registry, control: Control) -> Resu
     let Args { suite, policy, versus, game, command, timeout, .. } = args;
     let file = args.html.as_deref().filter(|&file| file != Path::new("-"));
     file.map_or(Ok(()), check_destination)?;
-    let mut game =
-        StoredGame::find(&args.run, &Request { suite, policy, versus, game, command, timeout }, registry, control)?;
+    let request = Request { suite: Some(suite), policy, versus, game, command, timeout };
+    let mut game = StoredGame::find(&args.run, &request, registry, control)?;
     if args.board {
         print(game.start())?;
     } else if args.transcript {

@@ -1,12 +1,16 @@
 //! The policies that can be solved.
 
+use super::cache;
 use super::chain::solve_fixed;
-use super::problem::Play;
+use super::problem::{LARGEST_SOLVED, Play, Problem};
 use super::proof::Bounds;
 use super::solved::solve_each;
 use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::maze::{Coin, Die, Maze};
+
+/// On the largest boards, fixed play with more blocks than this can reach millions of states.
+const FEW_BLOCKS: usize = 3;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum ExactPolicy {
@@ -22,6 +26,17 @@ impl ExactPolicy {
         match self {
             Self::Tabled(play) => play.name(),
             Self::Fixed(..) => "fixed",
+        }
+    }
+
+    /// Whether the solver knows this maze's value already, or finds it in seconds.
+    pub fn is_quick_to_solve(self, maze: &Maze) -> bool {
+        if maze.size() != LARGEST_SOLVED {
+            return maze.size() < LARGEST_SOLVED;
+        }
+        match self {
+            Self::Tabled(play) => cache::has(Problem::new(play, maze.size(), maze.finish())),
+            Self::Fixed(..) => maze.blocks() <= FEW_BLOCKS,
         }
     }
 

@@ -1,12 +1,12 @@
-//! Which of a run's games a command looks into, and whose values judge them.
+//! Which policy and which games a command looks into, and whose values judge them.
 
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
-use crate::base::text::{counted, quoted};
+use crate::base::text::{counted, quoted, suggest};
 use crate::maze::Boards;
 use crate::maze_task::MazeRun;
-use crate::plan::{Slot, SuiteId};
-use crate::policy::{Reference, ValueFunction};
+use crate::plan::{PolicySpec, Slot, SuiteId, find_name};
+use crate::policy::{Reference, Registry, ValueFunction};
 
 /// The slot of the policy with this name in a suite, or an error that says where it plays.
 pub(super) fn slot_of(run: &MazeRun, suite: SuiteId, name: &str) -> Result<Slot> {
@@ -17,6 +17,26 @@ pub(super) fn slot_of(run: &MazeRun, suite: SuiteId, name: &str) -> Result<Slot>
         let suite = quoted(&plan.suites[suite].name);
         let played = played.collect::<Vec<_>>().join(", ");
         Error::input(format!("policy {} does not play suite {suite}; it plays {played}", quoted(name)))
+    })
+}
+
+/// One of these policies, or else a kind of policy with its defaults.
+pub(super) fn policy_or_kind(policies: &[PolicySpec], name: &str, registry: &Registry) -> Result<PolicySpec> {
+    let mut known = Vec::from_iter(policies.iter().map(|policy| policy.name.as_str()));
+    if let Some(place) = find_name(name, &known) {
+        return Ok(policies[place].clone());
+    }
+    let kind = registry.find(name).map_err(|_| {
+        let kinds = registry.kinds().iter().map(|kind| kind.name.as_str());
+        known.extend(Vec::from_iter(kinds.filter(|kind| !known.contains(kind))));
+        Error::input(format!("there is no policy {}; {}", quoted(name), suggest(name, &known)))
+    })?;
+    Ok(PolicySpec {
+        name: kind.name.clone(),
+        kind: kind.name.clone(),
+        revision: kind.revision,
+        parameters: kind.defaults().values.into_iter().collect(),
+        ..PolicySpec::default()
     })
 }
 

@@ -1,8 +1,9 @@
-//! Looking into the games of a stored maze run: `lab replay`, `lab explain` and `lab export`, all on one replayer.
+//! Looking into a policy's games: `lab replay`, `lab explain`, `lab export` and `lab map`, all on one replayer.
 
 mod choosing;
 pub(crate) mod explain;
 pub(crate) mod export;
+pub(crate) mod map;
 mod recorder;
 pub(crate) mod replay;
 mod replayer;

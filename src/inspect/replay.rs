@@ -6,12 +6,12 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::Duration;
 use std::{panic, thread};
 
-use super::choosing::{slot_of, values_for};
+use super::choosing::{policy_or_kind, slot_of, values_for};
 use super::{Recorder, Replayer};
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::base::outcome::Failure;
-use crate::base::text::{grouped, quoted, suggest};
+use crate::base::text::{grouped, quoted};
 use crate::judge::interruptible;
 use crate::maze::{Boards, Deal, Maze, Played};
 use crate::maze_task::{MazeRun, MazeTask};
@@ -27,7 +27,8 @@ const RECORDED: usize = 200_000;
 
 /// Which game to play again, and who plays it.
 pub(crate) struct Request {
-    pub suite: String,
+    /// `None` for the first suite that the policy plays.
+    pub suite: Option<String>,
     pub policy: String,
     pub versus: Option<String>,
     /// `None` for the policy's worst.
@@ -66,7 +67,10 @@ impl<'a> StoredGame<'a> {
         let names = std::iter::once(&request.policy).chain(&request.versus);
         let run = MazeRun::open(folder, |policy| names.clone().any(|name| policy.answers_to(name)))?;
         let plan = run.plan();
-        let suite = plan.find_suite(&request.suite)?;
+        let suite = match &request.suite {
+            Some(name) => plan.find_suite(name)?,
+            None => plan.suite_ids().find(|&suite| slot_of(&run, suite, &request.policy).is_ok()).unwrap_or(SuiteId(0)),
+        };
         let slot = slot_of(&run, suite, &request.policy)?;
         let rival = request.versus.as_ref().map(|name| find_rival(&run, suite, name, registry)).transpose()?;
         let game = match request.game {
@@ -82,7 +86,7 @@ impl<'a> StoredGame<'a> {
         sides.extend(rival.map(|(spec, slot)| side(&spec, slot, &[])).transpose()?);
         Ok(Self {
             control,
-            suite: request.suite.clone(),
+            suite: plan.suites[suite].name.clone(),
             game,
             deal: plan.dealer(suite).deal(game),
             max_queries: plan.max_queries,
@@ -268,18 +272,7 @@ impl Contender {
 
 /// A policy of the run, with its slot if it plays the suite; or else a kind with its defaults.
 fn find_rival(run: &MazeRun, suite: SuiteId, name: &str, registry: &Registry) -> Result<(PolicySpec, Option<Slot>)> {
-    let plan = run.plan();
-    if let Ok(policy) = plan.find_policy(name) {
-        return Ok((plan.policies[policy].clone(), slot_of(run, suite, name).ok()));
-    }
-    let kind = registry.find(name).map_err(|_| {
-        let mut known = Vec::from_iter(plan.policies.iter().map(|policy| policy.name.as_str()));
-        let kinds = registry.kinds().iter().map(|kind| kind.name.as_str());
-        known.extend(Vec::from_iter(kinds.filter(|kind| !known.contains(kind))));
-        Error::input(format!("there is no policy {}; {}", quoted(name), suggest(name, &known)))
-    })?;
-    let name = kind.name.clone();
-    Ok((PolicySpec { kind: name.clone(), name, revision: kind.revision, ..PolicySpec::default() }, None))
+    Ok((policy_or_kind(&run.plan().policies, name, registry)?, slot_of(run, suite, name).ok()))
 }
 
 /// The game's rows. It can be played without them, but not checked.

@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use crate::base::control::Control;
+use crate::base::control::{Control, Progress};
 use crate::base::error::Result;
 use crate::base::outcome::Failure;
 use crate::base::text::{counted, grouped, quoted};
-use crate::engine::{Batch, Engine, FailureWarnings, Games, Players, Stretch};
+use crate::engine::{Batch, Engine, FailureWarnings, Games, Stretch};
 use crate::maze::{Boards, Deal, Played};
 use crate::maze_task::{MazePlayers, MazeRun, Tally};
-use crate::plan::{Plan, PolicySpec, Slot, SuiteId};
+use crate::plan::{Plan, PolicyId, PolicySpec, Slot, SuiteId};
 use crate::policy::external::Bot;
 use crate::policy::{Limits, Player, PolicyFactory, Reference, Registry};
 use crate::run::{GameResult, Tallying};
@@ -44,6 +44,11 @@ impl Replayer {
         Self { plan: plan.with_only(policy), suite, factory: Arc::new(bot) }
     }
 
+    /// The same policy and games, with another cap.
+    pub fn capped_at(&self, max_queries: u64) -> Self {
+        Self { plan: Plan { max_queries, ..self.plan.clone() }, suite: self.suite, factory: Arc::clone(&self.factory) }
+    }
+
     pub fn policy(&self) -> &PolicySpec {
         &self.plan.policies[0]
     }
@@ -73,6 +78,12 @@ impl Replayer {
         self.factory.admit(&self.plan.suites[self.suite].boards).map_err(|error| self.policy().blame(error))
     }
 
+    /// Does the policy's set-up for the suite. That may take minutes, and Ctrl-C ends the lab at once meanwhile.
+    pub fn prepare(&self, control: Control) -> Result<()> {
+        let prepared = self.factory.prepare(&self.plan.suites[self.suite].boards, control);
+        prepared.map_err(|error| self.plan.blame(self.suite, PolicyId(0), error))
+    }
+
     pub fn warn_if_changed(&self, control: Control) {
         if let Some(file) = self.policy().files().changed() {
             control.warn(format_args!("{} has changed since the run", file.display()));
@@ -90,6 +101,28 @@ impl Replayer {
         }
     }
 
+    /// Plays the games through `play`, and hands what it gives for each to `take`, in order. Call `prepare` first.
+    pub fn play_each<R: Send>(
+        &self,
+        games: Games,
+        play: impl Fn(&mut dyn Player, &Deal, Limits) -> Result<R> + Sync,
+        progress: &dyn Progress,
+        on_failure: &dyn Fn(&Failure),
+        take: &mut dyn FnMut(u64, R) -> Result<()>,
+        control: Control,
+    ) -> Result<()> {
+        let players = MazePlayers::watching(&self.plan, self.suite, Arc::clone(&self.factory), play);
+        let on_failure = |_, _, failure: &Failure| {
+            on_failure(failure);
+            Ok(())
+        };
+        let engine = Engine { progress, on_failure: &on_failure, ..Engine::new(&self.plan, &players, control) };
+        let mut take_all = |batch: Batch<R>| {
+            batch.games.into_iter().zip(batch.results).try_for_each(|(game, result)| take(game, result))
+        };
+        control.without_exit(|| engine.for_each_batch(&[Stretch::alone(self.suite, games)], &mut take_all))
+    }
+
     /// Plays the first `games` through `play`, checks each against the `slot` of the `run`, and hands what `play` notes
     /// of it to `take`, in order.
     pub fn watch<N: Send>(
@@ -100,41 +133,30 @@ impl Replayer {
         take: &mut dyn FnMut(u64, N),
         control: Control,
     ) -> Result<Replayed> {
-        let players = MazePlayers::watching(&self.plan, self.suite, Arc::clone(&self.factory), play);
-        // Preparing may take minutes, so it comes before `without_exit`, while Ctrl-C still ends the lab at once.
-        players.prepare(control)?;
+        self.prepare(control)?;
         let progress = control.progress(games, "games");
         let warnings = FailureWarnings::new(&self.plan, control);
-        let on_failure = |suite, policy, failure: &Failure| {
-            warnings.warn(suite, policy, failure);
-            Ok(())
-        };
-        let engine =
-            Engine { progress: &*progress, on_failure: &on_failure, ..Engine::new(&self.plan, &players, control) };
+        let on_failure = |failure: &Failure| warnings.warn(self.suite, PolicyId(0), failure);
 
         let stored = run.games(self.suite);
         let mut rows = run.has_rows().then(|| run.rows()).transpose()?;
         let mut tally = Tally::of_suite(&self.plan, self.suite);
         let mut checked = 0;
         let mut departed = Vec::new();
-        let mut check = |batch: Batch<(Played, N)>| {
-            for (game, (played, note)) in batch.games.into_iter().zip(batch.results) {
-                if let Some(rows) = &mut rows
-                    && stored.contains(game)
-                {
-                    checked += 1;
-                    if !rows.game(self.suite, game)?.played[slot].is_same_game(&played) {
-                        departed.push(game);
-                    }
+        let mut check = |game: u64, (played, note): (Played, N)| {
+            if let Some(rows) = &mut rows
+                && stored.contains(game)
+            {
+                checked += 1;
+                if !rows.game(self.suite, game)?.played[slot].is_same_game(&played) {
+                    departed.push(game);
                 }
-                tally.add(game, &[played]);
-                take(game, note);
             }
+            tally.add(game, &[played]);
+            take(game, note);
             Ok(())
         };
-        control.without_exit(|| {
-            engine.for_each_batch(&[Stretch::alone(self.suite, Games::numbered(0..games))], &mut check)
-        })?;
+        self.play_each(Games::numbered(0..games), play, &*progress, &on_failure, &mut check, control)?;
 
         // Without rows, the tallies can be compared, provided that they count exactly the same games.
         let checks_tally = rows.is_none() && stored.len() == games && stored.end() == games;

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::compact::CompactMaze;
 use super::observation::PLANES;
 use super::position::Position;
-use super::{Deal, Decision, Draw, Maze};
+use super::{Action, Deal, Decision, Direction, Draw, Maze};
 use crate::base::streams::Rng;
 
 /// What the last step did to one of the [`Environments`](crate::Environments).
@@ -28,6 +28,9 @@ impl EpisodeStatus {
         matches!(self, Self::Won | Self::Capped)
     }
 }
+
+/// What the coin and the die of one query showed.
+type Throws = (Action, Direction);
 
 /// The games under way, all on boards of one size.
 #[derive(Clone)]
@@ -70,10 +73,16 @@ impl Episodes {
     }
 
     /// Makes a query in each game that is still going, and adds the indexes of the other games to `over`.
-    pub fn step(&mut self, decisions: &[Decision], statuses: &mut [EpisodeStatus], over: &mut Vec<usize>) {
+    pub fn step(
+        &mut self,
+        decisions: &[Decision],
+        statuses: &mut [EpisodeStatus],
+        throws: &mut [Option<Throws>],
+        over: &mut Vec<usize>,
+    ) {
         match self {
-            Self::Compact(episodes) => step(episodes, decisions, statuses, over),
-            Self::Plain(episodes) => step(episodes, decisions, statuses, over),
+            Self::Compact(episodes) => step(episodes, decisions, statuses, throws, over),
+            Self::Plain(episodes) => step(episodes, decisions, statuses, throws, over),
         }
     }
 
@@ -95,10 +104,12 @@ impl<P: Position> Episode<P> {
     }
 
     #[inline(always)]
-    fn query(&mut self, decision: Decision) -> EpisodeStatus {
+    fn query(&mut self, decision: Decision, throws: &mut Option<Throws>) -> EpisodeStatus {
         let draw = Draw(self.dice.bits());
         let action = draw.toss(decision.coin());
-        self.position.act(action, draw.roll(decision.die(action)));
+        let direction = draw.roll(decision.die(action));
+        *throws = Some((action, direction));
+        self.position.act(action, direction);
         self.queries_left -= 1;
         if self.position.is_won() {
             EpisodeStatus::Won
@@ -114,13 +125,16 @@ fn step<P: Position>(
     episodes: &mut [Episode<P>],
     decisions: &[Decision],
     statuses: &mut [EpisodeStatus],
+    throws: &mut [Option<Throws>],
     over: &mut Vec<usize>,
 ) {
-    for (index, ((episode, &decision), status)) in episodes.iter_mut().zip(decisions).zip(statuses).enumerate() {
+    let results = statuses.iter_mut().zip(throws);
+    for (index, ((episode, &decision), (status, throws))) in episodes.iter_mut().zip(decisions).zip(results).enumerate()
+    {
         if status.is_over() {
             over.push(index);
         } else {
-            *status = episode.query(decision);
+            *status = episode.query(decision, throws);
         }
     }
 }

@@ -99,7 +99,7 @@ impl PolicySpec {
             Error::input(format!(
                 "it is a function, which a run does not store. Without it, `lab report`, `lab compare`, \
                  `lab export --boards` and `maze_lab.load` work, and the other policies can be replayed and explained. \
-                 To play more of its games or to explain them: {} to `maze_lab.run` or `explain`",
+                 To play, explain or replay its games: {} to `maze_lab.run`, `explain` or `replay`",
                 how_to_give(&self.name)
             ))
         })?;

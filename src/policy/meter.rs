@@ -18,6 +18,8 @@ pub(crate) struct Assessment {
     /// The regret of the choice of coin, and that of the choice of die.
     pub regrets: [f32; 2],
     pub luck: f64,
+    /// The queries still to come after each throw that the position allowed.
+    pub outcomes: Outcomes,
 }
 
 impl Assessment {
@@ -92,6 +94,7 @@ impl<V: Values, F: FnMut(&Maze, Query, Option<Opinion>, Assessment)> Watcher for
             costs: reference.costs_after(action),
             regrets: [before_toss - reference.cost(), before_roll - after_toss],
             luck: f64::from(before_toss - after_toss) + f64::from(before_roll - after_roll),
+            outcomes: self.outcomes,
         };
         self.account.queries += 1;
         self.account.regret += assessment.regret();

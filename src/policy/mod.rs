@@ -30,7 +30,7 @@ pub(crate) use function::Function;
 pub(crate) use kind::Kind;
 pub(crate) use meter::{Account, Assessment, Meter};
 pub use opinion::Opinion;
-pub(crate) use opinion::{Costs, RandomPlay};
+pub(crate) use opinion::{Costs, Outcomes, RandomPlay};
 pub(crate) use parameter::{Domain, EXACT_FLOATS, LARGEST_FILE, Parameter, Settings, Value};
 pub(crate) use player::{InProcess, Limits, Player, PolicyFactory, Watcher, factory};
 pub(crate) use registry::Registry;

@@ -7,6 +7,7 @@ mod figures;
 mod findings;
 mod gist;
 pub(crate) mod history;
+pub(crate) mod map;
 mod output;
 mod page;
 mod prose;

@@ -16,8 +16,8 @@ class Lab:
     binary: Path
     folder: Path
 
-    def run(self, *arguments: str) -> str:
-        """Runs `lab` in the folder, and gives its stdout. It must succeed."""
+    def run(self, *arguments: str, status: int = 0) -> str:
+        """Runs `lab` in the folder, and gives its stdout. It must exit with `status`."""
         environment = os.environ | {"LAB_CACHE": str(self.folder / "cache")}
         done = subprocess.run(
             [self.binary, *arguments],
@@ -27,7 +27,7 @@ class Lab:
             encoding="utf-8",
             check=False,
         )
-        assert done.returncode == 0, done.stderr
+        assert done.returncode == status, done.stderr
         return done.stdout
 
     def play(self, name: str, experiment: str, *arguments: str) -> Path:

@@ -1,6 +1,7 @@
 """`explain.html` as somebody follows its links, checked against the CSV files."""
 
 import csv
+import re
 from pathlib import Path
 
 import pytest
@@ -16,6 +17,18 @@ suite = [
 ]
 policy = [{{ kind = "random", name = '{AWKWARD}' }}]
 """
+
+# The words, the marked rows and the drawings of a reason.
+CONTENT = """reason => [
+    reason.textContent,
+    [...reason.querySelectorAll('tr.decisive')].map(row => row.textContent),
+    [...reason.querySelectorAll('.diagram')].map(svg => svg.innerHTML),
+]"""
+OUTSIDE_THE_DIAGRAMS = """reason => [...reason.querySelectorAll('.outcome > *')].filter(shape => {
+    const [box, frame] = [shape.getBBox(), shape.ownerSVGElement.viewBox.baseVal];
+    return box.x < frame.x || box.y < frame.y
+        || box.x + box.width > frame.x + frame.width || box.y + box.height > frame.y + frame.height;
+}).length"""
 
 
 @pytest.fixture(scope="module")
@@ -37,6 +50,8 @@ def assert_shows(page: Page, mistake: dict[str, str]) -> None:
     assert "mistake" in (chosen.get_attribute("class") or "")
     cost = float(chosen.locator(".cost").inner_text()) - float(best.locator(".cost").inner_text())
     assert cost == pytest.approx(float(mistake["cost"]), abs=0.011)
+    regret = page.inner_text(".coin-regret" if "COIN" in mistake["chosen"] else ".die-regret")
+    assert float(regret) == pytest.approx(float(mistake["cost"]), abs=0.006)
 
 
 @pytest.mark.parametrize(("index", "suite"), [(0, AWKWARD), (1, "long")])
@@ -52,6 +67,46 @@ def test_each_costliest_choice_opens_in_the_viewer_at_its_query(file: Path, tabs
         page.keyboard.press("ArrowLeft")
         page.go_back()
         expect(link).to_be_in_viewport()
+
+
+def test_a_card_gives_its_reason_and_the_viewer_gives_the_same(file: Path, tabs: Tabs) -> None:
+    page = tabs.open(file)
+    for card in page.locator("article").all():
+        reason = card.locator(".reason")
+        assert re.match(r"(COIN|DICE)\d is (better|worse)", reason.locator(".why").inner_text())
+        assert reason.locator("tr.decisive").count() == reason.locator("g.decisive").count() > 0
+        assert reason.evaluate(OUTSIDE_THE_DIAGRAMS) == 0
+        choice, loss = re.findall(r"choice of (\w+) loses .*?([\d.]+) queries", card.locator("h4").inner_text())[0]
+        said = reason.evaluate(CONTENT)
+        card.locator("a").click()
+        section = page.locator(".reasons section", has_text=f"The choice of {choice} loses {loss} queries")
+        assert section.locator(".reason").evaluate(CONTENT) == said
+        page.go_back()
+
+
+@pytest.mark.parametrize("way_back", ["link", "history"])
+def test_the_readers_place_survives_the_keyboard_and_a_reload(file: Path, tabs: Tabs, way_back: str) -> None:
+    page = tabs.open(file)
+    link = page.locator("article a").nth(8)
+    link.focus()
+    before = link.bounding_box()
+    page.keyboard.press("Enter")
+    page.locator(".viewer").wait_for()
+    page.reload()
+    page.locator(".viewer").wait_for()
+    if way_back == "link":
+        page.click("nav a")
+    else:
+        page.go_back()
+    expect(link).to_be_focused()
+    assert link.bounding_box() == pytest.approx(before, abs=2)
+
+
+def test_the_way_back_from_a_shared_address_leads_to_its_card(file: Path, tabs: Tabs) -> None:
+    address = tabs.open(file).locator("article a").nth(8).get_attribute("href")
+    page = tabs.open(file, fragment=address or "")
+    page.click("nav a")
+    expect(page.locator("article a").nth(8)).to_be_in_viewport()
 
 
 def test_each_kind_of_mistake_opens_at_a_case_of_it(file: Path, tabs: Tabs) -> None:

@@ -5,6 +5,7 @@ mod exact;
 mod explain;
 mod input;
 mod library;
+mod maps;
 mod playing;
 mod puzzles;
 mod replays;

@@ -10,12 +10,28 @@ from _maze_lab._native import VERSION as _VERSION
 
 from ._env import CoinMazeEnv
 from ._explanation import Explanation
+from ._games import DIRECTIONS, FACES
+from ._replay import Replay
 from ._results import Results, load
 from ._run import run
 from ._teacher import Teacher
+from ._value_map import ValueMap, value_map
 from ._vector_env import CoinMazeVectorEnv
 
-__all__ = ["CoinMazeEnv", "CoinMazeVectorEnv", "Explanation", "Results", "Teacher", "load", "run"]
+__all__ = [
+    "DIRECTIONS",
+    "FACES",
+    "CoinMazeEnv",
+    "CoinMazeVectorEnv",
+    "Explanation",
+    "Replay",
+    "Results",
+    "Teacher",
+    "ValueMap",
+    "load",
+    "run",
+    "value_map",
+]
 __version__ = _VERSION
 
 gymnasium.register("CoinMaze-v0", entry_point="maze_lab:CoinMazeEnv", vector_entry_point="maze_lab:CoinMazeVectorEnv")

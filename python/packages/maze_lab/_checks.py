@@ -30,6 +30,13 @@ def cap(queries: object, name: str) -> int:
     return whole(queries, name, 1, 10**9)
 
 
+def policy_name(name: object, keyword: str) -> str:
+    if not isinstance(name, str):
+        remedy = "; give a function a name with policies={name: function}" if callable(name) else ""
+        raise TypeError(f"{keyword} must be the name of a policy, not {type(name).__name__}{remedy}")
+    return name
+
+
 def threads(count: int | None) -> int:
     """The lab takes 0 for one on each core."""
     return 0 if count is None else whole(count, "threads", 1, 1024)

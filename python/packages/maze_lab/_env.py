@@ -21,6 +21,9 @@ class CoinMazeEnv(gymnasium.Env[NDArray[np.uint8], SupportsIndex]):
     `4 * coin + 2 * die_if_first_face + die_if_second_face`, where 0 is COIN1 or DICE1, and the first face is SLIDE or
     PLACE.
 
+    A step's `info` has the throws: `face` is the coin's, as an index of `FACES`, and `direction` the die's, as an index
+    of `DIRECTIONS`.
+
     Each `reset` draws a training game from `np_random`, and no experiment has those games. With
     `experiment_games=True`, the episodes after `reset(seed=s)` are games 0, 1, 2, ... of an experiment with the seed s.
     """
@@ -58,9 +61,9 @@ class CoinMazeEnv(gymnasium.Env[NDArray[np.uint8], SupportsIndex]):
         if not self._is_playing:
             raise ResetNeeded("no game is under way; call reset first")
         number = _checks.whole(action, "an action", 0, _checks.ACTIONS - 1)
-        observation, terminated, truncated = self._games.step_one(number)
+        observation, terminated, truncated, face, direction = self._games.step_one(number)
         self._is_playing = not (terminated or truncated)
-        return observation, -1.0, terminated, truncated, {}
+        return observation, -1.0, terminated, truncated, {"face": face, "direction": direction}
 
     def render(self) -> Any:
         """The position as text or as a picture, by `render_mode`."""

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-import html
 import os
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
+
+from . import _notebook
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -33,6 +34,4 @@ class Explanation:
         return self._text
 
     def _repr_html_(self) -> str:
-        # A frame keeps the page's styles and scripts apart from the notebook's.
-        look = "width: 100%; height: 48em; border: 0"
-        return f'<iframe title="Explanation" sandbox="allow-scripts" style="{look}" srcdoc="{html.escape(self._page)}"></iframe>'
+        return _notebook.frame(self._page, "Explanation")

@@ -14,6 +14,10 @@ from . import _checks, _experiment
 # All training games are of one seed, and `np_random` picks among them by number.
 TRAINING_SEED = 0
 
+# The names of the numbers in `info["face"]` and `info["direction"]`.
+FACES = ("SLIDE", "RAM", "PLACE", "REMOVE")
+DIRECTIONS = ("N", "S", "W", "E", "NW", "NE", "SW", "SE")
+
 
 class Boards(TypedDict, total=False):
     """The keywords that say what an environment plays. They are the keys of an experiment's `[[suite]]`, mostly."""

@@ -17,6 +17,7 @@ from ._explanation import Explanation
 from ._function import Policy
 from ._progress import Progress
 from ._rendered import Rendered
+from ._replay import Replay
 from ._scratch import Scratch
 
 if TYPE_CHECKING:
@@ -146,6 +147,41 @@ class Results:
         for caution in cautions:
             warnings.warn(caution, stacklevel=2)
         return explanation
+
+    def replay(
+        self,
+        policy: str,
+        suite: str | None = None,
+        game: int | None = None,
+        *,
+        versus: str | None = None,
+        policies: Mapping[str, Policy] | None = None,
+        against: Literal["optimal", "champion"] | None = None,
+        trust: bool = False,
+    ) -> Replay:
+        """Play one game again, and give its viewer, as `lab replay --html` does.
+
+        By default it is the policy's worst game of the first suite that it plays. `versus` puts a second policy beside
+        it, of the run or built in. The other keywords are those of `explain`.
+        """
+        if not isinstance(suite, str | None):
+            raise TypeError(f"suite must be the name of one of the run's suites, not {type(suite).__name__}")
+        request = {
+            "run": self.folder,
+            "policy": _checks.policy_name(policy, "policy"),
+            "suite": suite,
+            "game": None if game is None else _checks.whole(game, "game", 0, 10**12),
+            "versus": None if versus is None else _checks.policy_name(versus, "versus"),
+            "against": against,
+            "trust": trust,
+        }
+        self._require_same_games()
+        functions = _function.functions(self._policies if policies is None else policies, {})
+        with Progress(f"Replaying a game of {policy}") as progress:
+            text, page, cautions = _native.replay(request, functions, progress)
+        for caution in cautions:
+            warnings.warn(caution, stacklevel=2)
+        return Replay(text, page)
 
     def __getstate__(self) -> dict[str, Any]:
         if not isinstance(self._found, Rendered):

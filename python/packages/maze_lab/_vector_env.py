@@ -86,14 +86,19 @@ class CoinMazeVectorEnv(VectorEnv[NDArray[np.uint8], ArrayLike, NDArray[Any]]):
         if self._autoreset is AutoresetMode.DISABLED and self._games.is_any_over():
             raise ResetNeeded("a game is over; call reset(options={'reset_mask': terminated | truncated}) first")
         observations = np.empty(self._shape, np.uint8)
-        rewards, terminated, truncated = self._games.step(_checks.actions(actions, self.num_envs), observations)
+        numbers = _checks.actions(actions, self.num_envs)
+        rewards, terminated, truncated, faces, directions = self._games.step(numbers, observations)
         if self._own_generators and not rewards.all():
             # These have just been dealt the next game by number, where a single environment would draw one.
             self._deal(index for index in np.flatnonzero(rewards == 0).tolist() if index in self._own_generators)
             self._games.observe(observations)
-        infos = {}
         if self._autoreset is AutoresetMode.SAME_STEP and self._games.is_any_over():
-            infos = self._replace_ended(observations, terminated | truncated)
+            has_ended = terminated | truncated
+            infos = _throws(faces * ~has_ended, directions * ~has_ended, ~has_ended)
+            infos |= self._replace_ended(observations, has_ended)
+            infos["final_info"] = _throws(faces * has_ended, directions * has_ended, has_ended.copy())
+        else:
+            infos = _throws(faces, directions, rewards != 0)
         return observations, rewards, terminated, truncated, infos
 
     def render(self) -> Any:
@@ -171,7 +176,15 @@ class CoinMazeVectorEnv(VectorEnv[NDArray[np.uint8], ArrayLike, NDArray[Any]]):
             final[index] = observation
         self._deal(ended)
         self._games.observe(observations)
-        return {"final_obs": final, "_final_obs": has_ended, "final_info": {}, "_final_info": has_ended.copy()}
+        return {"final_obs": final, "_final_obs": has_ended, "_final_info": has_ended.copy()}
+
+
+def _throws(faces: NDArray[np.int64], directions: NDArray[np.int64], has_thrown: NDArray[np.bool_]) -> dict[str, Any]:
+    """As in Gymnasium's own vector environments, a key with an underscore says which games have the key without."""
+    # This is several times quicker than `any`.
+    if not np.count_nonzero(has_thrown):
+        return {}
+    return {"face": faces, "_face": has_thrown, "direction": directions, "_direction": has_thrown.copy()}
 
 
 def _checked_autoreset(mode: AutoresetMode | str) -> AutoresetMode:

@@ -79,7 +79,13 @@ class CoinMazeVecEnv(VecEnv):
     def step_wait(self) -> tuple[NDArray[np.uint8], NDArray[np.float32], NDArray[np.bool_], list[dict[str, Any]]]:
         observations, rewards, terminated, truncated, final = self._envs.step(self._actions)
         dones = terminated | truncated
-        infos: list[dict[str, Any]] = [{"TimeLimit.truncated": is_capped} for is_capped in truncated.tolist()]
+        # The throws of the games that ended stand apart from the others, and each array has zeros for the rest.
+        parts = [final, final.get("final_info", {})]
+        faces, directions = (np.asarray(sum(part.get(key, 0) for part in parts)) for key in ["face", "direction"])
+        infos: list[dict[str, Any]] = [
+            {"face": face, "direction": direction, "TimeLimit.truncated": is_capped}
+            for face, direction, is_capped in zip(faces.tolist(), directions.tolist(), truncated.tolist(), strict=True)
+        ]
         for index in np.flatnonzero(dones):
             infos[index] |= {"terminal_observation": final["final_obs"][index], "is_success": bool(terminated[index])}
         return observations, rewards, dones, infos

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use crate::base::error::{Error, Result};
 use crate::base::text::grouped;
-use crate::maze::{Boards, Deal, Dealer, Decision, EpisodeStatus, Episodes, Maze, PLANES};
+use crate::maze::{Action, Boards, Deal, Dealer, Decision, Direction, EpisodeStatus, Episodes, Maze, PLANES};
 use crate::plan::Suite;
 
 const MOST_ENVIRONMENTS: usize = 1_000_000;
@@ -34,6 +34,7 @@ pub struct Environments {
     experiment_games: bool,
     episodes: Episodes,
     statuses: Vec<EpisodeStatus>,
+    throws: Vec<Option<(Action, Direction)>>,
     queues: Vec<Queue>,
     /// The seed that was last given, since making its dealer takes longer than dealing.
     last_seeded: (u64, Arc<Dealer>),
@@ -67,6 +68,7 @@ impl Environments {
             experiment_games: false,
             episodes: Episodes::new(count, &deal, max_queries),
             statuses: vec![EpisodeStatus::Dealt; count],
+            throws: vec![None; count],
             queues: (0..count as u64).map(queue).collect(),
             last_seeded: (seed, dealer),
             deal,
@@ -101,6 +103,13 @@ impl Environments {
         &self.statuses
     }
 
+    /// What the coin and the die showed in each environment's last step.
+    ///
+    /// It is `None` for one that has just been dealt a game, or been restored by [`from_bytes`](Self::from_bytes).
+    pub fn throws(&self) -> &[Option<(Action, Direction)>] {
+        &self.throws
+    }
+
     /// Makes a query in each environment. One whose game is over deals its next game instead.
     ///
     /// # Panics
@@ -109,7 +118,7 @@ impl Environments {
     pub fn step(&mut self, decisions: &[Decision]) {
         assert_eq!(decisions.len(), self.statuses.len(), "each environment takes one decision");
         let mut over = Vec::new();
-        self.episodes.step(decisions, &mut self.statuses, &mut over);
+        self.episodes.step(decisions, &mut self.statuses, &mut self.throws, &mut over);
         for index in over {
             self.deal(index);
         }
@@ -126,6 +135,7 @@ impl Environments {
         queue.next = queue.next.wrapping_add(queue.stride);
         self.episodes.start(index, &self.deal, self.max_queries);
         self.statuses[index] = EpisodeStatus::Dealt;
+        self.throws[index] = None;
     }
 
     /// Has one environment play the games `first`, `first + stride` and so on of another seed, and starts the first.

@@ -84,7 +84,9 @@ fn rank(a: &Mistake, b: &Mistake) -> Ordering {
 
 impl Candidates {
     pub fn consider(&mut self, game: u64, recording: &Arc<Recording>, assessed: AssessedChoice) {
-        let AssessedChoice { query, maze, situation: Situation::Mistake(choice, _), regret, costs } = assessed else {
+        let AssessedChoice { query, maze, situation: Situation::Mistake(choice, _), regret, costs, outcomes } =
+            assessed
+        else {
             return;
         };
         if regret < self.least[choice.index()] {
@@ -97,6 +99,7 @@ impl Candidates {
             choice,
             cost: regret,
             costs,
+            outcomes: *outcomes,
             replay: None,
         });
         if self.recordings.last().is_none_or(|last| last.first != recording.first) {

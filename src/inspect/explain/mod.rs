@@ -24,7 +24,7 @@ use totals::{GameTotals, Totals};
 
 const DEFAULT_GAMES: u64 = 1000;
 /// The page shows a long game only in the stretch of this many queries that holds the mistake.
-const RECORDED: usize = 1000;
+const RECORDED: usize = 500;
 /// `champion` takes a minute or more over this many queries.
 const MANY_QUERIES: u128 = 3_000_000;
 

@@ -3,6 +3,7 @@
 use plotters::prelude::{DrawingBackend, IntoDrawingArea, SVGBackend};
 
 use super::frame::{self, Area, Drawn, FOOTER, MARGIN};
+use super::heat_map::HeatMap;
 use super::lines::Lines;
 use super::palette::BACKGROUND;
 use super::png;
@@ -27,6 +28,7 @@ pub(crate) enum Plot {
     Intervals(Intervals),
     Histograms(Histograms),
     Shares(Shares),
+    HeatMap(HeatMap),
 }
 
 /// The user's choices for the files of charts.
@@ -43,6 +45,12 @@ impl Chart {
     /// An SVG element for a page, narrow enough to read on a phone.
     pub(in crate::report) fn inline_svg(&self) -> String {
         Canvas::natural(self, 4600, 0.1, false).svg()
+    }
+
+    /// An SVG and a PNG whose text is about 8 points high in a paper's column of 8.5 cm.
+    pub fn for_a_column(&self) -> (String, Vec<u8>) {
+        let canvas = Canvas::natural(self, 4000, 0.36, false);
+        (canvas.svg(), png::encode(&canvas.picture()))
     }
 
     /// How many bytes its SVG and its PNG take together.
@@ -93,6 +101,7 @@ impl<'a> Canvas<'a> {
             Plot::Intervals(intervals) => rows::heights(intervals.rows.len()),
             Plot::Histograms(histograms) => histograms.heights(width),
             Plot::Shares(shares) => rows::heights(shares.rows.len()),
+            Plot::HeatMap(map) => [map.height(width); 2],
         };
         let mut discarded = String::new();
         let header = self.draw_header(&SVGBackend::with_string(&mut discarded, self.size).into_drawing_area());
@@ -124,6 +133,7 @@ impl<'a> Canvas<'a> {
             Plot::Intervals(intervals) => intervals.draw(&area),
             Plot::Histograms(histograms) => histograms.draw(&area),
             Plot::Shares(shares) => shares.draw(&area),
+            Plot::HeatMap(map) => map.draw(&area),
         }
     }
 
@@ -135,7 +145,7 @@ impl<'a> Canvas<'a> {
         match plot {
             Plot::Lines(lines) => frame::draw_legend(&area, top, &lines.legend()),
             Plot::Shares(shares) => frame::draw_legend(&area, top, &shares.legend()),
-            Plot::Intervals(_) | Plot::Histograms(_) => Ok(top),
+            Plot::Intervals(_) | Plot::Histograms(_) | Plot::HeatMap(_) => Ok(top),
         }
     }
 }

@@ -1,6 +1,5 @@
 //! What a policy's choices cost it: a sentence, tables, charts and a page.
 
-mod diagram;
 mod figures;
 mod output;
 mod page;
@@ -13,10 +12,10 @@ use std::sync::Arc;
 
 pub(crate) use output::{foreign_file_in, remove};
 
-use super::replay::{Playthrough, Recording};
+use super::replay::{Playthrough, Reason, Recording};
 use crate::maze::Maze;
-use crate::policy::Reference;
 use crate::policy::situation::{Choice, Place, Situation};
+use crate::policy::{Outcomes, Reference};
 use crate::stats::Estimate;
 
 /// How many mistakes of each suite `mistakes.csv` lists.
@@ -76,6 +75,7 @@ pub(crate) struct Mistake {
     pub cost: f32,
     /// The expected queries still to come after this choice, and after the other option.
     pub costs: [f32; 2],
+    pub outcomes: Outcomes,
     /// The queries around it, and how its game went.
     pub replay: Option<(Arc<Recording>, Arc<Playthrough>)>,
 }
@@ -126,6 +126,10 @@ impl SuiteExplanation {
 }
 
 impl Mistake {
+    fn reason(&self) -> Reason {
+        Reason::new(&self.maze, &self.outcomes, self.choice)
+    }
+
     fn situation(&self) -> Situation {
         Situation::Mistake(self.choice, Place::of(&self.maze))
     }

@@ -4,17 +4,16 @@ use std::collections::BTreeMap;
 
 use maud::{Markup, html};
 
-use super::diagram::{WIDEST, diagram};
-use super::prose::{ESTIMATES_RUN_HIGH, places_key};
+use super::prose::{ESTIMATES_ARE_ROUGH, places_key};
 use super::{Explanation, Mistake, SUITES_ON_PAGE, SuiteExplanation};
 use crate::base::fs::shell_word;
 use crate::base::home::path_word_from_home;
 use crate::base::text::counted;
 use crate::policy::situation::Choice;
 use crate::report::page::{all_charts, left_out};
+use crate::report::replay::reason_view::DIAGRAM_KEY;
 use crate::report::replay::viewer::{ROUTER, RULES, closing, embedded, glossary, opening};
-use crate::report::replay::{Replay, source};
-use crate::report::words::figure;
+use crate::report::replay::{Replay, source, spoken};
 
 /// A text that this page always has, which tells it from a user's own file of the same name.
 pub(super) const MARK: &str = r#"<div id="explanation">"#;
@@ -29,7 +28,7 @@ impl Explanation {
                 header {
                     h1 { "Where " (self.policy) " loses its queries" }
                     p.rules { (RULES) }
-                    noscript { p { "Opening a game needs JavaScript." } }
+                    noscript { p { "The boards and the games need JavaScript." } }
                 }
                 main {
                     @for (index, suite) in suites.iter().enumerate() { (self.section(index, suite)) }
@@ -67,18 +66,14 @@ impl Explanation {
                 p.note {
                     "The first " (counted(suite.games, "game")) ", by " (source(suite.reference)) ". "
                     @if !error.is_empty() { "The ± is one standard error. " }
-                    @if suite.reference.is_estimate() { (ESTIMATES_RUN_HIGH) }
+                    @if suite.reference.is_estimate() { (ESTIMATES_ARE_ROUGH) }
                 }
                 @if !suite.mistakes.is_empty() {
                     h3 { "The situations" }
                     (situations(index, suite))
                     (all_charts(&suite.figures(&self.policy)))
                     h3 { "The costliest choices" }
-                    p.note {
-                        "At least one is of the mistake that loses most. Each board shows all that the option can \
-                         lead to: arrows for the piece, amber for a block that may go, and a dashed outline where \
-                         one may come."
-                    }
+                    p.note { "Each opens in the viewer. " (DIAGRAM_KEY) }
                     div.mistakes { @for mistake in suite.examples(DRAWN_MISTAKES) { (card(index, suite, mistake)) } }
                 }
             }
@@ -151,22 +146,13 @@ fn card(index: usize, suite: &SuiteExplanation, mistake: &Mistake) -> Markup {
         article.mistake {
             h4 {
                 a href=(address(index, mistake)) { (mistake.title()) }
-                " loses " @if suite.reference.is_estimate() { "an estimated " }
-                b { (figure(mistake.cost.into(), 2)) } " queries"
+                ": " (mistake.loss(suite.reference.is_estimate()))
             }
             p.note {
-                "By " (mistake.situation()) "."
-                @if maze.size() > WIDEST {
-                    " Only part of the board is drawn; the finish is at "
-                    "(" (maze.finish().row()) ",\u{a0}" (maze.finish().column()) ")."
-                }
+                "By " (mistake.situation()) ". The piece is at " (spoken(maze.piece())) ", and the finish at "
+                (spoken(maze.finish())) "."
             }
-            @for (label, option, words, cost) in mistake.options() {
-                figure {
-                    (diagram(maze, option, &format!("What {words} can lead to")))
-                    figcaption { b { (label) ": " } (words) small { (cost) } }
-                }
-            }
+            (mistake.reason().view(maze, mistake.costs))
         }
     }
 }

@@ -2,12 +2,12 @@
 
 use super::{Mistake, SuiteExplanation};
 use crate::base::text::{counted, grouped};
-use crate::maze::Coin;
 use crate::policy::situation::{Choice, NEAR, Place};
+use crate::report::replay::reason_view::name;
 use crate::report::words::figure;
 
-pub(super) const ESTIMATES_RUN_HIGH: &str =
-    "Estimates do not add up to the mean as exact values do: the regret is usually too high.";
+pub(super) const ESTIMATES_ARE_ROUGH: &str = "Estimates do not add up to the mean as exact values do. Champion cannot see \
+    its own mistakes, so on small boards, where the true regret is known, its estimate is usually too low.";
 
 impl SuiteExplanation {
     /// Writes a number of queries with about the precision of the regret, and at least one decimal.
@@ -106,17 +106,17 @@ impl Mistake {
         format!("Game {}, query {}", self.game, grouped(self.query))
     }
 
-    /// The chosen option and then the better one. Each has a label, the option, its name and its cost in words.
-    pub(super) fn options(&self) -> [(&'static str, Choice, String, String); 2] {
+    /// Says which of the query's two choices it is, and what it loses.
+    pub(super) fn loss(&self, is_estimate: bool) -> String {
+        let choice = if matches!(self.choice, Choice::Coin(_)) { "coin" } else { "die" };
+        let estimated = if is_estimate { "an estimated " } else { "" };
+        format!("the choice of {choice} loses {estimated}{} queries", figure(self.cost.into(), 2))
+    }
+
+    /// The chosen option and then the better one, each with its cost.
+    pub(super) fn options(&self) -> [String; 2] {
         [("Chosen", self.choice, self.costs[0]), ("Better", self.choice.other(), self.costs[1])].map(
-            |(label, choice, cost)| {
-                let words = match choice {
-                    Choice::Coin(Coin::Move) => "COIN1, to move".to_owned(),
-                    Choice::Coin(Coin::Edit) => "COIN2, to edit".to_owned(),
-                    Choice::Die(action, die) => format!("{die} after {action}"),
-                };
-                (label, choice, words, format!("{} queries to come", figure(cost.into(), 2)))
-            },
+            |(label, option, cost)| format!("{label}: {}; {} queries to come", name(option), figure(cost.into(), 2)),
         )
     }
 }

@@ -4,12 +4,11 @@ use std::fmt::{self, Formatter};
 
 use console::{Alignment, pad_str, style};
 
-use super::prose::{ESTIMATES_RUN_HIGH, places_key};
+use super::prose::{ESTIMATES_ARE_ROUGH, places_key};
 use super::{Explanation, Mistake, SuiteExplanation};
 use crate::base::table::{Field, Format, Table};
 use crate::report::replay::source;
 use crate::report::replay::terminal::{LEGEND, draw};
-use crate::report::words::figure;
 
 const DRAWN_MISTAKES: usize = 3;
 /// With more suites, their situations and boards are left to the files.
@@ -38,8 +37,8 @@ impl fmt::Display for Explanation {
              by throws."
         )?;
         if self.suites.iter().any(|suite| suite.reference.is_estimate()) {
-            writeln!(f, "Against champion all three are its estimates, and it cannot see its own mistakes.")?;
-            writeln!(f, "{ESTIMATES_RUN_HIGH}")?;
+            writeln!(f, "Against champion all three are its estimates.")?;
+            writeln!(f, "{ESTIMATES_ARE_ROUGH}")?;
         }
         if self.suites.len() > DETAILED_SUITES {
             return writeln!(f, "--suite shows one suite's situations and costliest choices here.");
@@ -66,11 +65,10 @@ fn write_details(f: &mut Formatter<'_>, suite: &SuiteExplanation) -> fmt::Result
     suite.examples(DRAWN_MISTAKES).into_iter().try_for_each(|mistake| write_mistake(f, mistake))
 }
 
-/// The board, with the two options beside it.
+/// The board, with the two options beside it and the reason below.
 fn write_mistake(f: &mut Formatter<'_>, mistake: &Mistake) -> fmt::Result {
-    let title = format!("{} loses {} queries", mistake.title(), figure(mistake.cost.into(), 2));
-    let options = mistake.options().map(|(label, _, words, cost)| format!("{label}: {words}; {cost}"));
-    let mut beside = [String::new(), title].into_iter().chain(options);
+    let title = format!("{}: {}", mistake.title(), mistake.loss(false));
+    let mut beside = [String::new(), title].into_iter().chain(mistake.options());
     writeln!(f)?;
     for line in draw(&mistake.maze) {
         match beside.next().filter(|words| !words.is_empty()) {
@@ -78,5 +76,5 @@ fn write_mistake(f: &mut Formatter<'_>, mistake: &Mistake) -> fmt::Result {
             None => writeln!(f, "{line}")?,
         }
     }
-    Ok(())
+    writeln!(f, "{}", mistake.reason().sentence.replace('\u{a0}', " "))
 }

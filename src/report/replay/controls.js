@@ -6,6 +6,14 @@ const ADDRESS_DELAY = 400;
 
 const address = () => new URLSearchParams(location.hash.slice(1));
 
+function rewriteHistory(state, hash) {
+  try {
+    history.replaceState(state, "", hash);
+  } catch {
+    // A sandboxed preview has no address to change.
+  }
+}
+
 // Starts the viewer in `root`, and returns the function that stops it.
 function openViewer(root) {
   const byId = (id) => root.querySelector(`#${id}`);
@@ -50,11 +58,7 @@ function openViewer(root) {
     cancelAddress();
     const fields = address();
     fields.set("query", data.first + position + 1);
-    try {
-      history.replaceState(history.state, "", `#${fields}`);
-    } catch {
-      // A sandboxed preview has no address to change.
-    }
+    rewriteHistory(history.state, `#${fields}`);
   }
 
   function followAddress() {
@@ -137,12 +141,14 @@ function openViewer(root) {
 
   listen(document, "keydown", (event) => {
     const key = event.key.toLowerCase();
-    const isForControl = event.target === byId("query") || (key === " " && event.target.matches("button, select"));
+    const isForControl = event.target === byId("query") || (key === " " && event.target.matches("button"));
     if (event.ctrlKey || event.metaKey || event.altKey || isForControl || !Object.hasOwn(keys, key)) return;
     event.preventDefault();
     keys[key](event);
   });
 
+  // A button that was clicked would keep the focus, and Space would press it again. A click by key has no `detail`.
+  listen(root, "click", ({ target, detail }) => detail > 0 && target.closest("button")?.blur());
   listen(byId("slider"), "input", ({ target }) => go(Number(target.value)));
   listen(byId("query"), "focus", pause);
   listen(byId("query"), "change", ({ target }) => go(target.value === "" ? position : positionOf(target.value)));

@@ -16,16 +16,28 @@ function unpack(base64) {
   return bytes;
 }
 
+// The bytes of several elements, one after another.
+function unpackAll(elements) {
+  const parts = elements.map((element) => unpack(element.textContent));
+  const bytes = new Uint8Array(parts.reduce((length, part) => length + part.length, 0));
+  parts.reduce((offset, part) => (bytes.set(part, offset), offset + part.length), 0);
+  return bytes;
+}
+
 class Game {
   // `root` holds the packed queries, and `side` is 0 or 1.
   constructor(root, side) {
     const elements = (name) => [...root.querySelectorAll(`script.${name}[data-side="${side}"]`)];
     ({ queries: this.queries, outcome: this.outcome } = data.sides[side]);
-    const parts = elements("steps").map((element) => unpack(element.textContent));
-    this.steps = new Uint8Array(parts.reduce((sum, part) => sum + part.length, 0));
-    parts.reduce((offset, part) => (this.steps.set(part, offset), offset + part.length), 0);
+    this.steps = unpackAll(elements("steps"));
     this.floats = new DataView(this.steps.buffer);
     this.length = this.steps.length / STEP_BYTES;
+    this.values = unpackAll(elements("values"));
+    // Where each query's outcomes start among those bytes.
+    this.valuesAt = new Uint32Array(this.length);
+    for (let index = 0, offset = 0; index < this.length; index++, offset += 1 + this.values[offset]) {
+      this.valuesAt[index] = this.values[offset] > 0 ? offset + 1 : this.valuesAt[index - 1];
+    }
     // A float with all bits set is NaN.
     const own = elements("own").length > 0 ? new Uint8Array(this.length * OPTIONS * 4).fill(255) : null;
     for (const { textContent, dataset } of elements("own")) own.set(unpack(textContent), dataset.offset * OPTIONS * 4);
@@ -68,6 +80,21 @@ class Game {
 
   ownCost(index, option) {
     return this.own && index < this.length ? this.own.getFloat32((index * OPTIONS + option) * 4, true) : NaN;
+  }
+
+  // The queries to come after each action in each direction, in hundredths.
+  outcomes(index) {
+    let offset = this.valuesAt[index];
+    let value = 0;
+    const next = () => {
+      let zigzag = 0;
+      for (let shift = 0, byte = 0x80; byte >= 0x80; shift += 7) {
+        byte = this.values[offset++];
+        zigzag |= (byte & 0x7f) << shift;
+      }
+      return (value += (zigzag >>> 1) ^ -(zigzag & 1));
+    };
+    return data.actions.map(() => data.directions.map(next));
   }
 
   // The queries that are expected from the position before a query, that one included.

@@ -1,5 +1,7 @@
 //! A game played again, shown in the terminal or in a page of its own.
 
+mod reason;
+pub(super) mod reason_view;
 mod recording;
 pub(super) mod terminal;
 mod turning_points;
@@ -7,6 +9,7 @@ pub(super) mod viewer;
 
 use std::io::{self, Write};
 
+pub(super) use reason::Reason;
 pub(crate) use recording::{AssessedChoice, Recording, Step};
 pub(crate) use terminal::{Detail, Listing, summary};
 pub(crate) use turning_points::TurningPoints;
@@ -15,7 +18,7 @@ pub(crate) use viewer::Page;
 use super::words::figure;
 use crate::base::outcome::Outcome;
 use crate::base::text::grouped;
-use crate::maze::{Maze, Played};
+use crate::maze::{Cell, Maze, Played};
 use crate::policy::{Account, Reference};
 
 /// One game of a suite, for one policy to play or for two.
@@ -50,7 +53,7 @@ pub(crate) trait Presenter {
 
 impl Replay {
     /// Names the suite, the game and the board's size.
-    fn setting(&self) -> String {
+    pub fn setting(&self) -> String {
         format!("suite {}, game {}, on a {2} × {2} board", self.suite, self.game, self.size)
     }
 }
@@ -79,6 +82,11 @@ impl Playthrough {
 /// Names the values that regret and luck are measured with, to follow the word "by".
 pub(super) fn source(reference: Reference) -> &'static str {
     if reference.is_estimate() { "champion's estimates" } else { "the exact values" }
+}
+
+/// A cell as a page writes it, as in "(2, 3)" with a space that does not break.
+pub(super) fn spoken(cell: Cell) -> String {
+    format!("({},\u{a0}{})", cell.row(), cell.column())
 }
 
 /// How a game ended, as in "won in 12 queries".

@@ -2,7 +2,7 @@
 
 use crate::maze::{Maze, Query};
 use crate::policy::situation::{Choice, Situation};
-use crate::policy::{Assessment, Costs, Opinion, RandomPlay};
+use crate::policy::{Assessment, Costs, Opinion, Outcomes, RandomPlay};
 
 pub(crate) struct Recording {
     /// How many queries of the game came before the first step.
@@ -30,6 +30,7 @@ pub(crate) struct AssessedChoice<'a> {
     pub regret: f32,
     /// The costs of the option that was chosen, and of the other.
     pub costs: [f32; 2],
+    pub outcomes: &'a Outcomes,
 }
 
 impl Step {
@@ -61,13 +62,13 @@ impl Recording {
     pub fn for_each_choice(&self, mut visit: impl FnMut(AssessedChoice)) {
         let mut maze = self.start.clone();
         for (query, step) in (self.first + 1..).zip(&self.steps) {
-            let Assessment { costs: Costs { coins, dice }, regrets, .. } = step.assessment;
+            let Assessment { costs: Costs { coins, dice }, regrets, ref outcomes, .. } = step.assessment;
             let coin = step.query.action.coin() as usize;
             let die = step.query.die as usize;
             let costs = [[coins[coin], coins[1 - coin]], [dice[die], dice[1 - die]]];
             for ((choice, regret), costs) in Choice::both(step.query).into_iter().zip(regrets).zip(costs) {
                 let situation = Situation::of(&maze, choice, regret);
-                visit(AssessedChoice { query, maze: &maze, situation, regret, costs });
+                visit(AssessedChoice { query, maze: &maze, situation, regret, costs, outcomes });
             }
             maze.act(step.query.action, step.query.direction);
         }

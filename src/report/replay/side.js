@@ -4,7 +4,7 @@
 function describeIdle(step) {
   const { offset } = data.directions[step.direction];
   const adjacent = ahead(step.from, offset, 1);
-  if (adjacent.some((number) => number < 1 || number > size)) return "Nothing changes: the board ends there.";
+  if (!isInside(adjacent, size)) return "Nothing changes: the board ends there.";
   const cell = spoken(adjacent);
   const reasons = {
     SLIDE: `the block at ${cell} is in the way`,
@@ -68,6 +68,26 @@ class Side {
     this.find(".effect").textContent = step ? describe(step) : describeEnd(game);
     this.showThrows(step);
     this.showChoices(step);
+    this.find(".reasons").hidden = step === null;
+    if (step) this.showReasons(step);
+  }
+
+  showReasons(step) {
+    const { game } = this;
+    const isBlock = ([row, column]) => game.blocks[(row - 1) * size + column - 1] === 1;
+    const position = { piece: step.from, isBlock };
+    const values = game.outcomes(game.position);
+    const prospectOf = (option) =>
+      option < 2 ? Prospect.ofCoin(position, values, option) : Prospect.ofDie(position, values, step.action, option - 2);
+    this.element.querySelectorAll(".reasons section").forEach((section, choice) => {
+      const chosen = choice === 0 ? step.coin : 2 + step.die;
+      const options = [chosen, chosen ^ 1];
+      const costs = options.map((option) => game.cost(game.position, option));
+      const regret = costs[0] - costs[1];
+      const loss = regret >= LEAST_MISTAKE ? `${figure(regret)} queries` : "nothing";
+      section.querySelector("h3 span").textContent = ` loses ${loss}`;
+      showReason(section.querySelector(".reason"), position, options.map(prospectOf), costs);
+    });
   }
 
   showThrows(step) {
@@ -88,7 +108,7 @@ class Side {
     const excess = (option) => Math.max(0, game.cost(game.position, option) - game.cost(game.position, option ^ 1));
     this.element.querySelectorAll(".choices tbody tr").forEach((row, option) => {
       row.classList.toggle("chosen", chosen.includes(option));
-      row.classList.toggle("mistake", chosen.includes(option) && excess(option) >= 0.005);
+      row.classList.toggle("mistake", chosen.includes(option) && excess(option) >= LEAST_MISTAKE);
       for (const [selector, cost] of [[".cost", game.cost], [".own-cost", game.ownCost]]) {
         const [mine, other] = [option, option ^ 1].map((option) => cost.call(game, game.position, option));
         row.querySelector(selector).textContent = figure(mine);
@@ -100,7 +120,8 @@ class Side {
       this.find(selector).textContent = step ? (isShown ? sign : "") + figure(Math.abs(amount)) : "–";
       this.find(selector).dataset.kind = isShown ? kind : "";
     };
-    showAmount(".query-regret", chosen.reduce((sum, option) => sum + excess(option), 0), "", "regret");
+    showAmount(".coin-regret", step && excess(chosen[0]), "", "regret");
+    showAmount(".die-regret", step && excess(chosen[1]), "", "regret");
     showAmount(".query-luck", step?.luck, ...(step?.luck < 0 ? ["−", "bad-luck"] : ["+", "good-luck"]));
     const play = step?.randomPlay;
     this.find(".random-play").textContent = play ? `${play.name}, it picked ${play.extent} at random.` : "";

@@ -2,6 +2,8 @@
 
 // In pixels: how far a finger has to move sideways before it is no longer taken to be scrolling.
 const SIDEWAYS = 12;
+// In pixels: how far beside a mark a click still counts as one on the mark.
+const MARK_REACH = 5;
 
 class Strip {
   // Each strip spans its own game, and those of two sides share the height of `highest`.
@@ -16,7 +18,13 @@ class Strip {
     element.hidden = game.length === 0;
     element.querySelector("figcaption span").textContent =
       `Queries still expected (0 to ${grouped(Math.ceil(highest))}), from query ${first} to ${last}`;
-    for (const mark of this.plot.querySelectorAll("i")) this.place(mark, mark.dataset.query - data.first - 1);
+    this.marks = [...this.plot.querySelectorAll("i")];
+    for (const mark of this.marks) {
+      const { query, last } = mark.dataset;
+      this.place(mark, query - data.first - 1);
+      mark.classList.toggle("run", last !== query);
+      if (last !== query) mark.style.width = `${(100 * (last - query + 1)) / this.length}%`;
+    }
     new ResizeObserver(() => this.paint()).observe(this.canvas);
     matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => this.paint(), { signal });
   }
@@ -47,16 +55,36 @@ class Strip {
     element.style.left = `${(100 * position) / this.length}%`;
   }
 
+  // The mark under a click, or the nearest within reach. On a long game, one pixel of the strip is many queries.
+  markAt({ clientX, clientY }) {
+    const distanceTo = (mark) => {
+      const { left, right, top, bottom } = mark.getBoundingClientRect();
+      const beside = Math.max(left - clientX, clientX - right, top - clientY, clientY - bottom);
+      if (beside > MARK_REACH) return Infinity;
+      // A run is a long bar, which is as near anywhere along it.
+      const across = mark.classList.contains("run") ? 0 : clientX - (left + right) / 2;
+      return Math.hypot(across, clientY - (top + bottom) / 2);
+    };
+    return this.marks.filter((mark) => distanceTo(mark) < Infinity).sort((a, b) => distanceTo(a) - distanceTo(b))[0];
+  }
+
   // A click, a tap or a drag along the strip calls `go`. A finger that scrolls the page does not.
   onScrub(go) {
     let press = null;
+    let pressedAt;
     const scrub = ({ clientX }) => {
       const { left, width } = this.plot.getBoundingClientRect();
       go(Math.round(Math.max(0, Math.min(1, (clientX - left) / width)) * this.length));
     };
-    this.plot.addEventListener("click", scrub);
+    this.plot.addEventListener("click", (event) => {
+      const hasDragged = Math.abs(event.clientX - pressedAt) > MARK_REACH;
+      const mark = hasDragged ? undefined : this.markAt(event);
+      if (mark) go(mark.dataset.query - data.first - 1);
+      else scrub(event);
+    });
     this.plot.addEventListener("pointerdown", ({ clientX, clientY, pointerType }) => {
       press = { clientX, clientY, isDrag: pointerType === "mouse" };
+      pressedAt = clientX;
     });
     this.plot.addEventListener("pointermove", (event) => {
       if (press === null || event.buttons !== 1) return;

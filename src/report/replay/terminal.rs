@@ -103,8 +103,7 @@ pub(crate) fn summary(policy: &str, side: &Playthrough, reference: Reference) ->
         lines.push(format!("{total}{terms}, by {}", source(reference)));
     }
     let points = side.turning_points.in_order();
-    let points =
-        Vec::from_iter(points.iter().map(|point| format!("query {} ({})", grouped(point.query), point.words())));
+    let points = Vec::from_iter(points.iter().map(|point| format!("{} ({})", point.place(), point.words())));
     if !points.is_empty() {
         lines.push(format!("Turning points: {}", points.join(", ")));
     }
@@ -340,7 +339,7 @@ mod tests {
     fn step(&(action, die, direction): &(Action, Die, Direction)) -> Step {
         let opinion = Opinion::new(|action, die| (10 * (action as u8 + 1) + die as u8).into());
         let costs = Costs { coins: [5.0, 6.0], dice: [7.0, 8.0] };
-        let assessment = Assessment { costs, regrets: [0.5, 0.25], luck: -2.0 };
+        let assessment = Assessment { costs, regrets: [0.5, 0.25], luck: -2.0, outcomes: Default::default() };
         Step::new(Query { action, die, direction }, Some(opinion), assessment)
     }
 

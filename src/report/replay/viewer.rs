@@ -1,4 +1,4 @@
-//! A replay as one HTML page. The script knows no rule of the game: it is handed the effect of every query.
+//! A replay as one HTML page. The script is handed the effect of every query, and the value of every outcome.
 
 use std::io::{self, Write};
 use std::ops::Range;
@@ -8,8 +8,11 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use serde_json::json;
 
-use super::{Playthrough, Presenter, Recording, Replay, Step, result, source};
+use super::reason::in_hundredths;
+use super::reason_view::{DIAGRAM_KEY, blank_reason};
+use super::{Playthrough, Presenter, Recording, Replay, Step, TurningPoints, counted, result, source};
 use crate::base::home::without_home;
+use crate::base::outcome::Outcome;
 use crate::base::outputs::has_mark;
 use crate::base::text::grouped;
 use crate::maze::{Action, Cell, Coin, Die, Direction, Maze};
@@ -18,10 +21,12 @@ use crate::policy::{Costs, RandomPlay, Reference};
 pub(in crate::report) const STYLE: &str = include_str!("viewer.css");
 /// The script of a page that holds its viewers in templates.
 pub(in crate::report) const ROUTER: &str = include_str!("router.js");
-const SCRIPTS: [&str; 5] = [
+const SCRIPTS: [&str; 7] = [
     include_str!("game.js"),
     include_str!("board.js"),
     include_str!("strip.js"),
+    include_str!("reason.js"),
+    include_str!("diagram.js"),
     include_str!("side.js"),
     include_str!("controls.js"),
 ];
@@ -61,6 +66,7 @@ impl Page {
         html! {
             @for (side, recording) in recordings.iter().enumerate() {
                 script.steps type="text/plain" data-side=(side) { (pack_steps(recording)) }
+                script.values type="text/plain" data-side=(side) { (pack_outcomes(recording)) }
                 @if recording.has_own_costs() {
                     script.own type="text/plain" data-side=(side) data-offset=(offset) { (pack_own_costs(recording)) }
                 }
@@ -92,7 +98,7 @@ impl Page {
                     }
                     section.glossary { h2 { "How to read this" } (glossary(replay.reference.is_estimate())) }
                 }
-                (controls(held.disagreement, sides.len() > 1))
+                (controls(held.disagreement, agreement(sides, &held.queries)))
                 // It holds numbers and the lab's own words, so nothing in it can close the element.
                 script #data type="application/json" { (PreEscaped(data(held, sides).to_string())) }
             }
@@ -122,9 +128,14 @@ impl Presenter for Page {
 /// The viewer of one recording, to go inside another page. `command` shows the whole game.
 pub(in crate::report) fn embedded(replay: Replay, recording: &Recording, side: &Playthrough, command: &str) -> Markup {
     let mut page = Page::new(replay);
+    // The turning points of the whole game may all lie outside this part of it.
+    let mut side = Playthrough { turning_points: TurningPoints::default(), ..side.clone() };
+    for (query, step) in (recording.first + 1..).zip(&recording.steps) {
+        side.turning_points.consider(query, &step.assessment);
+    }
     html! {
         (page.queries(&[recording]))
-        (page.viewer(std::slice::from_ref(side), html! { code { (command) } " has every one." }))
+        (page.viewer(&[side], html! { code { (command) } " has every one." }))
     }
 }
 
@@ -190,8 +201,7 @@ pub(in crate::report) fn glossary(has_estimates: bool) -> Markup {
 fn panel(policy: &str, side: &Playthrough, reference: Reference, held: &Range<u64>, remedy: &Markup) -> Markup {
     let class = |name: &str| name.replace(' ', "-");
     let (total, terms) = side.equation(reference);
-    let points =
-        Vec::from_iter(side.turning_points.in_order().into_iter().filter(|point| held.contains(&(point.query - 1))));
+    let points = side.turning_points.in_order();
     html! {
         section.side {
             div.title {
@@ -218,26 +228,36 @@ fn panel(policy: &str, side: &Playthrough, reference: Reference, held: &Range<u6
                 }
                 p.effect {}
                 (choices(reference))
-                p.figures { span { "Regret " b.query-regret {} } span { "Luck " b.query-luck {} } }
+                p.figures {
+                    span { "Regret of the coin " b.coin-regret {} }
+                    span { "Regret of the die " b.die-regret {} }
+                    span { "Luck " b.query-luck {} }
+                }
                 p.random-play {}
             }
             figure.strip {
                 figcaption { span {} button.to-end { "To its end" } }
                 div.plot {
                     canvas {}
-                    @for point in &points { i.(class(point.kind)) data-query=(point.query) {} }
+                    @for point in &points {
+                        i.(class(point.kind)) data-query=(point.stretch.first) data-last=(point.stretch.last) {}
+                    }
                     div.cursor {}
                 }
                 @if !points.is_empty() {
                     p.turning-points {
                         span { "Turning points" }
                         @for point in &points {
-                            button.(class(point.kind)) data-query=(point.query) {
-                                "Query " (grouped(point.query)) ": " (point.words())
+                            button.(class(point.kind)) data-query=(point.stretch.first) {
+                                (point.place()) ": " (point.words())
                             }
                         }
                     }
                 }
+            }
+            div.reasons {
+                @for choice in ["coin", "die"] { section { h3 { "The choice of " (choice) span {} } (blank_reason()) } }
+                p.key { (DIAGRAM_KEY) }
             }
             div.remarks {
                 @for remark in &side.remarks { p { (remark) } }
@@ -271,7 +291,19 @@ fn choices(reference: Reference) -> Markup {
     }
 }
 
-fn controls(disagreement: Option<u64>, is_versus: bool) -> Markup {
+/// What to say of two games in which no query differs. One of them may have ended early, or gone on past the page.
+fn agreement(sides: &[Playthrough], held: &Range<u64>) -> Option<String> {
+    let [one, other] = sides else { return None };
+    let compared = one.played.queries().min(other.played.queries()).min(held.end);
+    let is_whole = |side: &Playthrough| side.played.outcome == Outcome::Won && side.played.queries() == compared;
+    Some(match compared {
+        0 => "No query to compare".to_owned(),
+        _ if is_whole(one) && is_whole(other) => "No disagreement".to_owned(),
+        _ => format!("Alike in the first {}", counted(compared)),
+    })
+}
+
+fn controls(disagreement: Option<u64>, agreement: Option<String>) -> Markup {
     let button = |id: &str, label: &str, icon: &str| {
         html! {
             button id=(id) title=(label) aria-label=(label) {
@@ -304,8 +336,8 @@ fn controls(disagreement: Option<u64>, is_versus: bool) -> Markup {
                 button #fork title="To the first disagreement (D)" {
                     "First disagreement: " (grouped(index + 1))
                 }
-            } @else if is_versus {
-                span.alike { "No disagreement" }
+            } @else if let Some(agreement) = agreement {
+                span.alike { (agreement) }
             }
             p.keys {
                 kbd { "Space" } " play " kbd { "←" } kbd { "→" } " step " kbd { "T" } " turning point"
@@ -332,7 +364,7 @@ fn data(Held { start, queries, disagreement }: &Held, sides: &[Playthrough]) -> 
     })
 }
 
-fn pair(cell: Cell) -> [u8; 2] {
+pub(super) fn pair(cell: Cell) -> [u8; 2] {
     [cell.row() as u8, cell.column() as u8]
 }
 
@@ -359,6 +391,32 @@ fn pack_steps(recording: &Recording) -> PreEscaped<String> {
             [Some(effect.piece), effect.emptied, effect.filled].iter().flat_map(|cell| cell.map_or([0; 2], pair)),
         );
         bytes.extend(assessment.costs.all().into_iter().chain([assessment.luck as f32]).flat_map(f32::to_le_bytes));
+    }
+    PreEscaped(BASE64_STANDARD.encode(bytes))
+}
+
+/// Packs the 32 outcomes of each query. A first byte counts those that follow, and is 0 if the query before had the same.
+/// Each outcome is its step from the one before, in hundredths of a query, as a zigzag varint.
+fn pack_outcomes(recording: &Recording) -> PreEscaped<String> {
+    let mut bytes = Vec::new();
+    let mut last = None;
+    for outcomes in recording.steps.iter().map(|step| &step.assessment.outcomes) {
+        let start = bytes.len();
+        bytes.push(0);
+        if last.replace(outcomes) == Some(outcomes) {
+            continue;
+        }
+        let mut before = 0;
+        for &value in in_hundredths(outcomes).as_flattened() {
+            let step = value - std::mem::replace(&mut before, value);
+            let mut zigzag = step << 1 ^ step >> 63;
+            while zigzag >= 0x80 {
+                bytes.push(zigzag as u8 | 0x80);
+                zigzag >>= 7;
+            }
+            bytes.push(zigzag as u8);
+        }
+        bytes[start] = (bytes.len() - start - 1) as u8;
     }
     PreEscaped(BASE64_STANDARD.encode(bytes))
 }

@@ -28,6 +28,7 @@ impl Tuning {
                 body {
                     header {
                         h1 { (self.headline()) }
+                        p #next-step { strong { "Next step. " } (with_code(&self.next_step())) }
                         @for remark in self.remarks() { p.remark { (with_code(&remark)) } }
                         p.muted {
                             "Policy " strong { (self.tunable.name()) } ", tuned with " (counted(self.state.spent(), "game"))

@@ -1,10 +1,10 @@
 //! The search and its verdict in words.
 
-use super::Tuning;
+use super::{BEST, Tuning};
 use crate::base::text::{counted, grouped, listed};
 use crate::plan::{Range, Tunable, Values};
-use crate::report::words::{rough, times_with_interval};
-use crate::stats::Verdict;
+use crate::report::words::{percent, rough, span, times_with_interval, to_fit};
+use crate::stats::{Interval, Verdict};
 use crate::tune::{Credit, Reading};
 
 /// The centre so far, for the progress line.
@@ -19,9 +19,9 @@ pub(crate) fn progress_in_words(tunable: &Tunable, reading: &Reading) -> String 
 }
 
 impl Tuning {
-    /// The verdict, and then whatever qualifies it.
+    /// The verdict, the next step, and then whatever qualifies it.
     pub fn conclusion(&self) -> Vec<String> {
-        [self.headline()].into_iter().chain(self.remarks()).collect()
+        [self.headline(), self.next_step()].into_iter().chain(self.remarks()).collect()
     }
 
     fn is_unchanged(&self) -> bool {
@@ -39,7 +39,7 @@ impl Tuning {
         };
         match verdict {
             _ if self.is_unchanged() => "No gain: the search found nothing better than the starting values.".to_owned(),
-            Verdict::Better => format!("On fresh seeds the tuned values are better than the start{figures}."),
+            Verdict::Better => format!("On fresh seeds the tuned values are better than the start: {}.", self.gain()),
             Verdict::Worse => format!("No gain: on fresh seeds the tuned values are worse than the start{figures}."),
             Verdict::Equivalent => {
                 format!("No gain: on fresh seeds the tuned values are equivalent to the start{figures}.")
@@ -48,27 +48,51 @@ impl Tuning {
         }
     }
 
-    pub(super) fn remarks(&self) -> Vec<String> {
-        let mut remarks = Vec::new();
+    /// The size of a gain, to follow a colon.
+    fn gain(&self) -> String {
+        let (_, ratio, interval) = self.trial.verdict();
+        let [unwon_by_start, unwon_by_tuned] = self.trial.unwon();
+        let Some(ratio) = ratio.filter(|_| unwon_by_start + unwon_by_tuned == 0) else {
+            // With unwon games, a ratio depends on the cap.
+            let games = self.trial.games() / 2;
+            let [start, tuned] = [unwon_by_start, unwon_by_tuned].map(|unwon| grouped(games - unwon));
+            return format!("they win {tuned} of {}, and the start wins {start}", counted(games, "game"));
+        };
+        let saved =
+            interval.map(|ratios| Interval { low: 100.0 * (1.0 - ratios.high), high: 100.0 * (1.0 - ratios.low) });
+        let write = |percent: f64| format!("{}%", to_fit(saved)(percent));
+        let confidence = percent(self.trial.plan.confidence);
+        let ends = saved.map(|saved| format!(" ({confidence} interval {})", span(saved, write))).unwrap_or_default();
+        format!("they need {} fewer queries{ends}", write(100.0 * (1.0 - ratio)))
+    }
+
+    /// What to do about the verdict.
+    pub(super) fn next_step(&self) -> String {
         let search_on = if self.is_settled { "" } else { ", or search on with more `--games`" };
         match self.trial.verdict().0 {
-            _ if self.trial.carries_state() => remarks.push(
+            _ if self.trial.carries_state() => {
                 "The bot carries state from one game to the next, so it gets no verdict. Start each game afresh, take \
                  all randomness from its seed, and search again with another `--out`."
-                    .to_owned(),
-            ),
-            Verdict::Undecided if self.is_unchanged() => {}
-            Verdict::Undecided if self.trial.unwon()[1] > 0 => remarks.push(
+                    .to_owned()
+            }
+            Verdict::Better => {
+                let more = if self.is_settled { "" } else { " A search with more `--games` may gain more." };
+                format!("Use the tuned values: copy the policy `tuned` from `{BEST}` into your experiment.{more}")
+            }
+            Verdict::Undecided if !self.is_unchanged() && self.trial.unwon()[1] > 0 => {
                 "A mean with unwon games is only a bound, so it cannot be shown to be better. Raise `max_queries` if they \
                  were capped, or else narrow the ranges to values that win, and search again with another `--out`."
-                    .to_owned(),
-            ),
-            Verdict::Undecided => remarks.push(format!(
-                "Keep the starting values{search_on}. To tell a smaller gain, raise `games` in the experiment."
-            )),
-            Verdict::Worse => remarks.push(format!("Keep the starting values{search_on}.")),
-            _ => {}
+                    .to_owned()
+            }
+            Verdict::Undecided if !self.is_unchanged() => {
+                format!("Keep the starting values{search_on}. To tell a smaller gain, raise `games` in the experiment.")
+            }
+            _ => format!("Keep the starting values{search_on}. Other parameters or wider ranges need another `--out`."),
         }
+    }
+
+    pub(super) fn remarks(&self) -> Vec<String> {
+        let mut remarks = Vec::new();
         match self.credit {
             Credit::TooNoisy => remarks.push(
                 "The games were too few to share the gain out among the parameters. For that, raise `games` in the \

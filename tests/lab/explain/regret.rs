@@ -82,7 +82,7 @@ fn a_mistake_that_is_made_again_and_again_is_listed_once() {
 #[test]
 fn listed_mistakes_are_those_that_replays_show() {
     let sandbox = played("games = 60", &[TINY], &["random"]);
-    explain(&sandbox, "random", &[]).exits(0).prints("Chosen: ").prints("Better: ");
+    explain(&sandbox, "random", &[]).exits(0).prints("Chosen: ").prints("Better: ").prints(" time in ");
     let mistakes = sandbox.rows("out/mistakes.csv");
     assert!(mistakes.len() == 100 && mistakes.is_sorted_by(|a, b| number(a, "cost") >= number(b, "cost")));
     let largest =

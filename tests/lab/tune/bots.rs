@@ -68,7 +68,7 @@ fn a_bot_that_crashes_at_its_start_is_tuned_away_from_it() {
         .says("policy `start` failed game")
         .says("out/failures says why")
         .prints("The starting values failed 10 of 10");
-    output.prints("tuned values are better");
+    output.prints("tuned values are better than the start: they win 10 of 10 games, and the start wins 0");
     let history = sandbox.rows("out/history.csv");
     let crashed = Vec::from_iter(history.iter().filter(|row| row["param_mode"] == "'=<b>crash"));
     assert!(!crashed.is_empty() && crashed.iter().all(|row| row["role"] == "dropped" && row["games"] == "2"));

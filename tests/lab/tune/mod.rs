@@ -41,7 +41,10 @@ fn a_search_ends_with_a_verdict_that_best_toml_plays_again() {
     let games: f64 = history.iter().filter(|row| row["role"] != "centre").map(|row| number(row, "games")).sum();
     let last = history.last().unwrap();
     assert!(games <= 4000.0 && games == number(last, "spent") && last["param_explore"] == row["tuned"]);
-    assert!(sandbox.read("results/x-tuning/tuning.html").contains("ended at the edge"));
+    let page = sandbox.read("results/x-tuning/tuning.html");
+    let headline = page.split("h1>").nth(1).unwrap();
+    assert!(headline.contains("% fewer queries (95% interval "), "{headline}");
+    assert!(page.contains("Next step. </strong>Use the tuned values") && page.contains("ended at the edge"));
     assert_eq!(sandbox.rows("results/x-tuning/charts/index.csv").len(), 6);
 
     sandbox.lab(&["run", "results/x-tuning/best.toml", "--no-charts"]).exits(0);
@@ -52,7 +55,7 @@ fn a_search_ends_with_a_verdict_that_best_toml_plays_again() {
 fn a_parameter_that_changes_no_game_stays_where_it_was() {
     let policy = "[[policy]]\nkind = 'expectimax'\ndepth = 1\nleaf = 'learned'\ntoll = { from = 0, to = 100 }";
     let output = tune(&Sandbox::new(), &(SMALL.replace("300", "20") + policy), "out", "300", &[]).exits(0);
-    output.prints("No gain: the search found nothing better");
+    output.prints("No gain: the search found nothing better").prints("Keep the starting values");
 }
 
 #[test]
