@@ -236,7 +236,7 @@ impl<'a> Survey<'a> {
         let estimate = Estimate::mean_of(scores);
         let has_interval = has_interval && estimate.se() > Some(0.0);
         let interval = if has_interval { estimate.interval(self.plan.confidence) } else { None };
-        Mean { value: estimate.value, interval }
+        Mean { value: estimate.value, interval, estimate: has_interval.then_some(estimate) }
     }
 }
 

@@ -11,7 +11,10 @@ use super::palette::{BACKGROUND, TEXT};
 /// The room for the numbers of the rows, and for those of the columns.
 const LEFT: i32 = 200;
 const TOP: i32 = 150;
-const GAP: i32 = 90;
+/// The room at the right for the pointer to the finish.
+const RIGHT: i32 = 80;
+const GAP: i32 = 110;
+const SMALL_CELL: i32 = 250;
 const BAR: i32 = 110;
 const LEGEND_LINE: i32 = 180;
 const LEGEND_COLUMNS: i32 = 2;
@@ -33,6 +36,8 @@ pub(crate) struct HeatMap {
     pub label: String,
     /// Whether the values have either sign. The middle of the ramp is then 0.
     pub is_signed: bool,
+    /// The ramp spans at least this much, however close the values are.
+    pub least_span: f64,
     /// Names with a sample stand in columns. Those without one are notes, which go below.
     pub legend: Vec<(Option<Tile>, String)>,
 }
@@ -81,7 +86,7 @@ impl HeatMap {
     }
 
     fn cell(&self, room: i32) -> i32 {
-        (room - LEFT) / self.size as i32
+        (room - LEFT - RIGHT) / self.size as i32
     }
 
     fn notes(&self, room: i32) -> Vec<String> {
@@ -95,11 +100,19 @@ impl HeatMap {
         let side = cell * self.size as i32;
         let axis = self.axis();
         let corner = |index: usize| (LEFT + (index % self.size) as i32 * cell, TOP + (index / self.size) as i32 * cell);
-        // The finish is drawn last, since on a large board it is larger than its cell.
-        let (finish, others): (Vec<_>, Vec<_>) =
-            self.tiles.iter().enumerate().partition(|(_, tile)| matches!(tile, Tile::Finish));
-        for (index, tile) in others.into_iter().chain(finish) {
-            self.draw_tile(area, tile, corner(index), cell, &axis)?;
+        for (index, tile) in self.tiles.iter().enumerate() {
+            let (x, y) = corner(index);
+            self.draw_tile(area, tile, (x, y), cell, &axis)?;
+            // A small finish is hard to find, so its row and its column are pointed out at the edges.
+            if matches!(tile, Tile::Finish) && cell < SMALL_CELL {
+                let (across, down) = (x + cell / 2, y + cell / 2);
+                let (right, bottom) = (LEFT + side + 10, TOP + side + 10);
+                area.draw(&Polygon::new([(right, down), (right + 70, down - 50), (right + 70, down + 50)], FINISH))?;
+                area.draw(&Polygon::new(
+                    [(across, bottom), (across - 50, bottom + 70), (across + 50, bottom + 70)],
+                    FINISH,
+                ))?;
+            }
         }
         self.draw_numbers(area, cell)?;
 
@@ -118,12 +131,14 @@ impl HeatMap {
     fn axis(&self) -> FittedAxis {
         let value = |tile: &Tile| if let Tile::Shaded { value, .. } = tile { Some(*value) } else { None };
         let values = self.tiles.iter().filter_map(value);
-        if !self.is_signed {
-            return FittedAxis::new(&Axis::new(&self.label, Scale::Auto), values, &[]);
+        let (low, high) = values.fold((f64::MAX, f64::MIN), |(low, high), value| (low.min(value), high.max(value)));
+        if self.is_signed {
+            // Differences that would be written as 0.0 are not to fill the ramp.
+            let reach = (-low).max(high).max(self.least_span / 2.0).max(0.1);
+            return FittedAxis::new(&Axis::new(&self.label, Scale::Linear), [-reach, reach], &[]);
         }
-        // Differences that would be written as 0.0 are not to fill the ramp.
-        let reach = values.map(f64::abs).fold(0.1, f64::max);
-        FittedAxis::new(&Axis::new(&self.label, Scale::Linear), [-reach, reach], &[])
+        let padding = (self.least_span - (high - low)).max(0.0) / 2.0;
+        FittedAxis::new(&Axis::new(&self.label, Scale::Auto), [(low - padding).max(low / 2.0), high + padding], &[])
     }
 
     fn colour(&self, shade: i32) -> RGBColor {
@@ -146,14 +161,14 @@ impl HeatMap {
         axis: &FittedAxis,
     ) -> Drawn<B> {
         // Small cells overlap, since smoothed edges would leave uneven seams. Large ones get a line between them.
-        let reach = if cell < 250 { cell + 3 } else { cell - 10 };
+        let reach = if cell < SMALL_CELL { cell + 3 } else { cell - 10 };
         let fill = |colour: RGBColor| area.draw(&Rectangle::new([(x, y), (x + reach, y + reach)], colour.filled()));
         let centre = (x + reach / 2, y + reach / 2);
         match tile {
             Tile::Block => fill(BLOCK),
             Tile::Finish => {
-                let radius = (cell * 3 / 10).max(70);
-                let rings = [(120, BACKGROUND), (100, FINISH), (68, BACKGROUND), (36, FINISH)];
+                let radius = if cell < SMALL_CELL { cell / 2 } else { cell * 3 / 10 };
+                let rings = [(100, FINISH), (68, BACKGROUND), (36, FINISH)];
                 let ring =
                     |(percent, colour): (i32, RGBColor)| Circle::new(centre, radius * percent / 100, colour.filled());
                 fill(BACKGROUND)?;
@@ -163,7 +178,8 @@ impl HeatMap {
             Tile::Shaded { value, text, mark } => {
                 fill(self.colour(axis.map(value, (0, SHADES))))?;
                 let (mark_at, radius) = if text.is_empty() {
-                    (centre, cell * 26 / 100)
+                    // Black marks are the heavier, and a crowd of them would hide the shades.
+                    (centre, cell * if mark.is_some_and(|mark| mark.is_filled) { 18 } else { 28 } / 100)
                 } else {
                     ((centre.0, y + cell * 70 / 100), (cell * 18 / 100).min(90))
                 };

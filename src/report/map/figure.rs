@@ -5,17 +5,23 @@ use crate::base::text::{counted, grouped};
 use crate::maze::{Cell, Coin, Die};
 use crate::report::chart::{Chart, HeatMap, Mark, Plot, Symbol, Tile};
 use crate::report::words::{figure, percent, signed};
+use crate::stats::Estimate;
 
 /// The cells of a larger board have no room for a number.
 const LARGEST_NUMBERED: usize = 10;
+/// The colours span at least this many times the reach of an interval, so that chance does not look like a pattern.
+const NOISE_IN_A_RAMP: f64 = 6.0;
 
 impl ValueMap {
     pub fn chart(&self) -> Chart {
-        let exact = self.exact_values();
-        let radius = if exact.is_some() { 0 } else { self.pooling_radius() };
-        let mut sentences = vec![if exact.is_some() { "Exact values.".to_owned() } else { self.precision(radius) }];
-        sentences.extend(self.cautions());
-        let values = exact.unwrap_or_else(|| self.pooled_means(radius));
+        let (values, noise, source) = match self.exact_values() {
+            Some(values) => (values, None, "Exact values.".to_owned()),
+            None => {
+                let (values, noise) = self.pooled_means();
+                (values, noise, self.precision(noise))
+            }
+        };
+        let mut sentences = [vec![source], self.cautions()].concat();
         let tiles = Vec::from_iter(self.maze.board().cells().map(|cell| self.tile(cell, &values)));
 
         let policy = &self.policies[0].name;
@@ -31,7 +37,9 @@ impl ValueMap {
             (format!("{policy} on {board}"), "Expected queries from the cell".to_owned())
         };
         let legend = self.legend(&tiles);
-        let map = HeatMap { size: self.maze.size(), tiles, label, is_signed: self.policies.len() > 1, legend };
+        let least_span = NOISE_IN_A_RAMP * noise.unwrap_or(0.0);
+        let is_signed = self.policies.len() > 1;
+        let map = HeatMap { size: self.maze.size(), tiles, label, is_signed, least_span, legend };
         Chart { title, subtitle: sentences.join(" "), plot: Plot::HeatMap(map) }
     }
 
@@ -58,33 +66,34 @@ impl ValueMap {
         }
     }
 
-    fn pooled_means(&self, radius: usize) -> Vec<f64> {
-        let around = |&centre: &Cell| {
-            let near = (0..self.starts.len()).filter(|&start| self.starts[start].distance(centre) <= radius);
-            near.clone().map(|start| self.mean(start).value).sum::<f64>() / near.count() as f64
-        };
-        self.starts.iter().map(around).collect()
+    /// The mean around each start, and how far the interval of a typical one reaches to either side.
+    fn pooled_means(&self) -> (Vec<f64>, Option<f64>) {
+        let mut values = Vec::new();
+        let mut reaches = Vec::new();
+        for centre in &self.starts {
+            let is_near = |&start: &usize| self.starts[start].distance(*centre) <= self.pooling_radius();
+            let means = Vec::from_iter((0..self.starts.len()).filter(is_near).map(|start| self.mean(start)));
+            let weight = 1.0 / means.len() as f64;
+            values.push(means.iter().map(|mean| mean.value * weight).sum());
+            let estimates: Option<Vec<Estimate>> = means.iter().map(|mean| mean.estimate).collect();
+            let interval = estimates.and_then(|terms| Estimate::sum(&terms).scaled(weight).interval(self.confidence));
+            reaches.extend(interval.map(|interval| (interval.high - interval.low) / 2.0));
+        }
+        reaches.sort_by(f64::total_cmp);
+        (values, reaches.get(reaches.len() / 2).copied())
     }
 
-    /// Says how many games stand behind a colour, and how sure a cell's own mean is.
-    fn precision(&self, radius: usize) -> String {
-        let games = counted(self.games, "game");
-        if radius > 0 {
-            return format!(
-                "{games} from each cell; a colour is the mean of the {0} × {0} cells around.",
-                2 * radius + 1
-            );
-        }
-        let intervals = (0..self.starts.len()).filter_map(|start| self.mean(start).interval);
-        let mut reaches = Vec::from_iter(intervals.map(|interval| (interval.high - interval.low) / 2.0));
-        reaches.sort_by(f64::total_cmp);
-        match reaches.get(reaches.len() / 2) {
-            Some(&reach) => {
-                let reach = figure(reach, usize::from(reach < 10.0));
-                format!("Means of {games} a cell, with {} intervals of about ±\u{a0}{reach}.", percent(self.confidence))
-            }
-            None => format!("Means of {games} a cell."),
-        }
+    /// Says which games stand behind a colour, and how sure it is.
+    fn precision(&self, noise: Option<f64>) -> String {
+        let pool = match 2 * self.pooling_radius() + 1 {
+            1 => String::new(),
+            side => format!(", pooled over {side}\u{a0}×\u{a0}{side} cells"),
+        };
+        let intervals = noise.map(|reach| {
+            let reach = figure(reach, usize::from(reach < 10.0));
+            format!(", with {} intervals of about ±\u{a0}{reach}", percent(self.confidence))
+        });
+        format!("Means of {} a cell{pool}{}.", counted(self.games, "game"), intervals.unwrap_or_default())
     }
 
     fn tile(&self, cell: Cell, values: &[f64]) -> Tile {
@@ -102,7 +111,9 @@ impl ValueMap {
         let value = values[start];
         let has_room = |value: &f64| value.abs() < if self.maze.size() <= 7 { 100.0 } else { 10.0 };
         let decimals = usize::from(values.iter().all(has_room));
-        let digits = if self.policies.len() > 1 { signed(value, decimals) } else { figure(value, decimals) };
+        let is_zero = value.abs() * 10f64.powi(decimals as i32) < 0.5;
+        let digits =
+            if self.policies.len() > 1 && !is_zero { signed(value, decimals) } else { figure(value, decimals) };
         let has_unwon = self.policies.iter().any(|policy| policy.cells[start].unwon() > 0);
         if has_unwon { format!("{digits}*") } else { digits }
     }

@@ -11,7 +11,7 @@ use crate::base::outputs::{Outputs, Subject};
 use crate::base::table::{Field, Format, Table};
 use crate::base::text::{counted, grouped};
 use crate::maze::{Cell, Coin, Die, Maze};
-use crate::stats::Interval;
+use crate::stats::{Estimate, Interval};
 
 const CHOICE: [&str; 3] = ["coin", "die_if_first_face", "die_if_second_face"];
 
@@ -50,6 +50,8 @@ pub(crate) struct CellValue {
 pub(crate) struct Mean {
     pub value: f64,
     pub interval: Option<Interval>,
+    /// What the interval rests on, if there is one.
+    pub estimate: Option<Estimate>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -142,7 +144,7 @@ impl ValueMap {
 
 impl CellValue {
     const AT_FINISH: Self = Self {
-        mean: Mean { value: 0.0, interval: Some(Interval { low: 0.0, high: 0.0 }) },
+        mean: Mean { value: 0.0, interval: Some(Interval { low: 0.0, high: 0.0 }), estimate: None },
         exact: Some(0.0),
         capped: 0,
         failed: 0,

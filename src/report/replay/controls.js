@@ -136,6 +136,7 @@ function openViewer(root) {
   for (const button of turningPoints) listen(button, "click", () => go(positionOf(button.dataset.query)));
   for (const side of sides) {
     side.strip.onScrub(go);
+    listen(side.find(".to-reasons"), "click", () => side.find(".reasons").scrollIntoView());
     listen(side.find(".to-end"), "click", () => go(side.game.length));
   }
 

@@ -16,7 +16,9 @@ function frameOf({ size, piece, finish }, outcomes) {
   return wide.side <= Math.max(12, 1.5 * tight.side) ? wide : tight;
 }
 
-function drawDiagram(svg, { piece, finish, isBlock }, outcomes, { side, top, left }) {
+function drawDiagram(svg, position, outcomes) {
+  const { piece, finish, isBlock } = position;
+  const { side, top, left } = frameOf(position, outcomes);
   const [x, y] = [left - 0.5, top - 0.5];
   const margin = 0.1 * side;
   // Marks grow with the frame, so that they stay visible where a cell is only a few pixels.
@@ -61,10 +63,9 @@ function drawDiagram(svg, { piece, finish, isBlock }, outcomes, { side, top, lef
   add(inner, "circle", { class: "piece", cx: piece[1], cy: piece[0], r: 0.28 * scale ** 0.6 });
 }
 
-// `options` has the outcomes of each option. Both diagrams get the same frame.
+// `options` has the outcomes of each option.
 function drawDiagrams(element, position, options) {
-  const frame = frameOf(position, options.flat());
-  element.querySelectorAll(".diagram").forEach((svg, side) => drawDiagram(svg, position, options[side], frame));
+  element.querySelectorAll(".diagram").forEach((svg, side) => drawDiagram(svg, position, options[side]));
 }
 
 // Draws the diagrams of the reasons that came with the page.

@@ -2,12 +2,12 @@
 
 const CERTAIN = 16;
 const LEAST_MISTAKE = 0.005;
-const [SLIDE, RAM, PLACE] = [0, 1, 2];
+const [SLIDE, RAM, PLACE, REMOVE] = [0, 1, 2, 3];
 
 const sum = (numbers) => numbers.reduce((a, b) => a + b, 0);
 const isInside = (cell, side) => cell.every((number) => number >= 1 && number <= side);
 
-// A position has `piece` and `isBlock(cell)`.
+// A position has `piece`, `isBlock(cell)`, and the `values` of its outcomes by action and direction.
 function effectOf({ piece, isBlock }, action, offset) {
   const isEmpty = (cell) => isInside(cell, size) && !isBlock(cell);
   const slide = (from) => (isEmpty(ahead(from, offset, 1)) ? slide(ahead(from, offset, 1)) : from);
@@ -34,18 +34,18 @@ function canWin(position) {
 
 function describeOutcome(piece, { to, emptied, filled }) {
   if (sameCell(to, data.finish)) return "wins";
-  if (emptied && filled) return `rams a block and stops at ${spoken(to)}`;
+  if (emptied && filled) return `rams its way to ${spoken(to)}`;
   if (emptied) return `removes the block at ${spoken(emptied)}`;
   if (filled) return `places a block at ${spoken(filled)}`;
   return sameCell(to, piece) ? "changes nothing" : `moves to ${spoken(to)}`;
 }
 
 const hundredths = ({ weight, chance }) => Math.floor(weight / chance);
-const inQueries = (outcome) => (hundredths(outcome) / 100).toLocaleString("en-US", { minimumFractionDigits: 2 });
+const inQueries = (amount) => (amount / 100).toLocaleString("en-US", { minimumFractionDigits: 2 });
 
 // All that an option can lead to. Each of its `rolls` is an action, and the die that is rolled after it.
 class Prospect {
-  constructor(position, values, name, rolls) {
+  constructor(position, name, rolls) {
     const outcomes = new Map();
     for (const [action, die] of rolls) {
       const { faces } = data.dice[die];
@@ -53,41 +53,31 @@ class Prospect {
       data.directions.slice(0, faces).forEach((direction, way) => {
         const effect = effectOf(position, action, direction.offset);
         const words = describeOutcome(position.piece, effect);
-        if (!outcomes.has(words)) outcomes.set(words, { ...effect, words, throws: [], chance: 0, weight: 0 });
+        if (!outcomes.has(words)) outcomes.set(words, { ...effect, words, chance: 0, weight: 0 });
         const outcome = outcomes.get(words);
-        outcome.throws.push([action, direction.name]);
         outcome.chance += chance;
-        outcome.weight += chance * values[action][way];
+        outcome.weight += chance * position.values[action][way];
       });
     }
     this.name = name;
-    this.rolls = rolls;
     this.outcomes = [...outcomes.values()].sort((a, b) => hundredths(a) - hundredths(b));
     this.weight = sum(this.outcomes.map(({ weight }) => weight));
     this.find = ({ words }) => outcomes.get(words) ?? { chance: 0, weight: 0 };
   }
 
-  static ofCoin(position, values, coin) {
+  static ofCoin(position, coin) {
+    const { values } = position;
     const bestDie = (action) => (sum(values[action].slice(0, 4)) < sum(values[action].slice(4)) ? 0 : 1);
     const rolls = [2 * coin, 2 * coin + 1].map((action) => [action, bestDie(action)]);
-    const prospect = new Prospect(position, values, data.coins[coin], rolls);
+    const prospect = new Prospect(position, data.coins[coin], rolls);
     const dice = rolls.map(([action, die]) => `${data.dice[die].name} after ${data.actions[action]}`);
     const title = `${prospect.name}, to ${coin === 0 ? "move" : "edit"}`;
     return Object.assign(prospect, { title, dice: `then ${dice.join(", ")}` });
   }
 
-  static ofDie(position, values, action, die) {
-    const prospect = new Prospect(position, values, data.dice[die].name, [[action, die]]);
+  static ofDie(position, action, die) {
+    const prospect = new Prospect(position, data.dice[die].name, [[action, die]]);
     return Object.assign(prospect, { title: `${prospect.name} after ${data.actions[action]}`, dice: "" });
-  }
-
-  throwsOf(outcome) {
-    const ofAction = ([action]) => {
-      const directions = outcome.throws.filter((each) => each[0] === action).map((each) => each[1]);
-      if (directions.length === 0) return [];
-      return (this.rolls.length > 1 ? [data.actions[action], ...directions] : directions).join(" ");
-    };
-    return this.rolls.flatMap(ofAction).join(", ");
   }
 }
 
@@ -113,17 +103,39 @@ function reasonOf(position, worse, better) {
 
   const isGood = chanceGap(decisive) < 0;
   const [subject, other] = isGood ? [better, worse] : [worse, better];
-  const extent = partOfGap(decisive) >= CERTAIN * (worse.weight - better.weight) ? ":" : " in several ways. Above all,";
-  const [chance, otherChance] = [subject, other].map((prospect) => prospect.find(decisive).chance);
-  const contrast = otherChance ? `against ${howOften(otherChance)} for ${other.name}` : `and ${other.name} never does`;
-  const verdict = `${subject.name} is ${isGood ? "better" : "worse"}${extent}`;
-  let sentence = `${verdict} ${howOften(chance)} it ${decisive.words}, ${contrast}.`;
-  if (!sameCell(decisive.to, data.finish)) {
-    const turns = canWin(position) !== isGood && canWin(after(position, decisive)) === isGood;
-    const outlook = turns ? `, since ${isGood ? "one" : "no single"} move can then win` : "";
-    sentence += ` ${isGood ? "That leaves only" : "That still leaves"} ${inQueries(decisive)} queries to come${outlook}.`;
+  const verdict = isGood ? "better" : "worse";
+  const compare = (deed, [chance, otherChance]) =>
+    `${howOften(chance)} it ${deed}, ` +
+    (otherChance ? `against ${howOften(otherChance)} for ${other.name}` : `and ${other.name} never does`);
+  // In any direction, one of the two edits changes nothing.
+  const now = position.values[effectOf(position, PLACE, data.directions[0].offset).filled ? REMOVE : PLACE][0];
+  const isOfKind = (outcome) => (isGood ? hundredths(outcome) < now : hundredths(outcome) > now);
+  const ofKind = [subject, other].map(({ outcomes }) => sum(outcomes.filter(isOfKind).map(({ chance }) => chance)));
+  const chances = [subject, other].map((prospect) => prospect.find(decisive).chance);
+  let claim = ` in several ways. Above all, ${compare(decisive.words, chances)}`;
+  if (partOfGap(decisive) >= CERTAIN * (worse.weight - better.weight)) {
+    claim = `: ${compare(decisive.words, chances)}`;
+  } else if (isOfKind(decisive) && ofKind[0] > Math.max(chances[0], ofKind[1])) {
+    const together = compare(`makes the position ${verdict}`, ofKind);
+    claim = `: ${together}. Above all, ${howOften(chances[0])} it ${decisive.words}`;
   }
+  const sentence = `${subject.name} is ${verdict}${claim}.${consequence(position, now, decisive)}`;
   return { decisive: decisive.words, sentence };
+}
+
+function consequence(position, now, outcome) {
+  if (sameCell(outcome.to, data.finish) || hundredths(outcome) === now) return "";
+  const helps = hundredths(outcome) < now;
+  const distance = (cell) => Math.max(...cell.map((number, axis) => Math.abs(number - data.finish[axis])));
+  const nearer = distance(position.piece) - distance(outcome.to);
+  let outlook = "";
+  if (canWin(position) !== helps && canWin(after(position, outcome)) === helps) {
+    outlook = `, and ${helps ? "one" : "no single"} move can then win`;
+  } else if (helps ? nearer > 0 : nearer < 0) {
+    outlook = `, with the piece ${helps ? "nearer to" : "further from"} the finish`;
+  }
+  const [from, to] = [now, hundredths(outcome)].map(inQueries);
+  return ` That ${helps ? "lowers" : "raises"} the queries to come from ${from} to ${to}${outlook}.`;
 }
 
 // Fills in a `.reason`. Both lists have the chosen option first.
@@ -145,10 +157,9 @@ function showReason(element, position, prospects, costs) {
       outcome.isDecisive = outcome.words === decisive;
       const row = rows.insertRow();
       row.classList.toggle("decisive", outcome.isDecisive);
-      for (const text of [`${outcome.words} `, fraction(outcome.chance).join(" in "), inQueries(outcome)]) {
+      for (const text of [outcome.words, fraction(outcome.chance).join(" in "), inQueries(hundredths(outcome))]) {
         row.insertCell().textContent = text;
       }
-      add(row.cells[0], "small", {}).textContent = prospect.throwsOf(outcome);
     }
   });
   drawDiagrams(element, { ...position, size, finish: data.finish }, prospects.map(({ outcomes }) => outcomes));

@@ -37,7 +37,6 @@ pub(super) struct Outcome {
     /// What happens, as in `places a block at (2, 3)`.
     pub words: String,
     pub effect: Effect,
-    pub throws: Vec<(Action, Direction)>,
     /// In sixteenths.
     pub chance: i64,
     /// The chance times the queries to come, in hundredths of a query.
@@ -67,36 +66,68 @@ impl Reason {
             return Self { sentence: "Both lead to the same outcomes.".to_owned(), decisive: None, prospects };
         };
         let is_most_of_gap = part_of_gap(decisive) >= CERTAIN * (worse.weight() - better.weight());
-        let sentence = sentence(maze, &prospects, decisive, is_most_of_gap);
+        // In any direction, one of the two edits changes nothing.
+        let idle =
+            if maze.effect(Action::Place, Direction::North).changes_blocks() { Action::Remove } else { Action::Place };
+        let now = values[idle as usize][Direction::North as usize];
+        let sentence = sentence(maze, now, &prospects, decisive, is_most_of_gap);
         Self { sentence, decisive: Some(decisive.words.clone()), prospects }
     }
 }
 
-/// Says which option has the decisive outcome more often, and what that outcome is worth.
-fn sentence(maze: &Maze, [worse, better]: &[Prospect; 2], decisive: &Outcome, is_most_of_gap: bool) -> String {
+/// Says which option has the decisive outcome more often, and what that outcome does to the queries to come, which are
+/// `now` before it. If it makes up less than half of the gap, the outcomes of its kind are first named together.
+fn sentence(
+    maze: &Maze,
+    now: i64,
+    [worse, better]: &[Prospect; 2],
+    decisive: &Outcome,
+    is_most_of_gap: bool,
+) -> String {
     let words = &decisive.words;
     let is_good = better.find(words).0 > worse.find(words).0;
     let (subject, other, verdict) = if is_good { (better, worse, "better") } else { (worse, better, "worse") };
-    let extent = if is_most_of_gap { ":" } else { " in several ways. Above all," };
-    let contrast = match other.find(words).0 {
-        0 => format!("and {} never does", other.option.name()),
-        chance => format!("against {} for {}", how_often(chance), other.option.name()),
+    let compare = |deed: &str, [chance, other_chance]: [i64; 2]| match other_chance {
+        0 => format!("{} it {deed}, and {} never does", how_often(chance), other.option.name()),
+        _ => {
+            format!("{} it {deed}, against {} for {}", how_often(chance), how_often(other_chance), other.option.name())
+        }
     };
-    let chance = how_often(subject.find(words).0);
-    let first = format!("{} is {verdict}{extent} {chance} it {words}, {contrast}.", subject.option.name());
+    let is_of_kind = |outcome: &&Outcome| if is_good { outcome.hundredths() < now } else { outcome.hundredths() > now };
+    let of_kind = [subject, other].map(|it| it.outcomes.iter().filter(is_of_kind).map(|outcome| outcome.chance).sum());
+    let chances = [subject, other].map(|prospect| prospect.find(words).0);
+    let claim = if is_most_of_gap {
+        format!(": {}", compare(words, chances))
+    } else if is_of_kind(&decisive) && of_kind[0] > chances[0].max(of_kind[1]) {
+        let together = compare(&format!("makes the position {verdict}"), of_kind);
+        format!(": {together}. Above all, {} it {words}", how_often(chances[0]))
+    } else {
+        format!(" in several ways. Above all, {}", compare(words, chances))
+    };
+    format!("{} is {verdict}{claim}.{}", subject.option.name(), consequence(maze, now, decisive))
+}
 
+/// A sentence on what an outcome does to the prospects. A win, or no change, needs none.
+fn consequence(maze: &Maze, now: i64, outcome: &Outcome) -> String {
     let mut after = maze.clone();
-    after.apply(decisive.effect);
-    if after.is_won() {
-        return first;
+    after.apply(outcome.effect);
+    if after.is_won() || outcome.hundredths() == now {
+        return String::new();
     }
-    let outlook = match (is_good, can_win(maze), can_win(&after)) {
-        (true, false, true) => ", since one move can then win",
-        (false, true, false) => ", since no single move can then win",
+    let helps = outcome.hundredths() < now;
+    let outlook = match (helps, can_win(maze), can_win(&after)) {
+        (true, false, true) => ", and one move can then win",
+        (false, true, false) => ", and no single move can then win",
+        (true, ..) if after.distance() < maze.distance() => ", with the piece nearer to the finish",
+        (false, ..) if after.distance() > maze.distance() => ", with the piece further from the finish",
         _ => "",
     };
-    let leaves = if is_good { "That leaves only" } else { "That still leaves" };
-    format!("{first} {leaves} {} queries to come{outlook}.", decisive.queries_in_words())
+    let [from, to] = [now, outcome.hundredths()].map(queries_in_words);
+    format!(" That {} the queries to come from {from} to {to}{outlook}.", if helps { "lowers" } else { "raises" })
+}
+
+pub(super) fn queries_in_words(hundredths: i64) -> String {
+    figure(hundredths as f64 / 100.0, 2)
 }
 
 impl Prospect {
@@ -117,9 +148,8 @@ impl Prospect {
                 let words = describe(maze, effect);
                 let place = outcomes.iter().position(|known| known.words == words).unwrap_or(outcomes.len());
                 if place == outcomes.len() {
-                    outcomes.push(Outcome { words, effect, throws: Vec::new(), chance: 0, weight: 0 });
+                    outcomes.push(Outcome { words, effect, chance: 0, weight: 0 });
                 }
-                outcomes[place].throws.push((action, direction));
                 outcomes[place].chance += chance;
                 outcomes[place].weight += chance * values[action as usize][direction as usize];
             }
@@ -140,19 +170,15 @@ impl Prospect {
 }
 
 impl Outcome {
-    fn hundredths(&self) -> i64 {
+    pub fn hundredths(&self) -> i64 {
         self.weight.div_euclid(self.chance)
-    }
-
-    pub fn queries_in_words(&self) -> String {
-        figure(self.hundredths() as f64 / 100.0, 2)
     }
 }
 
 fn describe(maze: &Maze, Effect { piece, emptied, filled }: Effect) -> String {
     match (emptied, filled) {
         _ if piece == maze.finish() => "wins".to_owned(),
-        (Some(_), Some(_)) => format!("rams a block and stops at {}", spoken(piece)),
+        (Some(_), Some(_)) => format!("rams its way to {}", spoken(piece)),
         (Some(cell), None) => format!("removes the block at {}", spoken(cell)),
         (None, Some(cell)) => format!("places a block at {}", spoken(cell)),
         (None, None) if piece == maze.piece() => "changes nothing".to_owned(),
@@ -209,8 +235,20 @@ mod tests {
         let value = |_, direction| if direction == Direction::SouthEast { 30.0 } else { 20.0 };
         assert_eq!(
             reason("2 2", Choice::Die(Action::Place, Die::Eight), value).sentence,
-            "DICE2 is worse: 1 time in 8 it places a block at (2,\u{a0}2), and DICE1 never does. That still leaves 30.00 \
-             queries to come."
+            "DICE2 is worse: 1 time in 8 it places a block at (2,\u{a0}2), and DICE1 never does. That raises the \
+             queries to come from 20.00 to 30.00."
         );
+    }
+
+    #[test]
+    fn outcomes_that_each_matter_little_are_named_together() {
+        let value = |action: Action, direction| match (action.coin(), direction) {
+            (Coin::Edit, Direction::East | Direction::South | Direction::SouthEast) if action == Action::Place => 17.0,
+            _ => 20.0,
+        };
+        let sentence = reason("2 3", Choice::Coin(Coin::Move), value).sentence;
+        let expected =
+            "COIN2 is better: 1 time in 4 it makes the position better, and COIN1 never does. Above all, 1 time";
+        assert!(sentence.starts_with(expected), "{sentence}");
     }
 }

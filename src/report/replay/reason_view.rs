@@ -3,9 +3,9 @@
 use maud::{Markup, html};
 use serde_json::json;
 
-use super::reason::{Outcome, Prospect, Reason, fraction};
+use super::reason::{Outcome, Prospect, Reason, fraction, queries_in_words};
 use super::viewer::pair;
-use crate::maze::{Action, Coin, Direction, Maze};
+use crate::maze::{Coin, Maze};
 use crate::policy::situation::Choice;
 use crate::report::words::figure;
 
@@ -23,9 +23,9 @@ impl Reason {
                 @for outcome in &prospect.outcomes {
                     @let (part, whole) = fraction(outcome.chance);
                     tr.decisive[is_decisive(outcome)] {
-                        td { (outcome.words) " " small { (throws(prospect, outcome)) } }
+                        td { (outcome.words) }
                         td { (part) " in " (whole) }
-                        td { (outcome.queries_in_words()) }
+                        td { (queries_in_words(outcome.hundredths())) }
                     }
                 }
             };
@@ -90,13 +90,4 @@ fn dice(prospect: &Prospect) -> String {
         [(first, one), (second, other)] => format!("then {one} after {first}, {other} after {second}"),
         _ => String::new(),
     }
-}
-
-/// The throws that lead to an outcome, as in `SLIDE N W, RAM N`. After a die, the action goes without saying.
-fn throws(prospect: &Prospect, outcome: &Outcome) -> String {
-    let of_action = |throws: &[(Action, Direction)]| {
-        let directions = Vec::from_iter(throws.iter().map(|(_, direction)| direction.name())).join(" ");
-        if prospect.rolls.len() > 1 { format!("{} {directions}", throws[0].0) } else { directions }
-    };
-    Vec::from_iter(outcome.throws.chunk_by(|a, b| a.0 == b.0).map(of_action)).join(", ")
 }

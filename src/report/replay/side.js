@@ -75,10 +75,9 @@ class Side {
   showReasons(step) {
     const { game } = this;
     const isBlock = ([row, column]) => game.blocks[(row - 1) * size + column - 1] === 1;
-    const position = { piece: step.from, isBlock };
-    const values = game.outcomes(game.position);
+    const position = { piece: step.from, isBlock, values: game.outcomes(game.position) };
     const prospectOf = (option) =>
-      option < 2 ? Prospect.ofCoin(position, values, option) : Prospect.ofDie(position, values, step.action, option - 2);
+      option < 2 ? Prospect.ofCoin(position, option) : Prospect.ofDie(position, step.action, option - 2);
     this.element.querySelectorAll(".reasons section").forEach((section, choice) => {
       const chosen = choice === 0 ? step.coin : 2 + step.die;
       const options = [chosen, chosen ^ 1];

@@ -232,6 +232,7 @@ fn panel(policy: &str, side: &Playthrough, reference: Reference, held: &Range<u6
                     span { "Regret of the coin " b.coin-regret {} }
                     span { "Regret of the die " b.die-regret {} }
                     span { "Luck " b.query-luck {} }
+                    button.to-reasons { "Why? ↓" }
                 }
                 p.random-play {}
             }
