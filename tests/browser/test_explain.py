@@ -80,6 +80,7 @@ def test_a_card_gives_its_reason_and_the_viewer_gives_the_same(file: Path, tabs:
         said = reason.evaluate(CONTENT)
         card.locator("a").click()
         section = page.locator(".reasons section", has_text=f"The choice of {choice} loses {loss} queries")
+        expect(page.locator(".stale")).to_have_count(0)
         assert section.locator(".reason").evaluate(CONTENT) == said
         page.go_back()
 

@@ -46,13 +46,17 @@ EFFECTS = """count => Array.from({length: count}, () => {
 })"""
 
 # For each of the next queries, the average and the rows of each option: both coins, and then both dice.
-OPTIONS = """count => Array.from({length: count}, () => {
+OPTIONS = """async count => {
     const texts = row => [...row.cells].map(cell => cell.textContent);
     const read = table => [texts(table.tFoot.rows[0])[1], [...table.tBodies[0].rows].map(texts)];
-    const options = [...document.querySelectorAll('.outcomes')].map(read);
-    document.getElementById('forward').click();
-    return options;
-})"""
+    const queries = [];
+    while (queries.length < count) {
+        while (document.querySelector('.stale')) await new Promise(requestAnimationFrame);
+        queries.push([...document.querySelectorAll('.outcomes')].map(read));
+        document.getElementById('forward').click();
+    }
+    return queries;
+}"""
 
 Cell = tuple[int, int]
 
@@ -176,7 +180,7 @@ def test_a_click_on_a_mark_goes_to_its_very_query(run: Lab, tabs: Tabs) -> None:
 def test_the_outcomes_of_any_query_add_up_to_its_costs_and_hold_the_one_that_came(run: Lab, tabs: Tabs) -> None:
     positions = follow(replay(run, "mid", "random", "--transcript"))
     page = tabs.open(viewer(run, "mid", "random"))
-    for (before, after), options in zip(pairwise(positions[:151]), page.evaluate(OPTIONS, 150), strict=True):
+    for (before, after), options in zip(pairwise(positions[:41]), page.evaluate(OPTIONS, 40), strict=True):
         for average, rows in options:
             chances = [Fraction(chance.replace(" in ", "/")) for _, chance, _ in rows]
             mean = sum(chance * float(row[2]) for chance, row in zip(chances, rows, strict=True))

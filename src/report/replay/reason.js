@@ -145,7 +145,10 @@ function showReason(element, position, prospects, costs) {
   const isTie = Math.abs(costs[0] - costs[1]) < LEAST_MISTAKE;
   const { decisive, sentence } = isTie ? { sentence: "Both are equally good here." } : reasonOf(position, worse, better);
   element.classList.toggle("is-mistake", isMistake);
-  element.querySelector(".why").textContent = sentence;
+  const [lead] = sentence.match(/.*?\.(?= |$)/);
+  element.querySelector(".why").replaceChildren();
+  add(element.querySelector(".why"), "strong", {}).textContent = lead;
+  element.querySelector(".why").append(sentence.slice(lead.length));
   element.querySelectorAll(".option").forEach((option, side) => {
     const prospect = prospects[side];
     const label = side === 0 ? "Chosen" : isMistake ? "Better" : "Not chosen";

@@ -47,9 +47,10 @@ impl Reason {
             "finish": pair(maze.finish()),
             "options": self.prospects.each_ref().map(|prospect| Vec::from_iter(prospect.outcomes.iter().map(drawn))),
         });
+        let (lead, rest) = self.sentence.split_at(self.sentence.find(". ").map_or(self.sentence.len(), |end| end + 1));
         html! {
             div.reason.is-mistake data-diagrams=(diagrams.to_string()) {
-                p.why { (self.sentence) }
+                p.why { strong { (lead) } (rest) }
                 (option(0, "Chosen")) (option(1, "Better"))
             }
         }

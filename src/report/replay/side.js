@@ -1,5 +1,8 @@
 // One policy's panel: the board, the query's throws and their effect, and what its choices cost.
 
+// In milliseconds: queries that are shown closer together than this are too quick to be read.
+const HURRY = 70;
+
 // Why a query leaves the board as it is.
 function describeIdle(step) {
   const { offset } = data.directions[step.direction];
@@ -68,8 +71,25 @@ class Side {
     this.find(".effect").textContent = step ? describe(step) : describeEnd(game);
     this.showThrows(step);
     this.showChoices(step);
-    this.find(".reasons").hidden = step === null;
-    if (step) this.showReasons(step);
+    this.updateReasons(step);
+  }
+
+  // The reasons take longer to draw than all the rest, so they wait while queries follow each other quickly.
+  updateReasons(step) {
+    const reasons = this.find(".reasons");
+    const isHurried = this.reasonsTimer !== undefined;
+    const draw = () => {
+      reasons.classList.remove("stale");
+      if (step) this.showReasons(step);
+    };
+    reasons.hidden = step === null;
+    clearTimeout(this.reasonsTimer);
+    this.reasonsTimer = setTimeout(() => {
+      this.reasonsTimer = undefined;
+      if (isHurried && reasons.isConnected) draw();
+    }, HURRY);
+    if (isHurried) reasons.classList.add("stale");
+    else draw();
   }
 
   showReasons(step) {
