@@ -76,7 +76,7 @@ pub(super) fn read_version(item: &Item) -> Result<String> {
     Ok(version)
 }
 
-fn spec(function: &Function) -> PolicySpec {
+pub(crate) fn spec(function: &Function) -> PolicySpec {
     PolicySpec {
         name: function.name.clone(),
         family: function.name.clone(),

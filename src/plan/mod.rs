@@ -29,6 +29,7 @@ pub(crate) use diff::PlanMapping;
 pub(crate) use expanded::Plan;
 pub(crate) use fingerprint::{Difference, Likeness};
 pub(crate) use folder_files::FolderFiles;
+pub(crate) use functions::spec as function_spec;
 pub(crate) use keys::whole_number;
 pub(crate) use names::find as find_name;
 pub(crate) use question::Question;

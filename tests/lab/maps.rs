@@ -107,3 +107,18 @@ fn a_bot_has_the_map_of_the_policy_that_it_plays_and_its_failures_are_told() {
     map(&sandbox, "crasher", &flags).exits(3).says("failed a game from (").says("did not win 21 of 21 games");
     map(&sandbox, "sleeper", &flags).exits(1).says("given up");
 }
+
+#[test]
+fn the_library_maps_a_function() {
+    use std::ops::ControlFlow::Continue;
+
+    use maze_lab::{BatchPolicy, Decision, Lab, MapOptions};
+
+    let dicey =
+        BatchPolicy::new("dicey", |_, rngs| Continue(rngs.iter_mut().map(|rng| Decision::ALL[rng.below(8)]).collect()));
+    let mut options = MapOptions::default();
+    options.games = Some(100);
+    let lab = Lab::new().with_batch_policy(dicey.version("2"));
+    let found = lab.map(with_board(EMPTY).path("a.maze"), "dicey", options, |_, _| Continue(())).unwrap();
+    assert!(agrees(&rows(&found.csv())[0], ["mean", "ci_low", "ci_high"], 90.818_006_31));
+}

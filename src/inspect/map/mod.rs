@@ -15,7 +15,7 @@ use crate::engine::Games;
 use crate::exact::{ExactPolicy, Play};
 use crate::maze::{Boards, Coin, Deal, Die, Maze, Played};
 use crate::maze_task::MazeTask;
-use crate::plan::{Plan, PolicyId, PolicySpec, SuiteId};
+use crate::plan::{Plan, PolicyId, PolicySpec, SuiteId, function_spec};
 use crate::policy::{Limits, Player, Registry};
 use crate::report::map::{CellValue, Mean, PolicyValues, ValueMap};
 use crate::run::carries_state;
@@ -88,8 +88,7 @@ fn find_policy(experiment: Option<&Plan>, name: &str, registry: &Registry) -> Re
     if let Some(experiment) = experiment {
         return policy_or_kind(&experiment.policies, name, registry);
     }
-    let function = |name: &str| PolicySpec { name: name.to_owned(), is_function: true, ..PolicySpec::default() };
-    let functions = Vec::from_iter(registry.functions().iter().map(|given| function(&given.name)));
+    let functions = Vec::from_iter(registry.functions().iter().map(function_spec));
     let remedy = ". For a bot, or a policy with parameters, name its experiment file with `--experiment`";
     policy_or_kind(&functions, name, registry).map_err(|error| error.followed_by(remedy))
 }

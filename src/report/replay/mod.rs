@@ -89,6 +89,11 @@ pub(super) fn spoken(cell: Cell) -> String {
     format!("({},\u{a0}{})", cell.row(), cell.column())
 }
 
+/// A cell as the scripts take it.
+fn pair(cell: Cell) -> [u8; 2] {
+    [cell.row() as u8, cell.column() as u8]
+}
+
 /// How a game ended, as in "won in 12 queries".
 pub(crate) fn result(played: &Played) -> String {
     let queries = counted(played.queries());

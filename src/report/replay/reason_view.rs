@@ -3,8 +3,8 @@
 use maud::{Markup, html};
 use serde_json::json;
 
+use super::pair;
 use super::reason::{Outcome, Prospect, Reason, fraction, queries_in_words};
-use super::viewer::pair;
 use crate::maze::{Coin, Maze};
 use crate::policy::situation::Choice;
 use crate::report::words::figure;

@@ -10,12 +10,12 @@ use serde_json::json;
 
 use super::reason::in_hundredths;
 use super::reason_view::{DIAGRAM_KEY, blank_reason};
-use super::{Playthrough, Presenter, Recording, Replay, Step, TurningPoints, counted, result, source};
+use super::{Playthrough, Presenter, Recording, Replay, Step, TurningPoints, counted, pair, result, source};
 use crate::base::home::without_home;
 use crate::base::outcome::Outcome;
 use crate::base::outputs::has_mark;
 use crate::base::text::grouped;
-use crate::maze::{Action, Cell, Coin, Die, Direction, Maze};
+use crate::maze::{Action, Coin, Die, Direction, Maze};
 use crate::policy::{Costs, RandomPlay, Reference};
 
 pub(in crate::report) const STYLE: &str = include_str!("viewer.css");
@@ -363,10 +363,6 @@ fn data(Held { start, queries, disagreement }: &Held, sides: &[Playthrough]) -> 
         "disagreement": disagreement,
         "sides": sides.iter().map(side).collect::<Vec<_>>(),
     })
-}
-
-pub(super) fn pair(cell: Cell) -> [u8; 2] {
-    [cell.row() as u8, cell.column() as u8]
 }
 
 /// Packs each query into 27 bytes, which `game.js` unpacks:
