@@ -77,7 +77,7 @@ mod versions;
 
 pub use api::{
     BatchPolicy, Comparison, Environments, Experiment, ExperimentBuilder, ExplainOptions, Explanation, Game, Lab,
-    Parameters, PolicyKind, Rank, Results, SeededPolicy, Summary, Teacher,
+    MapOptions, Parameters, PolicyKind, Rank, Replay, ReplayOptions, Results, SeededPolicy, Summary, Teacher, ValueMap,
 };
 pub use base::error::{Error, ErrorKind};
 pub use base::streams::Rng;

@@ -166,7 +166,10 @@ fn names_of(commands: &[String]) -> Vec<String> {
     }
     let mut taken = Names::default();
     let name = |(own, number): (&Vec<&str>, usize)| {
-        let plain = own[start..own.len() - end].join(" ");
+        let mut plain = own[start..own.len() - end].join(" ");
+        if let Some((cut, _)) = plain.char_indices().nth(LONGEST_NAME + 10) {
+            plain.replace_range(cut.., "…");
+        }
         let mut candidates = [plain.clone(), format!("{plain} #{number}")].into_iter();
         candidates.find(|name| taken.take(name).is_ok()).unwrap_or_else(|| format!("command {number}"))
     };

@@ -9,9 +9,11 @@ mod function;
 mod game;
 mod kind;
 mod lab;
+mod replay;
 mod results;
 mod seeded;
 mod teacher;
+mod value_map;
 
 pub use builder::ExperimentBuilder;
 pub use environments::Environments;
@@ -21,6 +23,9 @@ pub use function::BatchPolicy;
 pub use game::Game;
 pub use kind::{Parameters, PolicyKind};
 pub use lab::Lab;
+pub use replay::{Replay, ReplayOptions};
 pub use results::{Comparison, Rank, Results, Summary};
 pub use seeded::SeededPolicy;
+
 pub use teacher::Teacher;
+pub use value_map::{MapOptions, ValueMap};

@@ -6,7 +6,7 @@ pub(super) const GROUPS: [(&str, &[&str]); 8] = [
     ("Play", &["new", "list", "run"]),
     ("Compare any seeded programs", &["race", "import"]),
     ("Read the results", &["compare", "report", "replay", "export"]),
-    ("Make a policy better", &["explain", "tune", "train"]),
+    ("Make a policy better", &["explain", "map", "tune", "train"]),
     ("Work with outside bots", &["judge", "bot"]),
     ("Play on many machines", &["submit", "merge"]),
     ("Get exact answers", &["solve", "check", "hat", "screw"]),

@@ -13,6 +13,7 @@ mod help;
 mod import;
 mod judge;
 mod list;
+mod map;
 mod merge;
 mod new;
 mod numbers;
@@ -78,6 +79,7 @@ enum Command {
     Report(report::Args),
     Replay(replay::Args),
     Explain(explain::Args),
+    Map(map::Args),
     Export(export::Args),
     Tune(tune::Args),
     Merge(merge::Args),
@@ -138,6 +140,7 @@ fn execute(command: Command, registry: &Registry, control: Control) -> Result<St
         Command::Report(args) => report::execute(args, registry, control),
         Command::Replay(args) => replay::execute(args, registry, control),
         Command::Explain(args) => explain::execute(args, registry, control),
+        Command::Map(args) => map::execute(args, registry, control),
         Command::Export(args) => export::execute(args, registry, control),
         Command::Tune(args) => tune::execute(args, registry, control),
         Command::Merge(args) => merge::execute(args, registry, control),

@@ -6,6 +6,7 @@ pub(crate) mod explain;
 mod figures;
 mod findings;
 pub(crate) mod history;
+pub(crate) mod map;
 mod output;
 mod page;
 mod prose;

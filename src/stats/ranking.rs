@@ -199,9 +199,21 @@ impl Contest<'_> {
     fn lead(&self, duel: &Duel, rival: &Place, goal: Goal, unit: Unit) -> Option<Lead> {
         let excess = duel.lead(unit, false)?.scaled(-goal.loss(1.0));
         let shown = if unit == Unit::LogRatio { excess.exp() } else { excess };
-        let has_interval = duel.enough_differ() && excess.variance > Some(0.0);
+        let has_interval = duel.enough_differ() && excess.variance > Some(0.0) && !self.contradicts_margin(duel, unit);
         let interval = shown.interval(self.criteria.confidence).filter(|_| has_interval);
         Some(Lead { rival: rival.name.clone(), value: shown.value, interval })
+    }
+
+    /// The test of the margin is sharper than an interval, which may still reach past a margin that has been shown.
+    fn contradicts_margin(&self, duel: &Duel, unit: Unit) -> bool {
+        let Some(margin) = self.criteria.margin.filter(|&margin| duel.is_within(margin)) else { return false };
+        let reach = match (margin, unit) {
+            (Margin::Relative(share), Unit::LogRatio) => share.ln_1p(),
+            (Margin::Absolute(amount), Unit::Difference) => amount,
+            _ => return false,
+        };
+        let interval = duel.lead(unit, false).and_then(|lead| lead.interval(self.criteria.confidence));
+        interval.is_some_and(|interval| interval.low < -reach)
     }
 
     /// What keeps the leader from being the best, given the rivals that are still `open`.

@@ -1,6 +1,7 @@
 """Turns what users pass into what the compiled part takes, or says what is wrong with it."""
 
 import operator
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -28,6 +29,29 @@ def whole(value: Any, name: str, least: int, most: int | None) -> int:
 
 def cap(queries: object, name: str) -> int:
     return whole(queries, name, 1, 10**9)
+
+
+def policy_name(name: object, keyword: str) -> str:
+    if not isinstance(name, str):
+        remedy = "; give a function a name with policies={name: function}" if callable(name) else ""
+        raise TypeError(f"{keyword} must be the name of a policy, not {type(name).__name__}{remedy}")
+    return name
+
+
+def versioned(policies: Mapping[str, object], versions: Mapping[str, str | int], mapping: str) -> dict[str, str]:
+    """The versions as text. The policies must be functions, and `mapping` says from what to what."""
+    for keyword, given in [("policies", policies), ("versions", versions)]:
+        if not isinstance(given, Mapping) or not all(isinstance(name, str) for name in given):
+            raise TypeError(f"{keyword} must be a dict by name, such as {keyword}={{'mine': ...}}")
+    for name, function in policies.items():
+        if not callable(function):
+            raise TypeError(f"policy {name!r} must be a function from {mapping}, not {type(function).__name__}")
+    for name, version in versions.items():
+        if name not in policies:
+            raise ValueError(f"versions names {name!r}, which is not among the policies")
+        if not isinstance(version, str | int):
+            raise TypeError(f"the version of {name!r} must be text or a whole number, not {type(version).__name__}")
+    return {name: str(version) for name, version in versions.items()}
 
 
 def threads(count: int | None) -> int:

@@ -36,23 +36,9 @@ class Function:
 def functions(
     policies: Mapping[str, Policy], versions: Mapping[str, str | int], batch_size: int = BATCH_SIZE
 ) -> list[Function]:
-    for keyword, given in [("policies", policies), ("versions", versions)]:
-        if not isinstance(given, Mapping) or not all(isinstance(name, str) for name in given):
-            raise TypeError(f"{keyword} must be a dict by name, such as {keyword}={{'mine': ...}}")
-    for name, act in policies.items():
-        if not callable(act):
-            raise TypeError(
-                f"policy {name!r} must be a function from observations to actions, not {type(act).__name__}"
-            )
-    for name, version in versions.items():
-        if name not in policies:
-            raise ValueError(f"versions names {name!r}, which is not among the policies")
-        if not isinstance(version, str | int):
-            raise TypeError(f"the version of {name!r} must be text or a whole number, not {type(version).__name__}")
+    version_of = _checks.versioned(policies, versions, "observations to actions")
     size = _checks.whole(batch_size, "batch_size", 1, 1_000_000)
-    return [
-        Function(name, act, str(versions[name]) if name in versions else None, size) for name, act in policies.items()
-    ]
+    return [Function(name, act, version_of.get(name), size) for name, act in policies.items()]
 
 
 def _actions(answer: ArrayLike, fractions: NDArray[np.float64]) -> NDArray[np.int64]:

@@ -13,8 +13,9 @@ _STALLED_SECONDS = 10.0
 class Progress:
     """Called with the games played and the games to play, which are 0 while there is only the `activity` to name."""
 
-    def __init__(self, activity: str) -> None:
+    def __init__(self, activity: str, *, is_maze: bool = True) -> None:
         self._activity = activity
+        self._is_maze = is_maze
         self._is_watched = "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
         self._played, self._advanced_at = 0, time.monotonic()
         self._due = self._advanced_at + _QUIET_SECONDS
@@ -27,7 +28,7 @@ class Progress:
         if self._is_watched and now >= self._due:
             self._due = now + _SECONDS_A_LINE
             line = f"{played:,} of {games:,} games" if games else self._activity
-            is_stalled = now - self._advanced_at > _STALLED_SECONDS
+            is_stalled = self._is_maze and now - self._advanced_at > _STALLED_SECONDS
             self._show(f"{line}. If a policy loops, lower max_queries" if is_stalled else line)
 
     def __enter__(self) -> Self:

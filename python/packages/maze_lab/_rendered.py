@@ -2,7 +2,7 @@
 
 from _maze_lab import _native
 
-_TABLES = ["summary", "comparisons", "distribution", "quantiles", "timing", "within", "overall"]
+_TABLES = ["ranking", "summary", "comparisons", "distribution", "quantiles", "timing", "within", "overall"]
 
 
 class Rendered:
@@ -11,6 +11,8 @@ class Rendered:
     def __init__(self, found: _native.Results) -> None:
         self._tables = {f"{name}.csv": found.csv(f"{name}.csv") for name in _TABLES}
         self._text = found.text()
+        self._winner = found.winner()
+        self._headline = found.headline()
         self._report_html = found.report_html()
         self._notebook_html = found.notebook_html()
         self._warnings = found.warnings()
@@ -21,6 +23,12 @@ class Rendered:
 
     def text(self) -> str:
         return self._text
+
+    def winner(self) -> str | None:
+        return self._winner
+
+    def headline(self) -> str:
+        return self._headline
 
     def report_html(self) -> str:
         return self._report_html

@@ -17,6 +17,7 @@ from ._explanation import Explanation
 from ._function import Policy
 from ._progress import Progress
 from ._rendered import Rendered
+from ._replay import Replay
 from ._scratch import Scratch
 
 if TYPE_CHECKING:
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
 
 
 class Results:
-    """What `run` and `load` give. It prints as `lab run` does, and shows tables and charts in a notebook.
+    """What `run`, `race` and `load` give. It prints as `lab run` does, and shows tables and charts in a notebook.
 
     Each data frame has the columns of the run folder's CSV file of the same name.
 
@@ -52,6 +53,21 @@ class Results:
         """What the `lab` command would have warned of."""
         return self._found.warnings()
 
+    @property
+    def headline(self) -> str:
+        """The sentence that says who won, or who still may."""
+        return self._found.headline()
+
+    @property
+    def winner(self) -> str | None:
+        """The best policy, or one within the margin of it. It is `None` while the games do not tell."""
+        return self._found.winner()
+
+    @cached_property
+    def ranking(self) -> pd.DataFrame:
+        """The policies from the leader down, on each suite and over all, and which of them are beaten."""
+        return self._table("ranking", needs="two policies on one suite")
+
     @cached_property
     def summary(self) -> pd.DataFrame:
         """A row for each suite and policy: its mean, interval and quantiles."""
@@ -65,7 +81,7 @@ class Results:
     @cached_property
     def distribution(self) -> pd.DataFrame:
         """The games that were won in each number of queries."""
-        return self._table("distribution")
+        return self._table("distribution", needs="games of the maze")
 
     @cached_property
     def quantiles(self) -> pd.DataFrame:
@@ -149,6 +165,41 @@ class Results:
         for caution in cautions:
             warnings.warn(caution, stacklevel=2)
         return explanation
+
+    def replay(
+        self,
+        policy: str,
+        suite: str | None = None,
+        game: int | None = None,
+        *,
+        versus: str | None = None,
+        policies: Mapping[str, Policy] | None = None,
+        against: Literal["optimal", "champion"] | None = None,
+        trust: bool = False,
+    ) -> Replay:
+        """Play one game again, and give its viewer, as `lab replay --html` does.
+
+        By default it is the policy's worst game of the first suite that it plays. `versus` puts a second policy beside
+        it, of the run or built in. The other keywords are those of `explain`.
+        """
+        if not isinstance(suite, str | None):
+            raise TypeError(f"suite must be the name of one of the run's suites, not {type(suite).__name__}")
+        request = {
+            "run": self.folder,
+            "policy": _checks.policy_name(policy, "policy"),
+            "suite": suite,
+            "game": None if game is None else _checks.whole(game, "game", 0, 10**12),
+            "versus": None if versus is None else _checks.policy_name(versus, "versus"),
+            "against": against,
+            "trust": trust,
+        }
+        self._require_same_games()
+        functions = _function.functions(self._policies if policies is None else policies, {})
+        with Progress(f"Replaying a game of {policy}") as progress:
+            text, page, cautions = _native.replay(request, functions, progress)
+        for caution in cautions:
+            warnings.warn(caution, stacklevel=2)
+        return Replay(text, page)
 
     def __getstate__(self) -> dict[str, Any]:
         if not isinstance(self._found, Rendered):

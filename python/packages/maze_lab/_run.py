@@ -2,7 +2,7 @@
 
 import os
 import warnings
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +12,7 @@ from . import _checks, _experiment, _forks, _function
 from ._function import Policy
 from ._progress import Progress
 from ._results import Results, run_folder
+from ._scorers import Scorer
 from ._scratch import Scratch
 
 
@@ -42,21 +43,9 @@ def run(
         threads: By default, one for each core. Functions are called on the caller's own.
     """
     functions = _function.functions({} if policies is None else policies, versions or {}, batch_size)
-    # The path is made absolute now, since a policy may change the working directory.
-    place = Scratch() if out is None else Path(out).absolute()
-    request = {
-        "experiment": _source(experiment),
-        "out": run_folder(place) if out is None else Path(out),
-        "reuse": None if reuse is None else Path(reuse),
-        "fresh": bool(fresh),
-        "charts": out is not None,
-        "threads": _checks.threads(threads),
-    }
-    with _forks.lock_not_inherited(run_folder(place)):
-        results = Results(_play(request, functions), place, policies or {})
-    for warning in results.warnings:
-        warnings.warn(warning, stacklevel=2)
-    return results
+    progress = Progress("Checking stored games, or getting exact tables")
+    found, place = play(_source(experiment), functions, progress, out=out, reuse=reuse, fresh=fresh, threads=threads)
+    return Results(found, place, policies or {})
 
 
 def _source(experiment: object) -> str | Path:
@@ -70,11 +59,34 @@ def _source(experiment: object) -> str | Path:
     return Path(experiment)
 
 
-def _play(request: Mapping[str, object], functions: list[_function.Function]) -> _native.Results:
+def play(
+    experiment: str | Path,
+    functions: Sequence[_function.Function | Scorer],
+    progress: Progress,
+    *,
+    out: str | os.PathLike[str] | None,
+    reuse: str | os.PathLike[str] | None,
+    fresh: bool,
+    threads: int | None,
+) -> tuple[_native.Results, Path | Scratch]:
+    """The results, and where their folder is. Warnings go to the caller of the public function that calls this."""
+    # The path is made absolute now, since a policy may change the working directory.
+    place = Scratch() if out is None else Path(out).absolute()
+    request = {
+        "experiment": experiment,
+        "out": run_folder(place) if out is None else Path(out),
+        "reuse": None if reuse is None else Path(reuse),
+        "fresh": bool(fresh),
+        "charts": out is not None,
+        "threads": _checks.threads(threads),
+    }
     try:
-        with Progress("Checking stored games, or getting exact tables") as progress, _experiment.without_line_numbers():
-            return _native.run(request, functions, progress)
+        with _forks.lock_not_inherited(run_folder(place)), progress, _experiment.without_line_numbers():
+            found = _native.run(request, functions, progress)
     except ValueError as error:
         if "`--" in str(error):
-            error.add_note("In maze_lab.run, those flags are keywords: out=..., reuse=..., fresh=True.")
+            error.add_note("From Python, those flags are keywords: out=..., reuse=..., fresh=True.")
         raise
+    for warning in found.warnings():
+        warnings.warn(warning, stacklevel=3)
+    return found, place

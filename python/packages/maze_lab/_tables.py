@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 # A policy may well be called "1" or "NA".
-_NAMES = ["suite", "policy", "baseline", "param_version"]
+_NAMES = ["suite", "policy", "baseline", "input", "param_version"]
 
 
 def frame(table: bytes | Path) -> pd.DataFrame:
