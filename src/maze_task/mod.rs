@@ -10,7 +10,7 @@ mod stages;
 mod tally;
 mod task;
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 mod within;
 
 pub(crate) use players::MazePlayers;

@@ -12,6 +12,7 @@ use super::{
 use crate::base::error::{Error, Result};
 use crate::base::text::{grouped, quoted, suggest};
 use crate::maze::{Boards, Dealer};
+use crate::stats::{Goal, Scale};
 use crate::stats::{Criteria, Entrant, Scoresheet};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -36,6 +37,36 @@ pub(crate) struct Plan {
 }
 
 impl Plan {
+    /// Refuses an experiment of seeded programs, for a job that needs boards.
+    pub fn require_maze(&self) -> Result<()> {
+        if self.is_maze() {
+            return Ok(());
+        }
+        Err(Error::input("this is only for the maze, and the experiment is of seeded programs"))
+    }
+
+    /// Whether its scores were imported, so that no game can be played.
+    pub fn is_imported(&self) -> bool {
+        self.suites.iter().any(|suite| matches!(suite.seeds(), Some(Seeds::Imported(_))))
+    }
+
+    pub fn is_maze(&self) -> bool {
+        self.scoring.is_none()
+    }
+
+    /// The scoring of a plan that is known to be of seeded programs.
+    pub fn program_scoring(&self) -> Scoring {
+        self.scoring.expect("the plan is not of the maze")
+    }
+
+    pub fn goal(&self) -> Goal {
+        self.scoring.map_or(Goal::Min, |scoring| scoring.goal)
+    }
+
+    pub fn scale(&self) -> Scale {
+        self.scoring.map_or(Scale::Linear, |scoring| scoring.scale)
+    }
+
     /// These suites and policies with the default settings. The first policy is the baseline.
     pub fn new(suites: Vec<Suite>, policies: Vec<PolicySpec>) -> Self {
         Self {

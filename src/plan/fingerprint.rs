@@ -13,6 +13,7 @@ use std::fmt::{self, Display};
 use std::path::Path;
 use std::sync::Arc;
 
+use super::changes::{change, or_unset};
 use super::folder_files::{FolderFiles, hash_or_none};
 use super::{Plan, PolicySpec};
 use crate::base::fs::own_program;
@@ -56,15 +57,6 @@ impl Display for Difference {
             Self::OwnProgram => f.write_str("the program that it is part of has changed"),
         }
     }
-}
-
-/// Says that a key has changed, if it has.
-pub(super) fn change<T: Display + PartialEq>(key: &str, was: T, now: T) -> Option<String> {
-    (was != now).then(|| format!("`{key}` was {was} and is now {now}"))
-}
-
-pub(super) fn or_unset(value: Option<impl Display>) -> String {
-    value.map_or("not set".to_owned(), |value| value.to_string())
 }
 
 impl Plan {

@@ -1,6 +1,7 @@
 //! Experiments: TOML in, a validated plan out.
 
 mod boards;
+mod changes;
 pub(crate) mod diff;
 mod fingerprint;
 mod folder_files;

@@ -4,7 +4,7 @@ use regex_lite::Regex;
 use serde::{Deserialize, Serialize};
 
 use super::Scoring;
-use super::fingerprint::{change, or_unset};
+use super::changes::{change, or_unset};
 use super::keys::{Item, Keys};
 use crate::base::error::Result;
 use crate::stats::{Goal, Scale};

@@ -3,8 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::keys::{Item, Keys};
-use super::{Plan, Seeds};
-use crate::base::error::{Error, Result};
+use crate::base::error::Result;
 use crate::stats::{Goal, Scale};
 
 /// The statistics take a score to the fourth power, which has to stay finite.
@@ -76,34 +75,3 @@ pub(super) fn refuse_other_task(keys: &Keys, is_maze: bool, of_maze: &[&str], of
     }
 }
 
-impl Plan {
-    /// Refuses an experiment of seeded programs, for a job that needs boards.
-    pub fn require_maze(&self) -> Result<()> {
-        if self.is_maze() {
-            return Ok(());
-        }
-        Err(Error::input("this is only for the maze, and the experiment is of seeded programs"))
-    }
-
-    /// Whether its scores were imported, so that no game can be played.
-    pub fn is_imported(&self) -> bool {
-        self.suites.iter().any(|suite| matches!(suite.seeds(), Some(Seeds::Imported(_))))
-    }
-
-    pub fn is_maze(&self) -> bool {
-        self.scoring.is_none()
-    }
-
-    /// The scoring of a plan that is known to be of seeded programs.
-    pub fn program_scoring(&self) -> Scoring {
-        self.scoring.expect("the plan is not of the maze")
-    }
-
-    pub fn goal(&self) -> Goal {
-        self.scoring.map_or(Goal::Min, |scoring| scoring.goal)
-    }
-
-    pub fn scale(&self) -> Scale {
-        self.scoring.map_or(Scale::Linear, |scoring| scoring.scale)
-    }
-}

@@ -2,7 +2,7 @@
 
 use std::any::Any;
 
-use super::sheet::FAILED;
+use super::scored::FAILED;
 use crate::plan::Scoring;
 use crate::stats::{Estimate, Goal, Measure, Record, Scale, Scores, Side, Spread};
 

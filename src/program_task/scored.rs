@@ -5,6 +5,9 @@ use serde::{Deserialize, Serialize};
 use crate::base::outcome::Outcome;
 use crate::run::GameResult;
 
+/// No score is infinite, so in a list of scores this stands for a game that was failed.
+pub(super) const FAILED: f64 = f64::INFINITY;
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Scored {
     pub outcome: Outcome,

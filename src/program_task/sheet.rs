@@ -8,14 +8,14 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use super::scored::FAILED;
 use super::{Columns, Scored};
 use crate::base::outcome::Outcome;
 use crate::plan::{Scoring, Slot};
 use crate::run::{Remembered, Tallying, UNKNOWN_TIME};
 use crate::stats::{Sample, Scoresheet};
 
-/// No score is infinite, so these stand for a game that a policy failed, and for one that it did not play.
-pub(super) const FAILED: f64 = f64::INFINITY;
+/// Like `FAILED`, for a game that a policy did not play.
 const SKIPPED: f64 = f64::NEG_INFINITY;
 const MOST_REMEMBERED: usize = 5;
 

@@ -7,6 +7,8 @@ mod input;
 mod library;
 mod maps;
 mod playing;
+#[cfg(unix)]
+mod programs;
 mod puzzles;
 mod replays;
 mod reports;

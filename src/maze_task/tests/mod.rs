@@ -5,7 +5,7 @@ mod engine;
 mod few_games;
 mod folder;
 mod games;
-mod pool;
+pub(crate) mod pool;
 mod resume;
 mod scipy;
 mod sequential;

@@ -13,7 +13,7 @@ use crate::policy::{Limits, Registry};
 /// Two `random` policies with coin flips of their own, and exact luck.
 pub(super) const TWINS: &str = "luck = true\n[[suite]]\nname = 'a'\ngenerator = 'scatter'\nsize = 3\ndensity = 0.3\n[[policy]]\nkind = 'random'\n[[policy]]\nkind = 'random'\nname = 'twin'";
 /// Two policies that play most games alike, and a few very differently.
-pub(super) const NEAR_TOLLS: &str = "[[suite]]\nname = 'small'\n[[policy]]\nkind = 'mdp'\ntoll = [24, 32]";
+pub(crate) const NEAR_TOLLS: &str = "[[suite]]\nname = 'small'\n[[policy]]\nkind = 'mdp'\ntoll = [24, 32]";
 
 pub(super) fn plan(experiment: &str) -> Plan {
     Plan::parse(&Text::new("x.toml", experiment), Path::new(""), &Registry::built_in()).unwrap()
@@ -21,7 +21,7 @@ pub(super) fn plan(experiment: &str) -> Plan {
 
 /// By board, the games on it, each by both policies.
 #[derive(Clone)]
-pub(super) struct Pool(pub Vec<Vec<[Played; 2]>>);
+pub(crate) struct Pool(pub Vec<Vec<[Played; 2]>>);
 
 impl Pool {
     pub fn play(experiment: &str, boards: u64, repeats: u64) -> Self {

@@ -7,6 +7,7 @@ mod experiments;
 mod growing;
 #[cfg(unix)]
 mod interrupts;
+mod knockouts;
 mod refusals;
 #[cfg(unix)]
 mod released;
