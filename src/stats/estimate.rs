@@ -68,10 +68,11 @@ impl Estimate {
     }
 
     /// The tail above the estimate if `sign` is 1, and below it if `sign` is −1.
-    /// A sum keeps the tails of all its terms, since the sample of any one of them may have missed its own.
     fn tail(&self, sign: f64) -> LongTail {
-        let third_moment = (sign * self.third_moment).max(0.0) + self.cancelled_moment;
-        LongTail::new(self.standardised(third_moment), self.units)
+        // A sum of many terms rests on more units than any one of them, and its degrees of freedom show how many.
+        // Half of those leaves a sum of two equal terms with the units of one, which real games need.
+        let units = (self.units as f64).max(self.degrees / 2.0);
+        LongTail::new((sign * self.skewness()).max(0.0), self.standardised(self.cancelled_moment), units)
     }
 
     pub fn with_skewness(self, skewness: f64) -> Self {
@@ -207,9 +208,10 @@ mod tests {
 
     #[test]
     fn opposite_tails_of_a_sum_widen_both_ends() {
-        let skewed = Estimate::symmetric(0.0, Some(0.5), NORMAL, 135).with_skewness(0.2);
+        let skewed = Estimate::symmetric(0.0, Some(0.5), 134.0, 135).with_skewness(0.2);
         let interval = Estimate::sum(&[skewed, skewed.scaled(-1.0)]).interval(0.95).unwrap();
-        // Each tail has the skewness 0.2 / sqrt(8), which counts twice: 1.959964 + 0.141421 × 8.682918 / 6.
-        assert!((interval.high - 2.164622).abs() < 1e-6 && interval.low == -interval.high, "{interval:?}");
+        // Each tail has the skewness 0.2 / sqrt(8), which counts once. With 268 degrees of freedom the
+        // interval reaches 1.968855 + 0.070711 × 8.752781 / 6.
+        assert!((interval.high - 2.072008).abs() < 1e-6 && interval.low == -interval.high, "{interval:?}");
     }
 }

@@ -5,7 +5,7 @@
 /// The figure is chosen on real games, whose intervals then hold their level from `FEWEST_UNITS` up.
 const ALLOWANCE: f64 = 135.0;
 /// Smaller samples get no larger factor. Their skewness is mostly chance, and would only widen intervals of normal scores.
-const FEWEST_UNITS: u64 = 30;
+const FEWEST_UNITS: f64 = 30.0;
 
 /// The tail on one side of an estimate.
 #[derive(Clone, Copy)]
@@ -14,9 +14,11 @@ pub(super) struct LongTail {
 }
 
 impl LongTail {
-    /// `skewness` is that of the estimate towards this side, and is 0 for the short side.
-    pub fn new(skewness: f64, units: u64) -> Self {
-        Self { weight: skewness * (1.0 + ALLOWANCE / units.max(FEWEST_UNITS) as f64) / 6.0 }
+    /// `skewness` is that of the estimate towards this side, and is 0 for the short side. In a sum, more of it may have
+    /// been `cancelled` by other terms. That counts for the allowance, since each term's sample may have missed its tail.
+    pub fn new(skewness: f64, cancelled: f64, units: f64) -> Self {
+        let unseen = (skewness + cancelled) * ALLOWANCE / units.max(FEWEST_UNITS);
+        Self { weight: (skewness + unseen) / 6.0 }
     }
 
     /// How many standard errors an interval reaches on this side, where a symmetric one reaches `critical`.

@@ -96,8 +96,8 @@ def widened(
     """Student's interval, stretched by the skewness of each of the estimate's parts. The p-value is found by search."""
 
     def reach(critical: float, sign: float) -> float:
-        skew = sum(max(sign * part, 0) for part in skews)
-        return critical + (1 + 135 / max(count, 30)) * skew * (2 * critical**2 + 1) / 6
+        unseen = 135 / max(count, 30) * sum(max(sign * part, 0) for part in skews)
+        return critical + (max(sign * sum(skews), 0) + unseen) * (2 * critical**2 + 1) / 6
 
     def overshoot(critical: float) -> float:
         return reach(critical, -np.sign(value)) - abs(value) / se
