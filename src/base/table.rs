@@ -115,14 +115,6 @@ impl Table {
         self.rows.push(row);
     }
 
-    /// Adds a last column, with a field for each row.
-    pub fn with_column(mut self, name: &str, fields: Vec<Field>) -> Self {
-        assert_eq!(fields.len(), self.rows.len(), "a column has a field for each row");
-        self.columns.push(name.to_owned());
-        self.rows.iter_mut().zip(fields).for_each(|(row, field)| row.push(field));
-        self
-    }
-
     /// Selects the columns in the comma-separated `names`, in that order. It skips those that are missing or empty.
     pub fn narrowed(&self, names: &str) -> Self {
         let places = names.split(',').filter_map(|name| self.columns.iter().position(|column| column == name));

@@ -59,7 +59,10 @@ pub(crate) fn compare<T: Task>(request: &Request, control: Control) -> Result<Co
     question.inherit_margin(&plan.question);
     let criteria = Criteria {
         margin: question.margin(),
-        is_sequential: participants.runs.iter().any(|run| run.stored.plan().is_sequential()),
+        // A run that has grown may have been compared with the others before.
+        is_sequential: participants.runs.iter().any(|run| {
+            run.stored.plan().is_sequential() || (participants.runs.len() > 1 && run.stored.manifest().has_grown)
+        }),
         cap_is_score: participants.runs.iter().any(|run| run.stored.plan().question.cap_is_score),
         ..plan.criteria()
     };

@@ -17,8 +17,9 @@ pub struct Target {
     read: fn(&[u8]) -> Result<()>,
 }
 
-pub const TARGETS: [Target; 15] = [
+pub const TARGETS: [Target; 16] = [
     typed::EXPERIMENT,
+    typed::SCORES,
     typed::BOARD,
     typed::JUDGE,
     typed::REPLIES,

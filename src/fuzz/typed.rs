@@ -3,14 +3,17 @@
 use std::path::Path;
 
 use super::Target;
+use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::base::text::Text;
+use crate::import::Import;
 use crate::judge::Listener;
 use crate::maze::{Boards, Dealer, Maze, protocol};
-use crate::plan::{Plan, STARTER};
+use crate::plan::{Plan, Question, STARTER, Scoring};
 use crate::policy::external::recorded;
 use crate::policy::{Limits, Registry};
 use crate::puzzle::{hat, screw};
+use crate::stats::{Goal, Scale};
 
 const SAMPLE: &str = include_str!("../../seeds/boards/sample.maze");
 
@@ -22,6 +25,17 @@ pub const EXPERIMENT: Target = Target {
         [everything.as_str()].into_iter().chain(others).flat_map(saved).collect()
     },
     read: experiment,
+};
+pub const SCORES: Target = Target {
+    name: "scores",
+    samples: || {
+        [saved("policy,seed,score\na,1,2.5\na,2,-3\nb,1,4e2\n"), saved("Title\nseed;a;b\n1;2,5;3\n2;1.000,5;\n")]
+            .concat()
+    },
+    read: |input| {
+        let scoring = Scoring { goal: Goal::Max, scale: Scale::Linear, failure_score: None };
+        Import::read(&Text::decode("scores.csv", input)?, scoring, Question::default(), Control::unwatched(1)).map(drop)
+    },
 };
 pub const BOARD: Target =
     Target { name: "board", samples: || [saved(SAMPLE), saved("3 ... .#. ... 1 1 3 3")].concat(), read: board };

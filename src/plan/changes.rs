@@ -10,4 +10,3 @@ pub(super) fn change<T: Display + PartialEq>(key: &str, was: T, now: T) -> Optio
 pub(super) fn or_unset(value: Option<impl Display>) -> String {
     value.map_or("not set".to_owned(), |value| value.to_string())
 }
-

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use super::fingerprint::{Difference, change, or_unset};
+use super::changes::{change, or_unset};
+use super::fingerprint::Difference;
 use super::{Plan, PolicyId, PolicySpec, Slot, Suite, SuiteId};
 use crate::base::text::quoted;
 

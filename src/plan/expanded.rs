@@ -12,8 +12,8 @@ use super::{
 use crate::base::error::{Error, Result};
 use crate::base::text::{grouped, quoted, suggest};
 use crate::maze::{Boards, Dealer};
-use crate::stats::{Goal, Scale};
 use crate::stats::{Criteria, Entrant, Scoresheet};
+use crate::stats::{Goal, Scale};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Plan {

@@ -74,4 +74,3 @@ pub(super) fn refuse_other_task(keys: &Keys, is_maze: bool, of_maze: &[&str], of
         None => Ok(()),
     }
 }
-

@@ -20,6 +20,8 @@ pub(crate) struct Results {
     pub folder: String,
     pub lab_version: String,
     pub shard: Option<Shard>,
+    /// Its games were played in several steps.
+    pub has_grown: bool,
     /// The plan with the policies' stored names, if `--label` has renamed some in `plan`.
     pub unlabelled: Option<Plan>,
     /// The flags with which `lab report` makes this report again.
@@ -45,7 +47,17 @@ impl Results {
         let baseline = plan.find_policy(&plan.baseline).expect("a plan has been checked");
         let folder = String::new();
         let lab_version = RELEASE.to_owned();
-        Self { plan, suites, baseline, folder, lab_version, shard: None, unlabelled: None, report_flags: Vec::new() }
+        Self {
+            plan,
+            suites,
+            baseline,
+            folder,
+            lab_version,
+            shard: None,
+            has_grown: false,
+            unlabelled: None,
+            report_flags: Vec::new(),
+        }
     }
 
     pub fn of_run<T: Task>(run: &RunView<T>) -> Self {
@@ -55,6 +67,7 @@ impl Results {
             folder: run.folder().display().to_string(),
             lab_version: run.manifest().lab_version.clone(),
             shard: run.manifest().shard,
+            has_grown: run.manifest().has_grown,
             ..Self::new(plan.clone(), plan.suite_ids().map(of_suite).collect())
         }
     }

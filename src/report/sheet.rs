@@ -110,9 +110,11 @@ impl Standings<'_> {
             sheet.column("capped", Content::Figure, |row| (row.capped > 0).then(|| grouped(row.capped)));
             sheet.column("failed", Content::Figure, |row| (row.failed > 0).then(|| grouped(row.failed)));
         }
-        sheet.column("variance saved", Content::Figure, |row| row.variance_saved().map(saving));
+        sheet.column("variance saved", Content::Figure, |row| Some(figure(100.0 * row.variance_saved()?, 1) + "%"));
         if terms.is_maze {
-            for (heading, index) in [("median", 1), ("p99", 3), ("max", 4)] {
+            // The table of long games has the quantiles too, so they give way where the columns are many.
+            let is_crowded = self.is_adjusted() && self.ranked.iter().any(|summary| summary.caveat().is_some());
+            for (heading, index) in [("median", 1), ("p99", 3), ("max", 4)].into_iter().filter(|_| !is_crowded) {
                 sheet.column(heading, Content::Figure, |row| {
                     Some(self.quantile_in_words(row, row.quantiles[index].map(|queries| queries as u64)))
                 });
@@ -139,12 +141,6 @@ impl Standings<'_> {
         });
         sheet.finish()
     }
-}
-
-/// The share of variance saved, and the factor in games that it is worth, as in `75.0% (4.0×)`.
-fn saving(share: f64) -> String {
-    let saved = format!("{}%", figure(100.0 * share, 1));
-    if (0.0..0.9995).contains(&share) { format!("{saved} ({}×)", figure(1.0 / (1.0 - share), 1)) } else { saved }
 }
 
 /// A ratio, and its interval, with digits that show the interval's width.
@@ -220,7 +216,7 @@ pub(super) fn shares(rows: &[&Within], confidence: f64) -> Sheet {
 }
 
 impl Standings<'_> {
-    /// Each policy's quantiles, and the means of its worst games.
+    /// Each policy's quantiles, its share of games won within the leader's median, and the means of its worst games.
     pub(super) fn tails(&self, most_rows: usize) -> Sheet {
         let rows = Vec::from_iter(
             self.ranked.iter().take(most_rows).map(|&summary| (summary, Vec::from_iter(self.quantiles(summary)))),
@@ -237,6 +233,12 @@ impl Standings<'_> {
             });
             sheet.column(&interval_heading(self.confidence()), Content::Interval, |(_, quantiles)| {
                 ends(&quantiles[index])
+            });
+        }
+        if let Some(budget) = rows.first().and_then(|(_, quantiles)| quantiles[0].queries) {
+            sheet.column(&format!("won within {}", grouped(budget)), Content::Figure, |(summary, _)| {
+                let wins = self.maze_tally(summary).wins().iter().take_while(|&(queries, _)| queries <= budget);
+                Some(rough_percent(wins.map(|(_, games)| games).sum::<u64>() as f64 / summary.games as f64))
             });
         }
         for (index, heading) in [(1, "mean of worst 10%"), (2, "mean of worst 1%")] {

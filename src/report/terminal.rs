@@ -11,8 +11,7 @@ use crate::maze_task::Within;
 use crate::report::{Findings, Standings, Terms};
 use crate::stats::{Comparison, Comparisons, League, Overall, Verdict};
 
-/// The columns that LaTeX gets, since all of them would not fit on a page. Comparisons have plain and adjusted ones.
-const SUMMARY_ON_PAPER: &str = "suite,policy,games,won,mean,se,adjusted_mean,adjusted_se,median,p99,partial,mean_is";
+/// The columns that LaTeX gets, since all of them would not fit on a page. There are plain and adjusted ones.
 const COMPARISONS_ON_PAPER: [&str; 2] = [
     "suite,group,policy,baseline,difference,ci_low,ci_high,ratio,verdict,partial",
     "suite,group,policy,baseline,adjusted_difference,adjusted_ci_low,adjusted_ci_high,adjusted_verdict,partial",
@@ -54,14 +53,34 @@ impl Findings {
         (!text.is_empty()).then_some(text)
     }
 
-    /// The main columns of the summary, and one that says where a mean is only a lower bound or is penalised.
+    /// Each suite's policies from the leader down, with their intervals and their verdicts against the baseline.
     fn summary_on_paper(&self) -> Table {
-        let mut caveats = Vec::new();
+        let mean = if self.standings().any(|suite| suite.is_adjusted()) { "adjusted_mean" } else { "mean" };
+        let columns = format!("suite,policy,games,{mean},ci_low,ci_high,ratio,verdict,status,partial,mean_is");
+        let mut table = Table::new(columns.split(','));
         for suite in self.standings() {
-            let caveat = |slot: usize| Field::from(suite.by_slot.get(slot).and_then(|summary| summary.caveat()));
-            caveats.extend((0..suite.results.policies.len()).map(caveat));
+            for summary in &suite.ranked {
+                let interval = summary.main().interval(suite.confidence());
+                let test = suite.comparison(summary).map(|row| row.main());
+                let is_baseline = summary.policy == self.results.baseline && !suite.comparisons.is_empty();
+                let verdict = test.map(|test| test.verdict.to_string()).or(is_baseline.then(|| "baseline".to_owned()));
+                let number = |value: Option<f64>| value.map_or(Field::Empty, |value| Field::Number(value, 3));
+                table.push(vec![
+                    suite.name().into(),
+                    suite.name_of(summary).into(),
+                    summary.games.into(),
+                    number(Some(summary.main().value)),
+                    number(interval.map(|ends| ends.low)),
+                    number(interval.map(|ends| ends.high)),
+                    number(test.and_then(|test| test.ratio).map(|ratio| ratio.value)),
+                    verdict.as_deref().into(),
+                    suite.place(summary).map(|place| place.status.name()).into(),
+                    if self.results.is_partial() { Field::Flag(true) } else { Field::Empty },
+                    summary.caveat().into(),
+                ]);
+            }
         }
-        self.summary_table().with_column("mean_is", caveats).narrowed(SUMMARY_ON_PAPER)
+        table.narrowed(&columns)
     }
 }
 

@@ -40,7 +40,11 @@ fn means_and_differences_agree_with_scipy_on_scores_of_any_size() {
         let interval = difference.interval(0.95).unwrap();
         let [low, high] = case.interval;
         for excess in [low - interval.low, interval.high - high] {
-            assert!((-1e-9..0.05).contains(&(excess / (high - low))), "{}: {interval:?} for {low} to {high}", case.name);
+            assert!(
+                (-1e-9..0.05).contains(&(excess / (high - low))),
+                "{}: {interval:?} for {low} to {high}",
+                case.name
+            );
         }
     }
 }

@@ -65,7 +65,9 @@ impl Figure {
         let words = without_home(&format!("{} {}", self.suite, self.variant)).to_ascii_lowercase();
         let words = words.split(|c| !plain(c)).filter(|word| !word.is_empty());
         let mut stem = [self.kind].into_iter().chain(words).collect::<Vec<_>>().join("-");
-        if !self.variant.is_empty() || !self.suite.chars().all(plain) || stem.len() > 80 {
+        // The variant of a sweep is a name and a key, which cannot be taken for anything else. Others keep their hash.
+        let is_plain_sweep = self.kind == "sweep" && self.variant.split('\n').all(|part| part.chars().all(plain));
+        if !(self.variant.is_empty() || is_plain_sweep) || !self.suite.chars().all(plain) || stem.len() > 80 {
             stem.truncate(80);
             let hash = xxhash_rust::xxh3::xxh3_64(format!("{}\n{}", self.suite, self.variant).as_bytes());
             stem += &format!("-{:08x}", hash as u32);

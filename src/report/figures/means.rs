@@ -62,7 +62,11 @@ pub(super) fn means(suite: &Standings) -> Figure {
 }
 
 fn ratio_plot(run: &Results, baseline: &str, rows: Vec<IntervalRow>) -> Plot {
-    let axis = Axis::new(run.terms().ratio_label(baseline), Scale::Log);
+    let ratios = || rows.iter().filter_map(|row| row.value);
+    // A wide axis has no tick between a half and 1, so it has to reach that far for a ratio below 1 to be read.
+    let needs_half = ratios().any(|ratio| ratio < 1.0) && ratios().any(|ratio| ratio > 2.0);
+    let axis =
+        Axis::new(run.terms().ratio_label(baseline), Scale::Log).including(if needs_half { &[0.5] } else { &[] });
     Plot::Intervals(Intervals { axis, reference: Some(1.0), rows })
 }
 

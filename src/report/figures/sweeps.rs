@@ -1,4 +1,4 @@
-//! The mean against each swept key. Every value of the other swept keys has its own chart: nothing is averaged.
+//! The mean against each swept key. Every value of the other swept keys has a line or a chart: nothing is averaged.
 
 use std::collections::BTreeMap;
 
@@ -12,6 +12,7 @@ use crate::stats::Summary;
 
 /// The most rows in the chart of a key whose values are words.
 const MOST_ROWS: usize = 2 * MOST_CHARTED;
+const MOST_LINES: usize = 8;
 
 /// The part of a sweep that one chart shows: one `key` varies, and the others are fixed.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -23,6 +24,7 @@ struct Slice<'a> {
 }
 
 /// One mean, and the value that the slice's key had for it.
+#[derive(Clone)]
 struct Sample<'a> {
     value: Value,
     suite: &'a Standings<'a>,
@@ -63,7 +65,7 @@ impl Sample<'_> {
     }
 }
 
-/// The charts of one suite for the swept keys of policies.
+/// The charts of one suite, one for each swept key of a policy.
 pub(super) fn of_policies(suite: &Standings) -> Vec<Figure> {
     let mut slices = Slices::default();
     for summary in suite.by_slot {
@@ -72,17 +74,34 @@ pub(super) fn of_policies(suite: &Standings) -> Vec<Figure> {
             policy.swept.iter().filter_map(|key| Some((key.as_str(), policy.swept_value(key)?))).collect();
         slices.add(&policy.family, &swept, suite, summary);
     }
-    let figure = |(slice, samples): (Slice, Vec<Sample>)| {
-        let points = samples.iter().map(|sample| mean_point(suite, sample.summary, sample.x())).collect();
-        let mut series = vec![Series { name: String::new(), ink: Ink(0), trace: Trace::Guide, points }];
-        series.extend(
-            samples.iter().map(|sample| Series { name: String::new(), ..dot(suite, sample.summary, sample.x()) }),
-        );
-        let title = format!("Mean of {} against {} on {}", slice.family, slice.key, suite.name());
-        let plot = slice.plot(&samples, series, |sample| format!("{} = {}", slice.key, sample.value));
-        slice.figure(suite.name(), title, suite.results.describe(), &samples, plot)
+    let figure = |slices: &[(Slice, Vec<Sample>)]| {
+        let whole = Slice { others: Vec::new(), ..slices[0].0 };
+        let shown = &slices[..slices.len().min(MOST_LINES)];
+        let samples = Vec::from_iter(shown.iter().flat_map(|(_, samples)| samples.iter().cloned()));
+        let points = |samples: &[Sample]| samples.iter().map(|it| mean_point(suite, it.summary, it.x())).collect();
+        let series = if slices[0].0.others.is_empty() {
+            let guide = Series { name: String::new(), ink: Ink(0), trace: Trace::Guide, points: points(&samples) };
+            let dots = samples.iter().map(|it| Series { name: String::new(), ..dot(suite, it.summary, it.x()) });
+            std::iter::once(guide).chain(dots).collect()
+        } else {
+            let line = |(place, (slice, samples)): (usize, &(Slice, Vec<Sample>))| Series {
+                name: slice.others.join(", "),
+                ink: Ink(place),
+                trace: Trace::Joined,
+                points: points(samples),
+            };
+            shown.iter().enumerate().map(line).collect()
+        };
+        let mut about = suite.results.describe();
+        if shown.len() < slices.len() {
+            about += &format!(". The first {MOST_LINES} of {} settings of the other keys", slices.len());
+        }
+        let title = format!("Mean of {} against {} on {}", whole.family, whole.key, suite.name());
+        let plot = whole.plot(&samples, series, |sample| suite.name_of(sample.summary).to_owned());
+        whole.figure(suite.name(), title, about, &samples, plot)
     };
-    slices.varied().map(figure).collect()
+    let slices = Vec::from_iter(slices.varied());
+    slices.chunk_by(|(a, _), (b, _)| (a.family, a.key) == (b.family, b.key)).map(figure).collect()
 }
 
 /// The charts for the swept keys of suites, with a line for each policy.
@@ -134,6 +153,7 @@ impl Slice<'_> {
         }
         let mut ticks: Vec<(f64, String)> =
             samples.iter().map(|sample| (sample.x(), sample.value.to_string())).collect();
+        ticks.sort_by(|a, b| a.0.total_cmp(&b.0));
         ticks.dedup();
         let whole = samples.iter().all(|sample| matches!(sample.value, Value::Integer(_)));
         Plot::Lines(Lines::new(
@@ -151,7 +171,8 @@ impl Slice<'_> {
             sentences.push(format!("The first {MOST_ROWS} of {} means", samples.len()));
         }
 
-        let variant = format!("{}\n{}\n{}", self.family, self.key, self.others.join("\n"));
+        let parts = [self.family, self.key].into_iter().chain(self.others.iter().map(String::as_str));
+        let variant = Vec::from_iter(parts).join("\n");
         Figure { variant, ..Figure::new("sweep", suite, Chart { title, subtitle: subtitle(&sentences), plot }) }
     }
 }

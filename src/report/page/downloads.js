@@ -34,7 +34,7 @@ function fieldsOf(cell) {
   const text = cell.textContent;
   const plain = (figure) => figure.replaceAll(",", "").replace("−", "-").replace(/^\+/, "");
   if (!cell.matches(".interval")) return [cell.matches("th, [class]") ? text : plain(text)];
-  if (cell.matches("th")) return [`${text} low`, `${text} high`];
+  if (cell.matches("th")) return ["low", "high"].map((end) => `${cell.previousElementSibling.textContent} ${end}`);
   const [, low = "", high = ""] = text.match(/(.*) (?:to (.*)|or more)/) ?? [text, "", text.replace(" or fewer", "")];
   return [plain(low), plain(high)];
 }

@@ -45,16 +45,31 @@ impl<'a> Gallery<'a> {
     pub fn of_suite(&self, suite: &str) -> Markup {
         let charts = || self.figures.iter().zip(&self.drawn).filter(|(figure, _)| figure.suite == suite);
         let left_out = charts().filter(|(_, svg)| svg.is_none()).count() as u64;
+        let (leading, others): (Vec<_>, Vec<_>) = charts()
+            .filter_map(|(figure, svg)| Some((*figure, svg.as_deref()?)))
+            .partition(|(figure, _)| leads(figure));
         html! {
-            div.charts {
-                @for (figure, svg) in charts() {
-                    @if let Some(svg) = svg {
-                        figure aria-label=(figure.chart.title) data-file=(figure.stem()) { (PreEscaped(svg)) }
-                    }
-                }
+            (grid(&leading))
+            @if !others.is_empty() {
+                details.more { summary { (counted(others.len() as u64, "more chart")) } (grid(&others)) }
             }
             @if left_out > 0 {
                 p.muted { "To stay small, this page leaves " (counted(left_out, "chart")) " to the charts folder." }
+            }
+        }
+    }
+}
+
+/// Whether a chart answers the page's question of who wins and by how much. The others are folded away.
+fn leads(figure: &Figure) -> bool {
+    figure.suite.is_empty() || ["means", "cdf", "sweep"].contains(&figure.kind)
+}
+
+fn grid(charts: &[(&Figure, &str)]) -> Markup {
+    html! {
+        div.charts {
+            @for (figure, svg) in charts {
+                figure aria-label=(figure.chart.title) data-file=(figure.stem()) { (PreEscaped(svg)) }
             }
         }
     }

@@ -88,10 +88,16 @@ impl ShownGame {
 /// Lists each policy's worst games, with the commands that replay them.
 pub(super) fn worst(suite: &Standings) -> Markup {
     let each = (12 / suite.ranked.len()).clamp(1, 3);
+    let worst_of = |summary| {
+        // A game that was won with its last query has the same score as a capped one.
+        let mut games = suite.maze_tally(summary).worst().to_vec();
+        games.sort_by_key(|game| game.outcome() == Outcome::Won);
+        games
+    };
     html! {
         ul.worst {
             @for summary in suite.ranked.iter().take(MOST_ROWS) {
-                @for game in suite.maze_tally(summary).worst().iter().take(each) {
+                @for game in worst_of(summary).iter().take(each) {
                     li {
                         span.policy { (swatch(summary.policy.0)) (suite.name_of(summary)) }
                         span.muted {
@@ -107,17 +113,25 @@ pub(super) fn worst(suite: &Standings) -> Markup {
                 }
             }
         }
-        p.remark.muted {
-            "These commands need the run's folder at that path, where " a href="#experiment" { "the experiment" } " makes it again."
-        }
+        (where_to_type(suite.run))
     }
 }
 
-/// The run's folder as a word of a command. A folder outside the working directory is replaced by one in `results`.
+/// The run's folder as a word of a command. A page names no folder outside the working directory, so such a run's
+/// commands are typed in its own folder.
 pub(super) fn folder_word(run: &Results) -> String {
     let folder = Path::new(&run.folder);
-    let elsewhere = || Path::new("results").join(folder.file_name().unwrap_or("experiment".as_ref()));
-    if stays_inside(folder) { path_word(folder) } else { path_word(elsewhere()) }
+    if stays_inside(folder) { path_word(folder) } else { ".".to_owned() }
+}
+
+pub(super) fn where_to_type(run: &Results) -> Markup {
+    html! {
+        p.remark.muted {
+            @if stays_inside(Path::new(&run.folder)) { "These commands need the run's folder at that path. " }
+            @else { "Type these commands in the run's folder. " }
+            a href="#experiment" { "The experiment" } " makes it again."
+        }
+    }
 }
 
 pub(super) fn replay_command(run: &Results, suite: &str, policy: PolicyId, game: u64) -> String {

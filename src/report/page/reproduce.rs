@@ -6,16 +6,15 @@ use std::path::Path;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use maud::{Markup, html};
 
-use super::games::folder_word;
-use crate::base::fs::stays_inside;
+use crate::base::fs::{path_word, stays_inside};
 use crate::base::home::{bytes_without_home, without_home};
 use crate::base::text::listed;
 use crate::maze::Boards;
 use crate::plan::{Material, Plan};
 use crate::report::output::{DISTRIBUTION, FILES};
 use crate::report::tables::MOST_STEPS;
-use crate::report::{Findings, Standings};
-use crate::stats::Summary;
+use crate::report::{Findings, Results, Standings};
+use crate::stats::{Summary, Until};
 
 const EXPERIMENT: &str = "experiment.toml";
 const MOST_BOARDS: usize = 30;
@@ -23,7 +22,9 @@ const MOST_BOARDS: usize = 30;
 pub(super) fn section(findings: &Findings, mut bytes_left: usize) -> Markup {
     let run = &findings.results;
     let tables = tables_by_size(findings, bytes_left);
-    let plan = &with_boards_inside(run.stored_plan().clone());
+    let (plan, second_step) = in_steps(with_boards_inside(run.stored_plan().clone()), run.has_grown);
+    let plan = &plan;
+    let folder = new_folder(run);
     let toml = plan.to_toml();
     let mut link = |name: &str, content: &[u8]| {
         let content = BASE64_STANDARD.encode(bytes_without_home(content));
@@ -55,22 +56,47 @@ pub(super) fn section(findings: &Findings, mut bytes_left: usize) -> Markup {
                 pre #toml { code { (toml) } }
                 pre.command {
                     code {
-                        "lab run " (EXPERIMENT) " --out " (folder_word(run))
+                        "lab run " (EXPERIMENT) " --out " (folder)
                         @if let Some(shard) = run.shard { " --shard " (shard) }
+                        @if let Some(until) = second_step { "\nlab run " (folder) " --until " (until.name()) }
                     }
+                }
+                @if run.has_grown && plan.is_knockout() {
+                    p.remark { "This run was played in several steps. In one go, its policies may leave at other games." }
                 }
                 @for policy in run.plan.policies.iter().filter(|policy| policy.is_function) {
                     p.remark {
                         strong { (policy.name) } " is a function, which a run does not store. Its games can be reported "
                         "and compared as they are, but " code { "lab" } " cannot play or replay them. To play more, "
-                        "give the function to " code { (run.terms().pick("maze_lab.run", "maze_lab.race")) } " in Python."
+                        "give the function to " code { (run.terms().pick("maze_lab.run", "maze_lab.race")) } " in Python." @if plan.is_maze() { " There, " code { "Results.replay" } " shows any of its games." }
                     }
                 }
             }
             p { "This makes the tables, the charts and this page from that folder:" }
-            pre.command { code { "lab report " (folder_word(run)) @for flag in &run.report_flags { " " (flag) } } }
+            pre.command { code { "lab report " (folder) @for flag in &run.report_flags { " " (flag) } } }
         }
     }
+}
+
+/// Where the reader is to make the run again. A folder outside the working directory is replaced by one in `results`.
+fn new_folder(run: &Results) -> String {
+    let folder = Path::new(&run.folder);
+    let elsewhere = || Path::new("results").join(folder.file_name().unwrap_or("experiment".as_ref()));
+    if stays_inside(folder) { path_word(folder) } else { path_word(elsewhere()) }
+}
+
+/// A run that grew has more games than its rule would play in one go, or sequential statistics without any rule. To make
+/// it again takes two steps: the experiment that is returned plays the games, and the rule then changes the statistics.
+fn in_steps(mut plan: Plan, has_grown: bool) -> (Plan, Option<Until>) {
+    let is_one_go = !(has_grown && plan.is_sequential() || plan.is_second_look);
+    if is_one_go || plan.is_knockout() || plan.comparisons() == 0 && plan.question.until.is_none() {
+        return (plan, None);
+    }
+    for suite in &mut plan.suites {
+        suite.games = suite.goal();
+    }
+    let until = plan.question.until.take().unwrap_or(Until::Decided);
+    (plan, Some(until))
 }
 
 /// The CSV files by name, the smallest first. The distribution is skipped if it has more rows than `most_bytes`.

@@ -1,6 +1,6 @@
 //! The search and its verdict in words.
 
-use super::{BEST, Tuning};
+use super::Tuning;
 use crate::base::text::{counted, grouped, listed};
 use crate::plan::{Range, Tunable, Values};
 use crate::report::Terms;
@@ -84,7 +84,7 @@ impl Tuning {
             }
             Verdict::Better => {
                 let more = if self.is_settled { "" } else { " A search with more `--games` may gain more." };
-                format!("Use the tuned values: copy the policy `tuned` from `{BEST}` into your experiment.{more}")
+                format!("Use the tuned values: write them into your experiment in place of the ranges.{more}")
             }
             Verdict::Undecided if !self.is_unchanged() && self.trial.unwon[1] > 0 && self.trial.plan.is_maze() => {
                 "A mean with unwon games is only a bound, so it cannot be shown to be better. Raise `max_queries` if they \

@@ -29,6 +29,9 @@ pub(crate) struct Manifest {
     /// In a version of `--next`, the policies that have changed since the previous version.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub edited: Option<Vec<String>>,
+    /// Its games were played in several steps, each of which may have been chosen in view of the results so far.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub has_grown: bool,
     /// The policies' `folder_files`, stored once for all that share them. It is filled only in the file.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     folder_files: Vec<SharedFiles>,
@@ -56,6 +59,7 @@ impl Manifest {
         let luck = experiment.luck_revision().map(|revision| LuckRevision { revision, release: RELEASE.to_owned() });
         Self {
             format: FORMAT,
+            has_grown: false,
             complete: false,
             lab_version: RELEASE.to_owned(),
             shard,

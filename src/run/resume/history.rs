@@ -5,11 +5,13 @@ use crate::plan::{Difference, Plan, Slot, SuiteId};
 use crate::run::{Manifest, StoredRun, Task};
 use crate::stats::{Comparison, Comparisons, Meeting, Scoresheet, Verdict};
 
-/// Marks the plan with whatever the games of these sources bring along.
-pub(super) fn inherit<T: Task>(plan: &mut Plan, sources: &[Source<T>]) {
+/// Marks the run with whatever the games of these sources bring along.
+pub(super) fn inherit<T: Task>(manifest: &mut Manifest, sources: &[Source<T>]) {
+    let plan = &mut manifest.experiment;
     // If the folder has been merged into before, what counts is what it showed, and not what a single shard did.
     let has_own = sources.iter().any(|source| source.origin == Origin::Own);
     for source in sources.iter().filter(|source| source.gives_games()) {
+        manifest.has_grown |= source.run.manifest.has_grown || is_another_step(plan, source);
         if !(has_own && matches!(source.origin, Origin::Shard(_))) {
             plan.is_second_look |= is_second_look(plan, source);
         }
@@ -19,6 +21,15 @@ pub(super) fn inherit<T: Task>(plan: &mut Plan, sources: &[Source<T>]) {
             policy.is_erratic |= stored.is_erratic;
         }
     }
+}
+
+/// Whether the plan goes on from the source's games in a way that the source had not planned.
+fn is_another_step<T: Task>(plan: &Plan, source: &Source<T>) -> bool {
+    let old = source.run.plan();
+    let has_other_rivals = plan.question.until.is_some() && plan.policies.len() != old.policies.len();
+    let mut links = plan.suites.iter().zip(&source.suites).filter_map(|(suite, link)| Some((suite, link.as_ref()?)));
+    let asks_for_more = links.any(|(suite, link)| suite.games > old.suites[link.suite].games);
+    asks_for_more || plan.question.until != old.question.until || has_other_rivals
 }
 
 /// Whether the experiment is a second look at a run whose games it does not take. Under the same seed, unedited

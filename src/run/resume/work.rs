@@ -326,7 +326,7 @@ impl<T: Task> WorkPlan<T> {
 
     fn inherit_history(&mut self) {
         let was_known = self.own().any(|own| own.run.plan().is_sequential()) || self.plan().is_sequential();
-        history::inherit(&mut self.manifest.experiment, &self.sources);
+        history::inherit(&mut self.manifest, &self.sources);
         let plan = &self.manifest.experiment;
         for (suite, progress) in plan.suite_ids().zip(&mut self.checkpoint.suites) {
             for (slot, _) in plan.slots(suite) {

@@ -12,9 +12,11 @@ fn no_kind_of_failure_helps() {
         ("wrong", "echo Score = 0", "illegal"),
         ("nan", "echo nan", "illegal"),
     ];
-    let mut experiment = format!("goal = 'min'\ninvalid = [0]\ngames = 40\n{}", policy("sound", "echo $((10 + {game}))"));
+    let mut experiment =
+        format!("goal = 'min'\ninvalid = [0]\ngames = 40\n{}", policy("sound", "echo $((10 + {game}))"));
     for (name, failure, _) in failures {
-        experiment += &policy(name, &format!("if [ {{game}} -lt 20 ]; then {failure}; else echo $((10 + {{game}})); fi"));
+        experiment +=
+            &policy(name, &format!("if [ {{game}} -lt 20 ]; then {failure}; else echo $((10 + {{game}})); fi"));
     }
     play(&sandbox, &experiment, "r", &[]).exits(3).prints("sound is the best of 5");
     let (rows, summaries) = (games(&sandbox, "r"), sandbox.rows("r/summary.csv"));

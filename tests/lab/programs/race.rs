@@ -9,7 +9,8 @@ use crate::support::{number, rows};
 fn a_race_names_the_better_command_for_either_goal_and_the_same_race_resumes() {
     let sandbox = Sandbox::new();
     let (low, high) = (noisy("-40"), noisy("10"));
-    let race = |goal: &str| sandbox.lab(&["race", goal, "--no-charts", "-n", "low", "-n", "high", &low, &high]).exits(0);
+    let race =
+        |goal: &str| sandbox.lab(&["race", goal, "--no-charts", "-n", "low", "-n", "high", &low, &high]).exits(0);
     race("--max").prints("high is the best of 2, with 95% confidence.").says("race-1");
     assert!(games(&sandbox, "results/race-1").len() < 200);
     race("--max").says("Nothing to play");
@@ -31,7 +32,8 @@ fn one_command_gets_its_mean_and_students_interval() {
 #[test]
 fn no_table_chart_or_page_of_a_race_speaks_of_the_maze() {
     let sandbox = Sandbox::new();
-    let printed = sandbox.lab(&["race", "--max", "--out", "r", &noisy("1"), &noisy("30"), &noisy("35")]).exits(0).stdout;
+    let printed =
+        sandbox.lab(&["race", "--max", "--out", "r", &noisy("1"), &noisy("30"), &noisy("35")]).exits(0).stdout;
     let page = sandbox.read("r/report.html");
     let page = &page[page.find("<body").unwrap()..];
     for text in [&printed, page] {
@@ -121,7 +123,8 @@ fn a_program_does_not_beat_itself_on_a_load_that_comes_and_goes() {
 #[test]
 fn a_replay_shows_the_output_of_one_game() {
     let sandbox = Sandbox::new();
-    play(&sandbox, &format!("goal = 'max'\ngames = 9\n{}", policy("a", "echo hello; echo Score = {game}")), "r", &[]).exits(0);
+    play(&sandbox, &format!("goal = 'max'\ngames = 9\n{}", policy("a", "echo hello; echo Score = {game}")), "r", &[])
+        .exits(0);
     let replay = sandbox.lab(&["replay", "r", "--suite", "seeds", "--policy", "a", "--game", "7"]).exits(0);
     replay.prints("hello\nScore = 7").says("It scores 7, as in the run.");
 }

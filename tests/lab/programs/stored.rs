@@ -64,7 +64,9 @@ fn a_stored_knockout_of_commands_opens() {
     sandbox.lab(&["report", "r", "--no-charts"]).exits(0);
     let rows = games(&sandbox, "r");
     for summary in sandbox.rows("r/summary.csv") {
-        let scores = Vec::from_iter(column(&rows, &summary["policy"], "score").iter().map(|score| score.parse::<f64>().unwrap()));
+        let scores = Vec::from_iter(
+            column(&rows, &summary["policy"], "score").iter().map(|score| score.parse::<f64>().unwrap()),
+        );
         assert!((number(&summary, "mean") - scores.iter().sum::<f64>() / scores.len() as f64).abs() < 1e-4);
     }
     assert_eq!(ranking(&sandbox, "r"), ["high best", "middle beaten", "low beaten"]);

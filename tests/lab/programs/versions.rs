@@ -8,7 +8,12 @@ use crate::support::rows;
 fn edit_and_run(sandbox: &Sandbox, source: &str, flag: &str) -> Output {
     let mine = policy("mine", "sh built.sh {seed}");
     sandbox.write("source.sh", source.replace("{seed}", "$1"));
-    play(sandbox, &format!("goal = 'max'\ngames = 100\n{mine}build = 'sh -n source.sh && cp source.sh built.sh'"), "r", &[flag])
+    play(
+        sandbox,
+        &format!("goal = 'max'\ngames = 100\n{mine}build = 'sh -n source.sh && cp source.sh built.sh'"),
+        "r",
+        &[flag],
+    )
 }
 
 #[test]

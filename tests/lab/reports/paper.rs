@@ -37,13 +37,20 @@ fn a_bad_label_is_refused() {
 }
 
 #[test]
-fn latex_has_the_main_columns_with_the_figures_of_the_csv() {
+fn latex_is_sorted_and_has_the_means_intervals_and_verdicts_of_the_csv_files() {
     let sandbox = played();
     let latex = draw(&sandbox, "run", &["--format", "latex"]).stdout;
     let cells = |line: usize| Vec::from_iter(latex.lines().nth(line).unwrap().split('&').map(str::trim));
-    assert_eq!(cells(3)[..6], ["suite", "policy", "games", "won", "mean", "se"]);
-    let row = &sandbox.rows("run/summary.csv")[0];
-    assert_eq!(cells(5)[..5], ["corner", "random", "50", &row["won"], &format!("{:.3}", number(row, "mean"))]);
+    assert_eq!(cells(3)[..8], ["suite", "policy", "games", "mean", r"ci\_low", r"ci\_high", "ratio", "verdict"]);
+    let mut rows = sandbox.rows("run/summary.csv");
+    rows.sort_by(|a, b| number(a, "mean").total_cmp(&number(b, "mean")));
+    let comparisons = sandbox.rows("run/comparisons.csv");
+    for (line, row) in (5..).zip(&rows) {
+        assert_eq!(cells(line)[3], format!("{:.3}", number(row, "mean")));
+        let comparison = comparisons.iter().find(|comparison| comparison["policy"] == row["policy"]);
+        assert_eq!(cells(line)[7], comparison.map_or("baseline", |comparison| &comparison["verdict"]));
+    }
+    assert_eq!(cells(5)[4..6], ["ci_low", "ci_high"].map(|end| format!("{:.3}", number(&rows[0], end))));
 }
 
 #[test]

@@ -48,9 +48,12 @@ fn a_knockout_that_is_killed_ends_with_the_same_bytes() {
     let close = format!("{KNOCKOUT}[[policy]]\nname = 'twin'\nkind = 'greedy'\nexplore = 0.051\n");
     play(&sandbox, &close, "plain", &[]).exits(0);
     for bytes in [2_000, 300_000, 1_500_000] {
-        let has_rows = || sandbox.path("run").read_dir().into_iter().flatten().flatten().any(|file| {
-            file.file_name().to_string_lossy().contains("games") && file.metadata().is_ok_and(|file| file.len() > bytes)
-        });
+        let has_rows = || {
+            sandbox.path("run").read_dir().into_iter().flatten().flatten().any(|file| {
+                file.file_name().to_string_lossy().contains("games")
+                    && file.metadata().is_ok_and(|file| file.len() > bytes)
+            })
+        };
         Running::start(&sandbox, &[]).until(has_rows).signal(Signal::KILL);
     }
     play(&sandbox, &close, "run", &[]).exits(0);
