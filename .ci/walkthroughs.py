@@ -35,7 +35,8 @@ def main(lab: Path) -> None:
             shutil.copytree(CHECKOUT / "examples", Path(work, "examples"))
             variables = {"PATH": f"{lab.parent}:{os.environ['PATH']}", "PRINTED": f"{work}/.printed"}
             commands = script((CHECKOUT / "docs" / name).read_text(encoding="utf-8"))
-            subprocess.run(["bash", "-c", commands], cwd=work, env=os.environ | variables, check=True)
+            if subprocess.run(["bash", "-c", commands], cwd=work, env=os.environ | variables, check=False).returncode:
+                sys.exit(f"a command of {name} has failed, or has not printed what the page says")
         print(f"the commands of {name} work")
 
 

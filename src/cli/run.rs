@@ -32,9 +32,9 @@ use crate::versions::{Judged, Next, Playoff};
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   lab run first.toml                        Play it into results/first
-  lab run first.toml --dry-run              See what it would play, and roughly how long that takes
+  lab run first.toml --dry-run              See what it would play, and how long that takes
   lab run first.toml --games 1e6            Add games to those that are stored
-  lab run first.toml --until best           Drop beaten policies, and stop as soon as one is the best
+  lab run first.toml --until best           Drop beaten policies, and stop once one is the best
   lab run results/first                     Resume a run, without its experiment file
   lab run bot.toml --next                   Judge an edit against the version before
   lab run bot.toml --playoff                Find the best of those versions

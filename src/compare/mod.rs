@@ -11,9 +11,9 @@ use crate::base::error::{Error, Result};
 use crate::base::text::quoted;
 use crate::maze_task::Within;
 use crate::plan::{Question, SuiteId};
-use crate::report::{Terms, laggards_remark, missing_sums_warnings};
+use crate::report::{LEFT_EARLY, Terms, laggards_remark, missing_sums_warnings};
 use crate::run::Task;
-use crate::stats::{Comparison, Comparisons, Criteria, Entrant, Meeting, Scoresheet};
+use crate::stats::{Comparison, Comparisons, Criteria, Entrant, Meeting, Scoresheet, Verdict};
 use pairing::{Evidence, Pairing};
 use participants::Participants;
 pub(crate) use participants::Request;
@@ -105,6 +105,10 @@ pub(crate) fn compare<T: Task>(request: &Request, control: Control) -> Result<Co
     let draws = HashSet::<&String>::from_iter(rows.suites.values().map(|(_, draws)| draws));
     let mut comparisons = Comparisons::decide(rows.comparisons, criteria, draws.len() == rows.suites.len());
     comparisons.has_other_baseline = has_other_baseline;
+    let is_open = |row: &Comparison| row.main().verdict == Verdict::Undecided;
+    if plan.is_knockout() && comparisons.rows.iter().any(is_open) {
+        control.note(LEFT_EARLY);
+    }
     let Rows { within, partial, spans_runs, .. } = rows;
     Ok(Compared { comparisons, within, terms: Terms::of(&plan), partial, spans_runs })
 }

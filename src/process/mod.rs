@@ -21,6 +21,6 @@ pub(crate) use portable::ThreadedLink;
 #[cfg(not(unix))]
 pub(crate) use portable::{ThreadedLink as NativeLink, limits, own_process};
 pub(crate) use program::{Program, SEED_VARIABLE, find_program, most_threads};
-pub(crate) use shell::{build, files_named_by, shell_command};
+pub(crate) use shell::{build, files_named_by, files_read_back, shell_command};
 #[cfg(unix)]
 pub(crate) use unix::{PolledLink as NativeLink, limits, own_process};

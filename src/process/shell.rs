@@ -29,14 +29,37 @@ pub(crate) fn build(text: &str, folder: &Path) -> Result<()> {
     Err(Error::input(format!("the build {} failed ({}); mend it, and run again{lines}", quoted(text), output.status)))
 }
 
+/// The words of a shell command: those that it redirects its output to, and the others.
+fn written_and_others(text: &str) -> (Vec<String>, Vec<String>) {
+    let spaced = text.replace(">&", " ").replace(['<', '|', '&', ';', '(', ')'], " ").replace('>', " > ");
+    let mut written = Vec::new();
+    let mut others = Vec::new();
+    let mut is_written = false;
+    for word in shlex::split(&spaced).unwrap_or_default() {
+        let is_arrow = word == ">";
+        match is_written {
+            _ if is_arrow => {}
+            true => written.push(word),
+            false => others.push(word),
+        }
+        is_written = is_arrow;
+    }
+    (written, others)
+}
+
+/// The words that a shell command redirects its output to, and also uses elsewhere.
+pub(crate) fn files_read_back(text: &str) -> Vec<String> {
+    let (mut written, others) = written_and_others(text);
+    written.retain(|file| others.contains(file) && !file.starts_with("/dev/"));
+    written
+}
+
 /// The files in or from a folder that a shell command names, also by a pattern such as `*.cpp`. A file that it
 /// redirects its output to is not among them.
 pub(crate) fn files_named_by(text: &str, folder: &Path) -> Vec<String> {
-    let spaced = text.replace(['<', '|', '&', ';', '(', ')'], " ").replace('>', " > ");
-    let words = shlex::split(&spaced).unwrap_or_default();
-    let read = words.iter().enumerate().filter(|&(place, _)| place == 0 || words[place - 1] != ">");
+    let (written, others) = written_and_others(text);
     let mut files = Vec::new();
-    for (_, word) in read {
+    for word in others.iter().filter(|word| !written.contains(word)) {
         if folder.join(word).is_file() {
             files.push(word.clone());
         } else if word.contains('*') && !word.contains("**") && Path::new(word).is_relative() {

@@ -60,6 +60,12 @@ impl Command {
         Self { files: HashedFiles::default(), ..self }
     }
 
+    /// Whether all its games pass their output through one file, so that two at once would mix up their scores.
+    pub(super) fn shares_a_file(&self) -> bool {
+        let is_of_one_game = |file: &String| ["{scratch", "{seed", "{game", "$"].iter().any(|part| file.contains(part));
+        self.bot.shell_text().is_some_and(|text| !process::files_read_back(text).iter().all(is_of_one_game))
+    }
+
     pub(super) fn timeout(&self) -> Duration {
         Duration::from_secs_f64(self.bot.timeout)
     }

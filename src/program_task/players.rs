@@ -77,6 +77,10 @@ impl Players for ProgramPlayers<'_> {
 
     /// A program that runs to a clock scores worse if it has to share a core.
     fn most_threads(&self, threads: usize) -> usize {
+        let shares_a_file = |program: &Program| matches!(program, Program::Command(it) if it.shares_a_file());
+        if self.programs.values().any(shares_a_file) {
+            return 1;
+        }
         let persistent = self.programs.keys().filter(|&&policy| self.plan.policies[policy].is_persistent()).count();
         process::most_threads(threads.min(default_threads()), 1 + persistent.min(MOST_SESSIONS))
     }

@@ -7,7 +7,7 @@ use crate::base::text::{counted, first_few, grouped, listed, quoted};
 use crate::maze_task::Within;
 use crate::plan::MAX_GAMES;
 use crate::report::{Findings, Standings, Terms};
-use crate::stats::{Comparison, Comparisons, Margin, Summary, Until, Verdict};
+use crate::stats::{Comparison, Comparisons, Margin, Ranking, Summary, Until, Verdict};
 
 /// Says that these policies are missing from the tables, since they were added late and have played fewer games.
 pub(crate) fn laggards_remark(names: &[&str]) -> String {
@@ -35,6 +35,8 @@ impl Findings {
             _ if self.results.plan.is_imported() => way_on(),
             Some(Until::Best) => way_on(),
             Some(Until::Decided) => self.comparisons.advice(false).or_else(way_on),
+            // With a winner, the question has its answer. `lab compare` advises on the pairs that are left.
+            _ if self.main_ranking().is_some_and(Ranking::has_winner) => None,
             Some(Until::Precise) | None => way_on().or_else(|| self.comparisons.advice(false)),
         }
     }
@@ -176,6 +178,10 @@ fn shares_won(rows: &[&Comparison], verdict: Verdict) -> Option<String> {
         rough_percent(won.shares[1])
     ))
 }
+
+/// Why a knockout's verdicts on pairs can say less than its ranking.
+pub(crate) const LEFT_EARLY: &str = "A beaten policy leaves as soon as one rival is ahead of it, which may be too soon for a \
+    verdict on each of its pairs. For those, play on with `--until precise --margin 0.05`.";
 
 impl Comparisons {
     /// Names the comparisons that more games could decide, and suggests one count of games for them all.

@@ -89,7 +89,7 @@ impl Results {
             }
             Hindrance::SameGames => {
                 format!(
-                    "{leader} and a rival have tied in every game, so more games alone will not decide it: {margin}."
+                    "{leader} and a rival have tied in every game so far, so more games may not decide it: {margin}."
                 )
             }
             Hindrance::Chance { games } => {

@@ -114,7 +114,9 @@ impl<'a> Duel<'a> {
         let has_unwon = (0..2).any(|side| self.any_side(side, |side| side.unwon() > 0));
         let all_scored = may_lead && !self.any_side(0, |side| side.unscored() > 0);
         let recounted = may_lead.then(|| self.lead(unit, true));
-        let as_shown = (has_unwon && all_scored).then(|| self.lead(unit, false));
+        // Over several suites, this is the test that gives the pair its verdict. The rival's mean is at least as shown.
+        let as_shown =
+            (has_unwon && (all_scored || may_lead && self.meetings.len() > 1)).then(|| self.lead(unit, false));
         recounted.into_iter().chain(as_shown).flatten()
     }
 

@@ -126,11 +126,8 @@ impl Estimate {
             return Some(Interval { low: low.exp(), high: high.exp().min(f64::MAX) });
         }
         let se = self.se()?;
-        let alpha = 1.0 - confidence;
-        let symmetric = self.critical(alpha);
-        let student = student::critical(alpha, self.degrees);
-        let [low, high] =
-            [-1.0, 1.0].map(|sign| self.value + sign * se * symmetric.max(self.tail(sign).reach(student)));
+        let symmetric = self.critical(1.0 - confidence);
+        let [low, high] = [-1.0, 1.0].map(|sign| self.value + sign * se * self.tail(sign).reach(symmetric));
         let least = if self.is_nonnegative { self.value.min(0.0) } else { f64::NEG_INFINITY };
         Some(Interval { low: low.max(least), high })
     }
@@ -143,9 +140,9 @@ impl Estimate {
             0.0 => 0.5f64.powf(self.units as f64 - 1.0),
             se => {
                 let t = self.value / se;
-                let towards_zero = self.tail(-t.signum());
-                let fixed = student::two_tails(towards_zero.critical(t.abs()), self.degrees);
-                self.sequence.map_or(fixed, |sequence| sequence.p_value(t).max(fixed))
+                let as_if_symmetric = self.tail(-t.signum()).critical(t.abs());
+                let fixed = student::two_tails(as_if_symmetric, self.degrees);
+                self.sequence.map_or(fixed, |sequence| sequence.p_value(as_if_symmetric).max(fixed))
             }
         })
     }

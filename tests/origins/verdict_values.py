@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 from gbstats.frequentist.tests import SequentialConfig, SequentialTwoSidedTTest
 from gbstats.models.statistics import SampleMeanStatistic
-from scipy import stats
-from scipy_values import CASES, Case, Floats, difference, estimate, play, tested, units
+from scipy import optimize, stats
+from scipy_values import CASES, Case, Floats, difference, estimate, play, skewness_of_units, tested, units
 from statsmodels.stats.proportion import proportion_confint
 
 BUDGET = 60
@@ -24,19 +24,32 @@ def is_clustered(case: Case) -> bool:
     return case.population is None and case.repeats > 1
 
 
-def sequence(case: Case, mean: dict[str, float]) -> list[float]:
+def sequence(case: Case, differences: Floats) -> list[float]:
     """At 95 %. GrowthBook compares two samples and counts the units of both, so the first is made a constant.
 
-    The lab widens that interval, where needed, to hold the one of a fixed size that `mean` has.
+    The lab stretches that interval into the long tail, as it does one of a fixed size.
     """
-    n, value, variance = units(case), mean["value"] + 1, mean["se"] ** 2 * units(case)
-    constant = SampleMeanStatistic(n=n, sum=n, sum_squares=n)
-    sample = SampleMeanStatistic(n=n, sum=n * value, sum_squares=variance * (n - 1) + n * value**2)
-    config = SequentialConfig(difference_type="absolute", sequential_tuning_parameter=2 * PLANNED_UNITS)
-    test = SequentialTwoSidedTTest(constant, sample, config)
+    mean, n = difference(case, differences, 0.95), units(case)
+    skew = skewness_of_units(case, differences) / np.sqrt(n)
+
+    def growthbook(value: float) -> SequentialTwoSidedTTest:
+        variance = mean["se"] ** 2 * n
+        constant = SampleMeanStatistic(n=n, sum=n, sum_squares=n)
+        sample = SampleMeanStatistic(n=n, sum=n * (value + 1), sum_squares=variance * (n - 1) + n * (value + 1) ** 2)
+        config = SequentialConfig(difference_type="absolute", sequential_tuning_parameter=2 * PLANNED_UNITS)
+        return SequentialTwoSidedTTest(constant, sample, config)
+
+    def reach(critical: float, sign: float) -> float:
+        return critical + max(sign * skew, 0) * (1 + 135 / n) * (2 * critical**2 + 1) / 6
+
+    value, se = mean["value"], mean["se"]
+    critical = (growthbook(value).confidence_interval[1] - value) / se
+    low, high = (value + sign * se * reach(critical, sign) for sign in (-1, 1))
+    if reach(0, -np.sign(value)) >= abs(value) / se:
+        return [low, high, 1]
+    at_zero = optimize.brentq(lambda critical: reach(critical, -np.sign(value)) - abs(value) / se, 0, 1e6, xtol=1e-13)
     with np.errstate(over="ignore"):
-        low, high = test.confidence_interval
-        return [min(low, mean["low"]), max(high, mean["high"]), max(test.p_value, mean["p"])]
+        return [low, high, max(growthbook(at_zero * se).p_value, mean["p"])]
 
 
 def wilson(case: Case, within: Floats) -> list[float]:
@@ -69,7 +82,7 @@ def figures(case: Case) -> dict[str, Any]:
         "name": case.name,
         "adjusted": adjusted,
         "adjusted_p": (adjusted if won.all() else tested(case))["p"],
-        "sequence": sequence(case, difference(case, ours - theirs, 0.95)) if units(case) >= 30 else None,
+        "sequence": sequence(case, ours - theirs) if units(case) >= 30 else None,
         "share": wilson(case, within[0]),
         "share_difference": estimate(case, within[0] - within[1]),
         "quantiles": [quantile(case, ours, percent) for percent in (50, 90, 99)],

@@ -66,7 +66,7 @@ fn one_unit_has_no_interval() {
     assert_undecided(&game, "one game has no interval");
     assert_eq!((game.plain.difference.interval(0.95), game.plain.p_value), (None, None));
     let board = tally_of(Design { repeats: 500, ..PLAIN }, 500, |game| [won(game % 7), won(900)]);
-    assert_undecided(&judge(&board), "one board has no interval");
+    assert_undecided(&judge(&board), "repeats of one game have no interval");
 }
 
 #[test]

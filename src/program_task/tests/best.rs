@@ -91,8 +91,8 @@ fn a_best_policy_with_equals_is_seldom_called_beaten() {
 
 #[test]
 fn a_policy_that_leads_by_the_margin_wins_and_the_others_leave_early() {
-    let draw = normal(&[0.0, 0.5, 0.5, 0.5, 3.0]);
-    let margin = Some(Margin::Absolute(0.5));
+    let draw = normal(&[0.0, 0.3, 0.3, 0.3, 3.0]);
+    let margin = Some(Margin::Absolute(0.3));
     let rankings = Trial { draw: &draw, margin, most_games: 5000, is_knockout: true }.repeat(300);
     assert!(share(&rankings, first_wins) >= 0.95, "{}", share(&rankings, first_wins));
     assert!(share(&rankings, |ranking| ranking.places[4].games < ranking.leader().games) > 0.8);

@@ -19,7 +19,7 @@ use tables::MOST_ROWS;
 pub(super) use tables::{left_out, table};
 
 use super::chart::Figure;
-use super::remarks::remarks;
+use super::remarks::{LEFT_EARLY, remarks};
 use super::replay::viewer;
 use super::sheet::{best_where, differences, shares};
 use super::words::capitalised;
@@ -67,7 +67,7 @@ impl Findings {
                 meta http-equiv="Content-Security-Policy" content=(CONTENT_POLICY);
                 title { (name) @if run.is_partial() { " (partial)" } " · maze-lab report" }
                 style data-for="page" { (PreEscaped(STYLE)) }
-                style data-for="viewer" media="not all" { (PreEscaped(viewer::STYLE)) }
+                @if run.plan.is_maze() { style data-for="viewer" media="not all" { (PreEscaped(viewer::STYLE)) } }
             }
             (PreEscaped("<body>"))
             div #report {
@@ -85,7 +85,7 @@ impl Findings {
             div #replay hidden {}
             (games.templates())
             script type="module" { (PreEscaped(include_str!("downloads.js"))) }
-            (viewer::closing(viewer::ROUTER))
+            @if run.plan.is_maze() { (viewer::closing(viewer::ROUTER)) } @else { (PreEscaped("</body></html>")) }
         };
         without_home(&page.into_string())
     }
@@ -234,6 +234,7 @@ fn every_pair(suite: &Standings, pairs: Option<&Comparisons>) -> Markup {
             p.muted {
                 "Each pair on the games that both played, as " (command) " gives them. The verdicts are corrected for "
                 (counted(pairs.rows.len() as u64, "comparison")) ", and so are more cautious than those above."
+                @if suite.run.plan.is_knockout() { " " (with_code(LEFT_EARLY)) }
             }
             (comparisons(&Vec::from_iter(pairs.of_suite(suite.name())), "Every pair", suite))
         } @else {

@@ -77,7 +77,7 @@ fn is_second_look<T: Task>(plan: &Plan, source: &Source<T>) -> bool {
     let ranking = old.contest(&source.run.checkpoint.sheets()).ranking().filter(|ranking| !ranking.has_winner());
     let is_taken_over = |name: &str| source.policies.iter().flatten().any(|&policy| old.policies[policy].name == name);
     let open = ranking.iter().flat_map(|ranking| ranking.unbeaten());
-    if open.filter(|place| is_taken_over(&place.name)).count() > 1 {
+    if linked().next().is_some() && open.filter(|place| is_taken_over(&place.name)).count() > 1 {
         return true;
     }
     let shown = Comparisons::decide(rows, old.criteria(), true);

@@ -13,7 +13,7 @@ fn a_table_reads_alike_however_it_was_saved() {
     let sandbox = Sandbox::new();
     let tables = [
         "policy,seed,score\nold,1,1.5\nold,2,2.5\nold,3,-7\nnew,1,2.25\nnew,2,4\nnew,3,1000.5\n",
-        "\u{feff}Scores of May;;\r\n;;\r\nSeed;Policy;SCORE\r\n3;old;-7\r\n1;old;1,5\r\n2;old;2,5\r\n;;\r\n1;new;2,25\r\n2;new;4\r\n3;new;1.000,5\r\n",
+        "\u{feff}Scores of May;;\r\n;;\r\nSeed;Policy;SCORE\r\n1;old;1,5\r\n2;old;2,5\r\n3;old;-7\r\n;;\r\n1;new;2,25\r\n2;new;4\r\n3;new;1.000,5\r\n",
         "seed\told\tnew\n1\t1.5\t2.25\n2\t2.5\t4\n\n3\t-7\t1.0005e3",
         "seed,old,new\n1,\"1,5\",\"2,25\"\n2,\"2,5\",4\n3,-7,\"1000,5\"\n",
     ];

@@ -121,6 +121,16 @@ fn a_program_does_not_beat_itself_on_a_load_that_comes_and_goes() {
 }
 
 #[test]
+fn games_that_share_a_file_do_not_mix_up_their_scores() {
+    let sandbox = Sandbox::new();
+    sandbox.write("out.txt", "left over");
+    sandbox
+        .lab(&["race", "--max", "--games", "200", "--out", "r", "--no-charts", "echo {seed} > out.txt && cat out.txt"])
+        .exits(0);
+    assert!(games(&sandbox, "r").iter().all(|row| row["score"] == row["seed"]));
+}
+
+#[test]
 fn a_replay_shows_the_output_of_one_game() {
     let sandbox = Sandbox::new();
     play(&sandbox, &format!("goal = 'max'\ngames = 9\n{}", policy("a", "echo hello; echo Score = {game}")), "r", &[])
@@ -136,7 +146,7 @@ fn the_tuner_climbs_from_a_negative_score_and_judges_on_files_that_it_never_saw(
         sandbox.write(&format!("project/in/{file}"), format!("{}\n", file % 11));
     }
     let hill = "echo {input} >> ../seen; read noise < {input}; echo $((noise - 50 - ({x} - 30) * ({x} - 30) + {seed} / ({x} + 1) % 9))";
-    let range = "params = { x = { from = 0, to = 100, start = 80 } }\n";
+    let range = "params = { x = { from = 0, to = 100, whole = true, start = 80 } }\n";
     sandbox.write("project/x.toml", format!("goal = 'max'\n[[suite]]\ninputs = 'in'\n{}{range}", policy("hill", hill)));
     let tuned = sandbox.lab(&["tune", "project/x.toml", "--games", "600", "--out", "t", "--no-charts"]).exits(0);
     tuned.prints("better than the start");

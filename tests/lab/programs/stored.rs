@@ -28,10 +28,10 @@ fn growing_reusing_and_merging_give_the_results_of_one_go() {
     play(&sandbox, &whole, "reused", &["--reuse", "plain"]).exits(0);
     assert_same(&sandbox, ["plain", "reused"]);
 
-    for shard in ["1/2", "2/2"] {
-        play(&sandbox, &whole, "sharded", &["--shard", shard]).exits(0);
+    for (out, shard) in [("first", "1/2"), ("second", "2/2")] {
+        play(&sandbox, &whole, out, &["--shard", shard]).exits(0);
     }
-    sandbox.lab(&["merge", "sharded", "--no-charts"]).exits(0);
+    sandbox.lab(&["merge", "first", "second", "--out", "sharded", "--no-charts"]).exits(0);
     assert_same(&sandbox, ["plain", "sharded"]);
 }
 
@@ -61,13 +61,13 @@ fn the_games_of_an_edited_program_are_not_built_on() {
 fn a_stored_knockout_of_commands_opens() {
     let sandbox = Sandbox::new();
     copy_folder(&in_checkout("tests/fixtures/run-of-commands"), &sandbox.path("r"));
-    sandbox.lab(&["report", "r", "--no-charts"]).exits(0);
+    sandbox.lab(&["report", "r", "--out", "again"]).exits(0);
     let rows = games(&sandbox, "r");
-    for summary in sandbox.rows("r/summary.csv") {
+    for summary in sandbox.rows("again/summary.csv") {
         let scores = Vec::from_iter(
             column(&rows, &summary["policy"], "score").iter().map(|score| score.parse::<f64>().unwrap()),
         );
         assert!((number(&summary, "mean") - scores.iter().sum::<f64>() / scores.len() as f64).abs() < 1e-4);
     }
-    assert_eq!(ranking(&sandbox, "r"), ["high best", "middle beaten", "low beaten"]);
+    assert_eq!(ranking(&sandbox, "again"), ["high best", "middle beaten", "low beaten"]);
 }

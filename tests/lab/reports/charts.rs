@@ -69,7 +69,7 @@ fn one_game_identical_games_and_no_win_all_draw() {
     let never = "[[policy]]\nkind = 'fixed'\ndie = ['DICE1', 'DICE2']\ncoin = 'COIN2'";
     play(&sandbox, "one", &["games = 1", CORNER, RANDOM_AND_FIXED]);
     play(&sandbox, "identical", &["games = 40", instant, RANDOM_AND_FIXED]);
-    play(&sandbox, "never", &["games = 40\nmax_queries = 50", CENTRE, never]).prints("no game was won");
+    play(&sandbox, "never", &["games = 40\nmax_queries = 50", CENTRE, never]).prints("No game was won.");
     for run in ["one", "identical", "never"] {
         let printed = draw(&sandbox, run, &[]).stdout;
         let tables = TABLES.map(|table| sandbox.read(&format!("{run}/{table}")));
@@ -171,5 +171,5 @@ fn the_page_of_a_huge_sweep_stays_small_and_says_what_it_leaves_out() {
     draw(&sandbox, "run", &[]);
     let page = sandbox.read("run/report.html");
     assert!(page.len() < 1_000_000, "{} bytes", page.len());
-    assert!(page.contains("the first 100 of 3,000 rows") && page.contains("The 30 of 3000 policies"));
+    assert!(page.contains("the first 100 of 3,000 rows") && page.contains("The first 30 of 3000 policies"));
 }

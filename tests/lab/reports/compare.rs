@@ -97,7 +97,7 @@ fn a_ratio_that_rests_on_the_cap_says_so() {
     let twin = CENTRE.replace("centre", "twin");
     play(&sandbox, "run", &[settings, CENTRE, &twin, RANDOM_AND_FIXED])
         .prints("), counting unwon games as the cap.")
-        .prints("times as many queries, counting unwon games as the cap.");
+        .prints("count the unwon games of fixed as the cap.");
     sandbox.lab(&["compare", "run"]).exits(0).prints("count the unwon games of fixed as the cap");
     assert!(!play(&sandbox, "won", &[settings, CORNER, RANDOM_AND_FIXED]).stdout.contains("as the cap"));
 }
@@ -128,12 +128,14 @@ fn geometric_means_are_ranked_only_over_the_same_suites() {
     let output = play(&sandbox, "run", &["games = 20\nmax_queries = 500", &suites, RANDOM_AND_FIXED, picky, local]);
     let ranked = |title: &str| -> Vec<&str> {
         let block = output.stdout.split("\n\n").find(|block| block.starts_with(title)).unwrap();
-        block.lines().skip(2).filter_map(|line| line.split_whitespace().next()).collect()
+        let name = |word: &&str| word.parse::<u32>().is_err();
+        block.lines().skip(2).filter_map(|line| line.split_whitespace().find(name)).collect()
     };
-    assert_eq!([ranked("All suites"), ranked("Suites corner and edge")], [["fixed"], ["picky"]]);
+    assert_eq!(ranked("All suites"), ["random", "fixed"]);
+    assert_eq!(ranked("Suites corner and edge"), ["picky"]);
     draw(&sandbox, "run", &[]);
     assert!(!sandbox.read("run/charts/overview.svg").contains("picky"));
-    assert!(sandbox.read("run/report.html").contains("over suites corner and edge"));
+    assert!(sandbox.read("run/report.html").contains("Suites corner and edge"));
 }
 
 #[test]

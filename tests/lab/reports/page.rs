@@ -107,29 +107,51 @@ fn the_first_screen_gives_the_share_whichever_policy_is_the_baseline() {
         draw(&sandbox, "run", &["--out", "new", "--baseline", baseline]);
         let page = sandbox.read("new/report.html");
         let gist = between(&page, "<p class=\"gist\">", "</p>").next().unwrap();
-        assert!(gist.starts_with("In plain words: fixed needs ") && gist.contains(" the queries of random."), "{gist}");
-        let ends = between(gist, "run it needs ", "% of them").flat_map(|range| range.split("% to "));
+        assert!(gist.starts_with("fixed needs ") && gist.contains(" the queries of random "), "{gist}");
+        let ends = between(gist, "% interval ", "%)").flat_map(|range| range.split("% to "));
         let ends = Vec::from_iter(ends.map(|end| end.parse::<f64>().unwrap() / 100.0));
         assert!(ends[0] < share && share < ends[1] && ends[1] < 1.3 * share, "{gist}");
     }
 }
 
 #[test]
-fn the_first_screen_agrees_with_the_verdicts_of_single_suites_and_of_games_won() {
+fn the_first_screen_names_a_winner_only_where_unwon_games_cannot_reverse_it() {
     let sandbox = Sandbox::new();
-    let gist = |run: &str, parts: &[&str]| {
+    let headline = |run: &str, parts: &[&str]| {
         play(&sandbox, run, parts);
         draw(&sandbox, run, &[]);
-        between(&sandbox.read(&format!("{run}/report.html")), "<p class=\"gist\">", "</p>").collect::<String>()
+        between(&sandbox.read(&format!("{run}/report.html")), "<h1>", "</h1>").collect::<String>()
     };
-    assert!(
-        gist("same-dice", &["games = 90", CORNER, "repeats = [1, 3]", RANDOM_AND_FIXED]).contains(": fixed needs ")
-    );
-    assert!(
-        gist("capped", &["games = 200\nmax_queries = 5", CORNER, RANDOM_AND_FIXED]).contains("fixed wins more games")
-    );
-    let never = gist("never", &["games = 50\nmax_queries = 3000", CENTRE, RANDOM_AND_FIXED]);
-    assert_eq!(never, "In plain words: random is better than fixed, which does not win all of its games.");
+    let same_dice = headline("same-dice", &["games = 90", CORNER, "repeats = [1, 3]", RANDOM_AND_FIXED]);
+    assert_eq!(same_dice, "Over 2 suites, fixed is the best of 2, with 95% confidence.");
+    let capped = headline("capped", &["games = 200\nmax_queries = 5", CORNER, RANDOM_AND_FIXED]);
+    assert!(capped.ends_with("there is no winner yet."), "{capped}");
+    let never = headline("never", &["games = 50\nmax_queries = 3000", CENTRE, RANDOM_AND_FIXED]);
+    assert_eq!(never, "random is the best of 2, with 95% confidence.");
+}
+
+#[test]
+fn the_commands_on_a_page_make_a_run_that_has_grown_again() {
+    let sandbox = Sandbox::new();
+    play(&sandbox, "run", &["games = 300", CORNER, RANDOM_AND_FIXED]);
+    sandbox.lab(&["run", "run", "--until", "decided"]).exits(0);
+    let page = sandbox.read("run/report.html").replace("&quot;", "\"");
+    let elsewhere = Sandbox::new();
+    elsewhere.write("experiment.toml", between(&page, "<pre id=\"toml\"><code>", "</code>").next().unwrap());
+    for command in between(&page, "<pre class=\"command\"><code>", "</code>").next().unwrap().lines() {
+        elsewhere.lab(&Vec::from_iter(command.split(' ').skip(1).chain(["--no-charts"]))).exits(0);
+    }
+    assert_eq!(elsewhere.read("run/comparisons.csv"), sandbox.read("run/comparisons.csv"));
+    assert_eq!(number(&elsewhere.rows("run/summary.csv")[0], "games"), 300.0);
+}
+
+#[test]
+fn the_page_of_a_run_outside_the_working_directory_names_no_other_run() {
+    let sandbox = Sandbox::new();
+    play(&sandbox, "run", &["games = 9", CORNER, RANDOM_AND_FIXED]);
+    draw(&sandbox, sandbox.path("run").to_str().unwrap(), &[]);
+    let page = sandbox.read("run/report.html");
+    assert!(page.contains("lab replay . --suite") && page.contains("Type these commands in the run"));
 }
 
 #[test]

@@ -30,7 +30,7 @@ fn the_tables_follow_from_the_games() {
         assert_figure(row, "cdf", random.partition_point(|&score| score <= queries) as f64 / 200.0);
     }
     assert_figure(&sandbox.rows("run/timing.csv")[0], "queries", random.iter().sum());
-    output.prints("1  fixed").prints("measurably better than random").prints("Holm's correction over 1 comparison.");
+    output.prints("1  fixed").prints("fixed is the best of 2").prints("Holm's correction over 1 comparison.");
 }
 
 #[test]
@@ -45,7 +45,7 @@ fn the_columns_are_those_promised() {
             "suite,policy,queries,games,cdf",
             "suite,policy,baseline,games,difference,ci_low,ci_high,ratio,ratio_low,ratio_high,fewer,tied,more,\
              p_value,p_holm,verdict,reason,games_to_decide,paired,geometric_mean_ratio",
-            "suite,policy,games,queries,seconds",
+            "suite,policy,games,queries,seconds,slowest_seconds",
         ]
     );
     assert_eq!(column(&sandbox.rows("run/summary.csv"), "param_die"), ["", "DICE1"]);
@@ -114,5 +114,7 @@ fn whatever_shows_only_some_of_the_games_says_so() {
 fn the_finding_names_each_suites_leader_where_they_differ() {
     let sandbox = Sandbox::new();
     play(&sandbox, "run", &["games = 50\nmax_queries = 2000", CORNER, CENTRE, RANDOM_AND_FIXED])
-        .prints("The lowest mean is that of fixed on corner and random on centre.");
+        .prints("On corner, fixed is the best of 2")
+        .prints("On centre, random is the best of 2")
+        .prints("Over 2 suites, random is the best of 2");
 }

@@ -8,7 +8,7 @@ fn the_starter_runs_as_it_is_and_is_never_overwritten() {
     let sandbox = Sandbox::new();
     sandbox.lab(&["new", "work/first.toml"]).exits(0).says("lab run work/first.toml");
     sandbox.lab(&["run", "work/first.toml", "--games", "3", "--no-charts"]).exits(0).prints("greedy");
-    assert_eq!(sandbox.rows("results/first/summary.csv").len(), 9);
+    assert_eq!(sandbox.rows("results/first/summary.csv").len(), 15);
     sandbox.lab(&["new", "work/first.toml"]).exits(2).says("exists already");
 }
 

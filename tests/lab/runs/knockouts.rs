@@ -88,8 +88,8 @@ fn capped_games_never_make_a_winner() {
 fn a_stored_knockout_opens() {
     let sandbox = Sandbox::new();
     copy_folder(&in_checkout("tests/fixtures/run-knockout"), &sandbox.path("run"));
-    sandbox.lab(&["report", "run", "--no-charts"]).exits(0).prints("mdp is the best of 3");
-    for summary in sandbox.rows("run/summary.csv") {
+    sandbox.lab(&["report", "run", "--out", "again"]).exits(0).prints("mdp is the best of 3");
+    for summary in sandbox.rows("again/summary.csv") {
         let games = games_of(&sandbox, "run", "small", &summary["policy"]);
         let mean = games.iter().map(|game| number(game, "queries")).sum::<f64>() / games.len() as f64;
         assert!((number(&summary, "mean") - mean).abs() < 1e-3);

@@ -93,8 +93,8 @@ fn somebody_elses_folder_is_refused_even_with_fresh() {
 #[test]
 fn formats_from_the_future_get_a_clear_message() {
     let sandbox = played();
-    rewrite(&sandbox, "run/tallies.json", "\"format\":1", "\"format\":2");
-    play(&sandbox, EXPERIMENT, "run", &[]).exits(2).says("tallies.json has format 2, from a newer release");
+    rewrite(&sandbox, "run/tallies.json", "\"format\":2", "\"format\":3");
+    play(&sandbox, EXPERIMENT, "run", &[]).exits(2).says("tallies.json has format 3, from a newer release");
     sandbox.write("run/manifest.json", "{\"format\": 7}");
     play(&sandbox, EXPERIMENT, "run", &["--fresh"]).exits(2).says("manifest.json has format 7, from a newer release");
 }

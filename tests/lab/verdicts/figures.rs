@@ -116,7 +116,7 @@ fn only_a_margin_brings_the_word_equivalent() {
     play(&sandbox, &experiment, "run", &["--margin", "0.02"])
         .exits(0)
         .says("Nothing to play")
-        .prints("is equivalent to");
+        .prints("is the best of 2, or within 2% of it");
     // Capped games could hide any difference.
     play(&sandbox, &format!("max_queries = 60\n{experiment}"), "capped", &["--margin", "0.02"]).exits(0);
     assert_eq!(sandbox.rows("capped/comparisons.csv")[0]["verdict"], "undecided");
@@ -163,7 +163,7 @@ fn groups_of_boards_add_up_to_their_suite() {
 fn bad_questions_are_refused_with_their_line_and_a_remedy() {
     let sandbox = Sandbox::new();
     for (setting, words) in [
-        ("until = 'sure'", "write \"decided\" or \"precise\""),
+        ("until = 'sure'", "write \"best\", \"decided\" or \"precise\""),
         ("until = 'precise'", "needs a `margin`"),
         ("cap_is_score = 'sure'", "true or false"),
         ("margin = 1", "such as 0.01"),

@@ -18,10 +18,7 @@ fn an_open_mean_comes_with_the_share_won() {
             &format!("games = 300\nmax_queries = 100\n[[suite]]\nname = 'medium'\n{}", policies(&order)),
             0,
         ) {
-            assert!(
-                text.contains("wins measurably more games than greedy, though the unwon ones leave the mean open"),
-                "{text}"
-            );
+            assert!(text.contains("the share won is decided"), "{text}");
             let won = sandbox
                 .rows("run/summary.csv")
                 .into_iter()
@@ -77,12 +74,8 @@ fn a_sweep_gets_one_sentence_with_one_count_and_its_advice_works() {
         format!("games = 40\n{SMALL}[[suite]]\nname = 'sample'\n[[policy]]\nkind = 'mdp'\ntoll = {tolls:?}"),
     );
     for text in said(&sandbox, &experiment, 0) {
-        assert_eq!(
-            text.matches("could be chance.").count() - text.matches("which could be chance").count(),
-            1,
-            "{text}"
-        );
-        assert_eq!(text.matches("--until decided --games").count(), 1);
+        assert_eq!(text.matches("Over 2 suites, ").count(), 1, "{text}");
+        assert_eq!(text.matches("accepts any policy within 1% of the best").count(), 1, "{text}");
     }
 
     let pair = format!(
@@ -123,7 +116,7 @@ fn suites_that_are_each_undecided_can_give_a_verdict_together() {
         output.stdout
     );
     assert_near(number(overall, "ratio"), mean(rows.iter().map(|row| number(row, "ratio").ln())).exp());
-    output.prints("over them all together, though on none alone");
+    output.prints("Over 12 suites, near is the best of 2");
 }
 
 #[test]
