@@ -177,10 +177,13 @@ pub(super) fn differences(rows: &[&Comparison], confidence: f64, terms: Terms) -
     sheet.column(&interval_heading(confidence), Content::Interval, |row| {
         ratio_in_words(row.main().ratio?, confidence).1
     });
-    sheet.column(terms.pick("fewer", "lower"), Content::Figure, |row| Some(grouped(row.record?.fewer)));
-    sheet.column("tied", Content::Figure, |row| Some(grouped(row.record?.tied)));
-    sheet.column(terms.pick("more", "higher"), Content::Figure, |row| Some(grouped(row.record?.more)));
-    sheet.column("p (Holm)", Content::Figure, |row| row.main().p_holm.map(p_value));
+    // With two names in each row, there is no room for these.
+    if !is_of_all_pairs {
+        sheet.column(terms.pick("fewer", "lower"), Content::Figure, |row| Some(grouped(row.record?.fewer)));
+        sheet.column("tied", Content::Figure, |row| Some(grouped(row.record?.tied)));
+        sheet.column(terms.pick("more", "higher"), Content::Figure, |row| Some(grouped(row.record?.more)));
+        sheet.column("p (Holm)", Content::Figure, |row| row.main().p_holm.map(p_value));
+    }
     sheet.column("verdict", Content::Verdict, |row| Some(row.main().verdict.to_string()));
     sheet.column("test", Content::Words, |row| {
         let marks =

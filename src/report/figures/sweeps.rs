@@ -8,6 +8,7 @@ use crate::plan::Suite;
 use crate::policy::Value;
 use crate::report::Standings;
 use crate::report::chart::{Axis, Chart, Figure, Ink, Intervals, Lines, Plot, Scale, Series, Trace};
+use crate::report::words::capitalised;
 use crate::stats::Summary;
 
 /// The most rows in the chart of a key whose values are words.
@@ -92,7 +93,7 @@ pub(super) fn of_policies(suite: &Standings) -> Vec<Figure> {
             };
             shown.iter().enumerate().map(line).collect()
         };
-        let mut about = suite.results.describe();
+        let mut about = capitalised(&suite.results.describe());
         if shown.len() < slices.len() {
             about += &format!(". The first {MOST_LINES} of {} settings of the other keys", slices.len());
         }

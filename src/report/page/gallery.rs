@@ -3,7 +3,7 @@
 use maud::{Markup, PreEscaped, html};
 
 use crate::base::text::counted;
-use crate::report::chart::Figure;
+use crate::report::chart::{Figure, Plot};
 
 /// Some charts, however many bytes they take.
 pub(in crate::report) fn all_charts(figures: &[Figure]) -> Markup {
@@ -62,7 +62,10 @@ impl<'a> Gallery<'a> {
 
 /// Whether a chart answers the page's question of who wins and by how much. The others are folded away.
 fn leads(figure: &Figure) -> bool {
-    figure.suite.is_empty() || ["means", "cdf", "sweep"].contains(&figure.kind)
+    // A sweep over two values shows nothing that the chart of the means does not.
+    let is_curve =
+        matches!(&figure.chart.plot, Plot::Lines(lines) if figure.kind == "sweep" && lines.x.ticks.len() > 2);
+    figure.suite.is_empty() || is_curve || ["means", "cdf"].contains(&figure.kind)
 }
 
 fn grid(charts: &[(&Figure, &str)]) -> Markup {

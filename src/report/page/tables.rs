@@ -43,7 +43,7 @@ pub(in crate::report) fn table(sheet: &Sheet, label: &str, run: &Results) -> Mar
 
 /// The least width of a column, in digits and with its padding. Headings, words and long names may take several lines.
 fn width(column: &Column) -> usize {
-    const LONGEST_NAME: usize = 22;
+    const LONGEST_NAME: usize = 30;
     let longest_word = |text: &str| text.split([' ', '-']).map(measure_text_width).max().unwrap_or(0);
     let of_cell = |text: &String| match column.content {
         Content::Words => longest_word(text),
