@@ -24,7 +24,7 @@ pub(super) struct Args {
     #[arg(long, value_name = "P")]
     policy: String,
 
-    /// Draw P's queries less those of this policy, on the same dice
+    /// Draw the difference P minus this policy, on the same dice
     #[arg(long, value_name = "Q")]
     versus: Option<String>,
 

@@ -26,7 +26,7 @@ pub(super) struct Args {
     /// A run folder
     run: PathBuf,
 
-    /// Write here, and leave the run's own report as it is. A choice or a label needs this
+    /// Write here, and leave the run's own report as it is. Needed with --suite, --policy, --baseline or --label
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
 

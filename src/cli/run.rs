@@ -54,7 +54,7 @@ pub(super) struct Args {
     #[command(flatten)]
     threads: Threads,
 
-    /// Write tables only. The charts and the page of an earlier call stay while they are true
+    /// Write tables only. Existing charts are kept unless they are out of date
     #[arg(long)]
     no_charts: bool,
 

@@ -58,7 +58,7 @@ pub(super) struct Args {
     #[command(flatten)]
     threads: Threads,
 
-    /// Write no charts or page. Those of an earlier call stay while they are true
+    /// Write no charts or page. Existing ones are kept unless they are out of date
     #[arg(long)]
     no_charts: bool,
 

@@ -106,7 +106,8 @@ pub(crate) fn compare<T: Task>(request: &Request, control: Control) -> Result<Co
     let mut comparisons = Comparisons::decide(rows.comparisons, criteria, draws.len() == rows.suites.len());
     comparisons.has_other_baseline = has_other_baseline;
     let is_open = |row: &Comparison| row.main().verdict == Verdict::Undecided;
-    if plan.is_knockout() && comparisons.rows.iter().any(is_open) {
+    let has_leavers = comparisons.rows.iter().any(|row| row.games != comparisons.rows[0].games);
+    if plan.is_knockout() && request.by.is_none() && has_leavers && comparisons.rows.iter().any(is_open) {
         control.note(LEFT_EARLY);
     }
     let Rows { within, partial, spans_runs, .. } = rows;

@@ -1,5 +1,7 @@
 //! The scores in a table's rows, in either of its two shapes.
 
+use std::collections::HashMap;
+
 use super::numbers::{Cell, read_all};
 use super::rows::{Row, SEED_NAMES, Table};
 use crate::base::error::{Error, Result};
@@ -40,6 +42,7 @@ pub(super) fn read<'a>(table: &'a Table, file: &Text) -> Result<Vec<Entry<'a>>> 
         entry.score = score;
     }
     refuse_totals(&entries, file)?;
+    refuse_strays(&entries, file)?;
     Ok(entries)
 }
 
@@ -72,10 +75,11 @@ fn one_score_a_row<'a>(table: &'a Table, file: &Text) -> Result<Vec<(Entry<'a>, 
     table.rows.iter().map(entry).collect()
 }
 
-/// The table has a column of seeds, and then one for each policy. An empty field is a game that was not played.
+/// The table has a column of seeds, and one for each policy. An empty field is a game that was not played.
 fn one_seed_a_row<'a>(table: &'a Table, file: &Text) -> Result<Vec<(Entry<'a>, Cell<'a>)>> {
     let Table { header, rows, .. } = table;
-    let first = rows.iter().map(Row::start).fold(header.start(), usize::min);
+    let leftmost = rows.iter().map(Row::start).fold(header.start(), usize::min);
+    let first = header.column("seed").unwrap_or(leftmost);
     let heading = &header.fields[first];
     let is_named_as_seeds = heading.is_empty() || SEED_NAMES.iter().any(|name| heading.eq_ignore_ascii_case(name));
     let seeds = || rows.iter().filter_map(|row| row.fields.get(first));
@@ -91,7 +95,9 @@ fn one_seed_a_row<'a>(table: &'a Table, file: &Text) -> Result<Vec<(Entry<'a>, C
     let mut entries = Vec::new();
     for row in rows {
         let seed = seed_name(field(row, first, "seed", file)?);
-        for (column, text) in row.fields.iter().enumerate().skip(first + 1).filter(|(_, text)| !text.is_empty()) {
+        for (column, text) in
+            row.fields.iter().enumerate().filter(|&(column, text)| column != first && !text.is_empty())
+        {
             let policy = field(header, column, &format!("name for column {}", column + 1), file)?;
             let entry = Entry { suite: ONLY_SUITE, policy, seed: seed.clone(), score: 0.0, line: row.line };
             entries.push((entry, Cell { text, line: row.line }));
@@ -115,5 +121,21 @@ fn refuse_totals(entries: &[Entry], file: &Text) -> Result<()> {
             format!("{} is not a seed like the others; take out any row of totals or means", quoted(&odd.seed)),
         )),
         _ => Ok(()),
+    }
+}
+
+/// A mistyped name, or a row of sums, would count as a policy with one game.
+fn refuse_strays(entries: &[Entry], file: &Text) -> Result<()> {
+    let mut games: HashMap<&str, usize> = HashMap::new();
+    for entry in entries {
+        *games.entry(entry.policy).or_default() += 1;
+    }
+    let has_many = games.values().any(|&count| count > 2);
+    match entries.iter().find(|entry| has_many && games[entry.policy] == 1) {
+        Some(stray) => Err(file.error(
+            stray.line,
+            format!("{} has only this one score; correct the name, or take the score out", quoted(stray.policy)),
+        )),
+        None => Ok(()),
     }
 }

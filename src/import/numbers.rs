@@ -55,8 +55,8 @@ pub(super) fn read_all(cells: &[Cell], separator: u8, file: &Text) -> Result<Vec
                 _ => Err(file.error(
                     first.line,
                     format!(
-                        "in the score {}, the mark may stand before decimals or between thousands, and no other score shows which; \
-                         save the scores without thousands marked, and with other than three decimals",
+                        "the mark in the score {} could be a decimal mark or a thousands separator; \
+                         save the scores without thousands separators, and with two or four decimals",
                         quoted(first.text)
                     ),
                 )),

@@ -73,7 +73,8 @@ pub(super) fn hash_or_none(file: &Path) -> String {
 
 /// Whether it is a TOML file that has suites. Any other may be a bot's own settings.
 fn is_experiment(file: &Path) -> bool {
-    toml_keys(file).is_some_and(|keys| keys.contains_key("suite"))
+    toml_keys(file)
+        .is_some_and(|keys| keys.contains_key("suite") || (keys.contains_key("goal") && keys.contains_key("policy")))
 }
 
 pub(super) fn toml_keys(file: &Path) -> Option<toml::Table> {

@@ -114,7 +114,9 @@ impl Command {
                 self.judge(stdout.marked.as_deref().or(stderr.marked.as_deref()), &stdout)?
             }
             Ending::Exited(status) => self.crash(status, &tail)?,
-            Ending::TimedOut(words) => Err((Outcome::Timeout, format!("{words}; a higher timeout allows more"))),
+            Ending::TimedOut(words) => {
+                Err((Outcome::Timeout, format!("{words}; a new run with a higher `timeout` allows more")))
+            }
             Ending::CutOff => unreachable!("all its output is taken"),
         };
         for (name, value) in stdout.data {

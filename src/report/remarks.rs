@@ -6,7 +6,7 @@ use super::words::{distinct, percent, rough, rough_percent};
 use crate::base::text::{counted, first_few, grouped, listed, quoted};
 use crate::maze_task::Within;
 use crate::plan::MAX_GAMES;
-use crate::report::{Findings, Standings, Terms};
+use crate::report::{Findings, Standings, SuiteResults, Terms};
 use crate::stats::{Comparison, Comparisons, Margin, Ranking, Summary, Until, Verdict};
 
 /// Says that these policies are missing from the tables, since they were added late and have played fewer games.
@@ -30,10 +30,14 @@ impl Findings {
     /// should first be finished.
     pub(super) fn advice(&self) -> Option<String> {
         let way_on = || self.results.way_on(self.main_ranking()?);
+        let is_imprecise = |suite: &SuiteResults| suite.looks.last().is_some_and(|look| look.open > 0);
         match self.results.plan.question.until {
             _ if self.results.is_partial() => None,
             _ if self.results.plan.is_imported() => way_on(),
             Some(Until::Best) => way_on(),
+            Some(Until::Precise) if self.results.suites.iter().any(is_imprecise) => {
+                Some("The games ran out before every mean was known to within the margin. Raise `--games`.".to_owned())
+            }
             Some(Until::Decided) => self.comparisons.advice(false).or_else(way_on),
             // With a winner, the question has its answer. `lab compare` advises on the pairs that are left.
             _ if self.main_ranking().is_some_and(Ranking::has_winner) => None,
@@ -181,7 +185,7 @@ fn shares_won(rows: &[&Comparison], verdict: Verdict) -> Option<String> {
 
 /// Why a knockout's verdicts on pairs can say less than its ranking.
 pub(crate) const LEFT_EARLY: &str = "A beaten policy leaves as soon as one rival is ahead of it, which may be too soon for a \
-    verdict on each of its pairs. For those, play on with `--until precise --margin 0.05`.";
+    verdict on each of its pairs. For those, repeat `lab run` with `--until precise --margin 0.05`.";
 
 impl Comparisons {
     /// Names the comparisons that more games could decide, and suggests one count of games for them all.

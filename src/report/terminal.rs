@@ -45,8 +45,9 @@ impl Findings {
     /// Who won, the longest games and the failures, without the tables.
     pub fn standing_in_brief(&self) -> Option<String> {
         let of_suite = |suite: Standings| {
+            let place = if self.results.suites.len() > 1 { format!("Suite {}. ", suite.name()) } else { String::new() };
             let sentences = [suite.slowest_games(), suite.failures()].into_iter().flatten();
-            Vec::from_iter(sentences.map(|sentence| format!("{}: {sentence}\n", suite.name())))
+            Vec::from_iter(sentences.map(|sentence| format!("{place}{sentence}\n")))
         };
         let headline = self.main_ranking().map(|_| self.headline() + "\n");
         let text: String = headline.into_iter().chain(self.standings().flat_map(of_suite)).collect();

@@ -105,9 +105,13 @@ impl Results {
                         format!("About {} {units} should decide it, if the leads seen are real.", grouped(games))
                     }
                     Some(games) => format!("`{until}--games {games}` should decide it, if the leads seen are real."),
-                    None => "These games show no lead to go by.".to_owned(),
+                    None => "These games cannot tell how many more would decide it.".to_owned(),
                 };
-                if plan.question.margin().is_some() { more } else { format!("{more} To end sooner, {margin}.") }
+                if plan.question.margin().is_some() || plan.is_imported() {
+                    more
+                } else {
+                    format!("{more} To end sooner, {margin}.")
+                }
             }
         })
     }

@@ -149,7 +149,12 @@ impl Contest<'_> {
             rivals.filter_map(|rival| Some((rival, duel(rival)?))).filter(|(_, duel)| !is_within_margin(duel)),
         );
         let hindrance = (!open.is_empty()).then(|| self.hindrance(leader, &open, terms));
-        let closest = open.first().map_or(&others[0], |(rival, _)| rival);
+        // A rival that left early ranks low, and may still be the nearest.
+        let gap = |rival: &Place| {
+            duel(rival).and_then(|duel| duel.lead(unit, false)).map_or(f64::INFINITY, |lead| lead.value)
+        };
+        let nearest = || others.iter().map(|rival| (rival, gap(rival))).min_by(|a, b| a.1.total_cmp(&b.1));
+        let closest = open.first().map(|(rival, _)| *rival).or_else(|| Some(nearest()?.0))?;
         let lead = duel(closest).and_then(|duel| self.lead(&duel, closest, goal, unit));
         if open.is_empty() {
             leader.status = Status::Best;

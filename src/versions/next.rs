@@ -116,7 +116,7 @@ impl<T: Task> Next<T> {
         let name = versions::name(self.number);
         let Some(before) = self.before.as_ref().filter(|_| !self.is_continued) else {
             return if self.is_continued {
-                format!("Nothing has changed since {name}, so that goes on.")
+                format!("Nothing has changed since {name}, so the run continues there.")
             } else {
                 format!("This is {name}. After an edit, the same command gives the verdict against it.")
             };
@@ -187,6 +187,10 @@ fn compare_with<T: Task>(
         }
         ruling.pass_on(older, spec);
         donor.follow(policy, &ruling);
+        // An edited program may get the same results at another speed, and its slowest game has to be its own.
+        if has_changed && spec.bot.is_some() {
+            donor.policies[policy] = None;
+        }
     }
     Ok((edited, donor))
 }

@@ -87,6 +87,11 @@ pub(crate) fn map(request: &Request, registry: &Registry, control: Control) -> R
 fn find_policy(experiment: Option<&Plan>, name: &str, registry: &Registry) -> Result<PolicySpec> {
     if let Some(experiment) = experiment {
         experiment.require_maze()?;
+        let is_named = experiment.policies.iter().any(|policy| policy.answers_to(name));
+        if let Some(member) = experiment.policies.iter().find(|policy| policy.family == name && !is_named) {
+            let [name, member] = [name, &member.name].map(quoted);
+            return Err(Error::input(format!("{name} is a sweep; name one of its policies, such as {member}")));
+        }
         return policy_or_kind(&experiment.policies, name, registry);
     }
     let functions = Vec::from_iter(registry.labels().map(function_spec));

@@ -30,8 +30,7 @@ pub(super) fn section(suite: &Standings) -> Markup {
                     span.muted {
                         (score.map_or("failed".to_owned(), write))
                         @if let Some((slot, score)) = rival {
-                            " against " (write(*score))
-                            @if rivals.len() > 1 { " of " (suite.name_of(&suite.by_slot[*slot])) }
+                            "; " (suite.name_of(&suite.by_slot[*slot])) " scored " (write(*score))
                         }
                     }
                     @if let Some(command) = command_line(&plan.policies[leader.policy], &seeder, *game) { code { (command) } }

@@ -49,8 +49,8 @@ impl Tuning {
                         section #verdict {
                             h2 { "The verdict" }
                             p.muted {
-                                "On seed " (self.trial.plan.seed) ", which the search never saw"
-                                @if self.trial.plan.suites.iter().any(|suite| suite.inputs().is_some()) { ", nor these input files" } ". "
+                                "The search never saw these games, which are of seed " (self.trial.plan.seed) ". "
+                                @if self.trial.plan.suites.iter().any(|suite| suite.inputs().is_some()) { "Nor did it see their input files. " }
                                 @if let Some(method) = findings.comparisons.method(findings.results.terms()) { (method) }
                             }
                             @for suite in findings.standings() {

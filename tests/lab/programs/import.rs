@@ -14,6 +14,7 @@ fn a_table_reads_alike_however_it_was_saved() {
     let tables = [
         "policy,seed,score\nold,1,1.5\nold,2,2.5\nold,3,-7\nnew,1,2.25\nnew,2,4\nnew,3,1000.5\n",
         "\u{feff}Scores of May;;\r\n;;\r\nSeed;Policy;SCORE\r\n1;old;1,5\r\n2;old;2,5\r\n3;old;-7\r\n;;\r\n1;new;2,25\r\n2;new;4\r\n3;new;1.000,5\r\n",
+        "old,new,seed\n1.5,2.25,1\n2.5,4,2\n-7,1000.5,3\n",
         "seed\told\tnew\n1\t1.5\t2.25\n2\t2.5\t4\n\n3\t-7\t1.0005e3",
         "seed,old,new\n1,\"1,5\",\"2,25\"\n2,\"2,5\",4\n3,-7,\"1000,5\"\n",
     ];
@@ -33,6 +34,7 @@ fn a_faulty_row_is_named_by_its_line() {
         ("policy,seed,score\na,1,2\na,1,3\n", "line 3", "already, in line 2"),
         ("policy,seed,score\na,1,2\na,2,oops\n", "line 3", "not a number"),
         ("seed,a,b\n1,2,3\n2,4,5\nmean,3,4\n", "line 4", "totals or means"),
+        ("policy,seed,score\na,1,2\na,2,3\na,3,5\nTotal,6,10\n", "line 5", "only this one score"),
         ("seed,a\n1,2,5\n2,4\n", "line 2", "more fields"),
     ] {
         import(&sandbox, table, "r").exits(2).says(line).says(cause);

@@ -43,7 +43,7 @@ fn no_table_chart_or_page_of_a_race_speaks_of_the_maze() {
         }
     }
     assert!(page.contains("lab replay"));
-    for job in [&["explain", "r", "--policy", "x"][..], &["export", "r", "--boards"]] {
+    for job in [&["explain", "r", "--policy", "x"][..], &["export", "r", "--suite", "seeds", "--boards"]] {
         sandbox.lab(job).exits(2).says("only for the maze");
     }
 }
@@ -154,9 +154,9 @@ fn the_tuner_climbs_from_a_negative_score_and_judges_on_files_that_it_never_saw(
     let x = best["policy"].as_array().unwrap().last().unwrap()["params"]["x"].as_integer().unwrap();
     assert!((20..=40).contains(&x), "{x}");
 
-    let seen = sandbox.read("seen");
-    let judged = BTreeSet::from_iter(column(&games(&sandbox, "t/verdict"), "tuned", "input"));
-    let is_judged = |path: &&str| judged.iter().any(|input| path.ends_with(input.as_str()));
-    let searched = seen.lines().take_while(|path| !is_judged(path)).count();
-    assert!(judged.len() == 60 && searched >= 500, "{} files are judged, after {searched} games", judged.len());
+    let searched = BTreeSet::from_iter(sandbox.read("seen").lines().take(500).map(str::to_owned));
+    sandbox.lab(&["run", "t/best.toml", "--out", "verdict", "--no-charts"]).exits(0);
+    let judged = BTreeSet::from_iter(column(&games(&sandbox, "verdict"), "tuned", "input"));
+    assert_eq!(judged.len(), 60);
+    assert!(!searched.iter().any(|path| judged.iter().any(|input| path.ends_with(input.as_str()))));
 }

@@ -36,6 +36,13 @@ fn a_playoff_finds_the_best_version_on_seeds_that_none_has_seen() {
 }
 
 #[test]
+fn an_edit_that_changes_only_the_speed_is_played_and_timed_anew() {
+    let sandbox = Sandbox::new();
+    edit_and_run(&sandbox, &noisy("1"), "--next").exits(0);
+    edit_and_run(&sandbox, &format!("true; {}", noisy("1")), "--next").exits(0).says("Played 100 games");
+}
+
+#[test]
 fn a_build_that_fails_stops_the_run_and_changes_nothing() {
     let sandbox = Sandbox::new();
     edit_and_run(&sandbox, &noisy("1"), "--next").exits(0);

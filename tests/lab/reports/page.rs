@@ -120,7 +120,7 @@ fn the_first_screen_names_a_winner_only_where_unwon_games_cannot_reverse_it() {
     let headline = |run: &str, parts: &[&str]| {
         play(&sandbox, run, parts);
         draw(&sandbox, run, &[]);
-        between(&sandbox.read(&format!("{run}/report.html")), "<h1>", "</h1>").collect::<String>()
+        between(&sandbox.read(&format!("{run}/report.html")), "<h1>", "</h1>").next().unwrap().to_owned()
     };
     let same_dice = headline("same-dice", &["games = 90", CORNER, "repeats = [1, 3]", RANDOM_AND_FIXED]);
     assert_eq!(same_dice, "Over 2 suites, fixed is the best of 2, with 95% confidence.");

@@ -83,7 +83,8 @@ fn a_sweep_gets_one_sentence_with_one_count_and_its_advice_works() {
     );
     let advice = play(&sandbox, &pair, "pair", &[]).exits(0).stdout;
     let flags = advice.split('`').find(|words| words.starts_with("--until")).unwrap();
-    let output = play(&sandbox, &pair, "pair", &Vec::from_iter(flags.split(' '))).exits(0).prints("sequential");
+    let output = play(&sandbox, &pair, "pair", &Vec::from_iter(flags.split(' '))).exits(0);
+    assert_eq!(sandbox.rows("pair/comparisons.csv")[0]["sequential"], "true");
     assert!(!output.stderr.contains("second look"));
     play(&sandbox, &pair, "peeked", &[]).exits(0);
     let turned = sandbox.lab(&["compare", "peeked", "--baseline", "near", "--margin", "0.02"]).exits(0);
