@@ -97,10 +97,10 @@ def luminance(page: Page, selector: str, style: str) -> float:
 
 def test_the_finding_comes_first_and_the_experiment_last(tabs: Tabs, few: Path) -> None:
     page = tabs.open(few)
-    assert page.inner_text("body").startswith("random has the lowest mean on both suites")
+    assert page.inner_text("body").startswith("Over 2 suites, random is the best of 2")
     assert page.locator("h2").all_inner_texts() == [
-        "What is best where",
         "All suites",
+        "What is best where",
         "grid[size=3]",
         "grid[size=4]",
         "How to read this",
@@ -116,7 +116,7 @@ def test_the_ranking_shows_the_means_of_the_summary(tabs: Tabs, few: Path) -> No
     rows = tabs.open(few).locator("#suite-0 table").first.locator("tbody tr").all()
     cells = [row.locator("td").all_inner_texts() for row in rows]
     assert [row[1] for row in cells] == sorted(means, key=lambda policy: means[policy])
-    assert [float(row[2].replace(",", "")) for row in cells] == pytest.approx(sorted(means.values()), abs=0.5)
+    assert [float(row[3].replace(",", "")) for row in cells] == pytest.approx(sorted(means.values()), abs=0.5)
 
 
 def test_a_name_stays_text(tabs: Tabs, few: Path) -> None:

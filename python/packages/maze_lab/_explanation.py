@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 
 from . import _notebook, _pages
 
-
 if TYPE_CHECKING:
     import pandas as pd
 
