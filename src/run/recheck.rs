@@ -18,6 +18,8 @@ use crate::engine::{Engine, Games, Players, Stretch};
 use crate::plan::{Difference, Likeness, Plan, PolicyId, PolicySpec, Slot, SuiteId};
 use crate::stats::Scoresheet;
 
+type SharedRows<T> = Rc<[GameRow<T>]>;
+
 /// A run whose policies are to be checked. It reads a few of its rows once for them all, as a sweep may have thousands.
 pub(crate) struct Rechecker<'a, T: Task> {
     task: &'a T,
@@ -26,7 +28,7 @@ pub(crate) struct Rechecker<'a, T: Task> {
     /// The policies of each suite, by slot.
     players: Vec<Vec<PolicyId>>,
     /// The key is the suite, and how many of its games the rows are picked from.
-    few_rows: RefCell<HashMap<(SuiteId, u64), Rc<[GameRow<T>]>>>,
+    few_rows: RefCell<HashMap<(SuiteId, u64), SharedRows<T>>>,
 }
 
 impl<'a, T: Task> Rechecker<'a, T> {

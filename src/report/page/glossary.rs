@@ -64,8 +64,8 @@ pub(super) fn section(findings: &Findings) -> Markup {
                 @if plan.luck {
                     dt { "Luck-adjusted" }
                     dd {
-                        "The same mean, estimated with the luck of each throw taken out. The variance saved "
-                        "is worth the factor in games that stands beside it."
+                        "The same mean, estimated with the luck of each throw taken out. Saving 75% of the variance "
+                        "is worth four times the games."
                         @if findings.comparisons.is_adjusted() { " Rankings, differences, ratios and verdicts all use it." }
                     }
                 }
