@@ -54,6 +54,11 @@ pub(crate) fn files_read_back(text: &str) -> Vec<String> {
     written
 }
 
+/// A star on its own is more likely a product in arithmetic than a name for every file.
+fn is_pattern(word: &str) -> bool {
+    word != "*" && word.contains('*') && !word.contains("**") && Path::new(word).is_relative()
+}
+
 /// The files in or from a folder that a shell command names, also by a pattern such as `*.cpp`. A file that it
 /// redirects its output to is not among them.
 pub(crate) fn files_named_by(text: &str, folder: &Path) -> Vec<String> {
@@ -62,7 +67,7 @@ pub(crate) fn files_named_by(text: &str, folder: &Path) -> Vec<String> {
     for word in others.iter().filter(|word| !written.contains(word)) {
         if folder.join(word).is_file() {
             files.push(word.clone());
-        } else if word.contains('*') && !word.contains("**") && Path::new(word).is_relative() {
+        } else if is_pattern(word) {
             let pattern = format!("{}/{word}", glob::Pattern::escape(&folder.to_string_lossy()));
             let matches = glob::glob(&pattern).into_iter().flatten().flatten().filter(|path| path.is_file());
 

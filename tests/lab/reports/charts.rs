@@ -171,5 +171,5 @@ fn the_page_of_a_huge_sweep_stays_small_and_says_what_it_leaves_out() {
     draw(&sandbox, "run", &[]);
     let page = sandbox.read("run/report.html");
     assert!(page.len() < 1_000_000, "{} bytes", page.len());
-    assert!(page.contains("the first 100 of 3,000 rows") && page.contains("of 3000 policies"));
+    assert!(page.contains("the first 100 of 3,000 rows") && page.contains("The first 30 of 3000"));
 }
