@@ -108,7 +108,7 @@ mod tests {
     #[test]
     fn what_could_be_either_is_refused() {
         assert!(scores(&["987", "1.234"], b';').unwrap_err().contains("line 2: the mark in the score `1.234`"));
-        assert!(scores(&["1,234"], b',').unwrap_err().contains("between thousands"));
+        assert!(scores(&["1,234"], b',').unwrap_err().contains("or a thousands separator"));
         assert!(scores(&["1.5", "2,5"], b';').unwrap_err().contains("in line 1 a decimal point"));
         assert!(scores(&["NaN"], b',').unwrap_err().contains("is not a number"));
     }
