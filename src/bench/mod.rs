@@ -41,6 +41,8 @@ enum Load {
     Policy {
         max_queries: u64,
     },
+    /// A run of `mdp` at depth 2.
+    DeepMdp,
     /// A run of games that end after one query.
     Writing,
     Solver,
@@ -59,7 +61,7 @@ struct Workload {
     games: u64,
 }
 
-const WORKLOADS: [Workload; 23] = {
+const WORKLOADS: [Workload; 25] = {
     const fn workload(name: &'static str, load: Load, size: usize, games: u64) -> Workload {
         Workload { name, load, size, games }
     }
@@ -81,6 +83,8 @@ const WORKLOADS: [Workload; 23] = {
         workload("expectimax", POLICY, 40, 500),
         workload("mdp", POLICY, 5, 50_000),
         workload("mdp", POLICY, 40, 500),
+        workload("deep-mdp", Load::DeepMdp, 5, 4000),
+        workload("deep-mdp", Load::DeepMdp, 40, 30),
         workload("learned", POLICY, 5, 25_000),
         workload("learned", POLICY, 40, 1000),
         workload("champion", POLICY, 5, 1500),
@@ -143,7 +147,8 @@ impl Workload {
                 (work, (before.seconds + after.seconds) / (before.queries + after.queries) as f64)
             }
         };
-        let threaded = control.threads > 1 && matches!(self.load, Load::Policy { .. } | Load::Writing | Load::Solver);
+        let threaded = control.threads > 1
+            && matches!(self.load, Load::Policy { .. } | Load::DeepMdp | Load::Writing | Load::Solver);
         let parallel = threaded.then(|| self.run(games, control, registry)).transpose()?;
         if parallel.is_some_and(|parallel| parallel.signature != work.signature) {
             return Err(Error::failed(format!(
@@ -178,6 +183,7 @@ impl Workload {
             Load::Baseline => Ok(baseline::run(self.size, games * if self.size == 5 { 171 } else { 8309 })),
             Load::Engine => Ok(run_engine(self.size, games)),
             Load::Policy { max_queries } => run_experiment(experiment(self.name, max_queries), control, registry),
+            Load::DeepMdp => run_experiment(experiment("mdp", 1_000_000) + "\ndepth = 2", control, registry),
             Load::Writing => run_experiment(experiment("fixed", 1), control, registry),
             Load::Solver => run_solver(self.size, control),
             Load::Pipes { .. } => unreachable!("pipes have their own baseline"),

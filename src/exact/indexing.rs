@@ -16,6 +16,8 @@ pub(super) const CORNERS: usize = LANES.ilog2() as usize;
 /// The padding at each end of a tile. It lets a group be read a few entries off its place without leaving the tile.
 pub(super) const MARGIN: usize = LANES;
 
+type NumberedTile<'a, R> = (usize, &'a mut [R]);
+
 pub(super) struct Indexing {
     pub size: usize,
     /// The cell of each bit. A piece is named by its cell's bit.
@@ -31,14 +33,18 @@ pub(super) struct Indexing {
 }
 
 impl Indexing {
-    pub fn new(Problem { size, finish, .. }: Problem) -> Self {
+    pub fn new(problem: Problem) -> Self {
+        Self::with_inner_bits(problem, CORNERS + [4, 7, 8][problem.size - MIN_SIZE])
+    }
+
+    pub fn with_inner_bits(Problem { size, finish, .. }: Problem, inner_bits: usize) -> Self {
         let mut cells: Vec<Cell> = Board::full(size).cells().collect();
         let edges_touched =
             |cell: &Cell| [cell.row(), cell.column()].into_iter().filter(|&at| at == 1 || at == size).count();
         // The bits go to the corners, then the middle, then the edges, because that order needs the fewest sweeps.
         cells.sort_by_key(|cell| (edges_touched(cell) + 1) % 3);
         let finish = cells.iter().position(|&cell| cell == finish).expect("the finish is on the board");
-        let inner_bits = CORNERS + [4, 7, 8][size - MIN_SIZE];
+
         let mut indexing = Self { size, cells, finish, inner_bits, tile_starts: vec![0], row_starts: Vec::new() };
         let mut filled = MARGIN;
         let mut left_out = 0;
@@ -79,6 +85,25 @@ impl Indexing {
         (0..self.tiles()).map_while(move |tile| entries.split_off_mut(..self.tile(tile).len()))
     }
 
+    /// Splits a table into the chosen tiles with their numbers, and a list of all tiles in which the chosen are empty.
+    pub fn single_out<'a, R>(
+        &self,
+        entries: &'a mut [R],
+        is_chosen: impl Fn(usize) -> bool,
+    ) -> (Vec<NumberedTile<'a, R>>, Vec<&'a [R]>) {
+        let mut chosen = Vec::new();
+        let mut others = Vec::new();
+        for (number, tile) in self.cut(entries).enumerate() {
+            if is_chosen(number) {
+                chosen.push((number, tile));
+                others.push(&[][..]);
+            } else {
+                others.push(&*tile);
+            }
+        }
+        (chosen, others)
+    }
+
     pub fn colours(&self) -> usize {
         self.cells.len() - self.inner_bits + 1
     }
@@ -110,6 +135,12 @@ impl Indexing {
     #[inline]
     fn row_len(&self, piece: usize) -> usize {
         self.bit_removal(piece).apply(1 << self.inner_bits)
+    }
+
+    /// Lists the layout of the first lane of each group in a piece's row, without the bits of the tile's number.
+    #[inline]
+    pub fn groups_of_row(&self, piece: usize) -> impl Iterator<Item = usize> + use<> {
+        (0..1 << self.inner_bits).step_by(LANES).filter(move |layout| piece < CORNERS || layout >> piece & 1 == 0)
     }
 
     /// Returns the mapping from a layout to its place in this piece's row, which leaves out the layouts that have a

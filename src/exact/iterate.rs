@@ -8,7 +8,8 @@ use super::acceleration::{Acceleration, FIRST_GUESS};
 use super::backup::{self, Relaxation, Residuals};
 use super::dispatch::{CodePath, dispatch};
 use super::indexing::Indexing;
-use super::lanes::{self, Real};
+use super::mirrors::{Mirrors, Rows};
+use super::momentum::{self, Remembered};
 use super::prefetch::{Addresses, Prefetcher};
 use super::problem::Problem;
 use super::proof::{Descents, Proof};
@@ -22,18 +23,21 @@ const TILES_PER_JOB: usize = 32;
 pub(super) struct ValueIteration<'a, R> {
     problem: Problem,
     walker: Walker<'a, R>,
+    mirrors: Mirrors<'a>,
 }
 
-impl<'a, R: Real> ValueIteration<'a, R> {
-    pub fn new(problem: Problem, indexing: &'a Indexing, path: CodePath) -> Self {
-        Self { problem, walker: Walker::new(indexing, path) }
+impl<'a, R: Remembered> ValueIteration<'a, R> {
+    pub fn new(problem: Problem, indexing: &'a Indexing, mut mirrors: Mirrors<'a>, path: CodePath) -> Self {
+        let walker = Walker::new(indexing, path);
+        mirrors.note_read_rows(&walker.cell_rays);
+        Self { problem, walker, mirrors }
     }
 
-    /// Fills `entries`, and keeps the values of the sweep before in `earlier`.
-    pub fn solve(&self, entries: &mut [R], earlier: &mut [R], control: Control) -> Result<Proof> {
-        for table in [&mut *entries, &mut *earlier] {
-            table.par_chunks_mut(1 << 16).for_each(|chunk| chunk.fill(R::nearest(FIRST_GUESS)));
-        }
+    /// Fills `entries`. `memory` needs room for each entry of the swept tiles.
+    pub fn solve(&self, entries: &mut [R], memory: &mut [R::Memory], control: Control) -> Result<Proof> {
+        let guess = R::nearest(FIRST_GUESS);
+        entries.par_chunks_mut(1 << 16).for_each(|chunk| chunk.fill(guess));
+        memory.par_chunks_mut(1 << 16).for_each(|chunk| chunk.fill(R::remember(guess, guess)));
         let mut acceleration = Acceleration::new(self.problem);
         let tolerance = self.problem.tolerance();
         // The gap tends to be overestimated, so the first proof is tried a little early.
@@ -41,47 +45,49 @@ impl<'a, R: Real> ValueIteration<'a, R> {
         let progress = control.progress(100, "sweeps");
         while !acceleration.is_stuck() {
             control.check()?;
-            let gap = acceleration.adjust(self.sweep(entries, earlier, acceleration.relaxation()), entries.len());
+            let gap = acceleration.adjust(self.sweep(entries, memory, acceleration.relaxation()), memory.len());
             progress.advance(1);
             progress.set_remaining(acceleration.sweeps_to(try_proof_below));
             if gap <= try_proof_below {
-                let descents = self.descents(entries);
+                let mut descents = self.descents(entries, |tile| self.mirrors.is_swept(tile));
+                if descents.gap() <= tolerance {
+                    descents = descents.join(self.complete_copies(entries));
+                }
                 match descents.proof() {
                     Some(proof) if descents.gap() <= tolerance => return Ok(proof),
                     _ => try_proof_below = gap * (0.9 * tolerance / descents.gap()).max(0.5),
                 }
             }
         }
-        let proof = self.descents(entries).proof();
+        let proof =
+            self.complete_copies(entries).join(self.descents(entries, |tile| self.mirrors.is_swept(tile))).proof();
         control.warn(format!("{} stopped short of bounds within {tolerance}", self.problem));
         proof.ok_or_else(|| Error::failed("the values prove no bounds; please report this"))
     }
 
     /// Updates every value once. Tiles of one colour never read each other, so the result does not depend on the
     /// threads.
-    fn sweep(&self, entries: &mut [R], earlier: &mut [R], relaxation: Relaxation) -> Residuals {
+    fn sweep(&self, entries: &mut [R], mut memory: &mut [R::Memory], relaxation: Relaxation) -> Residuals {
         let indexing = self.walker.indexing;
         let mut residuals = Residuals::default();
-        let tables = Addresses { read: entries.as_ptr().addr(), written: Some(earlier.as_ptr().addr()) };
-        let colours: Vec<usize> = (0..indexing.tiles()).map(|number| indexing.colour(number)).collect();
+        let tables = Addresses { read: entries.as_ptr().addr(), written: None };
         for colour in 0..indexing.colours() {
-            let mut due = Vec::new();
-            let mut others = Vec::new();
-            for (number, (own, earlier)) in indexing.cut(entries).zip(indexing.cut(earlier)).enumerate() {
-                if colours[number] == colour {
-                    due.push((number, own, earlier));
-                    others.push(&[][..]);
-                } else {
-                    others.push(&*own);
-                }
+            let is_due = |tile| self.mirrors.is_swept(tile) && indexing.colour(tile) == colour;
+            let (due, others) = indexing.single_out(entries, is_due);
+            let mut jobs = Vec::new();
+            let mut due = due.into_iter().peekable();
+            while let Some((number, own)) = due.next() {
+                let prefetcher = self.walker.prefetcher(tables, number, due.peek().map(|next| next.0));
+                let memory = memory.split_off_mut(..own.len()).expect("each swept entry has a memory");
+                jobs.push((number, own, memory, prefetcher));
             }
-            let relax = |(number, own, earlier)| {
-                let next = (number + 1..indexing.tiles()).find(|&next| colours[next] == colour);
-                self.relax_tile(number, own, earlier, &others, self.walker.prefetcher(tables, number, next), relaxation)
+            let relax = |(number, own, memory, prefetcher)| {
+                self.relax_tile(number, own, memory, &others, prefetcher, relaxation)
             };
             // The residuals are added in order, so that the rounding is the same on any number of threads.
-            let seen: Vec<Residuals> = due.into_par_iter().with_max_len(TILES_PER_JOB).map(relax).collect();
+            let seen: Vec<Residuals> = jobs.into_par_iter().with_max_len(TILES_PER_JOB).map(relax).collect();
             residuals = seen.into_iter().fold(residuals, Residuals::join);
+            self.copy_mirrored(entries, Rows::ReadBySweeps, |tile| self.mirrors.is_due(tile, colour));
         }
         residuals
     }
@@ -90,7 +96,7 @@ impl<'a, R: Real> ValueIteration<'a, R> {
         &self,
         number: usize,
         own: &mut [R],
-        earlier: &mut [R],
+        memory: &mut [R::Memory],
         others: &[&[R]],
         mut prefetcher: Prefetcher,
         how: Relaxation,
@@ -98,20 +104,35 @@ impl<'a, R: Real> ValueIteration<'a, R> {
         let Walker { indexing, path, .. } = &self.walker;
         let play = self.problem.play;
         let mut residuals = Residuals::default();
+        let mut spare = vec![R::zeroed(); 1 << indexing.inner_bits];
         for piece in indexing.pieces(number) {
+            let place = indexing.row(number, piece);
+            let memory = &mut memory[place.clone()];
+            let spare = &mut spare[..place.len()];
             let row = self.walker.row(others, number, own, piece);
             let prefetches = prefetcher.during(piece);
-            let spare = &mut earlier[indexing.row(number, piece)];
+            dispatch!(*path, _ => momentum::recall_row(memory, &own[place.clone()], spare));
             residuals =
                 residuals.join(dispatch!(*path, simd => backup::relax(simd, &row, prefetches, play, how, spare)));
-            let row = &mut own[indexing.row(number, piece)];
-            dispatch!(*path, simd => lanes::swap(simd, row, spare));
+            dispatch!(*path, _ => momentum::replace_row(memory, &mut own[place], spare));
         }
         residuals
     }
 
-    /// Finds the range of the descents of all states, without changing any value.
-    pub fn descents(&self, entries: &[R]) -> Descents {
+    fn copy_mirrored(&self, entries: &mut [R], rows: Rows, is_due: impl Fn(usize) -> bool) {
+        let (due, others) = self.walker.indexing.single_out(entries, is_due);
+        due.into_par_iter().for_each(|(tile, own)| self.mirrors.copy(tile, own, &others, rows));
+    }
+
+    /// Fills in the rows that no sweep has read, and returns the descents of all tiles that are not swept.
+    fn complete_copies(&self, entries: &mut [R]) -> Descents {
+        let is_copied = |tile| !self.mirrors.is_swept(tile);
+        self.copy_mirrored(entries, Rows::All, is_copied);
+        self.descents(entries, is_copied)
+    }
+
+    /// Finds the range of the descents in some tiles, without changing any value.
+    pub fn descents(&self, entries: &[R], is_chosen: impl Fn(usize) -> bool) -> Descents {
         let table = self.walker.over(entries, None);
         let play = self.problem.play;
         let of_tile = |tile| {
@@ -121,6 +142,7 @@ impl<'a, R: Real> ValueIteration<'a, R> {
             });
             all
         };
-        (0..self.walker.indexing.tiles()).into_par_iter().map(of_tile).reduce(|| Descents::NONE, Descents::join)
+        let tiles = Vec::from_iter((0..self.walker.indexing.tiles()).filter(|&tile| is_chosen(tile)));
+        tiles.into_par_iter().map(of_tile).reduce(|| Descents::NONE, Descents::join)
     }
 }

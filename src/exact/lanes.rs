@@ -170,16 +170,6 @@ impl<S: Backend, R: Real> LaneMask<S, R> {
     }
 }
 
-/// Exchanges two rows.
-#[inline(always)]
-pub(super) fn swap<S: Backend, R: Real>(simd: S, one: &mut [R], other: &mut [R]) {
-    for (one, other) in one.as_chunks_mut().0.iter_mut().zip(other.as_chunks_mut().0) {
-        let kept = Lanes::load(simd, one);
-        Lanes::load(simd, other).store(one);
-        kept.store(other);
-    }
-}
-
 macro_rules! lane_by_lane {
     ($($operator:ident $method:ident),*) => {$(
         impl<S: Backend, R: Real> $operator for Lanes<S, R> {

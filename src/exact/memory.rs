@@ -12,8 +12,12 @@ pub(super) struct Entries(MmapMut);
 
 impl Entries {
     pub fn zeroed(problem: Problem) -> Result<Self> {
-        let pages = MmapMut::map_anon(resources::table_bytes(problem) as usize);
-        let pages = pages.map_err(|_| resources::out_of_memory(problem))?;
+        Self::of_length(problem, resources::table_bytes(problem) as usize)
+    }
+
+    /// Gives this many bytes of zeros, for work on the problem.
+    pub fn of_length(problem: Problem, bytes: usize) -> Result<Self> {
+        let pages = MmapMut::map_anon(bytes).map_err(|_| resources::out_of_memory(problem))?;
         // A sweep reads all over the table, so huge pages save many TLB misses. The system is free to refuse.
         #[cfg(target_os = "linux")]
         let _ = pages.advise(memmap2::Advice::HugePage);

@@ -2,9 +2,9 @@
 //!
 //! Optimal and random play are solved for all states at once, by value iteration. A *sweep* is one pass over all
 //! states. `indexing` says where each state is stored, `lookahead` looks one query ahead from sixteen states at a time,
-//! and `iterate` sweeps until the bounds from `proof` are close enough. `cache` stores the resulting `table`, `solved`
-//! looks mazes up in it, and `suite` averages it over a suite's boards. For a `distribution`, `survival` sweeps once
-//! for each query.
+//! and `iterate` sweeps until the bounds from `proof` are close enough, skipping the states that `mirrors` can copy.
+//! `cache` stores the resulting `table`, `solved` looks mazes up in it, and `suite` averages it over a suite's boards.
+//! For a `distribution`, `survival` sweeps once for each query.
 //!
 //! Fixed play reaches few states, so `chain` solves it as a Markov chain over those alone.
 
@@ -20,6 +20,8 @@ mod iterate;
 mod lanes;
 mod lookahead;
 mod memory;
+mod mirrors;
+mod momentum;
 mod policy;
 mod prefetch;
 mod problem;

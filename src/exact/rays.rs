@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::indexing::{CORNERS, Indexing};
+use super::indexing::Indexing;
 use super::lanes::LANES;
 use crate::maze::{Action, Board, Die, Direction, Maze};
 
@@ -124,8 +124,7 @@ impl CellRays {
         let rays = rays_of(Die::Eight).collect();
         let straight = rays_of(Die::Four).count();
         let mut cell_rays = Self { piece, rays, straight, patterns: Vec::new(), groups: Vec::new() };
-        let is_in_row = |layout: &usize| piece < CORNERS || layout >> piece & 1 == 0;
-        for layout in (0..1 << indexing.inner_bits).step_by(LANES).filter(is_in_row) {
+        for layout in indexing.groups_of_row(piece) {
             let mut group = LaneGroup::default();
             for (ray, view) in group.iter_mut().enumerate().take(cell_rays.rays.len()) {
                 let blocks = cell_rays.rays[ray].blocks_in(layout);

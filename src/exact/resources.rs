@@ -5,6 +5,8 @@ use std::path::Path;
 use sysinfo::{Disks, Pid, ProcessRefreshKind, ProcessesToUpdate, System};
 
 use super::indexing::Indexing;
+use super::mirrors::Mirrors;
+use super::momentum::Remembered;
 use super::problem::{Play, Problem};
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
@@ -19,9 +21,15 @@ pub(super) fn table_bytes(problem: Problem) -> u64 {
     (Indexing::new(problem).len() * entry) as u64
 }
 
-/// Counts the memory of a solve, which keeps the values of the previous sweep beside the table.
+/// Counts the memory of a solve, which remembers the last change of each swept entry beside the table.
 pub(super) fn bytes_to_solve(problem: Problem) -> u64 {
-    2 * table_bytes(problem)
+    let memory =
+        if problem.is_single_precision() { size_of::<<f32 as Remembered>::Memory>() } else { size_of::<f64>() };
+    table_bytes(problem) + (swept_entries(problem) * memory) as u64
+}
+
+fn swept_entries(problem: Problem) -> usize {
+    Mirrors::for_problem(problem, &Indexing::new(problem)).swept_entries()
 }
 
 /// Estimates the time that `sweeps` sweeps over a table take.
@@ -34,7 +42,8 @@ pub(super) fn seconds(problem: Problem, sweeps: usize) -> f64 {
 }
 
 fn seconds_to_solve(problem: Problem) -> f64 {
-    seconds(problem, if problem.play == Play::Optimal { 100 } else { 220 })
+    let swept_share = swept_entries(problem) as f64 / Indexing::new(problem).len() as f64;
+    swept_share * seconds(problem, if problem.play == Play::Optimal { 100 } else { 220 })
 }
 
 pub(super) fn roughly(seconds: f64) -> String {

@@ -10,15 +10,16 @@ use xxhash_rust::xxh3::Xxh3;
 use super::dispatch::CodePath;
 use super::indexing::Indexing;
 use super::iterate::ValueIteration;
-use super::lanes::Real;
 use super::memory::Entries;
+use super::mirrors::Mirrors;
+use super::momentum::Remembered;
 use super::problem::{Play, Problem, admit};
 use super::proof::Proof;
 use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::maze::Cell;
 
-/// Goes up whenever the layout of a file changes, or the same problem would be given other entries.
+/// Goes up whenever the layout of a file changes. Any entries will do that the header's proof holds for.
 pub(super) const FORMAT: u64 = 1;
 const MAGIC: u64 = u64::from_le_bytes(*b"mazelab\n");
 
@@ -59,10 +60,11 @@ impl ValueTable {
         }
     }
 
-    fn solve_in<R: Real>(&mut self, path: CodePath, control: Control) -> Result<()> {
-        let mut spare = Entries::zeroed(self.problem)?;
-        let iteration = ValueIteration::<R>::new(self.problem, &self.indexing, path);
-        self.proof = iteration.solve(self.entries.as_mut_slice(), spare.as_mut_slice(), control)?;
+    fn solve_in<R: Remembered>(&mut self, path: CodePath, control: Control) -> Result<()> {
+        let mirrors = Mirrors::for_problem(self.problem, &self.indexing);
+        let mut memory = Entries::of_length(self.problem, mirrors.swept_entries() * size_of::<R::Memory>())?;
+        let iteration = ValueIteration::<R>::new(self.problem, &self.indexing, mirrors, path);
+        self.proof = iteration.solve(self.entries.as_mut_slice(), memory.as_mut_slice(), control)?;
         Ok(())
     }
 

@@ -12,7 +12,7 @@ pub(super) struct Walker<'a, R> {
     pub indexing: &'a Indexing,
     pub path: CodePath,
     /// The rays from each cell, indexed by piece.
-    cell_rays: Vec<CellRays>,
+    pub cell_rays: Vec<CellRays>,
     zeros: Vec<R>,
 }
 

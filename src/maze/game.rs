@@ -22,6 +22,12 @@ impl Played {
         self.actions.iter().copied().map(u64::from).sum()
     }
 
+    /// Adds the number of queries that the throws saved.
+    #[inline]
+    pub fn with_luck(self, queries: f64) -> Self {
+        Self { luck: Some((1000.0 * queries).round() as i64), ..self }
+    }
+
     /// An unwon game scores the cap, so that giving up never helps.
     #[inline]
     pub fn score(&self, max_queries: u64) -> u64 {

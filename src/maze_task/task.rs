@@ -10,7 +10,7 @@ use crate::base::error::Result;
 use crate::base::outcome::Outcome;
 use crate::engine::Players;
 use crate::maze::Played;
-use crate::plan::{Plan, PolicyId, SuiteId};
+use crate::plan::{LuckMethod, Plan, PolicyId, SuiteId};
 use crate::policy::external::StartUps;
 use crate::policy::luck::LuckValues;
 use crate::policy::{PolicyFactory, Registry};
@@ -43,7 +43,7 @@ impl MazeTask {
                 None => surviving_panics(&factory),
             };
         }
-        Ok(if plan.luck { self.luck.measure(factory) } else { factory })
+        Ok(if plan.luck { self.luck.measure(factory, plan.luck_method == LuckMethod::Own) } else { factory })
     }
 }
 

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use serde::{Deserialize, Serialize};
 
+use super::luck_method::LuckMethod;
 use super::names::{self, Names};
 use super::{
     MAX_GAMES, MAX_PAIRINGS, MAX_QUERIES, Material, PolicyId, PolicySpec, Question, Scoring, Seeder, Seeds, Slot,
@@ -12,6 +13,7 @@ use super::{
 use crate::base::error::{Error, Result};
 use crate::base::text::{grouped, quoted, suggest};
 use crate::maze::{Boards, Dealer};
+use crate::policy::Registry;
 use crate::stats::{Criteria, Entrant, Scoresheet};
 use crate::stats::{Goal, Scale};
 
@@ -23,6 +25,9 @@ pub(crate) struct Plan {
     pub baseline: String,
     pub confidence: f64,
     pub luck: bool,
+    /// It is chosen when the experiment is read. A manifest stores it beside the plan.
+    #[serde(skip)]
+    pub luck_method: LuckMethod,
     pub keep_games: bool,
     /// It is set if the policies are seeded programs, and not players of the maze.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -75,6 +80,7 @@ impl Plan {
             baseline: policies[0].name.clone(),
             confidence: 0.95,
             luck: false,
+            luck_method: LuckMethod::default(),
             keep_games: true,
             scoring: None,
             question: Question::default(),
@@ -181,9 +187,23 @@ impl Plan {
         self.policies.iter().any(|policy| policy.bot.is_some())
     }
 
-    /// The revision of the luck values that this release would measure it by.
+    /// The revision of the method that measures its luck.
     pub fn luck_revision(&self) -> Option<u32> {
-        self.luck.then_some(crate::policy::luck::REVISION)
+        self.luck.then_some(self.luck_method.revision())
+    }
+
+    /// Gives a stored plan the parameters that built-in kinds have gained since. Their defaults play the same games.
+    pub fn add_new_parameters(&mut self) {
+        let registry = Registry::built_in();
+        for policy in self.policies.iter_mut().filter(|policy| !policy.is_function) {
+            let kind = registry.find(&policy.kind).ok().filter(|kind| kind.revision == policy.revision);
+            for parameter in kind.into_iter().flat_map(|kind| &kind.parameters) {
+                if !policy.parameters.contains_key(&parameter.key) {
+                    policy.parameters.insert(parameter.key.clone(), parameter.default.clone());
+                    policy.defaulted.insert(parameter.key.clone());
+                }
+            }
+        }
     }
 
     /// The same suites and settings with one policy, which plays them all.

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::keys::{self, Item, Keys, tables};
+use super::luck_method::LuckMethod;
 use super::policies::Context;
 use super::{
     COMMAND, MAX_GAMES, MAX_PAIRINGS, MAX_QUERIES, OF_MAZE, OF_PROGRAMS, Plan, PolicySpec, Question, RELEASE, SETTINGS,
@@ -81,12 +82,14 @@ impl Plan {
         functions::join(&mut policies, registry)?;
         check_every_suite_is_played(text, &suites, &policies)?;
         let confidence = |item: &Item| item.number(|x| x > 0.0 && x < 1.0, "a share between 0 and 1, such as 0.95");
+        let luck = top.read("luck", Item::flag)?.unwrap_or(false);
         let mut plan = Self {
             seed: top.read("seed", |item| item.whole(0..=u64::MAX))?.unwrap_or(0),
             max_queries: top.read("max_queries", |item| item.whole(1..=MAX_QUERIES))?.unwrap_or(1_000_000),
             baseline: top.read("baseline", |item| baseline(item, &policies))?.unwrap_or(&policies[0]).name.clone(),
             confidence: top.read("confidence", confidence)?.unwrap_or(0.95),
-            luck: top.read("luck", Item::flag)?.unwrap_or(false),
+            luck,
+            luck_method: if luck { LuckMethod::for_policies(&policies, registry) } else { LuckMethod::default() },
             keep_games: top.read("keep_games", Item::flag)?.unwrap_or(true),
             scoring,
             question: question(top)?,

@@ -140,6 +140,12 @@ impl PolicySpec {
         }
     }
 
+    /// Whether it can measure its luck by values that it works out anyway.
+    pub(super) fn judges_own_throws(&self, registry: &Registry) -> bool {
+        let is_of_kind = self.bot.is_none() && !self.is_function;
+        is_of_kind && self.built_in(registry).is_ok_and(|factory| factory.self_judging_player().is_some())
+    }
+
     /// The outside program, if it is one.
     pub fn program(&self, registry: &Registry) -> Result<Option<external::Bot>> {
         self.require_trust(registry).map(|()| self.unchecked_program())

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use super::keys::{self, Item, Keys, StandIn, tables};
+use super::luck_method::LuckMethod;
 use super::policies::Context;
 use super::{COMMAND, EXTERNAL, Plan, PolicySpec, Range, Suite, names, policies, read};
 use crate::base::error::{Error, Result};
@@ -85,6 +86,8 @@ impl Tunable {
                 quoted(&suite.name)
             )).within(&text.name));
         }
+        // The settings of a search are compared with each other, so one set of values has to judge them all.
+        plan.luck_method = LuckMethod::Reference;
         plan.baseline.clone_from(&spec.name);
         plan.policies = vec![PolicySpec { suites: None, ..spec }];
         Ok(Self {

@@ -1,9 +1,13 @@
 //! What the planning policies share: they plan only when the position has changed, and they break out of loops.
 
+use std::sync::Arc;
+
 use super::loop_breaker::LoopBreaker;
-use super::{Opinion, Policy, RandomPlay};
+use super::player::play_game;
+use super::{InProcess, Limits, Opinion, Outcomes, Player, Policy, PolicyFactory, RandomPlay, Watcher};
+use crate::base::error::Result;
 use crate::base::streams::Rng;
-use crate::maze::{Action, Cell, Coin, Die, Maze};
+use crate::maze::{Action, Cell, Coin, Deal, Die, Maze, Played};
 
 /// What has happened since an advisor last gave its opinion.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -16,9 +20,10 @@ pub(crate) enum Change {
     Edited,
 }
 
-/// Gives the expected cost of every choice in a position.
+/// Values the positions of a game, about which it is asked in order.
 pub(crate) trait Advisor: Send {
-    fn advise(&mut self, maze: &Maze, change: Change) -> Opinion;
+    /// Gives the value after each action in each direction.
+    fn outcomes(&mut self, maze: &Maze, change: Change) -> Outcomes;
 }
 
 /// Tells what the last query changed.
@@ -43,20 +48,22 @@ impl ChangeDetector {
 }
 
 /// Follows an advisor, except for short bursts of random play when the game has stalled.
-pub(crate) struct Advised<A> {
+struct Advised<A> {
     advisor: A,
     changes: ChangeDetector,
     loop_breaker: LoopBreaker,
+    outcomes: Outcomes,
     opinion: Opinion,
     playing_randomly: bool,
 }
 
 impl<A: Advisor> Advised<A> {
-    pub fn new(advisor: A, loop_breaker: LoopBreaker) -> Self {
+    fn new(advisor: A, loop_breaker: LoopBreaker) -> Self {
         Self {
             advisor,
             changes: ChangeDetector::default(),
             loop_breaker,
+            outcomes: Outcomes::default(),
             opinion: Opinion::default(),
             playing_randomly: false,
         }
@@ -73,7 +80,8 @@ impl<A: Advisor> Policy for Advised<A> {
     fn choose_coin(&mut self, maze: &Maze, rng: &mut Rng) -> Coin {
         let change = self.changes.notice(maze);
         if let Some(change) = change {
-            self.opinion = self.advisor.advise(maze, change);
+            self.outcomes = self.advisor.outcomes(maze, change);
+            self.opinion = Opinion::of_outcomes(&self.outcomes);
         }
         let has_arrived = matches!(change, Some(Change::NewGame | Change::Moved));
         self.playing_randomly = self.loop_breaker.should_play_randomly(maze, has_arrived, rng);
@@ -87,5 +95,62 @@ impl<A: Advisor> Policy for Advised<A> {
 
     fn opinion(&self) -> Option<Opinion> {
         Some(self.opinion.with_random_play(self.playing_randomly.then_some(RandomPlay::BreakingLoop)))
+    }
+}
+
+/// Plays by an advisor, and measures the luck of the throws by that advisor's values, which costs next to nothing.
+struct SelfJudging<A> {
+    policy: Advised<A>,
+    /// The queries that 1 of the advisor's values stands for.
+    unit: f32,
+}
+
+impl<A: Advisor> Player for SelfJudging<A> {
+    fn play(&mut self, deal: &Deal, limits: Limits, mut watcher: Option<&mut dyn Watcher>) -> Result<Played> {
+        let mut luck = 0.0;
+        let played = play_game(&mut self.policy, deal, limits, |policy, maze, query| {
+            luck += policy.opinion.luck_of(query, &policy.outcomes);
+            if let Some(watcher) = &mut watcher {
+                watcher.see(maze, query, policy.opinion());
+            }
+        })?;
+        Ok(played.with_luck(f64::from(self.unit) * luck))
+    }
+}
+
+/// The factory for a policy that follows an advisor. If the advisor's values are to measure luck, `luck_unit` gives the
+/// queries that 1 of them stands for.
+pub(crate) fn advised<A: Advisor + Clone + Sync + 'static>(
+    advisor: A,
+    loop_breaker: LoopBreaker,
+    luck_unit: Option<f32>,
+) -> Arc<dyn PolicyFactory> {
+    Arc::new(AdvisedFactory { advisor, loop_breaker, luck_unit })
+}
+
+struct AdvisedFactory<A> {
+    advisor: A,
+    loop_breaker: LoopBreaker,
+    luck_unit: Option<f32>,
+}
+
+impl<A: Advisor + Clone> AdvisedFactory<A> {
+    fn make(&self) -> Advised<A> {
+        Advised::new(self.advisor.clone(), self.loop_breaker.clone())
+    }
+}
+
+impl<A: Advisor + Clone + Sync + 'static> PolicyFactory for AdvisedFactory<A> {
+    fn player(&self) -> Box<dyn Player> {
+        Box::new(InProcess(self.make()))
+    }
+
+    fn self_judging_player(&self) -> Option<Box<dyn Player>> {
+        let unit = self.luck_unit?;
+        Some(Box::new(SelfJudging { policy: self.make(), unit }))
+    }
+
+    fn policy(&self) -> Option<Box<dyn Policy>> {
+        Some(Box::new(self.make()))
     }
 }

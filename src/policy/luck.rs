@@ -6,15 +6,12 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::values::Values;
+use super::values::{LARGEST_SOLVED_QUICKLY, Values};
 use super::{Limits, Meter, Player, PolicyFactory, ValueFunction, Watcher};
 use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::base::outcome::Failure;
 use crate::maze::{Boards, Deal, Played};
-
-/// Goes up whenever the same game would be given a different luck.
-pub(crate) const REVISION: u32 = 2;
 
 /// The value function that judges the throws. Its clones share their solved tables.
 #[derive(Clone)]
@@ -27,14 +24,16 @@ impl Default for LuckValues {
 }
 
 impl LuckValues {
-    /// Wraps a policy so that its games come with their luck.
-    pub fn measure(&self, policy: Arc<dyn PolicyFactory>) -> Arc<dyn PolicyFactory> {
-        Arc::new(WithLuck { policy, values: self.0.clone() })
+    /// Wraps a policy so that its games come with their luck. With `prefers_own_values`, a quick policy judges its throws
+    /// itself.
+    pub fn measure(&self, policy: Arc<dyn PolicyFactory>, prefers_own_values: bool) -> Arc<dyn PolicyFactory> {
+        Arc::new(WithLuck { policy, prefers_own_values, values: self.0.clone() })
     }
 }
 
 struct WithLuck {
     policy: Arc<dyn PolicyFactory>,
+    prefers_own_values: bool,
     values: ValueFunction,
 }
 
@@ -61,24 +60,35 @@ impl PolicyFactory for WithLuck {
     }
 
     fn player(&self) -> Box<dyn Player> {
-        Box::new(LuckMeasuringPlayer { player: self.policy.player(), values: self.values.for_one_thread() })
+        let self_judging = if self.prefers_own_values { self.policy.self_judging_player() } else { None };
+        Box::new(LuckMeasuringPlayer {
+            player: self.policy.player(),
+            self_judging,
+            values: self.values.for_one_thread(),
+        })
     }
 }
 
 struct LuckMeasuringPlayer<V> {
     player: Box<dyn Player>,
+    self_judging: Option<Box<dyn Player>>,
     values: V,
 }
 
 impl<V: Values> Player for LuckMeasuringPlayer<V> {
     fn play(&mut self, deal: &Deal, limits: Limits, mut watcher: Option<&mut dyn Watcher>) -> Result<Played> {
+        if let Some(player) = &mut self.self_judging
+            && deal.maze.size() > LARGEST_SOLVED_QUICKLY
+        {
+            return player.play(deal, limits, watcher);
+        }
         let mut meter = Meter::new(&mut self.values, &deal.maze, |maze, query, opinion, _| {
             if let Some(watcher) = &mut watcher {
                 watcher.see(maze, query, opinion);
             }
         });
         let played = self.player.play(deal, limits, Some(&mut meter))?;
-        Ok(Played { luck: Some((1000.0 * meter.account.luck).round() as i64), ..played })
+        Ok(played.with_luck(meter.account.luck))
     }
 
     fn play_ahead(&mut self, deals: &[Deal], limits: Limits) -> Result<()> {
@@ -105,14 +115,15 @@ impl<V: Values> Player for LuckMeasuringPlayer<V> {
 #[cfg(test)]
 mod tests {
     use rayon::prelude::*;
+    use statrs::statistics::Statistics;
 
     use super::*;
     use crate::base::outcome::Outcome;
     use crate::base::streams::Rng;
-    use crate::maze::{Cell, Coin, Dealer, Die, Direction, Draw, Maze, Query};
+    use crate::maze::{Cell, Coin, Dealer, Die, Direction, Draw, Ends, Maze, Query};
     use crate::maze_task::{Design, Tally};
     use crate::policy::Registry;
-    use crate::policy::advisor::Change;
+    use crate::policy::advisor::{Advisor, Change};
     use crate::policy::learned::{Learned, Weights};
     use crate::policy::opinion::Outcomes;
     use crate::stats::Estimate;
@@ -169,7 +180,7 @@ mod tests {
     /// The luck-adjusted mean, as the lab's tables would have it.
     fn adjusted_mean(player: Box<dyn Player>, values: impl Values, seed: u64, games: u64) -> Estimate {
         let dealer = Dealer::new(seed, Boards::single("3 ... ... ... 3 3 1 1".parse().unwrap()), 1);
-        let mut player = LuckMeasuringPlayer { player, values };
+        let mut player = LuckMeasuringPlayer { player, self_judging: None, values };
         let max_queries = 1_000_000;
         let mut tally = Tally::new(Design { repeats: 1, population: Some(1), max_queries }, 1, None);
         for game in 0..games {
@@ -195,6 +206,34 @@ mod tests {
     fn adjusted_means_agree_with_the_exact_value_whatever_the_values() {
         assert!(agrees(adjusted_mean(random(), poor_values, 1, 30_000)));
         assert!(agrees(adjusted_mean(random(), learned_values(), 1, 4_000)));
+    }
+
+    #[test]
+    fn a_policys_own_luck_has_mean_0_and_takes_out_variance() {
+        const GAMES: u64 = 5000;
+        let dealer = Dealer::new(1, Boards::Scatter { size: 5, density: 0.2, ends: Ends::default() }, 1);
+        let variance = |numbers: &[f64]| numbers.variance();
+        let policies = [
+            ("mdp", "toll=22"),
+            ("mdp", "toll=1000"),
+            ("mdp", "keep=2"),
+            ("expectimax", "toll=160"),
+            ("expectimax", "impatience=3"),
+            ("expectimax", "depth=1"),
+        ];
+        for (kind, setting) in policies {
+            let factory = Registry::built_in().find(kind).unwrap().build_with(&[setting]).unwrap();
+            let mut player = factory.self_judging_player().unwrap();
+            let games =
+                (0..GAMES).map(|game| player.play(&dealer.deal(game), Limits::capped_at(10_000), None).unwrap());
+            let (queries, luck): (Vec<f64>, Vec<f64>) =
+                games.map(|game| (game.queries() as f64, game.luck.unwrap() as f64 / 1000.0)).unzip();
+            let mean = luck.iter().sum::<f64>() / GAMES as f64;
+            assert!(mean.abs() < 4.0 * (variance(&luck) / GAMES as f64).sqrt(), "{kind} {setting}: {mean}");
+            let adjusted = Vec::from_iter(queries.iter().zip(&luck).map(|(queries, luck)| queries + luck));
+            let left = variance(&adjusted) / variance(&queries);
+            assert!(left < 0.7, "{kind} {setting}: {left}");
+        }
     }
 
     #[test]

@@ -84,22 +84,18 @@ impl<V: Values, F: FnMut(&Maze, Query, Option<Opinion>, Assessment)> Watcher for
     fn see(&mut self, maze: &Maze, query: Query, opinion: Option<Opinion>) {
         let reference = self.opinion_of(maze);
         let Query { action, die, direction } = query;
-        // Which die the policy would have picked after the other face is unknown, so both faces are valued with their
-        // best die.
-        let before_toss = reference.coin_cost(action.coin());
-        let after_toss = reference.action_cost(action);
-        let before_roll = reference.die_cost(action, die);
-        let after_roll = self.outcomes[action as usize][direction as usize];
+        let coin_regret = reference.coin_cost(action.coin()) - reference.cost();
+        let die_regret = reference.die_cost(action, die) - reference.action_cost(action);
         let assessment = Assessment {
             costs: reference.costs_after(action),
-            regrets: [before_toss - reference.cost(), before_roll - after_toss],
-            luck: f64::from(before_toss - after_toss) + f64::from(before_roll - after_roll),
+            regrets: [coin_regret, die_regret],
+            luck: reference.luck_of(query, &self.outcomes),
             outcomes: self.outcomes,
         };
         self.account.queries += 1;
         self.account.regret += assessment.regret();
         self.account.luck += assessment.luck;
-        self.account.left = after_roll.into();
+        self.account.left = self.outcomes[action as usize][direction as usize].into();
         (self.on_query)(maze, query, opinion, assessment);
     }
 }

@@ -1,9 +1,9 @@
 //! The expected cost of every choice in one query.
 
-use fearless_simd::f32x8;
 use fearless_simd::prelude::*;
+use fearless_simd::{f32x4, f32x8};
 
-use crate::maze::{Action, Coin, Die};
+use crate::maze::{Action, Coin, Die, Query};
 
 /// The value after each action in each direction.
 pub(crate) type Outcomes = [[f32; 8]; 4];
@@ -71,15 +71,14 @@ impl Opinion {
         Self { costs, random_play: None }
     }
 
-    /// Does what `of_outcomes` does, on vectors. The sums are made in the same order, so they round alike.
+    /// Gives the `cost` of `of_outcomes`, from vectors. The sums are made in the same order, so they round alike.
     #[inline(always)]
-    pub(crate) fn of_outcome_lanes<S: Simd>([slide, ram, place, remove]: [f32x8<S>; 4]) -> Self {
-        let (moves, edits) = (pair_sums(slide, ram), pair_sums(place, remove));
-        // Each action's straight sum, and then its diagonal one.
-        let sums = pair_sums(moves, edits);
-        let straight = f32x8::from_fn(sums.simd, |lane| sums[lane & !1]);
-        // For `DICE1` the straight sum is added to itself, which is exact.
-        Self { costs: bytemuck::cast(((straight + sums) * 0.125).to_array()), random_play: None }
+    pub(crate) fn cost_of_lanes<S: Simd>([slide, ram, place, remove]: [f32x8<S>; 4]) -> f32 {
+        let (straight, diagonal) = pair_sums(pair_sums(slide, ram), pair_sums(place, remove)).split();
+        // These are eight times the actions' costs, which is exact. `DICE1` counts its faces twice.
+        let actions = straight + straight.min(diagonal);
+        let coins = actions + f32x4::from_fn(actions.simd, |lane| actions[lane ^ 1]);
+        (if coins[2] < coins[0] { coins[2] } else { coins[0] }) / 16.0
     }
 
     pub(crate) fn with_random_play(self, random_play: Option<RandomPlay>) -> Self {
@@ -126,6 +125,17 @@ impl Opinion {
         if self.coin_cost(Coin::Edit) < self.coin_cost(Coin::Move) { Coin::Edit } else { Coin::Move }
     }
 
+    /// Gives what the two throws of a query saved, for an opinion that averages these `outcomes`.
+    ///
+    /// Which die the policy would have picked after the other face is unknown, so both faces are valued with their best
+    /// die.
+    #[inline]
+    pub(crate) fn luck_of(&self, Query { action, die, direction }: Query, outcomes: &Outcomes) -> f64 {
+        let by_toss = self.coin_cost(action.coin()) - self.action_cost(action);
+        let by_roll = self.die_cost(action, die) - outcomes[action as usize][direction as usize];
+        f64::from(by_toss) + f64::from(by_roll)
+    }
+
     /// The cost of the best choices.
     #[inline]
     pub(crate) fn cost(&self) -> f32 {
@@ -134,8 +144,9 @@ impl Opinion {
     }
 }
 
-/// The sums of neighbouring lanes: those of `a`, and then those of `b`.
+/// The sums of neighbouring lanes. Each half has the two from that half of `a`, and then the two from that of `b`.
 #[inline(always)]
 fn pair_sums<S: Simd>(a: f32x8<S>, b: f32x8<S>) -> f32x8<S> {
-    a.unzip_low(b) + a.unzip_high(b)
+    let term = |lane: usize, odd: usize| (if lane & 2 == 0 { a } else { b })[(lane & 4) + 2 * (lane & 1) + odd];
+    f32x8::from_fn(a.simd, |lane| term(lane, 0)) + f32x8::from_fn(a.simd, |lane| term(lane, 1))
 }

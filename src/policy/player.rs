@@ -112,6 +112,11 @@ pub(crate) trait PolicyFactory: Send + Sync {
 
     fn player(&self) -> Box<dyn Player>;
 
+    /// Gives a player whose games come with their luck, as the policy's own values judge it. Only a quick policy has one.
+    fn self_judging_player(&self) -> Option<Box<dyn Player>> {
+        None
+    }
+
     /// Gives the policy without a game loop, so that it can play against another judge. An outside bot has none.
     fn policy(&self) -> Option<Box<dyn Policy>> {
         None
@@ -123,22 +128,34 @@ pub(crate) struct InProcess<P>(pub P);
 
 impl<P: Policy> Player for InProcess<P> {
     fn play(&mut self, deal: &Deal, limits: Limits, mut watcher: Option<&mut dyn Watcher>) -> Result<Played> {
-        let policy = &mut self.0;
-        let mut rng = Rng::from_seed(deal.policy_seed);
-        let mut game = Game::new(deal, limits.max_queries);
-        policy.begin(game.maze());
-        loop {
-            if let Some(outcome) = game.outcome() {
-                return Ok(game.end(outcome));
-            }
-            limits.check_stop()?;
-            let action = game.toss(policy.choose_coin(game.maze(), &mut rng));
-            let query = game.roll(action, policy.choose_die(game.maze(), action, &mut rng));
+        play_game(&mut self.0, deal, limits, |policy, maze, query| {
             if let Some(watcher) = &mut watcher {
-                watcher.see(game.maze(), query, policy.opinion());
+                watcher.see(maze, query, policy.opinion());
             }
-            game.complete(query);
+        })
+    }
+}
+
+/// Plays one game. `on_query` gets every query, with the position before it.
+#[inline(always)]
+pub(super) fn play_game<P: Policy>(
+    policy: &mut P,
+    deal: &Deal,
+    limits: Limits,
+    mut on_query: impl FnMut(&P, &Maze, Query),
+) -> Result<Played> {
+    let mut rng = Rng::from_seed(deal.policy_seed);
+    let mut game = Game::new(deal, limits.max_queries);
+    policy.begin(game.maze());
+    loop {
+        if let Some(outcome) = game.outcome() {
+            return Ok(game.end(outcome));
         }
+        limits.check_stop()?;
+        let action = game.toss(policy.choose_coin(game.maze(), &mut rng));
+        let query = game.roll(action, policy.choose_die(game.maze(), action, &mut rng));
+        on_query(policy, game.maze(), query);
+        game.complete(query);
     }
 }
 

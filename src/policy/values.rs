@@ -2,8 +2,8 @@
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use super::advisor::Change;
-use super::champion::Champion;
+use super::advisor::{Advisor, Change};
+use super::champion::champion;
 use super::learned::{Learned, Weights};
 use super::opinion::Outcomes;
 use crate::base::control::Control;
@@ -12,7 +12,7 @@ use crate::exact::{self, Solutions};
 use crate::maze::{Boards, MAX_SIZE, Maze};
 
 /// Tables up to this size take a second to solve.
-const LARGEST_SOLVED_QUICKLY: usize = 4;
+pub(super) const LARGEST_SOLVED_QUICKLY: usize = 4;
 
 /// Gives the value after each action in each direction. It is asked about the positions of a game in order.
 pub(crate) trait Values: FnMut(&Maze, Change) -> Outcomes + Send {}
@@ -85,7 +85,7 @@ impl ValueFunction {
         move |maze: &Maze, change: Change| match exact.get(maze) {
             Some(solved) => solved.outcomes(maze),
             None if maze.size() <= largest_searched => {
-                searched.get_or_insert_with(|| Champion::new(Weights::built_in(), 2)).outcomes(maze, change)
+                searched.get_or_insert_with(|| champion(Weights::built_in(), 2)).outcomes(maze, change)
             }
             None => learned.get_or_insert_with(|| Learned::new(Weights::built_in())).outcomes(maze, change),
         }

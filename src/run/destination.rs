@@ -9,7 +9,7 @@ use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::base::fs::{is_same_place, shell_word};
 use crate::base::text::quoted;
-use crate::plan::{Plan, PolicyId, PolicySpec};
+use crate::plan::{LuckMethod, Plan, PolicyId, PolicySpec};
 
 /// How to treat the games that are stored already.
 #[derive(Clone, Debug, Default)]
@@ -64,6 +64,7 @@ impl<T: Task> Destination<T> {
         folder::check_ours(&folder)?;
         let mut own = if options.fresh { Inventory::empty(&folder) } else { Inventory::of_destination(&folder)? };
         if own.has_games() {
+            manifest.keep_luck_method_of(&own.runs[0].manifest);
             // `decide` would refuse this too, but only after all the rows had been read.
             resume::refuse_changes(&manifest, &own.runs[0], true)?;
         }
@@ -79,6 +80,15 @@ impl<T: Task> Destination<T> {
             }
             (None, None) => Donors::None,
         };
+        if !own.has_games()
+            && let Donors::Reused(donors) = &donors
+        {
+            // Cheaper luck is no gain for games that are measured already.
+            let is_thorough = |run: &&Manifest| run.luck_method() == Some(LuckMethod::Reference);
+            if let Some(stored) = donors.iter().map(|donor| &donor.run.manifest).find(is_thorough) {
+                manifest.keep_luck_method_of(stored);
+            }
+        }
         // A fresh start is also the way out of a damaged folder, so one that cannot be read has shown nothing.
         let left_behind = template.iter().chain(options.fresh.then_some(&folder));
         let mut seen = left_behind.filter_map(|folder| Inventory::<T>::read(folder).ok()).flat_map(|seen| seen.runs);

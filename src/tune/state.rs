@@ -146,6 +146,7 @@ impl State {
             )));
         }
         let mut stored: Self = serde_json::from_str(&text.content).map_err(|cause| damaged(&cause))?;
+        stored.experiment.add_new_parameters();
         // The stored question is not checked: `until` would be refused in a plan with a single policy.
         stored.experiment.question = Question::default();
         stored.experiment.check().map_err(|cause| damaged(&cause))?;

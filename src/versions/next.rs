@@ -63,6 +63,7 @@ impl<T: Task> Next<T> {
         destination.versions = Some(Vec::new());
         if let Some(mut last) = earlier.next().transpose()? {
             last.stored.verify_kept_rows(control)?;
+            destination.manifest.keep_luck_method_of(&last.run().manifest);
             let (edited, donor) = compare_with(task, &mut destination, &last, control)?;
             is_continued = last.number > 0 && edited.is_empty() && holds_all_of(&destination.manifest, &last);
             if is_continued {

@@ -112,7 +112,8 @@ impl<T: Task> Matches<'_, T> {
             })
         };
         let has_rows = plan.keep_games && self.before.run().has_rows();
-        let is_alike = older.max_queries == plan.max_queries && (older.luck || !plan.luck);
+        let is_alike =
+            older.max_queries == plan.max_queries && (!plan.luck || older.luck_revision() == plan.luck_revision());
         // Games that were played at different times may have met different loads.
         let do_repeat = plan.policies.iter().all(|policy| !policy.is_erratic);
         plan.question.until.is_none() && do_repeat && has_rows && is_alike && plan.suite_ids().all(has_them)

@@ -10,9 +10,10 @@ use super::chain::solve_fixed;
 use super::dispatch::{CodePath, dispatch};
 use super::indexing::{CORNERS, Indexing};
 use super::iterate::ValueIteration;
+use super::mirrors::Mirrors;
 use super::prefetch::Prefetches;
 use super::problem::Problem;
-use super::proof::Descents;
+use super::proof::{Descents, Proof};
 use super::rays::CellRays;
 use super::row::{TileRow, Tiles};
 use super::table::{ReadError, ValueTable};
@@ -92,6 +93,15 @@ fn solve(problem: Problem, path: CodePath) -> ValueTable {
     table
 }
 
+/// Solves a small board as 5 × 5 is solved.
+fn solve_with_mirrors(problem: Problem, indexing: &Indexing, path: CodePath) -> (Proof, Vec<f32>) {
+    let mirrors = Mirrors::of(indexing);
+    let mut entries = vec![0f32; indexing.len()];
+    let mut memory = vec![0; mirrors.swept_entries()];
+    let solver = ValueIteration::new(problem, indexing, mirrors, path);
+    (solver.solve(&mut entries, &mut memory, Control::unwatched(1)).unwrap(), entries)
+}
+
 fn bytes(table: &ValueTable) -> Vec<u8> {
     let mut bytes = Vec::new();
     table.write(&mut bytes).unwrap();
@@ -127,26 +137,40 @@ fn the_bounds_of_every_small_state_hold_the_plain_solvers_value() {
 }
 
 #[test]
-fn single_precision_bounds_hold_and_are_the_same_on_all_paths() {
-    let indexing = Indexing::new(centre());
-    let [(proof, entries), others @ ..] = CodePath::all().map(|path| {
-        let mut entries = vec![0f32; indexing.len()];
-        let mut spare = entries.clone();
-        (
-            ValueIteration::new(centre(), &indexing, path)
-                .solve(&mut entries, &mut spare, Control::unwatched(1))
-                .unwrap(),
-            entries,
-        )
-    });
-    assert!(others.iter().all(|other| proof == other.0 && entries == other.1));
-    for (maze, value, _) in plain_values(Chooser::ValueTable(Play::Optimal), centre().finish, usize::MAX) {
-        if !maze.is_won() {
-            let position = indexing.position(layout_of(&indexing, &maze), indexing.bit_of(maze.piece()));
-            let bounds = proof.bounds(entries[position].into());
-            assert_holds(bounds, value, &maze);
-            assert!(bounds.upper - bounds.lower < 0.001);
+fn single_precision_bounds_hold_with_mirrors_and_are_the_same_on_all_paths() {
+    // Four edge cells have 16 layouts, of which 6, 12 and 10 differ by more than a symmetry that keeps the finish.
+    for (finish, swept_tiles) in [(Cell::new(2, 2), 6), (Cell::new(1, 2), 12), (Cell::new(1, 1), 10)] {
+        let problem = Problem::new(Play::Optimal, 3, finish);
+        let indexing = Indexing::with_inner_bits(problem, CORNERS + 1);
+        assert_eq!(Mirrors::of(&indexing).swept_tiles().count(), swept_tiles);
+        let [(proof, entries), others @ ..] = CodePath::all().map(|path| solve_with_mirrors(problem, &indexing, path));
+        assert!(others.iter().all(|other| proof == other.0 && entries == other.1));
+        for (maze, value, _) in plain_values(Chooser::ValueTable(Play::Optimal), finish, usize::MAX) {
+            if !maze.is_won() {
+                let position = indexing.position(layout_of(&indexing, &maze), indexing.bit_of(maze.piece()));
+                let bounds = proof.bounds(entries[position].into());
+                assert_holds(bounds, value, &maze);
+                assert!(bounds.upper - bounds.lower < 0.001);
+            }
         }
+    }
+}
+
+/// As on 5 × 5, the mirror here takes a bit from within a tile to the tile's number.
+#[test]
+fn tiles_that_mirror_parts_of_two_others_are_copied_right() {
+    let problem = Problem::new(Play::Optimal, 4, Cell::new(2, 2));
+    let indexing = Indexing::with_inner_bits(problem, CORNERS + 2);
+    assert!(Mirrors::of(&indexing).swept_tiles().count() < indexing.tiles() * 6 / 10);
+    let (proof, entries) = solve_with_mirrors(problem, &indexing, CodePath::fastest());
+    let unmirrored = Solved::new(Play::Optimal, 4, problem.finish, Control::unwatched(2)).unwrap();
+    let mut rng = Rng::from_seed(3);
+    let mazes = (0..3000).map(|_| maze_of(4, rng.bits() as usize, indexing.cells[rng.below(16)], problem.finish));
+    for maze in mazes.filter(|maze| !maze.is_won()) {
+        let position = indexing.position(layout_of(&indexing, &maze), indexing.bit_of(maze.piece()));
+        let bounds = proof.bounds(entries[position].into());
+        assert_holds(bounds, unmirrored.value(&maze), &maze);
+        assert!(bounds.upper - bounds.lower < 0.01);
     }
 }
 
@@ -154,17 +178,18 @@ fn single_precision_bounds_hold_and_are_the_same_on_all_paths() {
 fn one_spoiled_entry_widens_the_bounds_or_voids_them() {
     let indexing = Indexing::new(centre());
     let mut table = solve(centre(), CodePath::fastest());
-    let solver = ValueIteration::new(centre(), &indexing, CodePath::fastest());
+    let solver =
+        ValueIteration::new(centre(), &indexing, Mirrors::for_problem(centre(), &indexing), CodePath::fastest());
     let entries = table.entries.as_mut_slice::<f64>();
     let position = indexing.position(0b1_0010_0100, 0);
     let sound = entries[position];
     for spoiled in [sound + 0.001, sound - 0.001] {
         entries[position] = spoiled;
-        assert!(solver.descents(entries).gap() > 0.001);
+        assert!(solver.descents(entries, |_| true).gap() > 0.001);
     }
     for spoiled in [0.0, -sound, f64::NAN, f64::INFINITY] {
         entries[position] = spoiled;
-        assert_eq!(solver.descents(entries).proof(), None, "{spoiled}");
+        assert_eq!(solver.descents(entries, |_| true).proof(), None, "{spoiled}");
     }
 }
 

@@ -30,7 +30,7 @@ impl Pool {
         let luck = LuckValues::default();
         let player = |policy: &PolicySpec| {
             let factory = policy.factory(&Registry::built_in()).unwrap();
-            let factory = if plan.luck { luck.measure(factory) } else { factory };
+            let factory = if plan.luck { luck.measure(factory, false) } else { factory };
             factory.prepare(plan.suites[0].boards(), Control::unwatched(1)).unwrap();
             factory.player()
         };

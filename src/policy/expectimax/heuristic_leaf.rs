@@ -4,11 +4,12 @@ use crate::maze::{Cell, Maze};
 use crate::policy::Settings;
 use crate::policy::advisor::Change;
 use crate::policy::constants::{Constant, Constants};
-use crate::policy::planning::{FeeTable, Fees, Heuristic, HeuristicFit, Worths};
+use crate::policy::planning::{FeeTable, Fees, Heuristic, HeuristicFit, Prices, Worths};
 
 pub(super) const FIT: HeuristicFit = HeuristicFit {
     toll: 160.0,
     toll_per_open_cell: 0.13,
+    toll_power: 1,
     fees: FeeTable {
         straight: Fees { firm: 11, loose: 21, ram: 18, dig: 5, place: 7, build: 44 },
         diagonal: Fees { firm: 21, loose: 28, ram: 36, dig: 15, place: 9, build: 48 },
@@ -56,6 +57,7 @@ impl Constants for Impatience {
 /// Values a position at the price of the piece's cell, less the worth of the blocks gained on the way.
 #[derive(Clone)]
 pub(super) struct HeuristicLeaf {
+    pub prices: Prices,
     pub heuristic: Heuristic,
     impatience: f32,
     constants: Impatience,
@@ -72,8 +74,10 @@ pub(super) struct HeuristicLeaf {
 impl HeuristicLeaf {
     pub fn new(settings: &Settings) -> Self {
         let impatience = settings.number("impatience") as f32;
+        let fit = FIT.replaced_by(settings);
         Self {
-            heuristic: Heuristic::new(FIT, settings),
+            prices: Prices::new(fit.fees),
+            heuristic: Heuristic::new(fit, settings),
             impatience,
             constants: IMPATIENCE.replaced_by(settings),
             first_penalty: 0.0,
@@ -98,7 +102,9 @@ impl HeuristicLeaf {
         if change == Change::Edited {
             self.penalty += self.penalty_per_edit;
         } else {
-            self.heuristic.update(maze);
+            if self.prices.update(maze) {
+                self.heuristic.update(maze);
+            }
             self.root = maze.piece();
             self.penalty = self.first_penalty;
         }
@@ -107,6 +113,6 @@ impl HeuristicLeaf {
     /// Gives the value of a cell other than the finish, before any credit.
     #[inline(always)]
     pub fn value_at(&self, cell: Cell) -> f32 {
-        self.heuristic.at(cell) + self.penalty * f32::from(cell == self.root)
+        self.heuristic.at(self.prices.of(cell)) + self.penalty * f32::from(cell == self.root)
     }
 }

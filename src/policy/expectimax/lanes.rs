@@ -10,8 +10,8 @@ use fearless_simd::{f32x8, i32x8, mask32x8};
 
 use super::heuristic_leaf::HeuristicLeaf;
 use crate::maze::{Action, Cell, Cross, Direction, Maze, set_bits};
-use crate::policy::Opinion;
 use crate::policy::planning::Prices;
+use crate::policy::{Opinion, Outcomes};
 
 /// Only the finish has this value, as every move has a fee.
 const WON: f32 = 0.0;
@@ -30,17 +30,16 @@ struct Rays<S: Simd> {
 
 /// Gives what a search of `depth` queries would find, where `depth` is 1 or 2.
 #[inline(always)]
-pub(super) fn opinion<S: Simd>(simd: S, leaf: &HeuristicLeaf, maze: &Maze, credit: f32, depth: u8) -> Opinion {
+pub(super) fn outcomes<S: Simd>(simd: S, leaf: &HeuristicLeaf, maze: &Maze, credit: f32, depth: u8) -> Outcomes {
     let board = maze.board();
     let piece = maze.piece();
     let cross = board.cross(piece);
     let staying = leaf.value_at(piece);
     let rays = Rays::of(simd, leaf, maze, &cross);
-    let unchanged = rays.opinion(staying, credit);
     if depth == 1 {
-        return unchanged;
+        return rays.outcomes(staying, credit).map(|lanes| lanes.to_array());
     }
-    let mut outcomes = [[1.0 + unchanged.cost(); 8]; 4];
+    let mut outcomes = [[rays.value(staying, credit); 8]; 4];
 
     // No neighbour lies on the ray of another, so one look with all of them toggled serves every edit.
     let inside = board.inside_around(piece);
@@ -63,7 +62,7 @@ pub(super) fn opinion<S: Simd>(simd: S, leaf: &HeuristicLeaf, maze: &Maze, credi
     for way in set_bits(inside.into()).map(|way| way % 8) {
         let edited = rays.with(mask32x8::from_bitmask(simd, 1 << way), &toggled);
         let action = Action::Place as usize + usize::from(blocks >> way & 1);
-        outcomes[action][way] = 1.0 + edited.opinion(staying, credit + by_edit[way]).cost();
+        outcomes[action][way] = edited.value(staying, credit + by_edit[way]);
     }
 
     for (is_ram, way) in set_bits(moves).map(|bit| (bit >= 8, bit % 8)) {
@@ -74,13 +73,13 @@ pub(super) fn opinion<S: Simd>(simd: S, leaf: &HeuristicLeaf, maze: &Maze, credi
         cross.toggle_if(is_ram, direction, piece.travel(direction, slid + 1));
         cross.toggle_if(is_ram, direction, end.step(direction));
         let credit = credit + rays.by_ram[way] * f32::from(is_ram);
-        let value = 1.0 + Rays::of(simd, leaf, maze, &cross).opinion(leaf.value_at(end), credit).cost();
+        let value = Rays::of(simd, leaf, maze, &cross).value(leaf.value_at(end), credit);
         let value = select_unpredictable(end == maze.finish(), WON, value);
         // A ram that moves no block is the slide.
         outcomes[usize::from(is_ram)][way] = value;
         outcomes[Action::Ram as usize][way] = value;
     }
-    Opinion::of_outcomes(&outcomes)
+    outcomes
 }
 
 impl<S: Simd> Rays<S> {
@@ -119,14 +118,20 @@ impl<S: Simd> Rays<S> {
 
     /// `staying` is the value of the piece's own cell.
     #[inline(always)]
-    fn opinion(&self, staying: f32, credit: f32) -> Opinion {
+    fn outcomes(&self, staying: f32, credit: f32) -> [f32x8<S>; 4] {
         let staying = f32x8::splat(self.slides.simd, staying);
-        Opinion::of_outcome_lanes([
+        [
             self.slides.simd_eq(WON).select(self.slides, self.slides - credit),
             self.rams.simd_eq(WON).select(self.rams, self.rams - (self.by_ram + credit)),
             staying - (self.by_place + credit),
             staying - (self.by_remove + credit),
-        ])
+        ]
+    }
+
+    /// The value of the position, looking one query ahead.
+    #[inline(always)]
+    fn value(&self, staying: f32, credit: f32) -> f32 {
+        1.0 + Opinion::cost_of_lanes(self.outcomes(staying, credit))
     }
 }
 
@@ -154,11 +159,11 @@ impl<S: Simd> Cells<S> {
     #[inline(always)]
     fn values(self, leaf: &HeuristicLeaf, maze: &Maze) -> f32x8<S> {
         let simd = self.rows.simd;
-        let heuristic = &leaf.heuristic;
+
         let indices = (self.rows - 1) * Prices::ROW as i32 + self.columns - 1;
         let lanes = indices.to_array();
-        let prices = i32x8::from_fn(simd, |way| heuristic.prices.at(lanes[way] as u32 as usize).into());
-        let values = prices.to_float::<f32x8<S>>() + heuristic.toll;
+        let prices = i32x8::from_fn(simd, |way| leaf.prices.at(lanes[way] as u32 as usize).into());
+        let values = prices.to_float::<f32x8<S>>() + leaf.heuristic.toll;
         let values = indices.simd_eq(Prices::index(leaf.root) as i32).select(values + leaf.penalty, values);
         indices.simd_eq(Prices::index(maze.finish()) as i32).select(f32x8::splat(simd, WON), values)
     }

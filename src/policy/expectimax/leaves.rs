@@ -6,7 +6,7 @@ use super::heuristic_leaf::HeuristicLeaf;
 use super::lanes;
 use super::search::Leaf;
 use crate::maze::{Effect, Maze};
-use crate::policy::Opinion;
+use crate::policy::Outcomes;
 use crate::policy::advisor::Change;
 use crate::policy::learned::GameTracker;
 
@@ -20,14 +20,14 @@ impl Leaf for HeuristicLeaf {
         self.value_at(effect.piece) - (credit + self.credit(effect))
     }
 
-    fn shortcut(&self, maze: &Maze, credit: f32, depth: u8) -> Option<Opinion> {
+    fn shortcut(&self, maze: &Maze, credit: f32, depth: u8) -> Option<Outcomes> {
         if depth > 2 {
             return None;
         }
         let unit = crate::base::vector::unit()?;
         Some(unit.vectorize(
             #[inline(always)]
-            || lanes::opinion(unit, self, maze, credit, depth),
+            || lanes::outcomes(unit, self, maze, credit, depth),
         ))
     }
 

@@ -7,12 +7,12 @@ mod search;
 
 use std::sync::Arc;
 
-use super::advisor::{Advised, Advisor, Change};
+use super::advisor::{Advisor, Change, advised};
 use super::constants::Constants;
 use super::learned::{GameTracker, Weights};
 use super::loop_breaker::{self, LoopBreaker};
 use super::planning::Heuristic;
-use super::{Kind, Opinion, Parameter, PolicyFactory, Settings, factory};
+use super::{Kind, Outcomes, Parameter, PolicyFactory, Settings};
 use crate::maze::Maze;
 use heuristic_leaf::{FIT, HeuristicLeaf, IMPATIENCE};
 use search::{Leaf, Search};
@@ -30,27 +30,39 @@ pub(super) fn kind() -> Kind {
     parameters.push(loop_breaker::patience());
     Kind::new("expectimax", 2, about, parameters, move |settings| {
         Ok(match settings.text("leaf") {
-            "learned" => searching(settings, GameTracker::new(Weights::built_in())),
-            _ => searching(settings, HeuristicLeaf::new(settings)),
+            "learned" => searching(settings, GameTracker::new(Weights::built_in()), None),
+            _ => searching(settings, HeuristicLeaf::new(settings), luck_unit(settings)),
         })
     })
     .with_constants([FIT.parameters(), IMPATIENCE.parameters()].concat())
 }
 
-fn searching(settings: &Settings, leaf: impl Leaf + Clone + Send + Sync + 'static) -> Arc<dyn PolicyFactory> {
-    let depth = settings.integer("depth") as u8;
-    let loop_breaker = LoopBreaker::from_settings(settings);
-    factory(move || Advised::new(Expectimax { search: Search::new(depth), leaf: leaf.clone() }, loop_breaker.clone()))
+/// A deeper search costs so much that better values for its luck pay. Great impatience makes the values useless.
+fn luck_unit(settings: &Settings) -> Option<f32> {
+    if settings.integer("depth") > 3 || settings.number("impatience") > 3.0 {
+        return None;
+    }
+    Heuristic::luck_unit(settings)
 }
 
+fn searching(
+    settings: &Settings,
+    leaf: impl Leaf + Clone + Send + Sync + 'static,
+    luck_unit: Option<f32>,
+) -> Arc<dyn PolicyFactory> {
+    let search = Search::new(settings.integer("depth") as u8);
+    advised(Expectimax { search, leaf }, LoopBreaker::from_settings(settings), luck_unit)
+}
+
+#[derive(Clone)]
 struct Expectimax<L> {
     search: Search,
     leaf: L,
 }
 
 impl<L: Leaf + Send> Advisor for Expectimax<L> {
-    fn advise(&mut self, maze: &Maze, change: Change) -> Opinion {
+    fn outcomes(&mut self, maze: &Maze, change: Change) -> Outcomes {
         self.leaf.prepare(maze, change);
-        self.search.opinion(maze, &mut self.leaf)
+        self.search.outcomes(maze, &mut self.leaf)
     }
 }

@@ -2,8 +2,8 @@
 
 use crate::base::streams::mix;
 use crate::maze::{Action, Cell, Direction, Effect, Maze};
-use crate::policy::Opinion;
 use crate::policy::advisor::Change;
+use crate::policy::{Opinion, Outcomes};
 
 /// Guesses the queries still needed where the search stops.
 pub(super) trait Leaf {
@@ -20,7 +20,7 @@ pub(super) trait Leaf {
     }
 
     /// Gives what a search of `depth` queries would find, if this leaf has a faster way to find it.
-    fn shortcut(&self, _maze: &Maze, _credit: f32, _depth: u8) -> Option<Opinion> {
+    fn shortcut(&self, _maze: &Maze, _credit: f32, _depth: u8) -> Option<Outcomes> {
         None
     }
 }
@@ -62,16 +62,16 @@ impl Search {
         Self { depth, table: vec![Transposition::default(); entries], searches: 0 }
     }
 
-    pub fn opinion(&mut self, maze: &Maze, leaf: &mut impl Leaf) -> Opinion {
-        if let Some(opinion) = leaf.shortcut(maze, 0.0, self.depth) {
-            return opinion;
+    pub fn outcomes(&mut self, maze: &Maze, leaf: &mut impl Leaf) -> Outcomes {
+        if let Some(outcomes) = leaf.shortcut(maze, 0.0, self.depth) {
+            return outcomes;
         }
         self.searches += 1;
         self.expand(&mut maze.clone(), leaf, mix(self.searches), 0.0, self.depth)
     }
 
-    /// Prices the choices of a position with `depth` queries left to search, at least one.
-    fn expand(&mut self, maze: &mut Maze, leaf: &mut impl Leaf, key: u64, credit: f32, depth: u8) -> Opinion {
+    /// Values the outcomes of a position with `depth` queries left to search, at least one.
+    fn expand(&mut self, maze: &mut Maze, leaf: &mut impl Leaf, key: u64, credit: f32, depth: u8) -> Outcomes {
         crate::base::vector::vectorised!(_ => match depth {
             1 => outcomes(maze, #[inline(always)] |maze, effect| leaf.value_after(maze, credit, effect)),
             _ => outcomes(maze, #[inline(always)] |maze, effect| self.value_after(maze, leaf, key, credit, effect, depth - 1)),
@@ -94,9 +94,9 @@ impl Search {
         if self.table[slot].key != entry_key {
             let undo = maze.apply(effect);
             let credit = credit + leaf.credit(effect);
-            let opinion =
+            let outcomes =
                 leaf.shortcut(maze, credit, depth).unwrap_or_else(|| self.expand(maze, leaf, key, credit, depth));
-            let value = 1.0 + opinion.cost();
+            let value = 1.0 + Opinion::of_outcomes(&outcomes).cost();
             maze.apply(undo);
             self.table[slot] = Transposition { key: entry_key, value };
         }
@@ -106,7 +106,7 @@ impl Search {
 
 /// Asks `value_after` about each distinct result of a query that does not win.
 #[inline(always)]
-fn outcomes(maze: &mut Maze, mut value_after: impl FnMut(&mut Maze, Effect) -> f32) -> Opinion {
+fn outcomes(maze: &mut Maze, mut value_after: impl FnMut(&mut Maze, Effect) -> f32) -> Outcomes {
     let piece = maze.piece();
     let mut values = [[value_after(maze, Effect::moving_to(piece)); 8]; 4];
     Direction::each(
@@ -135,7 +135,7 @@ fn outcomes(maze: &mut Maze, mut value_after: impl FnMut(&mut Maze, Effect) -> f
             };
         },
     );
-    Opinion::of_outcomes(&values)
+    values
 }
 
 #[cfg(test)]
@@ -209,8 +209,8 @@ mod tests {
         let mut leaf = HeuristicLeaf::new(&super::super::kind().defaults());
         for (maze, depth) in samples::positions(24).zip([1, 2, 2, 2, 2, 2, 3].into_iter().cycle()) {
             leaf.prepare(&maze, Change::NewGame);
-            let plain = Search::new(depth).opinion(&maze, &mut Plain(leaf.clone()));
-            assert_eq!(Search::new(depth).opinion(&maze, &mut leaf), plain, "depth {depth} on {maze}");
+            let plain = Search::new(depth).outcomes(&maze, &mut Plain(leaf.clone()));
+            assert_eq!(Search::new(depth).outcomes(&maze, &mut leaf), plain, "depth {depth} on {maze}");
         }
     }
 
@@ -219,7 +219,7 @@ mod tests {
         for depth in 1..=3 {
             let mut search = Search::new(depth);
             for maze in samples::positions(3).take(if depth < 3 { 24 } else { 9 }) {
-                let found = 1.0 + search.opinion(&maze, &mut Scrambled).cost();
+                let found = 1.0 + Opinion::of_outcomes(&search.outcomes(&maze, &mut Scrambled)).cost();
                 let expected = plain_value(&maze, &maze, depth);
                 assert!((f64::from(found) - expected).abs() < 1e-4, "depth {depth}: {found} for {expected} on {maze}");
             }

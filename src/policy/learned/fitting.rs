@@ -308,9 +308,9 @@ fn add_to_half<S: Simd>(units: &mut Units, half: usize, change: f32x16<S>) {
 mod tests {
     use super::*;
     use crate::maze::samples;
+    use crate::policy::learned::Weights;
     use crate::policy::learned::network::Pass;
-    use crate::policy::learned::{Position, Weights};
-    use crate::policy::planning::{FeeTable, Prices};
+    use crate::policy::planning::{FeeTable, Position, Prices};
 
     #[test]
     fn a_network_of_format_1_keeps_its_values_when_widened_and_the_new_units_learn() {

@@ -1,9 +1,8 @@
 //! Turns the network's values into choices: it prices the exits of the pattern MDP.
 
 use super::evaluator::{Batch, Evaluator};
-use super::position::Position;
-use crate::maze::{Cell, set_bits};
-use crate::policy::planning::{Exit, Exits, PatternMdp};
+use crate::maze::set_bits;
+use crate::policy::planning::{CellPlan, Exit, Exits, Position};
 
 /// Which exits get their own estimate of what the blocks left behind are worth.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -15,64 +14,32 @@ pub(crate) enum BlockWeighing {
     EveryExit,
 }
 
-/// The pattern MDP of one cell.
-#[derive(Clone, Default)]
-pub(crate) struct CellPlan {
-    pub exits: Exits,
-    /// The network's value of the position after each exit.
-    pub values: [f32; Exits::MOST],
-    pub model: PatternMdp,
-}
-
-impl CellPlan {
-    pub fn solve(
-        &mut self,
-        evaluator: Evaluator,
-        batch: &mut Batch,
-        position: &mut Position,
-        weighing: BlockWeighing,
-        tolerance: f32,
-    ) {
-        self.price_exits(evaluator, batch, position, weighing);
-        self.model.solve(position.maze().board().inside_around(position.maze().piece()), tolerance);
-    }
-
-    /// The value of a position on the cell that was solved for.
-    pub fn value(&self, position: &Position) -> f32 {
-        self.model.value(position.maze().board().blocks_around(position.maze().piece()))
-    }
-
+impl Evaluator<'_> {
     /// Fills in the model's exits, exactly for the present pattern and linearly for the others.
-    pub fn price_exits(
-        &mut self,
-        evaluator: Evaluator,
-        batch: &mut Batch,
-        position: &mut Position,
-        weighing: BlockWeighing,
-    ) {
+    pub fn price_exits(self, plan: &mut CellPlan, batch: &mut Batch, position: &mut Position, weighing: BlockWeighing) {
         let maze = position.maze();
         let finish = maze.finish();
         let pattern = maze.board().blocks_around(maze.piece());
-        let exits = self.exits.find(maze);
+        let exits = plan.exits.find(maze);
         // Where the position after each exit is in the batch. A win needs none.
         let mut places = [None; Exits::MOST];
-        batch.clear();
-        for (index, exit) in exits.iter().enumerate().filter(|(_, exit)| exit.effect.piece != finish) {
+        batch.clear(self);
+        for (index, exit) in exits.iter().enumerate().filter(|(_, exit)| exit.end != finish) {
             places[index] = if exit.repeats_slide() {
                 places[index - 1]
             } else {
-                Some(after_exit(position, exit, |position, _| batch.add(evaluator, position)))
+                Some(position.after_exit(exit, |position, _| batch.add(self, position)))
             };
         }
-        batch.evaluate(evaluator);
-        for (value, place) in self.values.iter_mut().zip(&places[..exits.len()]) {
+        batch.evaluate(self);
+        for (value, place) in plan.values.iter_mut().zip(&places[..exits.len()]) {
             *value = place.map_or(0.0, |place| batch.value(place));
         }
 
-        let priced = &mut self.model.exits;
-        let values = &self.values;
+        let priced = &mut plan.model.exits;
+        let values = &plan.values;
         let mut weigh = |index: usize| {
-            places[index].map_or([0.0; 8], |place| weigh_blocks(evaluator, batch, place, position, &exits[index]))
+            places[index].map_or([0.0; 8], |place| weigh_blocks(self, batch, place, position, &exits[index]))
         };
         priced.clear();
         match weighing {
@@ -142,26 +109,6 @@ fn weigh_directions(
     worths
 }
 
-/// Calls `look` with the position after an exit and the cell that the piece has left, and then restores the position.
-#[inline(always)]
-pub(crate) fn after_exit<T>(position: &mut Position, exit: &Exit, look: impl FnOnce(&mut Position, Cell) -> T) -> T {
-    let from = position.maze().piece();
-    let adjacent = from.step(exit.direction);
-    // Every exit leaves the adjacent cell empty, whether by an edit beforehand or by a ram.
-    let mut toggled = [adjacent; 3];
-    let mut count = usize::from(!position.maze().board().is_empty(adjacent));
-    toggled[count] = exit.effect.filled.unwrap_or(adjacent);
-    count += usize::from(exit.effect.filled.is_some());
-    toggled[count] = exit.effect.emptied.unwrap_or(adjacent);
-    count += usize::from(exit.effect.emptied.is_some() & !exit.through_block);
-    position.with_changes(
-        &toggled[..count],
-        exit.effect.piece,
-        #[inline(always)]
-        |position| look(position, from),
-    )
-}
-
 /// What a block on each neighbour of the piece adds to the value after an exit, but for the one that the exit leads over.
 /// The position after the exit is at `place` in the batch.
 fn weigh_blocks(
@@ -171,7 +118,7 @@ fn weigh_blocks(
     position: &mut Position,
     exit: &Exit,
 ) -> [f32; 8] {
-    after_exit(position, exit, |position, from| {
+    position.after_exit(exit, |position, from| {
         let board = position.maze().board();
         let weighed = board.inside_around(from) & !(1 << exit.direction as u8);
         let blocks = board.blocks_around(from);
@@ -189,7 +136,7 @@ fn weigh_blocks(
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::maze::{Board, Maze, samples};
+    use crate::maze::{Board, Cell, Maze};
 
     #[test]
     fn the_best_direction_is_weighed_and_then_straight_ones_and_the_others_get_the_mean() {
@@ -203,22 +150,5 @@ mod tests {
         assert_eq!(worths[7], [7.0, 7.0, 7.0, 7.0, 7.0, 7.0, 7.0, 0.0]);
         assert_eq!(worths[3], [3.0, 3.0, 3.0, 0.0, 3.0, 3.0, 3.0, 3.0]);
         assert_eq!(worths[6], [5.0, 5.0, 5.0, 7.0, 5.0, 5.0, 0.0, 3.0]);
-    }
-
-    #[test]
-    fn after_an_exit_is_the_edit_that_opens_it_and_then_its_move() {
-        for maze in samples::positions(4) {
-            let mut position = Position::new(&maze);
-            for exit in Exits::default().find(&maze) {
-                let mut plain = maze.clone();
-                let adjacent = maze.piece().step(exit.direction);
-                if plain.is_block(adjacent) != exit.through_block {
-                    plain.toggle(adjacent);
-                }
-                plain.act(exit.action, exit.direction);
-                assert_eq!(after_exit(&mut position, exit, |position, _| position.maze().clone()), plain);
-                assert_eq!(position.maze(), &maze);
-            }
-        }
     }
 }

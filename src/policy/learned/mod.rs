@@ -5,9 +5,10 @@ mod bands;
 mod evaluator;
 mod features;
 mod fitting;
+mod known_values;
 mod lookahead;
 mod network;
-mod position;
+
 mod self_play;
 mod tracker;
 mod weights;
@@ -18,18 +19,18 @@ use std::sync::Arc;
 
 pub(crate) use bands::BANDS;
 pub(crate) use evaluator::{Batch, Evaluator};
-pub(crate) use lookahead::{BlockWeighing, CellPlan, after_exit};
-pub(crate) use position::Position;
+pub(crate) use lookahead::BlockWeighing;
+
 pub(crate) use self_play::{MOVES_PER_ROUND, Trainer};
 pub(crate) use tracker::GameTracker;
 pub(crate) use weights::Weights;
 pub(crate) use weights_file::write as weights_file;
 
-use super::advisor::{Advised, Advisor, Change};
+use super::advisor::{Advisor, Change, advised};
 use super::loop_breaker::{self, LoopBreaker};
 use super::opinion::Outcomes;
-use super::planning::PlanCache;
-use super::{Domain, Kind, Opinion, Parameter, PolicyFactory, Settings, Value, factory};
+use super::planning::{CellPlan, PlanCache};
+use super::{Domain, Kind, Parameter, PolicyFactory, Settings, Value};
 use crate::base::error::Result;
 use crate::maze::Maze;
 
@@ -46,7 +47,7 @@ pub(crate) fn with_weights(weights: Arc<Weights>) -> Arc<dyn PolicyFactory> {
 }
 
 fn playing(weights: Arc<Weights>, loop_breaker: LoopBreaker) -> Arc<dyn PolicyFactory> {
-    factory(move || Advised::new(Learned::new(Arc::clone(&weights)), loop_breaker.clone()))
+    advised(Learned::new(weights), loop_breaker, None)
 }
 
 pub(super) fn weights_parameter() -> Parameter {
@@ -62,6 +63,7 @@ pub(super) fn weights(settings: &Settings) -> Result<Arc<Weights>> {
     }
 }
 
+#[derive(Clone)]
 pub(super) struct Learned {
     tracker: GameTracker,
     plans: PlanCache<CellPlan>,
@@ -92,9 +94,10 @@ impl Learned {
             BlockWeighing::EveryExit
         }
     }
+}
 
-    /// The value after each action in each direction.
-    pub fn outcomes(&mut self, maze: &Maze, change: Change) -> Outcomes {
+impl Advisor for Learned {
+    fn outcomes(&mut self, maze: &Maze, change: Change) -> Outcomes {
         if change == Change::NewGame {
             self.weighing = Self::weighing_for(maze);
         }
@@ -104,16 +107,11 @@ impl Learned {
             }
             if let Some(plan) = self.plans.visit(maze.piece()) {
                 let (evaluator, position) = self.tracker.view();
-                plan.solve(evaluator, &mut self.batch, position, self.weighing, Self::TOLERANCE);
+                evaluator.price_exits(plan, &mut self.batch, position, self.weighing);
+                plan.solve(position.maze(), Self::TOLERANCE);
             }
         }
         self.plans.current().model.outcomes(maze.board().blocks_around(maze.piece()))
-    }
-}
-
-impl Advisor for Learned {
-    fn advise(&mut self, maze: &Maze, change: Change) -> Opinion {
-        Opinion::of_outcomes(&self.outcomes(maze, change))
     }
 }
 

@@ -300,8 +300,8 @@ fn power_of_two(exponent: f32) -> f32 {
 mod tests {
     use super::*;
     use crate::maze::{Maze, samples};
-    use crate::policy::learned::{Position, Weights};
-    use crate::policy::planning::{FeeTable, Prices};
+    use crate::policy::learned::Weights;
+    use crate::policy::planning::{FeeTable, Position, Prices};
 
     fn plain_value(network: &Network, features: &Features) -> f64 {
         let layers = &network.dense_layers;

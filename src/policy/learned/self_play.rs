@@ -9,13 +9,14 @@ use super::bands::{Band, BoardKind, Scope};
 use super::evaluator::{Batch, Evaluator};
 use super::features::Features;
 use super::fitting::{FloatNetwork, TrainingSample};
-use super::lookahead::{BlockWeighing, CellPlan};
+use super::lookahead::BlockWeighing;
 use super::network::Network;
 use super::tracker::{PricedPosition, default_refresh};
 use super::weights::Weights;
 use crate::base::streams::{Rng, Streams};
 use crate::maze::{Coin, Die, Draw, Maze};
 use crate::policy::Opinion;
+use crate::policy::planning::CellPlan;
 
 const ACTORS: usize = 128;
 const MOVES_PER_TURN: usize = 16;
@@ -106,8 +107,8 @@ impl Actor {
         let PricedPosition { position, prices, .. } = &mut self.priced;
         let weighing = if round.is_careful { BlockWeighing::EveryExit } else { BlockWeighing::Directions(2) };
         let evaluator = Evaluator { network: round.network, prices };
-        self.plan.solve(evaluator, batch, position, weighing, TOLERANCE);
-        self.plan.value(position)
+        evaluator.price_exits(&mut self.plan, batch, position, weighing);
+        self.plan.solve(position.maze(), TOLERANCE)
     }
 
     /// Plays until the piece leaves its cell. Returns by how much new plans revised the value on the way, and the value

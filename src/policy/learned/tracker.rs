@@ -3,11 +3,10 @@
 use std::sync::Arc;
 
 use super::evaluator::Evaluator;
-use super::position::Position;
 use super::weights::Weights;
 use crate::maze::{Effect, Maze};
 use crate::policy::advisor::Change;
-use crate::policy::planning::{FeeTable, Prices};
+use crate::policy::planning::{FeeTable, Position, Prices};
 
 /// Gives the number of moves between fresh prices in a game from this start. On a large board, prices cost more than
 /// the network does, and one move changes them little. With few blocks they are quick to find, and every block matters.
@@ -61,7 +60,7 @@ impl PricedPosition {
 pub(crate) struct GameTracker {
     weights: Arc<Weights>,
     priced: PricedPosition,
-    reprices_every_move: bool,
+
     /// The index of this game's network, and the number of moves between fresh prices.
     network: usize,
     refresh: usize,
@@ -69,12 +68,7 @@ pub(crate) struct GameTracker {
 
 impl GameTracker {
     pub fn new(weights: Arc<Weights>) -> Self {
-        Self { weights, priced: PricedPosition::new(), reprices_every_move: false, network: 0, refresh: 1 }
-    }
-
-    /// Finds fresh prices after every move, whatever they cost.
-    pub fn repricing_every_move(weights: Arc<Weights>) -> Self {
-        Self { reprices_every_move: true, ..Self::new(weights) }
+        Self { weights, priced: PricedPosition::new(), network: 0, refresh: 1 }
     }
 
     /// Catches up with the game. Returns whether anything that a value depends on may have changed, other than the
@@ -85,7 +79,7 @@ impl GameTracker {
             Change::NewGame => {
                 priced.begin(maze);
                 self.network = self.weights.index_for_game(maze);
-                self.refresh = if self.reprices_every_move { 1 } else { default_refresh(maze) };
+                self.refresh = default_refresh(maze);
                 true
             }
             Change::Edited => priced.position.follow(maze),

@@ -60,7 +60,7 @@ impl Weights {
         self.networks.iter().position(|(stored, _)| serves(stored.scope)).expect("the last network serves every board")
     }
 
-    pub(super) fn network(&self, index: usize) -> &Network {
+    pub fn network(&self, index: usize) -> &Network {
         let (stored, network) = &self.networks[index];
         network.get_or_init(|| stored.unpack().expect("the built-in weights are whole"))
     }

@@ -1,8 +1,7 @@
 //! The ways off a cell, under every pattern of blocks around it.
 
-use super::PricedExit;
 use crate::base::vector::vectorised;
-use crate::maze::{Action, Direction, Effect, Maze};
+use crate::maze::{Action, Cell, Direction, Maze};
 
 /// A slide or a ram that moves the piece, provided that the first cell on its way is as `through_block` says.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -11,7 +10,10 @@ pub(crate) struct Exit {
     pub direction: Direction,
     /// Whether the adjacent cell holds a block, which only a ram gets past.
     pub through_block: bool,
-    pub effect: Effect,
+    /// Where the piece ends.
+    pub end: Cell,
+    /// The cell from which the block that ends beyond the piece has come. If no block moves, it is that cell itself.
+    pub rammed: Cell,
 }
 
 impl Exit {
@@ -21,22 +23,67 @@ impl Exit {
         PricedExit { action, direction, through_block, price, left_behind }
     }
 
+    /// The cell that stops the piece.
+    #[inline(always)]
+    pub fn beyond(&self) -> Cell {
+        self.end.step(self.direction)
+    }
+
+    #[inline(always)]
+    pub fn moves_block(&self) -> bool {
+        self.rammed != self.beyond()
+    }
+
     /// Whether this is a ram that moves no block. It then equals the slide that comes just before it among the exits.
     #[inline(always)]
     pub fn repeats_slide(&self) -> bool {
-        self.action == Action::Ram && !self.effect.changes_blocks()
+        self.action == Action::Ram && !self.moves_block()
+    }
+}
+
+/// An exit with its price, as the pattern MDP takes it.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct PricedExit {
+    pub action: Action,
+    pub direction: Direction,
+    /// The exit is open in the patterns that have, or have not, a block in its direction.
+    pub through_block: bool,
+    /// The expected queries afterwards, if no neighbour holds a block.
+    pub price: f32,
+    /// What each neighbour's block adds to that.
+    pub left_behind: [f32; 8],
+}
+
+impl PricedExit {
+    /// What a pattern, given as 1 for each block and 0 elsewhere, adds to the price.
+    #[inline(always)]
+    pub fn left_by(&self, blocks: &[f32; 8]) -> f32 {
+        let x: [f32; 8] = std::array::from_fn(|way| blocks[way] * self.left_behind[way]);
+        ((x[0] + x[4]) + (x[2] + x[6])) + ((x[1] + x[5]) + (x[3] + x[7]))
     }
 }
 
 /// The exits of one cell. Each direction has at most three: a slide, a ram from afar, and a ram of the adjacent block.
-#[derive(Clone, Default)]
-pub(crate) struct Exits(Vec<Exit>);
+#[derive(Clone)]
+pub(crate) struct Exits {
+    all: [Exit; Self::MOST],
+    count: usize,
+}
+
+impl Default for Exits {
+    fn default() -> Self {
+        let cell = Cell::new(1, 1);
+        let unused =
+            Exit { action: Action::Slide, direction: Direction::North, through_block: false, end: cell, rammed: cell };
+        Self { all: [unused; _], count: 0 }
+    }
+}
 
 impl Exits {
     pub const MOST: usize = 3 * Direction::ALL.len();
 
     pub fn found(&self) -> &[Exit] {
-        &self.0
+        &self.all[..self.count]
     }
 
     /// Finds the exits of the piece's cell. In each direction, those that are open as the board stands come first.
@@ -45,38 +92,27 @@ impl Exits {
         let piece = maze.piece();
         let inside = board.inside_around(piece);
         let blocks = board.blocks_around(piece);
-        let unused = Exit {
-            action: Action::Slide,
-            direction: Direction::North,
-            through_block: false,
-            effect: Effect::moving_to(piece),
-        };
-        self.0.resize(Self::MOST, unused);
-        let exits = &mut self.0[..Self::MOST];
+        let exits = &mut self.all;
         let mut count = 0;
         // Branches on which exits exist would often be mispredicted. So all are written, and only the real ones are
         // counted.
         vectorised!(_ => Direction::each(
-            #[inline(always)]
-            |direction| {
-                let [run, pushed] = board.free_runs(piece.step(direction), direction);
-                let cell = |steps: usize| piece.travel(direction, steps);
-                let exit = |action, through_block, effect| Exit { action, direction, through_block, effect };
-                let ram = |from: usize, to: usize| Effect {
-                    piece: cell(to - 1),
-                    emptied: (from < to).then_some(cell(from)),
-                    filled: (from < to).then_some(cell(to)),
-                };
-                let [inside, blocked] = [inside, blocks].map(|bits| usize::from(bits >> direction as u8 & 1));
-                let can_push = usize::from(run > 0);
-                exits[count + 2 - 2 * blocked] = exit(Action::Ram, true, ram(1, 1 + run));
-                exits[count + blocked * can_push] = exit(Action::Slide, false, Effect::moving_to(cell(1 + run)));
-                exits[count + blocked * can_push + 1] = exit(Action::Ram, false, ram(2 + run, 2 + run + pushed));
-                count += inside * (2 + can_push);
-            },
-        ));
-        self.0.truncate(count);
-        &self.0
+                    #[inline(always)]
+                    |direction| {
+                        let [run, pushed] = board.free_runs(piece.step(direction), direction);
+                        let cell = |steps: usize| piece.travel(direction, steps);
+                        // What stops the piece goes from the first of these steps to the second.
+        let exit = |action, through_block, [from, to]: [usize; 2]| Exit { action, direction, through_block, end: cell(to - 1), rammed: cell(from) };
+        let [inside, blocked] = [inside, blocks].map(|bits| usize::from(bits >> direction as u8 & 1));
+                        let can_push = usize::from(run > 0);
+                        exits[count + 2 - 2 * blocked] = exit(Action::Ram, true, [1, 1 + run]);
+                        exits[count + blocked * can_push] = exit(Action::Slide, false, [2 + run; 2]);
+                        exits[count + blocked * can_push + 1] = exit(Action::Ram, false, [2 + run, 2 + run + pushed]);
+                        count += inside * (2 + can_push);
+                    },
+                ));
+        self.count = count;
+        self.found()
     }
 }
 
@@ -95,7 +131,8 @@ mod tests {
                     let through_block = maze.is_block(adjacent);
                     let effect = maze.effect(action, direction);
                     if effect.piece != maze.piece() {
-                        exits.push(Exit { action, direction, through_block, effect });
+                        let rammed = effect.emptied.unwrap_or(effect.piece.step(direction));
+                        exits.push(Exit { action, direction, through_block, end: effect.piece, rammed });
                     }
                 }
                 maze.toggle(adjacent);

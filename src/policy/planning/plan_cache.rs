@@ -83,9 +83,14 @@ mod tests {
         let registry = Registry::built_in();
         let dealer = Dealer::new(3, Boards::Scatter { size: 6, density: 0.2, ends: Ends::default() }, 3);
         let built_in = Weights::built_in();
-        for (name, weights) in [("mdp", None), ("learned", Some(&*built_in)), ("champion", Some(&*built_in))] {
-            let kind = registry.find(name).unwrap();
-            let factory = kind.build(&kind.defaults()).unwrap();
+        let policies = [
+            ("mdp", &[][..], None),
+            ("mdp", &["depth=2"], None),
+            ("learned", &[], Some(&*built_in)),
+            ("champion", &[], Some(&*built_in)),
+        ];
+        for (name, settings, weights) in policies {
+            let factory = registry.find(name).unwrap().build_with(settings).unwrap();
             let mut player = factory.player();
             let mut returns = 0;
             for game in 0..30 {

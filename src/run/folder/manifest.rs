@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::files::{self, MANIFEST, SHARDS};
 use crate::base::error::{Error, Result};
 use crate::base::fs::{self, follow_stored_path};
-use crate::plan::{FolderFiles, Plan, PolicySpec, RELEASE, Shard, SuiteId, diff};
+use crate::plan::{FolderFiles, LuckMethod, Plan, PolicySpec, RELEASE, Shard, SuiteId, diff};
 
 /// The format that is written. Every lower one is read too, since it only lacks some keys.
 const FORMAT: u64 = 4;
@@ -111,6 +111,8 @@ impl Manifest {
         let path = folder.join(MANIFEST);
         let mut manifest: Self = files::read_json(&path, FORMAT)?;
         manifest.experiment.check().map_err(|problem| files::damaged(&path, problem))?;
+        manifest.experiment.add_new_parameters();
+        manifest.experiment.luck_method = manifest.luck_method().unwrap_or_default();
         for SharedFiles { policies, files } in std::mem::take(&mut manifest.folder_files) {
             let names = HashSet::<String>::from_iter(policies);
             let files = Arc::new(files);
@@ -167,6 +169,21 @@ impl Manifest {
             Some(names) => names.contains(&policy.name),
             // Lab 0.2.0 kept no list, but raised the revision of a bot whose games had changed.
             None => diff::is_edited(policy, older) || policy.revision != older.revision,
+        }
+    }
+
+    /// The method that measured its luck, if there was one and this release has it.
+    pub fn luck_method(&self) -> Option<LuckMethod> {
+        self.luck_revision().and_then(LuckMethod::of_revision)
+    }
+
+    /// Takes over the method of a run whose games it is to build on, if both measure luck.
+    pub fn keep_luck_method_of(&mut self, stored: &Self) {
+        if self.luck_method().is_some()
+            && let Some(method) = stored.luck_method()
+        {
+            self.luck.clone_from(&stored.luck);
+            self.experiment.luck_method = method;
         }
     }
 

@@ -79,6 +79,7 @@ impl<'a, T: Task> Submission<'a, T> {
         current.take_fingerprints();
         let own = Inventory::of_destination(&folder)?;
         if let Some(run) = own.runs.first() {
+            manifest.keep_luck_method_of(&run.manifest);
             resume::refuse_changes(&manifest, run, false)?;
             // Shards that stopped short of the folder's games could never be merged into it.
             if let Some(note) = resume::keep_stored_games(&mut manifest, &own) {
@@ -123,6 +124,9 @@ impl<'a, T: Task> Submission<'a, T> {
         for shard in Shard::all(self.record.shards) {
             let stored = Inventory::of_destination(&self.shard_folder(shard))?;
             let frozen = stored.runs.first().cloned();
+            if let Some(frozen) = &frozen {
+                self.manifest.keep_luck_method_of(&frozen.manifest);
+            }
             let work = self.plan_work(shard, stored, Donors::None)?;
             games += work.manifest.games_of_all_policies();
             if self.live.iter().any(|(_, task)| *task == Some(shard.number)) {

@@ -9,14 +9,16 @@ const THINKERS: [&str; 5] = ["greedy", "expectimax", "mdp", "learned", "champion
 fn every_policy_wins_on_bare_walled_in_and_winding_boards() {
     let experiment = "games = 2\n[[suite]]\nname = 'scatter'\ngenerator = 'scatter'\nsize = [3, 4, 8, 9, 17]\n\
         density = [0, 0.1, 0.6, 1]\n[[suite]]\nname = 'winding'\ngenerator = 'corridors'\nsize = [3, 11]\n";
-    let summary = table(&Sandbox::new(), &(experiment.to_owned() + &sections("policy", &THINKERS)), "summary.csv");
-    assert_eq!(summary.len(), 22 * THINKERS.len());
+    let deep = "[[policy]]\nname = 'deep'\nkind = 'mdp'\ndepth = 2\n";
+    let summary =
+        table(&Sandbox::new(), &format!("{experiment}{}{deep}", sections("policy", &THINKERS)), "summary.csv");
+    assert_eq!(summary.len(), 22 * (THINKERS.len() + 1));
     assert!(summary.iter().all(|row| row["won"] == "2"), "{summary:?}");
 }
 
 #[test]
 fn stalls_are_broken_even_under_absurd_parameters() {
-    let experiment = "games = 40\n[[suite]]\nname = 'sample'\n[[policy]]\nkind = 'mdp'\ntoll = 0\nkeep = [0, 100]\n\
+    let experiment = "games = 40\n[[suite]]\nname = 'sample'\n[[policy]]\nkind = 'mdp'\ndepth = [1, 2]\ntoll = 0\nkeep = [0, 100]\n\
         [[policy]]\nkind = 'expectimax'\ndepth = 1\nimpatience = 0\nkeep = [0, 100]\n";
     assert!(table(&Sandbox::new(), experiment, "summary.csv").iter().all(|row| row["won"] == "40"));
 }
@@ -39,10 +41,19 @@ fn a_deeper_search_plays_better() {
 }
 
 #[test]
+fn mdp_plays_better_with_a_second_move() {
+    let experiment = "games = 500\nluck = true\n[[suite]]\nname = 'it'\ngenerator = 'scatter'\nsize = [4, 8]\ndensity = 0.2\nfinish = [2, 2]\n\
+        [[policy]]\nkind = 'mdp'\ndepth = [1, 2]\n";
+    let comparisons = table(&Sandbox::new(), experiment, "comparisons.csv");
+    assert_eq!(Vec::from_iter(comparisons.iter().map(|row| &row["adjusted_verdict"])), ["better"; 2]);
+}
+
+#[test]
 fn games_do_not_depend_on_threads_or_on_vector_code() {
     let sandbox = Sandbox::new();
     let suite = "luck = true\ngames = 3\nmax_queries = 60\n[[suite]]\nname = 'it'\ngenerator = 'scatter'\nsize = [5, 12, 33]\ndensity = 0.3\n";
-    let extras = "[[policy]]\nkind = 'random'\n[[policy]]\nname = 'net'\nkind = 'expectimax'\nleaf = 'learned'\n";
+    let extras = "[[policy]]\nkind = 'random'\n[[policy]]\nname = 'net'\nkind = 'expectimax'\nleaf = 'learned'\n\
+        [[policy]]\nname = 'deep'\nkind = 'mdp'\ndepth = 2\n";
     sandbox.write("it.toml", format!("{suite}{}{extras}", sections("policy", &THINKERS)));
     let games = |out: &str, threads: &str, simd: &str| {
         let mut run = sandbox.command(&["run", "it.toml", "--no-charts", "--out", out, "--threads", threads]);

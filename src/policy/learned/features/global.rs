@@ -5,8 +5,7 @@ use super::symmetry::{SEEN_AS, Symmetry};
 use super::tables::{FIRST_GLOBAL, FIRST_GLOBAL_ROW, Features, GLOBAL_TABLES, first_rows};
 use super::windows;
 use crate::maze::{Direction, Maze};
-use crate::policy::learned::Position;
-use crate::policy::planning::Prices;
+use crate::policy::planning::{Position, Prices};
 
 /// Fills in the global rows, the windows and the dense inputs. `approach` is the `Approach` from the piece's own cell.
 #[inline(always)]

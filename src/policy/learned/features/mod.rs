@@ -12,12 +12,11 @@ mod tables;
 mod windows;
 
 use fearless_simd::prelude::*;
-use fearless_simd::u16x32;
+use fearless_simd::u16x16;
 
-use super::position::Position;
 use crate::base::vector::Unit;
 use crate::maze::Direction;
-use crate::policy::planning::Prices;
+use crate::policy::planning::{Position, Prices};
 use symmetry::Symmetry;
 use tables::{COUNT, FIRST_GLOBAL, TABLES_PER_DIRECTION, slot};
 pub(super) use tables::{DENSE, Features, ROWS, ROWS_OF_FORMAT_1};
@@ -66,11 +65,12 @@ impl Features {
     /// Visits the old and the new row wherever they differ.
     #[inline(always)]
     pub fn each_change<S: Simd>(&self, simd: S, old: &Self, mut visit: impl FnMut(usize, usize)) {
-        const { assert!(COUNT.is_multiple_of(32)) };
+        const { assert!(COUNT.is_multiple_of(16)) };
         let mut changed = 0u128;
+        // A wider comparison would gather its bits with `pext`, which is very slow on some AMD processors.
         for (part, (new, old)) in self.rows.as_chunks().0.iter().zip(old.rows.as_chunks().0).enumerate() {
-            let differs = u16x32::load_array_ref(simd, new).simd_ne(u16x32::load_array_ref(simd, old));
-            changed |= u128::from(differs.to_bitmask()) << (32 * part);
+            let differs = u16x16::load_array_ref(simd, new).simd_ne(u16x16::load_array_ref(simd, old));
+            changed |= u128::from(differs.to_bitmask()) << (16 * part);
         }
         while changed != 0 {
             let table = changed.trailing_zeros() as usize;

@@ -1,25 +1,29 @@
 //! The fast path of `cells`: Bellman-Ford over whole rows, in bytes where the prices fit.
+//!
+//! A sweep replaces the offers of its directions, and does not only lower them. Since every move has a fee, that leads
+//! to the same prices from any start. So the sweeps start from the last solution, which an edit changes little.
 
 use fearless_simd::Simd;
 
 use super::fees::FeeTable;
 use super::grid::Grid;
-use super::layout::{Layout, MOST_PARTS, Rows, Solids};
+use super::layout::{Layout, MOST_PARTS, Orientation};
 use crate::base::vector::{Unit, on_widest};
-use crate::maze::Maze;
+use crate::maze::{Cell, Maze};
 
-/// Each pair is the board and its transpose, in which moves along rows become moves along columns.
 #[derive(Clone)]
-#[repr(C, align(32))]
 pub(super) struct Workspace {
-    solids: [Solids; 2],
-    rows: [Rows; 2],
+    upright: Orientation,
+    turned: Orientation,
+    /// The finish, the size and the bytes of a price that the offers were found for.
+    solved: Option<(Cell, usize, usize)>,
     /// Whether the last prices fitted in bytes. The next ones are then tried in bytes first.
     fits_in_bytes: bool,
 }
 
 impl Workspace {
-    pub const NEW: Self = Self { solids: [[[[!0; _]; _]; _]; 2], rows: [[[[!0; _]; _]; _]; 2], fits_in_bytes: true };
+    pub const NEW: Self =
+        Self { upright: Orientation::NEW, turned: Orientation::NEW, solved: None, fits_in_bytes: true };
 
     pub fn solve(&mut self, unit: Unit, prices: &mut Grid, maze: &Maze, fee_table: FeeTable) {
         macro_rules! solve_in {
@@ -55,27 +59,32 @@ impl Workspace {
         fee_table: FeeTable,
     ) -> bool {
         let layout = Layout::<S, BYTES, PARTS>::new(simd, maze.size());
-        let [rows, turned] = &mut self.rows;
-        let [solids, turned_solids] = &mut self.solids;
-        layout.fill_solids::<true>(solids, |row| maze.board().empty_in_row(row + 1));
-        layout.fill_solids::<false>(turned_solids, |column| maze.board().empty_in_column(column + 1));
-        layout.reset(turned, maze.finish().column() - 1, maze.finish().row() - 1);
+        let Self { upright, turned, solved, .. } = self;
+
+        let row = maze.finish().row() - 1;
+        let column = maze.finish().column() - 1;
+        let problem = Some((maze.finish(), maze.size(), BYTES));
+        if std::mem::replace(solved, problem) != problem {
+            layout.reset(upright);
+            layout.reset(turned);
+        }
+        layout.fill_solids::<true>(upright, |row| maze.board().empty_in_row(row + 1));
+        layout.fill_solids::<false>(turned, |column| maze.board().empty_in_column(column + 1));
 
         // The prices stand once two sweeps in a row, which cover all eight directions, have changed nothing.
         let mut changed_before = true;
         loop {
-            let changed = layout.sweep::<1>(turned, turned_solids, fee_table);
+            layout.hand_over(upright, turned, [column, row]);
+            let changed = layout.sweep::<1>(turned, fee_table);
+            layout.hand_over(turned, upright, [row, column]);
             if !changed && !changed_before {
                 break;
             }
-            layout.transpose(turned, rows);
-            changed_before = layout.sweep::<3>(rows, solids, fee_table);
-            if changed_before {
-                layout.transpose(rows, turned);
-            } else if !changed {
+            changed_before = layout.sweep::<3>(upright, fee_table);
+            if !changed && !changed_before {
                 break;
             }
         }
-        layout.copy_out(rows, prices)
+        layout.copy_out(upright, prices)
     }
 }

@@ -12,12 +12,42 @@ use crate::maze::MAX_SIZE;
 pub(super) const MOST_PARTS: usize = 5;
 /// Rows and parts of padding, so that a look two cells ahead needs no check.
 pub(super) const MARGIN: usize = 2;
-pub(super) const SPARE_ROW: usize = SIDE;
 
 /// The prices of each row, by part.
-pub(super) type Rows = [[[u8; 16]; MOST_PARTS]; SPARE_ROW + 1];
+pub(super) type Rows = [[[u8; 16]; MOST_PARTS]; SIDE];
 /// Row k from the top beside row k from the bottom: all ones on blocks and outside the board, 0 on empty cells.
 pub(super) type Solids = [[[u8; 32]; MOST_PARTS + 2 * MARGIN]; MAX_SIZE + MARGIN];
+
+/// The board or its transpose, in which moves along rows become moves along columns.
+///
+/// A cell's *offer* in some directions is the least price that a move in one of them gives it. Its price is the least of
+/// all its offers.
+#[derive(Clone)]
+#[repr(C, align(32))]
+pub(super) struct Orientation {
+    pub solids: Solids,
+    /// The empty cells of the two lines that each row of `solids` was made from.
+    lines: [[u64; 2]; MAX_SIZE],
+    /// The offers of moves up from row k from the top, beside those of moves down from row k from the bottom.
+    pub offers: [[[u8; 32]; MOST_PARTS]; MAX_SIZE],
+    /// The lesser of each cell's two `offers`.
+    pub along: Rows,
+    /// What the other orientation offers, and 0 on the finish.
+    pub across: Rows,
+}
+
+/// No lines of a board are like these, since they would be empty outside it too.
+const NO_LINES: [u64; 2] = [u64::MAX; 2];
+
+impl Orientation {
+    pub const NEW: Self = Self {
+        solids: [[[!0; _]; _]; _],
+        lines: [NO_LINES; _],
+        offers: [[[!0; _]; _]; _],
+        along: [[[!0; _]; _]; _],
+        across: [[[!0; _]; _]; _],
+    };
+}
 
 /// The operations on rows of `PARTS` vectors, in which a price has `BYTES` bytes and saturates.
 pub(super) struct Layout<S: Simd, const BYTES: usize, const PARTS: usize> {
@@ -50,26 +80,39 @@ impl<S: Simd, const BYTES: usize, const PARTS: usize> Layout<S, BYTES, PARTS> {
         is_solid.select(u8x32::splat(simd, !0), u8x32::splat(simd, 0))
     }
 
-    /// Gives the finish the price 0, and marks every other cell as not reached.
+    /// Forgets the board, and marks every cell as not reached.
     #[inline(always)]
-    pub fn reset(&self, rows: &mut Rows, row: usize, column: usize) {
-        for row in &mut rows[..PARTS * Self::LANES] {
-            row[..PARTS].fill([!0; 16]);
+    pub fn reset(&self, orientation: &mut Orientation) {
+        orientation.lines[..self.size].fill(NO_LINES);
+        for row in 0..PARTS * Self::LANES {
+            orientation.along[row][..PARTS].fill([!0; 16]);
         }
-        rows[row][column % PARTS][column / PARTS * BYTES..][..BYTES].fill(0);
+        for offers in &mut orientation.offers[..self.size] {
+            offers[..PARTS].fill([!0; 32]);
+        }
+    }
+
+    /// Hands the offers of one orientation to the other, in which the finish is in this row and column.
+    #[inline(always)]
+    pub fn hand_over(&self, from: &Orientation, to: &mut Orientation, [row, column]: [usize; 2]) {
+        self.transpose(&from.along, &mut to.across);
+        to.across[row][column % PARTS][column / PARTS * BYTES..][..BYTES].fill(0);
     }
 
     /// Only a sweep along `DIAGONALS` looks at the parts in the margins.
     #[inline(always)]
-    pub fn fill_solids<const DIAGONALS: bool>(&self, solids: &mut Solids, line: impl Fn(usize) -> u64) {
+    pub fn fill_solids<const DIAGONALS: bool>(&self, orientation: &mut Orientation, line: impl Fn(usize) -> u64) {
         let parts = if DIAGONALS { 0..PARTS + 2 * MARGIN } else { MARGIN..PARTS + MARGIN };
         for turn in 0..self.size {
             let lines = [line(turn), line(self.size - 1 - turn)];
+            if std::mem::replace(&mut orientation.lines[turn], lines) == lines {
+                continue;
+            }
             each_below::<{ MOST_PARTS + 2 * MARGIN }>(
                 #[inline(always)]
                 |part| {
                     if parts.contains(&part) {
-                        solids[MARGIN + turn][part] = Self::solid(self.simd, lines, part).to_array();
+                        orientation.solids[MARGIN + turn][part] = Self::solid(self.simd, lines, part).to_array();
                     }
                 },
             );
@@ -92,7 +135,7 @@ impl<S: Simd, const BYTES: usize, const PARTS: usize> Layout<S, BYTES, PARTS> {
 
     /// Transposes each square of a row's part and a column's part, by rounds of interleaving.
     #[inline(always)]
-    pub fn transpose(&self, from: &Rows, to: &mut Rows) {
+    fn transpose(&self, from: &Rows, to: &mut Rows) {
         let half = Self::LANES / 2;
         for row_part in 0..PARTS {
             for part in 0..PARTS {
@@ -119,19 +162,25 @@ impl<S: Simd, const BYTES: usize, const PARTS: usize> Layout<S, BYTES, PARTS> {
 
     /// Puts the columns back in order. Returns whether every price is below 255.
     #[inline(always)]
-    pub fn copy_out(&self, rows: &Rows, prices: &mut Grid) -> bool {
+    pub fn copy_out(&self, orientation: &Orientation, prices: &mut Grid) -> bool {
         let mut dearest = u8x16::splat(self.simd, 0);
-        for (row, prices) in rows.iter().zip(prices).take(self.size) {
+        for ((along, across), prices) in orientation.along.iter().zip(&orientation.across).zip(prices).take(self.size) {
+            let mut row = [u8x16::splat(self.simd, 0); PARTS];
+            for part in 0..PARTS {
+                let [along, across] =
+                    [u8x16::load_array(self.simd, along[part]), u8x16::load_array(self.simd, across[part])];
+                row[part] = if BYTES == 1 { along.min(across) } else { words(along).min(words(across)).bitcast() };
+            }
             each_below::<{ SIDE / 8 }>(
                 #[inline(always)]
                 |chunk| {
                     if 8 * chunk < MAX_SIZE.min(PARTS * Self::LANES) {
-                        self.in_order(row, 8 * chunk).store_slice(&mut prices[8 * chunk..][..8]);
+                        self.in_order(&row, 8 * chunk).store_slice(&mut prices[8 * chunk..][..8]);
                     }
                 },
             );
             for part in 0..PARTS {
-                let inside = u8x16::load_array(self.simd, row[part]) & !self.outside[part].split().0;
+                let inside = row[part] & !self.outside[part].split().0;
                 dearest = if BYTES == 1 { dearest.max(inside) } else { words(dearest).max(words(inside)).bitcast() };
             }
         }
@@ -140,7 +189,7 @@ impl<S: Simd, const BYTES: usize, const PARTS: usize> Layout<S, BYTES, PARTS> {
 
     /// Eight prices of a row, from the column `first` on.
     #[inline(always)]
-    fn in_order(&self, row: &[[u8; 16]; MOST_PARTS], first: usize) -> u16x8<S> {
+    fn in_order(&self, row: &[u8x16<S>; PARTS], first: usize) -> u16x8<S> {
         let mut prices = u8x16::splat(self.simd, 0);
         each_below::<PARTS>(
             #[inline(always)]
@@ -158,7 +207,7 @@ impl<S: Simd, const BYTES: usize, const PARTS: usize> Layout<S, BYTES, PARTS> {
                         }
                     },
                 );
-                prices |= u8x16::load_array(self.simd, row[part]).swizzle_dyn_precise(indices);
+                prices |= row[part].swizzle_dyn_precise(indices);
             },
         );
         words(prices)

@@ -9,6 +9,8 @@ mod lanes;
 mod layout;
 mod sweep;
 
+use xxhash_rust::xxh3::xxh3_64;
+
 use crate::base::vector::Unit;
 use crate::maze::{Cell, MAX_SIZE, Maze};
 pub(crate) use fees::{FeeTable, Fees};
@@ -49,6 +51,12 @@ impl Prices {
     pub fn at(&self, index: usize) -> u16 {
         // The mask changes no index of a cell, and stands in for a bounds check.
         self.prices.as_flattened()[index % INDICES]
+    }
+
+    /// A hash of the blocks that the prices are for.
+    pub fn key(&self) -> u64 {
+        let size = self.priced.map_or(0, |(_, size)| size);
+        xxh3_64(bytemuck::cast_slice(&self.rows[..size]))
     }
 
     /// Whether the prices are those of this maze, so that `update` would have nothing to do.
@@ -152,16 +160,21 @@ mod tests {
     }
 
     #[test]
-    fn prices_keep_up_with_a_game() {
+    fn sweeps_from_the_last_solution_give_what_the_plain_ones_do() {
         let mut kept = Prices::new(FEES);
+        let mut plain = Prices::new(FEES);
         let mut rng = Rng::from_seed(8);
         for mut maze in samples::positions(1) {
-            for _ in 0..12 {
-                let mut fresh = Prices::new(FEES);
-                fresh.update(&maze);
+            for _ in 0..30 {
                 kept.update(&maze);
-                assert!(maze.board().cells().all(|cell| kept.of(cell) == fresh.of(cell)), "{maze}");
+                plain.update_on(None, &maze);
+                assert!(maze.board().cells().all(|cell| kept.of(cell) == plain.of(cell)), "{maze}");
                 maze.act(Action::ALL[rng.below(4)], Direction::ALL[rng.below(8)]);
+                // A block beside the finish can raise or lower the prices of the whole board.
+                let beside_finish = maze.finish().step(Direction::ALL[rng.below(8)]);
+                if rng.below(2) == 0 && maze.contains(beside_finish) && beside_finish != maze.piece() {
+                    maze.toggle(beside_finish);
+                }
             }
         }
     }

@@ -4,7 +4,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{i8x32, u8x16, u8x32};
 
 use super::fees::FeeTable;
-use super::layout::{Layout, MARGIN, Rows, SPARE_ROW, Solids, each_below};
+use super::layout::{Layout, MARGIN, Orientation, Rows, each_below};
 
 /// The columns to the right that a step takes: straight on, and then the diagonals.
 const SIDEWAYS: [isize; 3] = [0, -1, 1];
@@ -28,9 +28,11 @@ struct Moves<S: Simd> {
 }
 
 impl<S: Simd, const BYTES: usize, const PARTS: usize> Layout<S, BYTES, PARTS> {
-    /// Offers every cell its moves up and down in the first `WAYS` of `SIDEWAYS`. Returns whether a price fell.
+    /// Works out every cell's offers for its moves up and down, in the first `WAYS` of `SIDEWAYS`. Returns whether a
+    /// price has changed.
     #[inline(always)]
-    pub(super) fn sweep<const WAYS: usize>(&self, rows: &mut Rows, solids: &Solids, fee_table: FeeTable) -> bool {
+    pub(super) fn sweep<const WAYS: usize>(&self, orientation: &mut Orientation, fee_table: FeeTable) -> bool {
+        let Orientation { solids, offers, across, along, .. } = orientation;
         let never = u8x32::splat(self.simd, !0);
         let mut changed = u8x32::splat(self.simd, 0);
         let fees = [fee_table.straight, fee_table.diagonal, fee_table.diagonal];
@@ -39,15 +41,13 @@ impl<S: Simd, const BYTES: usize, const PARTS: usize> Layout<S, BYTES, PARTS> {
         let mut onward = [[closed; PARTS]; WAYS];
         for turn in 0..self.size {
             let (top, bottom) = (turn, self.size - 1 - turn);
-            // Both halves come to a middle row at once, so one of them writes elsewhere.
-            let written = if top == bottom { SPARE_ROW } else { bottom };
+
             let prices_ahead = prices;
             let onward_ahead = onward;
             each_below::<PARTS>(
                 #[inline(always)]
                 |part| {
-                    let before = self.load(rows, [top, bottom], part);
-                    let mut price = before;
+                    let mut offer = never;
                     let mut moves = [Moves { ahead: never, beyond: never, onward: closed, by_ram: never }; WAYS];
                     each_below::<WAYS>(
                         #[inline(always)]
@@ -67,12 +67,16 @@ impl<S: Simd, const BYTES: usize, const PARTS: usize> Layout<S, BYTES, PARTS> {
                             let by_ram = Self::add(push | beyond, ram_fee);
                             let by_slide = Self::add(slide, ahead & self.fee(fees.dig));
                             let by_building = Self::add(step, self.fee(fees.build));
-                            price = Self::min(price, Self::min(Self::min(by_building, by_slide), by_ram));
+                            offer = Self::min(offer, Self::min(Self::min(by_building, by_slide), by_ram));
                             moves[way] = Moves { ahead, beyond, onward: Onward { slide, push }, by_ram };
                         },
                     );
-                    price |= self.outside[part];
-                    changed |= price ^ before;
+                    offer |= self.outside[part];
+                    let opposite = swapped(u8x32::load_array(self.simd, offers[bottom][part]));
+                    let others = Self::min(opposite, self.load(across, [top, bottom], part));
+                    let price = Self::min(offer, others);
+                    changed |= price ^ Self::min(u8x32::load_array(self.simd, offers[top][part]), others);
+                    offers[top][part] = offer.to_array();
                     prices[part] = price;
                     each_below::<WAYS>(
                         #[inline(always)]
@@ -84,17 +88,22 @@ impl<S: Simd, const BYTES: usize, const PARTS: usize> Layout<S, BYTES, PARTS> {
                             onward[way][part] = Onward { slide, push: if_solid(beyond, price, next.push) };
                         },
                     );
-                    let (down, up) = price.split();
-                    rows[top][part] = down.to_array();
-                    rows[written][part] = up.to_array();
                 },
             );
         }
-        if self.size % 2 == 1 {
-            let middle = self.size / 2;
+        for turn in 0..self.size.div_ceil(2) {
+            let (top, bottom) = (turn, self.size - 1 - turn);
             for part in 0..PARTS {
-                let least = Self::min(self.load(rows, [middle; 2], part), self.load(rows, [SPARE_ROW; 2], part));
-                rows[middle][part] = least.split().0.to_array();
+                let opposite = swapped(u8x32::load_array(self.simd, offers[bottom][part]));
+                let least = Self::min(u8x32::load_array(self.simd, offers[top][part]), opposite);
+                // Both halves come to a middle row at once, so neither has seen the other's new offer.
+                if top == bottom {
+                    let others = self.load(across, [top, bottom], part);
+                    changed |= Self::min(least, others) ^ Self::min(self.load(along, [top, bottom], part), others);
+                }
+                let (upper, lower) = least.split();
+                along[top][part] = upper.to_array();
+                along[bottom][part] = lower.to_array();
             }
         }
         changed.simd_ne(0).any_true()
@@ -104,6 +113,12 @@ impl<S: Simd, const BYTES: usize, const PARTS: usize> Layout<S, BYTES, PARTS> {
     fn load(&self, rows: &Rows, [top, bottom]: [usize; 2], part: usize) -> u8x32<S> {
         u8x16::load_array(self.simd, rows[top][part]).combine(u8x16::load_array(self.simd, rows[bottom][part]))
     }
+}
+
+#[inline(always)]
+fn swapped<S: Simd>(rows: u8x32<S>) -> u8x32<S> {
+    let (low, high) = rows.split();
+    high.combine(low)
 }
 
 /// Choosing by the sign of each byte takes one instruction.

@@ -1,5 +1,7 @@
 //! A maze together with a running count of the blocks at each distance from its finish.
 
+use super::Exit;
+use crate::base::streams::mix;
 use crate::maze::{Cell, Effect, MAX_SIZE, Maze, set_bits};
 
 #[derive(Clone)]
@@ -10,11 +12,13 @@ pub(crate) struct Position {
     rings: [u8; 64],
     /// Bit r is set where ring r holds a block.
     occupied: u64,
+    /// The Zobrist hash of the blocks.
+    blocks_key: u64,
 }
 
 impl Position {
     pub fn new(maze: &Maze) -> Self {
-        let mut position = Self { maze: maze.clone(), rings: [0; 64], occupied: 0 };
+        let mut position = Self { maze: maze.clone(), rings: [0; 64], occupied: 0, blocks_key: 0 };
         let on_board = (2 << maze.size()) - 2;
         for row in 1..=maze.size() {
             for column in set_bits(on_board & !maze.board().empty_in_row(row)) {
@@ -43,6 +47,18 @@ impl Position {
         &self.maze
     }
 
+    /// A hash of the blocks and the piece.
+    #[inline(always)]
+    pub fn key(&self) -> u64 {
+        self.blocks_key ^ Self::key_of_block(self.maze.piece()).rotate_left(1)
+    }
+
+    /// What toggling a cell flips in the `key`.
+    #[inline(always)]
+    pub fn key_of_block(cell: Cell) -> u64 {
+        mix((cell.row() << 8 | cell.column()) as u64)
+    }
+
     /// Counts the blocks whose distance from the finish is `ring`.
     #[inline(always)]
     pub fn ring(&self, ring: usize) -> usize {
@@ -58,7 +74,7 @@ impl Position {
     /// Calls `look` with some cells toggled and the piece elsewhere, and then restores the position.
     #[inline(always)]
     pub fn with_changes<T>(&mut self, toggled: &[Cell], piece: Cell, look: impl FnOnce(&mut Self) -> T) -> T {
-        let counts = (self.rings, self.occupied);
+        let counts = (self.rings, self.occupied, self.blocks_key);
         for &cell in toggled {
             self.toggle(cell);
         }
@@ -68,8 +84,28 @@ impl Position {
         for &cell in toggled {
             self.maze.toggle(cell);
         }
-        (self.rings, self.occupied) = counts;
+        (self.rings, self.occupied, self.blocks_key) = counts;
         seen
+    }
+
+    /// Calls `look` with the position after an exit and the cell that the piece has left, and then restores the position.
+    #[inline(always)]
+    pub fn after_exit<T>(&mut self, exit: &Exit, look: impl FnOnce(&mut Self, Cell) -> T) -> T {
+        let from = self.maze.piece();
+        let adjacent = from.step(exit.direction);
+        // Every exit leaves the adjacent cell empty, whether by an edit beforehand or by a ram.
+        let mut toggled = [adjacent; 3];
+        let mut count = usize::from(!self.maze.board().is_empty(adjacent));
+        toggled[count] = exit.beyond();
+        count += usize::from(exit.moves_block());
+        toggled[count] = exit.rammed;
+        count += usize::from(exit.moves_block() & !exit.through_block);
+        self.with_changes(
+            &toggled[..count],
+            exit.end,
+            #[inline(always)]
+            |position| look(position, from),
+        )
     }
 
     #[inline(always)]
@@ -81,6 +117,7 @@ impl Position {
     /// Takes note that a cell gains or loses its block.
     #[inline(always)]
     fn count(&mut self, cell: Cell, gains: bool) {
+        self.blocks_key ^= Self::key_of_block(cell);
         let ring = cell.distance(self.maze.finish()) % 64;
         self.rings[ring] = self.rings[ring].wrapping_add_signed(2 * i8::from(gains) - 1);
         self.occupied = self.occupied & !(1 << ring) | u64::from(self.rings[ring] > 0) << ring;
@@ -92,6 +129,7 @@ mod tests {
     use super::*;
     use crate::base::streams::Rng;
     use crate::maze::{Action, Direction, samples};
+    use crate::policy::planning::Exits;
 
     #[test]
     fn running_counts_match_a_recount() {
@@ -110,6 +148,7 @@ mod tests {
             let distances: Vec<usize> = blocks.map(|cell| cell.distance(maze.finish())).collect();
             for position in [stepwise, catching_up] {
                 assert_eq!(position.maze(), &maze);
+                assert_eq!(position.key(), Position::new(&maze).key());
                 assert!(
                     (0..64)
                         .all(|ring| position.ring(ring)
@@ -117,6 +156,23 @@ mod tests {
                 );
                 let nearest = distances.iter().copied().filter(|&distance| distance > 0).min();
                 assert_eq!(position.nearest_block(), nearest.unwrap_or(MAX_SIZE));
+            }
+        }
+    }
+
+    #[test]
+    fn after_an_exit_is_the_edit_that_opens_it_and_then_its_move() {
+        for maze in samples::positions(4) {
+            let mut position = Position::new(&maze);
+            for exit in Exits::default().find(&maze) {
+                let mut plain = maze.clone();
+                let adjacent = maze.piece().step(exit.direction);
+                if plain.is_block(adjacent) != exit.through_block {
+                    plain.toggle(adjacent);
+                }
+                plain.act(exit.action, exit.direction);
+                assert_eq!(position.after_exit(exit, |position, _| position.maze().clone()), plain);
+                assert_eq!(position.maze(), &maze);
             }
         }
     }
