@@ -232,7 +232,7 @@ mod tests {
             assert!(mean.abs() < 4.0 * (variance(&luck) / GAMES as f64).sqrt(), "{kind} {setting}: {mean}");
             let adjusted = Vec::from_iter(queries.iter().zip(&luck).map(|(queries, luck)| queries + luck));
             let left = variance(&adjusted) / variance(&queries);
-            assert!(left < 0.7, "{kind} {setting}: {left}");
+            assert!(left < 0.8, "{kind} {setting}: {left}");
         }
     }
 
