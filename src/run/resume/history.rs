@@ -1,7 +1,7 @@
 //! What stored games bring along that bears on a verdict: earlier looks at them, and a bot's carried state.
 
-use super::source::{Donor, Origin, Source};
-use crate::plan::{Difference, Plan, Slot, SuiteId};
+use super::source::{Donor, Origin, Source, SuiteLink};
+use crate::plan::{Difference, Plan, Slot, Suite, SuiteId};
 use crate::run::{Manifest, StoredRun, Task};
 use crate::stats::{Comparison, Comparisons, Meeting, Scoresheet, Verdict};
 
@@ -23,12 +23,19 @@ pub(super) fn inherit<T: Task>(manifest: &mut Manifest, sources: &[Source<T>]) {
     }
 }
 
+/// Lists the plan's suites that the source has games for, each with where it has them.
+fn linked_suites<'a, T: Task>(
+    plan: &'a Plan,
+    source: &'a Source<T>,
+) -> impl Iterator<Item = (&'a Suite, &'a SuiteLink)> {
+    plan.suites.iter().zip(&source.suites).filter_map(|(suite, link)| Some((suite, link.as_ref()?)))
+}
+
 /// Whether the plan goes on from the source's games in a way that the source had not planned.
 fn is_another_step<T: Task>(plan: &Plan, source: &Source<T>) -> bool {
     let old = source.run.plan();
     let has_other_rivals = plan.question.until.is_some() && plan.policies.len() != old.policies.len();
-    let mut links = plan.suites.iter().zip(&source.suites).filter_map(|(suite, link)| Some((suite, link.as_ref()?)));
-    let asks_for_more = links.any(|(suite, link)| suite.games > old.suites[link.suite].games);
+    let asks_for_more = linked_suites(plan, source).any(|(suite, link)| suite.games > old.suites[link.suite].games);
     asks_for_more || plan.question.until != old.question.until || has_other_rivals
 }
 
@@ -47,7 +54,7 @@ pub(crate) fn repeats_a_look<T: Task>(manifest: &Manifest, seen: StoredRun<T>) -
 /// Whether the plan's number of games was chosen by someone who had seen the results of the source's games.
 fn is_second_look<T: Task>(plan: &Plan, source: &Source<T>) -> bool {
     let old = source.run.plan();
-    let linked = || plan.suite_ids().filter_map(|suite| Some((&plan.suites[suite], source.suites[suite].as_ref()?)));
+    let linked = || linked_suites(plan, source);
     let takes_pair = |suite: SuiteId, slots: [Slot; 2]| {
         linked().any(|(_, link)| link.suite == suite && slots.iter().all(|&slot| link.slots.contains(&Some(slot))))
     };
