@@ -34,7 +34,6 @@ pub(super) struct NetworkEstimator {
 impl Estimator for NetworkEstimator {
     fn begin(&mut self, maze: &Maze) {
         self.network = self.weights.index_for_game(maze);
-        self.batch.remember_new_game();
     }
 
     fn price_exits(&mut self, plan: &mut CellPlan, position: &mut Position, prices: &Prices, ply: Ply) {
@@ -46,13 +45,5 @@ impl Estimator for NetworkEstimator {
         };
         let evaluator = Evaluator { network: self.weights.network(self.network), prices };
         evaluator.price_exits(plan, &mut self.batch, position, weighing);
-    }
-}
-
-#[cfg(test)]
-impl NetworkEstimator {
-    /// Has every position go through the network, until the next game begins.
-    pub fn forget_values(&mut self) {
-        self.batch = Batch::default();
     }
 }

@@ -1,7 +1,7 @@
 //! Asks the network for the values of positions, one at a time or in batches.
 
-use super::known_values::KnownValues;
 use super::network::{Network, Pass};
+
 use crate::base::vector;
 use crate::maze::{Cell, Direction, set_bits};
 use crate::policy::planning::{Exits, Position, Prices};
@@ -27,79 +27,33 @@ impl Evaluator<'_> {
 #[derive(Clone)]
 pub(crate) struct Batch {
     /// The positions after the exits of a cell.
-    exits: Vec<Entry>,
-    /// The first `count` are for those of the `exits` whose values were not known.
-    passes: Vec<Pass>,
+    exits: Vec<Pass>,
     count: usize,
     /// The positions that differ from one of `exits` by a single block.
     variants: Vec<Pass>,
-    known: KnownValues,
-    /// A value depends on the prices too, so their hash is part of every key.
-    prices_key: u64,
-}
-
-#[derive(Clone, Copy)]
-struct Entry {
-    key: u64,
-    value: f32,
-    /// Its index in `passes`, unless its value was known.
-    pass: Option<usize>,
 }
 
 impl Default for Batch {
     fn default() -> Self {
-        Self {
-            exits: Vec::new(),
-            passes: vec![Pass::BLANK; Exits::MOST],
-            count: 0,
-            variants: vec![Pass::BLANK; 8],
-            known: KnownValues::default(),
-            prices_key: 0,
-        }
+        Self { exits: vec![Pass::BLANK; Exits::MOST], count: 0, variants: vec![Pass::BLANK; 8] }
     }
 }
 
 impl Batch {
-    /// Has the batch remember the values of a new game, which must all come from one network.
-    pub fn remember_new_game(&mut self) {
-        self.known.start_anew();
-    }
-
-    /// Makes room for the exits of another cell.
-    pub(super) fn clear(&mut self, evaluator: Evaluator) {
+    pub(super) fn clear(&mut self) {
         self.count = 0;
-        self.exits.clear();
-        self.prices_key = evaluator.prices.key();
     }
 
     /// Adds a position, and returns its index in the batch.
     #[inline(always)]
     pub(super) fn add(&mut self, evaluator: Evaluator, position: &Position) -> usize {
-        let key = position.key() ^ self.prices_key;
-        let entry = match self.known.get(key) {
-            Some(value) => Entry { key, value, pass: None },
-            None => Entry { key, value: 0.0, pass: Some(self.read(evaluator, position)) },
-        };
-        self.exits.push(entry);
-        self.exits.len() - 1
-    }
-
-    /// Reads the features of a position into a new pass, and returns its index.
-    #[inline(always)]
-    fn read(&mut self, evaluator: Evaluator, position: &Position) -> usize {
-        self.passes[self.count].features.read(vector::unit(), position, evaluator.prices);
+        self.exits[self.count].features.read(vector::unit(), position, evaluator.prices);
         self.count += 1;
         self.count - 1
     }
 
     pub(super) fn evaluate(&mut self, evaluator: Evaluator) {
-        evaluator.network.evaluate(vector::unit(), &mut self.passes[..self.count], None);
-        for entry in &mut self.exits {
-            if let Some(pass) = entry.pass {
-                entry.value = self.passes[pass].value;
-                self.known.insert(entry.key, entry.value);
-            }
-        }
+        evaluator.network.evaluate(vector::unit(), &mut self.exits[..self.count], None);
     }
 
     #[inline(always)]
@@ -109,6 +63,9 @@ impl Batch {
 
     /// Gives, for each of the `ways` from a cell, the value of `position` with that neighbour toggled. `position` must
     /// be the one at `index`, which has been evaluated.
+    ///
+    /// Where a sum of rows saturates, such a value differs a little from that of the same position evaluated alone. So
+    /// using one for the other would change a few games.
     #[inline(always)]
     pub(super) fn values_with_toggles(
         &mut self,
@@ -118,30 +75,11 @@ impl Batch {
         cell: Cell,
         ways: u8,
     ) -> [f32; 8] {
-        let entry = self.exits[index];
-        let key = |way: usize| entry.key ^ Position::key_of_block(cell.step(Direction::ALL[way]));
-        let mut values = [entry.value; 8];
-        let mut unknown = 0;
-        for way in set_bits(ways.into()) {
-            match self.known.get(key(way)) {
-                Some(value) => values[way] = value,
-                None => unknown |= 1 << way,
-            }
-        }
-        if unknown == 0 {
-            return values;
-        }
-        // A variant is evaluated from the sums of the original, which a known value lacks.
-        let pass = entry.pass.unwrap_or_else(|| {
-            let pass = self.read(evaluator, position);
-            evaluator.network.evaluate(vector::unit(), &mut self.passes[pass..=pass], None);
-            pass
-        });
-        let original = &self.passes[pass];
+        let original = &self.exits[index];
         let piece = position.maze().piece();
         let mut slots = [None; 8];
         let mut count = 0;
-        for way in set_bits(unknown) {
+        for way in set_bits(ways.into()) {
             let features = &mut self.variants[count].features;
             position.with_changes(&[cell.step(Direction::ALL[way])], piece, |position| {
                 features.read(vector::unit(), position, evaluator.prices);
@@ -152,10 +90,6 @@ impl Batch {
             count += usize::from(is_seen);
         }
         evaluator.network.evaluate(vector::unit(), &mut self.variants[..count], Some(original));
-        for way in set_bits(unknown) {
-            values[way] = slots[way].map_or(original.value, |slot| self.variants[slot].value);
-            self.known.insert(key(way), values[way]);
-        }
-        values
+        slots.map(|slot| slot.map_or(original.value, |slot| self.variants[slot].value))
     }
 }

@@ -23,7 +23,7 @@ impl Evaluator<'_> {
         let exits = plan.exits.find(maze);
         // Where the position after each exit is in the batch. A win needs none.
         let mut places = [None; Exits::MOST];
-        batch.clear(self);
+        batch.clear();
         for (index, exit) in exits.iter().enumerate().filter(|(_, exit)| exit.end != finish) {
             places[index] = if exit.repeats_slide() {
                 places[index - 1]

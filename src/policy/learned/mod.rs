@@ -5,7 +5,7 @@ mod bands;
 mod evaluator;
 mod features;
 mod fitting;
-mod known_values;
+
 mod lookahead;
 mod network;
 

@@ -1,4 +1,4 @@
-//! A maze together with a running count of the blocks at each distance from its finish.
+//! A maze for trying moves on, with a running hash, and a count of the blocks at each distance from its finish.
 
 use super::Exit;
 use crate::base::streams::mix;
@@ -50,13 +50,7 @@ impl Position {
     /// A hash of the blocks and the piece.
     #[inline(always)]
     pub fn key(&self) -> u64 {
-        self.blocks_key ^ Self::key_of_block(self.maze.piece()).rotate_left(1)
-    }
-
-    /// What toggling a cell flips in the `key`.
-    #[inline(always)]
-    pub fn key_of_block(cell: Cell) -> u64 {
-        mix((cell.row() << 8 | cell.column()) as u64)
+        self.blocks_key ^ key_of(self.maze.piece()).rotate_left(1)
     }
 
     /// Counts the blocks whose distance from the finish is `ring`.
@@ -117,11 +111,16 @@ impl Position {
     /// Takes note that a cell gains or loses its block.
     #[inline(always)]
     fn count(&mut self, cell: Cell, gains: bool) {
-        self.blocks_key ^= Self::key_of_block(cell);
+        self.blocks_key ^= key_of(cell);
         let ring = cell.distance(self.maze.finish()) % 64;
         self.rings[ring] = self.rings[ring].wrapping_add_signed(2 * i8::from(gains) - 1);
         self.occupied = self.occupied & !(1 << ring) | u64::from(self.rings[ring] > 0) << ring;
     }
+}
+
+#[inline(always)]
+fn key_of(cell: Cell) -> u64 {
+    mix((cell.row() << 8 | cell.column()) as u64)
 }
 
 #[cfg(test)]

@@ -9,8 +9,6 @@ mod lanes;
 mod layout;
 mod sweep;
 
-use xxhash_rust::xxh3::xxh3_64;
-
 use crate::base::vector::Unit;
 use crate::maze::{Cell, MAX_SIZE, Maze};
 pub(crate) use fees::{FeeTable, Fees};
@@ -51,12 +49,6 @@ impl Prices {
     pub fn at(&self, index: usize) -> u16 {
         // The mask changes no index of a cell, and stands in for a bounds check.
         self.prices.as_flattened()[index % INDICES]
-    }
-
-    /// A hash of the blocks that the prices are for.
-    pub fn key(&self) -> u64 {
-        let size = self.priced.map_or(0, |(_, size)| size);
-        xxh3_64(bytemuck::cast_slice(&self.rows[..size]))
     }
 
     /// Whether the prices are those of this maze, so that `update` would have nothing to do.
