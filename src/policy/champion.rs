@@ -47,3 +47,20 @@ impl Estimator for NetworkEstimator {
         evaluator.price_exits(plan, &mut self.batch, position, weighing);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::maze::{Boards, Cell, Dealer, Ends};
+    use crate::policy::Limits;
+
+    /// The counts are those of release 0.2.0. This game goes another way if the network's values are reused, which
+    /// the short games of the pinned signatures do not show.
+    #[test]
+    fn a_long_game_on_an_empty_board_is_the_released_one() {
+        let ends = Ends { start: Some(Cell::new(1, 1)), finish: Some(Cell::new(21, 21)) };
+        let deal = Dealer::new(2026, Boards::Scatter { size: 40, density: 0.0, ends }, 1).deal(39);
+        let kind = super::kind();
+        let played = kind.build(&kind.defaults()).unwrap().player().play(&deal, Limits::capped_at(2000), None);
+        assert_eq!(played.unwrap().actions, [328, 326, 262, 245]);
+    }
+}
