@@ -53,14 +53,18 @@ mod tests {
     use crate::maze::{Boards, Cell, Dealer, Ends};
     use crate::policy::Limits;
 
-    /// The counts are those of release 0.2.0. This game goes another way if the network's values are reused, which
-    /// the short games of the pinned signatures do not show.
+    /// The counts are those of release 0.2.0. The first game goes another way if the network's values are reused, and
+    /// the second if two positions share a hash. The few games of the pinned signatures show neither.
     #[test]
-    fn a_long_game_on_an_empty_board_is_the_released_one() {
-        let ends = Ends { start: Some(Cell::new(1, 1)), finish: Some(Cell::new(21, 21)) };
-        let deal = Dealer::new(2026, Boards::Scatter { size: 40, density: 0.0, ends }, 1).deal(39);
+    fn games_that_turn_on_a_detail_are_the_released_ones() {
+        let far_apart = Ends { start: Some(Cell::new(1, 1)), finish: Some(Cell::new(21, 21)) };
+        let open = Boards::Scatter { size: 40, density: 0.0, ends: far_apart };
+        let medium = Boards::Scatter { size: 10, density: 0.2, ends: Ends::default() };
         let kind = super::kind();
-        let played = kind.build(&kind.defaults()).unwrap().player().play(&deal, Limits::capped_at(2000), None);
-        assert_eq!(played.unwrap().actions, [328, 326, 262, 245]);
+        let mut player = kind.build(&kind.defaults()).unwrap().player();
+        for (boards, game, actions) in [(open, 39, [328, 326, 262, 245]), (medium, 2218, [24, 28, 2, 5])] {
+            let played = player.play(&Dealer::new(2026, boards, 1).deal(game), Limits::capped_at(2000), None);
+            assert_eq!(played.unwrap().actions, actions);
+        }
     }
 }

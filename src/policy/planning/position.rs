@@ -12,7 +12,7 @@ pub(crate) struct Position {
     rings: [u8; 64],
     /// Bit r is set where ring r holds a block.
     occupied: u64,
-    /// The Zobrist hash of the blocks.
+
     blocks_key: u64,
 }
 
@@ -47,10 +47,10 @@ impl Position {
         &self.maze
     }
 
-    /// A hash of the blocks and the piece.
+    /// The Zobrist hash of the blocks.
     #[inline(always)]
-    pub fn key(&self) -> u64 {
-        self.blocks_key ^ key_of(self.maze.piece()).rotate_left(1)
+    pub fn blocks_key(&self) -> u64 {
+        self.blocks_key
     }
 
     /// Counts the blocks whose distance from the finish is `ring`.
@@ -118,9 +118,10 @@ impl Position {
     }
 }
 
+/// One round of mixing leaves the keys of some cells related, such as those of (1, 5) and (2, 10).
 #[inline(always)]
 fn key_of(cell: Cell) -> u64 {
-    mix((cell.row() << 8 | cell.column()) as u64)
+    mix(mix((cell.row() << 8 | cell.column()) as u64))
 }
 
 #[cfg(test)]
@@ -147,7 +148,7 @@ mod tests {
             let distances: Vec<usize> = blocks.map(|cell| cell.distance(maze.finish())).collect();
             for position in [stepwise, catching_up] {
                 assert_eq!(position.maze(), &maze);
-                assert_eq!(position.key(), Position::new(&maze).key());
+                assert_eq!(position.blocks_key(), Position::new(&maze).blocks_key());
                 assert!(
                     (0..64)
                         .all(|ring| position.ring(ring)

@@ -6,7 +6,7 @@
 use std::collections::HashMap;
 
 use super::{Exits, FeeTable, PatternMdp, PlanCache, Position, Prices};
-use crate::maze::Maze;
+use crate::maze::{Cell, Maze};
 use crate::policy::Parameter;
 use crate::policy::advisor::{Advisor, Change};
 use crate::policy::opinion::Outcomes;
@@ -90,9 +90,9 @@ struct Solver<E> {
     transpositions: Transpositions,
 }
 
-/// What the search has found positions of this game to be worth, by their `Position::key` and the moves searched. The
-/// cells on one line share several exits.
-type Transpositions = HashMap<(u64, usize), f32>;
+/// What the search has found positions of this game to be worth, by the hash of their blocks, the piece's cell and the
+/// moves searched. The cells on one line share several exits.
+type Transpositions = HashMap<(u64, Cell, usize), f32>;
 
 /// One move of the look-ahead.
 #[derive(Clone, Default)]
@@ -197,7 +197,7 @@ impl<E: Estimator> Solver<E> {
         if maze.size() > LARGEST_REPRICED && !self.effort.always_reprices {
             return self.solve(level, deeper, position, prices, Ply::Deeper, false);
         }
-        let key = (position.key(), moves);
+        let key = (position.blocks_key(), maze.piece(), moves);
         if let Some(&value) = self.transpositions.get(&key) {
             return value;
         }
