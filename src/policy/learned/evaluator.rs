@@ -1,7 +1,6 @@
 //! Asks the network for the values of positions, one at a time or in batches.
 
 use super::network::{Network, Pass};
-
 use crate::base::vector;
 use crate::maze::{Cell, Direction, set_bits};
 use crate::policy::planning::{Exits, Position, Prices};

@@ -5,10 +5,8 @@ mod bands;
 mod evaluator;
 mod features;
 mod fitting;
-
 mod lookahead;
 mod network;
-
 mod self_play;
 mod tracker;
 mod weights;
@@ -20,7 +18,6 @@ use std::sync::Arc;
 pub(crate) use bands::BANDS;
 pub(crate) use evaluator::{Batch, Evaluator};
 pub(crate) use lookahead::BlockWeighing;
-
 pub(crate) use self_play::{MOVES_PER_ROUND, Trainer};
 pub(crate) use tracker::GameTracker;
 pub(crate) use weights::Weights;

@@ -60,7 +60,6 @@ impl PricedPosition {
 pub(crate) struct GameTracker {
     weights: Arc<Weights>,
     priced: PricedPosition,
-
     /// The index of this game's network, and the number of moves between fresh prices.
     network: usize,
     refresh: usize,

@@ -13,28 +13,29 @@ pub(super) enum Credit {
 }
 
 pub(super) fn price(plan: &mut CellPlan, maze: &Maze, prices: &Prices, heuristic: &Heuristic, credit: Credit) {
-    let CellPlan { exits, values, model } = plan;
-    let exits = exits.find(maze);
-    vectorised!(_ => {
+    plan.exits.find(maze);
+    vectorised!(_ => price_found(plan, maze, prices, heuristic, credit));
+}
 
-            let inside = maze.board().inside_around(maze.piece());
-            let left_behind: [f32; 8] =
-                std::array::from_fn(|way| -heuristic.worth.of(maze.piece().step(Direction::ALL[way])) * f32::from(inside >> way & 1));
-            let mut credited_already = 0.0;
-            if credit == Credit::NewBlocks {
-                credited_already = set_bits(maze.board().blocks_around(maze.piece()).into()).map(|way| left_behind[way]).sum();
-            }
-            model.exits.clear();
-            for (exit, value) in exits.iter().zip(values) {
-                let end = exit.end;
-                if end == maze.finish() {
-                    model.exits.push(exit.priced(0.0, [0.0; 8]));
-                } else {
-                    *value = heuristic.at(prices.of(end));
-                    let gained = heuristic.worth.of(exit.beyond()) - heuristic.worth.of(exit.rammed);
-    let price = *value - credited_already - gained;
-                    model.exits.push(exit.priced(price, left_behind));
-                }
-            }
-        });
+#[inline(always)]
+fn price_found(plan: &mut CellPlan, maze: &Maze, prices: &Prices, heuristic: &Heuristic, credit: Credit) {
+    let CellPlan { exits, values, model } = plan;
+    let piece = maze.piece();
+    let inside = maze.board().inside_around(piece);
+    let left_behind: [f32; 8] =
+        std::array::from_fn(|way| -heuristic.worth.of(piece.step(Direction::ALL[way])) * f32::from(inside >> way & 1));
+    let credited_already = match credit {
+        Credit::AllBlocks => 0.0,
+        Credit::NewBlocks => set_bits(maze.board().blocks_around(piece).into()).map(|way| left_behind[way]).sum(),
+    };
+    model.exits.clear();
+    for (exit, value) in exits.found().iter().zip(values) {
+        if exit.end == maze.finish() {
+            model.exits.push(exit.priced(0.0, [0.0; 8]));
+        } else {
+            *value = heuristic.at(prices.of(exit.end));
+            let gained = heuristic.worth.of(exit.beyond()) - heuristic.worth.of(exit.rammed);
+            model.exits.push(exit.priced(*value - credited_already - gained, left_behind));
+        }
+    }
 }

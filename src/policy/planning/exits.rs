@@ -88,32 +88,42 @@ impl Exits {
 
     /// Finds the exits of the piece's cell. In each direction, those that are open as the board stands come first.
     pub fn find(&mut self, maze: &Maze) -> &[Exit] {
-        let board = maze.board();
-        let piece = maze.piece();
-        let inside = board.inside_around(piece);
-        let blocks = board.blocks_around(piece);
-        let exits = &mut self.all;
-        let mut count = 0;
-        // Branches on which exits exist would often be mispredicted. So all are written, and only the real ones are
-        // counted.
-        vectorised!(_ => Direction::each(
-                    #[inline(always)]
-                    |direction| {
-                        let [run, pushed] = board.free_runs(piece.step(direction), direction);
-                        let cell = |steps: usize| piece.travel(direction, steps);
-                        // What stops the piece goes from the first of these steps to the second.
-        let exit = |action, through_block, [from, to]: [usize; 2]| Exit { action, direction, through_block, end: cell(to - 1), rammed: cell(from) };
-        let [inside, blocked] = [inside, blocks].map(|bits| usize::from(bits >> direction as u8 & 1));
-                        let can_push = usize::from(run > 0);
-                        exits[count + 2 - 2 * blocked] = exit(Action::Ram, true, [1, 1 + run]);
-                        exits[count + blocked * can_push] = exit(Action::Slide, false, [2 + run; 2]);
-                        exits[count + blocked * can_push + 1] = exit(Action::Ram, false, [2 + run, 2 + run + pushed]);
-                        count += inside * (2 + can_push);
-                    },
-                ));
-        self.count = count;
+        self.count = vectorised!(_ => write_exits(maze, &mut self.all));
         self.found()
     }
+}
+
+/// Returns the number of exits. Branches on which ones exist would often be mispredicted, so all are written, and only
+/// the real ones are counted.
+#[inline(always)]
+fn write_exits(maze: &Maze, exits: &mut [Exit; Exits::MOST]) -> usize {
+    let board = maze.board();
+    let piece = maze.piece();
+    let inside = board.inside_around(piece);
+    let blocks = board.blocks_around(piece);
+    let mut count = 0;
+    Direction::each(
+        #[inline(always)]
+        |direction| {
+            let [run, pushed] = board.free_runs(piece.step(direction), direction);
+            let cell = |steps: usize| piece.travel(direction, steps);
+            // What stops the piece goes from the first of these steps to the second.
+            let exit = |action, through_block, [from, to]: [usize; 2]| Exit {
+                action,
+                direction,
+                through_block,
+                end: cell(to - 1),
+                rammed: cell(from),
+            };
+            let [inside, blocked] = [inside, blocks].map(|bits| usize::from(bits >> direction as u8 & 1));
+            let can_push = usize::from(run > 0);
+            exits[count + 2 - 2 * blocked] = exit(Action::Ram, true, [1, 1 + run]);
+            exits[count + blocked * can_push] = exit(Action::Slide, false, [2 + run; 2]);
+            exits[count + blocked * can_push + 1] = exit(Action::Ram, false, [2 + run, 2 + run + pushed]);
+            count += inside * (2 + can_push);
+        },
+    );
+    count
 }
 
 #[cfg(test)]

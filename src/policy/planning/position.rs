@@ -12,7 +12,6 @@ pub(crate) struct Position {
     rings: [u8; 64],
     /// Bit r is set where ring r holds a block.
     occupied: u64,
-
     blocks_key: u64,
 }
 

@@ -234,7 +234,6 @@ mod tests {
                 if let Some(change) = changes.notice(&maze) {
                     forgetting.solver.transpositions.clear();
                     forgetting.on_this_cell.clear();
-
                     assert_eq!(remembering.outcomes(&maze, change), forgetting.outcomes(&maze, change), "{maze}");
                 }
                 maze.act(Action::ALL[rng.below(4)], Direction::ALL[rng.below(8)]);
