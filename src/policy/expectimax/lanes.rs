@@ -159,7 +159,6 @@ impl<S: Simd> Cells<S> {
     #[inline(always)]
     fn values(self, leaf: &HeuristicLeaf, maze: &Maze) -> f32x8<S> {
         let simd = self.rows.simd;
-
         let indices = (self.rows - 1) * Prices::ROW as i32 + self.columns - 1;
         let lanes = indices.to_array();
         let prices = i32x8::from_fn(simd, |way| leaf.prices.at(lanes[way] as u32 as usize).into());

@@ -1,5 +1,6 @@
 //! Asks the network for the values of positions, one at a time or in batches.
 
+use super::features::Features;
 use super::network::{Network, Pass};
 use crate::base::vector;
 use crate::maze::{Cell, Direction, set_bits};
@@ -79,11 +80,15 @@ impl Batch {
         let mut slots = [None; 8];
         let mut count = 0;
         for way in set_bits(ways.into()) {
+            let neighbour = cell.step(Direction::ALL[way]);
+            // On a large board most cells are in no feature, so toggling one needs no evaluation.
+            if Features::are_blind_to(neighbour, position) {
+                continue;
+            }
             let features = &mut self.variants[count].features;
-            position.with_changes(&[cell.step(Direction::ALL[way])], piece, |position| {
+            position.with_changes(&[neighbour], piece, |position| {
                 features.read(vector::unit(), position, evaluator.prices);
             });
-            // On a large board most cells are in no feature, so toggling one needs no evaluation.
             let is_seen = *features != original.features;
             slots[way] = is_seen.then_some(count);
             count += usize::from(is_seen);

@@ -64,6 +64,12 @@ pub(super) fn read(position: &Position, prices: &Prices, symmetry: Symmetry, app
     ];
 }
 
+/// The distance from the finish beyond which `read` counts no blocks.
+#[inline(always)]
+pub(super) fn last_ring(position: &Position) -> usize {
+    (position.nearest_block() + 3).max(7)
+}
+
 /// For a size and a row or column: how many cells lie before it, and how many after.
 static MARGINS: [[u8; 64]; 64] = {
     let mut table = [[0; 64]; 64];

@@ -15,7 +15,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::u16x16;
 
 use crate::base::vector::Unit;
-use crate::maze::Direction;
+use crate::maze::{Cell, Direction};
 use crate::policy::planning::{Position, Prices};
 use symmetry::Symmetry;
 use tables::{COUNT, FIRST_GLOBAL, TABLES_PER_DIRECTION, slot};
@@ -43,6 +43,19 @@ impl Features {
                 global::read(position, prices, symmetry, approach, self);
             }
         }
+    }
+
+    /// Whether a cell is surely in no feature of the position: in no line or window through the piece or the finish, and
+    /// in no ring whose blocks are counted.
+    #[inline(always)]
+    pub fn are_blind_to(cell: Cell, position: &Position) -> bool {
+        let is_hidden_from = |centre: Cell, reach: usize| {
+            let rows = cell.row().abs_diff(centre.row());
+            let columns = cell.column().abs_diff(centre.column());
+            (rows.min(columns) > 0) & (rows != columns) & (rows.max(columns) > reach)
+        };
+        let maze = position.maze();
+        is_hidden_from(maze.piece(), windows::REACH) & is_hidden_from(maze.finish(), global::last_ring(position))
     }
 
     /// Goes through the rows in one fixed order, since sums of them may saturate.
@@ -85,7 +98,7 @@ mod tests {
     use super::tables::{GLOBAL_TABLES, WINDOW_TABLES};
     use super::*;
     use crate::base::streams::Rng;
-    use crate::maze::{Action, Board, Cell, Maze, samples};
+    use crate::maze::{Action, Board, Maze, samples};
     use crate::policy::planning::FeeTable;
 
     fn seen(unit: Option<Unit>, maze: &Maze, prices: &Prices) -> ([u16; COUNT], [f32; DENSE]) {
@@ -113,6 +126,24 @@ mod tests {
                 maze.act(Action::ALL[rng.below(4)], Direction::ALL[rng.below(8)]);
             }
         }
+    }
+
+    #[test]
+    fn toggling_a_cell_that_the_features_are_blind_to_changes_none() {
+        let mut prices = Prices::new(FeeTable::STANDARD);
+        let mut blind_spots = 0;
+        for maze in samples::positions(2) {
+            prices.update(&maze);
+            let position = Position::new(&maze);
+            let before = seen(None, &maze, &prices);
+            for cell in maze.board().cells().filter(|&cell| Features::are_blind_to(cell, &position)) {
+                let mut toggled = maze.clone();
+                toggled.toggle(cell);
+                assert_eq!(seen(None, &toggled, &prices), before, "{cell:?} on {maze}");
+                blind_spots += 1;
+            }
+        }
+        assert!(blind_spots > 1000, "{blind_spots}");
     }
 
     #[test]

@@ -4,6 +4,9 @@ use super::symmetry::Symmetry;
 use super::tables::{FIRST_WINDOW, FIRST_WINDOW_ROW, Features, WINDOW_TABLES, first_rows};
 use crate::maze::Maze;
 
+/// How far a window reaches from its centre.
+pub(super) const REACH: usize = 3;
+
 /// Picks a row of each of the `WINDOW_TABLES`, and writes its number into `features`. `neighbours` are the patterns
 /// around the finish and the piece, after `symmetry` has turned and mirrored the board.
 #[inline(always)]
