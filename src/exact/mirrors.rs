@@ -6,6 +6,7 @@
 
 use super::indexing::Indexing;
 use super::lanes::LANES;
+use super::prefetch::prefetch;
 use super::problem::Problem;
 use super::rays::CellRays;
 use crate::maze::Cell;
@@ -119,16 +120,21 @@ impl<'a> Mirrors<'a> {
         let symmetry = &self.symmetries[copying.symmetry];
         let of_tile = symmetry.of_layout(tile << indexing.inner_bits);
         let lanes: [usize; LANES] = std::array::from_fn(|lane| symmetry.of_inner[lane] % LANES);
+        let mut sources = Vec::new();
         for piece in indexing.pieces(tile).filter(|piece| rows == Rows::All || copying.read_rows >> piece & 1 == 1) {
             let image = symmetry.bits[piece];
-            let groups = own[indexing.row(tile, piece)].as_chunks_mut::<LANES>().0;
-            for (group, layout) in groups.iter_mut().zip(indexing.groups_of_row(piece)) {
+            let removal = indexing.bit_removal(image);
+            // The groups lie far apart, so all of a row's are asked for before the first is read.
+            sources.extend(indexing.groups_of_row(piece).map(|layout| {
                 let (source, inner) = indexing.split(of_tile | symmetry.of_inner[layout]);
-                let start = indexing.row(source, image).start + indexing.bit_removal(image).apply(inner);
+                let start = indexing.row(source, image).start + removal.apply(inner);
                 let mirrored = &others[source][start..][..LANES];
-                for (entry, lane) in group.iter_mut().zip(&lanes) {
-                    *entry = mirrored[lane % LANES];
-                }
+                prefetch(mirrored.as_ptr().addr());
+                mirrored
+            }));
+            let groups = own[indexing.row(tile, piece)].as_chunks_mut::<LANES>().0;
+            for (group, mirrored) in groups.iter_mut().zip(sources.drain(..)) {
+                *group = lanes.map(|lane| mirrored[lane % LANES]);
             }
         }
     }

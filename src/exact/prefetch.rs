@@ -89,7 +89,7 @@ impl Prefetches {
 
 #[inline(always)]
 #[cfg_attr(target_arch = "x86_64", expect(unsafe_code, reason = "stable Rust has no safe prefetch"))]
-fn prefetch(address: usize) {
+pub(super) fn prefetch(address: usize) {
     cfg_select! {
         target_arch = "x86_64" => {
             use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
