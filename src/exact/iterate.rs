@@ -9,7 +9,7 @@ use super::backup::{self, Relaxation, Residuals};
 use super::dispatch::{CodePath, dispatch};
 use super::indexing::Indexing;
 use super::mirrors::{Mirrors, Rows};
-use super::momentum::{self, Remembered};
+use super::momentum::{self, Momentum};
 use super::prefetch::{Addresses, Prefetcher};
 use super::problem::Problem;
 use super::proof::{Descents, Proof};
@@ -26,18 +26,18 @@ pub(super) struct ValueIteration<'a, R> {
     mirrors: Mirrors<'a>,
 }
 
-impl<'a, R: Remembered> ValueIteration<'a, R> {
+impl<'a, R: Momentum> ValueIteration<'a, R> {
     pub fn new(problem: Problem, indexing: &'a Indexing, mut mirrors: Mirrors<'a>, path: CodePath) -> Self {
         let walker = Walker::new(indexing, path);
         mirrors.note_read_rows(&walker.cell_rays);
         Self { problem, walker, mirrors }
     }
 
-    /// Fills `entries`. `memory` needs room for each entry of the swept tiles.
-    pub fn solve(&self, entries: &mut [R], memory: &mut [R::Memory], control: Control) -> Result<Proof> {
+    /// Fills `entries`. `changes` needs room for each entry of the swept tiles.
+    pub fn solve(&self, entries: &mut [R], changes: &mut [R::Change], control: Control) -> Result<Proof> {
         let guess = R::nearest(FIRST_GUESS);
         entries.par_chunks_mut(1 << 16).for_each(|chunk| chunk.fill(guess));
-        memory.par_chunks_mut(1 << 16).for_each(|chunk| chunk.fill(R::remember(guess, guess)));
+        changes.par_chunks_mut(1 << 16).for_each(|chunk| chunk.fill(R::remember(guess, guess)));
         let mut acceleration = Acceleration::new(self.problem);
         let tolerance = self.problem.tolerance();
         // The gap tends to be overestimated, so the first proof is tried a little early.
@@ -45,7 +45,7 @@ impl<'a, R: Remembered> ValueIteration<'a, R> {
         let progress = control.progress(100, "sweeps");
         while !acceleration.is_stuck() {
             control.check()?;
-            let gap = acceleration.adjust(self.sweep(entries, memory, acceleration.relaxation()), memory.len());
+            let gap = acceleration.adjust(self.sweep(entries, changes, acceleration.relaxation()), changes.len());
             progress.advance(1);
             progress.set_remaining(acceleration.sweeps_to(try_proof_below));
             if gap <= try_proof_below {
@@ -67,7 +67,7 @@ impl<'a, R: Remembered> ValueIteration<'a, R> {
 
     /// Updates every value once. Tiles of one colour never read each other, so the result does not depend on the
     /// threads.
-    fn sweep(&self, entries: &mut [R], mut memory: &mut [R::Memory], relaxation: Relaxation) -> Residuals {
+    fn sweep(&self, entries: &mut [R], mut changes: &mut [R::Change], relaxation: Relaxation) -> Residuals {
         let indexing = self.walker.indexing;
         let mut residuals = Residuals::default();
         let tables = Addresses { read: entries.as_ptr().addr(), written: None };
@@ -78,11 +78,11 @@ impl<'a, R: Remembered> ValueIteration<'a, R> {
             let mut due = due.into_iter().peekable();
             while let Some((number, own)) = due.next() {
                 let prefetcher = self.walker.prefetcher(tables, number, due.peek().map(|next| next.0));
-                let memory = memory.split_off_mut(..own.len()).expect("each swept entry has a memory");
-                jobs.push((number, own, memory, prefetcher));
+                let changes = changes.split_off_mut(..own.len()).expect("each swept entry has a last change");
+                jobs.push((number, own, changes, prefetcher));
             }
-            let relax = |(number, own, memory, prefetcher)| {
-                self.relax_tile(number, own, memory, &others, prefetcher, relaxation)
+            let relax = |(number, own, changes, prefetcher)| {
+                self.relax_tile(number, own, changes, &others, prefetcher, relaxation)
             };
             // The residuals are added in order, so that the rounding is the same on any number of threads.
             let seen: Vec<Residuals> = jobs.into_par_iter().with_max_len(TILES_PER_JOB).map(relax).collect();
@@ -96,7 +96,7 @@ impl<'a, R: Remembered> ValueIteration<'a, R> {
         &self,
         number: usize,
         own: &mut [R],
-        memory: &mut [R::Memory],
+        changes: &mut [R::Change],
         others: &[&[R]],
         mut prefetcher: Prefetcher,
         how: Relaxation,
@@ -107,14 +107,14 @@ impl<'a, R: Remembered> ValueIteration<'a, R> {
         let mut spare = vec![R::zeroed(); 1 << indexing.inner_bits];
         for piece in indexing.pieces(number) {
             let place = indexing.row(number, piece);
-            let memory = &mut memory[place.clone()];
+            let changes = &mut changes[place.clone()];
             let spare = &mut spare[..place.len()];
             let row = self.walker.row(others, number, own, piece);
             let prefetches = prefetcher.during(piece);
-            dispatch!(*path, _ => momentum::recall_row(memory, &own[place.clone()], spare));
+            dispatch!(*path, _ => momentum::recall_row(changes, &own[place.clone()], spare));
             residuals =
                 residuals.join(dispatch!(*path, simd => backup::relax(simd, &row, prefetches, play, how, spare)));
-            dispatch!(*path, _ => momentum::replace_row(memory, &mut own[place], spare));
+            dispatch!(*path, _ => momentum::replace_row(changes, &mut own[place], spare));
         }
         residuals
     }

@@ -44,7 +44,7 @@ impl Symmetry {
 struct Copying {
     /// The index of the symmetry that leads to swept tiles.
     symmetry: usize,
-    /// The last of those tiles' colours.
+    /// The highest colour among those tiles. The copy is made once that colour is swept.
     colour: usize,
     /// A bit for each piece whose row a sweep reads. The other rows can wait until the sweeps are over.
     read_rows: u32,
@@ -68,8 +68,9 @@ impl<'a> Mirrors<'a> {
     }
 
     fn with(indexing: &'a Indexing, symmetries: Vec<Symmetry>) -> Self {
-        let stays_below = |&count: &usize| symmetries.iter().all(|it| it.bits[..count].iter().all(|&bit| bit < count));
-        let bundle_bits = (indexing.inner_bits..).find(stays_below).expect("all bits together are their own image");
+        let are_own_image =
+            |&count: &usize| symmetries.iter().all(|it| it.bits[..count].iter().all(|&bit| bit < count));
+        let bundle_bits = (indexing.inner_bits..).find(are_own_image).expect("all bits together are their own image");
         let tiles_in_bundle = 1 << (bundle_bits - indexing.inner_bits);
         let copying = |tile: usize| {
             let bundle = (tile - tile % tiles_in_bundle) << indexing.inner_bits;

@@ -4,34 +4,35 @@ use bytemuck::Pod;
 
 use super::lanes::Real;
 
-pub(super) trait Remembered: Real {
-    type Memory: Pod + Send + Sync;
+/// A number whose last change can be stored, so that the next sweep can carry on in its direction.
+pub(super) trait Momentum: Real {
+    type Change: Pod + Send + Sync;
 
-    fn remember(before: Self, after: Self) -> Self::Memory;
+    fn remember(before: Self, after: Self) -> Self::Change;
 
     /// Gives about the value that was `before` this one.
-    fn recall(memory: Self::Memory, after: Self) -> Self;
+    fn recall(change: Self::Change, after: Self) -> Self;
 }
 
 /// Fills `earlier` with the values that came before those of a row.
 #[inline(always)]
-pub(super) fn recall_row<R: Remembered>(memory: &[R::Memory], row: &[R], earlier: &mut [R]) {
-    for ((earlier, &value), &memory) in earlier.iter_mut().zip(row).zip(memory) {
-        *earlier = R::recall(memory, value);
+pub(super) fn recall_row<R: Momentum>(changes: &[R::Change], row: &[R], earlier: &mut [R]) {
+    for ((earlier, &value), &change) in earlier.iter_mut().zip(row).zip(changes) {
+        *earlier = R::recall(change, value);
     }
 }
 
 /// Gives a row its `next` values, and remembers the change.
 #[inline(always)]
-pub(super) fn replace_row<R: Remembered>(memory: &mut [R::Memory], row: &mut [R], next: &[R]) {
-    for ((value, &next), memory) in row.iter_mut().zip(next).zip(memory) {
-        *memory = R::remember(*value, next);
+pub(super) fn replace_row<R: Momentum>(changes: &mut [R::Change], row: &mut [R], next: &[R]) {
+    for ((value, &next), change) in row.iter_mut().zip(next).zip(changes) {
+        *change = R::remember(*value, next);
         *value = next;
     }
 }
 
-impl Remembered for f64 {
-    type Memory = Self;
+impl Momentum for f64 {
+    type Change = Self;
 
     #[inline(always)]
     fn remember(before: Self, _: Self) -> Self {
@@ -51,8 +52,8 @@ const LEAST_CHANGE: i32 = (127 - 24) << 2;
 
 /// A large table has room for only a byte: the change as a tiny float. It is within an eighth of the real change, up to
 /// changes of 200, and the sweeps need no more.
-impl Remembered for f32 {
-    type Memory = u8;
+impl Momentum for f32 {
+    type Change = u8;
 
     #[inline(always)]
     fn remember(before: Self, after: Self) -> u8 {
@@ -62,9 +63,9 @@ impl Remembered for f32 {
     }
 
     #[inline(always)]
-    fn recall(memory: u8, after: Self) -> Self {
-        let memory = u32::from(memory);
-        after - Self::from_bits(((memory & 127) + LEAST_CHANGE as u32) << DROPPED_BITS | memory >> 7 << 31)
+    fn recall(change: u8, after: Self) -> Self {
+        let change = u32::from(change);
+        after - Self::from_bits(((change & 127) + LEAST_CHANGE as u32) << DROPPED_BITS | change >> 7 << 31)
     }
 }
 

@@ -6,7 +6,7 @@ use sysinfo::{Disks, Pid, ProcessRefreshKind, ProcessesToUpdate, System};
 
 use super::indexing::Indexing;
 use super::mirrors::Mirrors;
-use super::momentum::Remembered;
+use super::momentum::Momentum;
 use super::problem::{Play, Problem};
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
@@ -23,9 +23,8 @@ pub(super) fn table_bytes(problem: Problem) -> u64 {
 
 /// Counts the memory of a solve, which remembers the last change of each swept entry beside the table.
 pub(super) fn bytes_to_solve(problem: Problem) -> u64 {
-    let memory =
-        if problem.is_single_precision() { size_of::<<f32 as Remembered>::Memory>() } else { size_of::<f64>() };
-    table_bytes(problem) + (swept_entries(problem) * memory) as u64
+    let change = if problem.is_single_precision() { size_of::<<f32 as Momentum>::Change>() } else { size_of::<f64>() };
+    table_bytes(problem) + (swept_entries(problem) * change) as u64
 }
 
 fn swept_entries(problem: Problem) -> usize {

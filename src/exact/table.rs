@@ -12,14 +12,14 @@ use super::indexing::Indexing;
 use super::iterate::ValueIteration;
 use super::memory::Entries;
 use super::mirrors::Mirrors;
-use super::momentum::Remembered;
+use super::momentum::Momentum;
 use super::problem::{Play, Problem, admit};
 use super::proof::Proof;
 use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::maze::Cell;
 
-/// Goes up whenever the layout of a file changes. Any entries will do that the header's proof holds for.
+/// Goes up whenever the layout of a file changes. A new solver does not raise it: each file carries its own bounds.
 pub(super) const FORMAT: u64 = 1;
 const MAGIC: u64 = u64::from_le_bytes(*b"mazelab\n");
 
@@ -60,11 +60,11 @@ impl ValueTable {
         }
     }
 
-    fn solve_in<R: Remembered>(&mut self, path: CodePath, control: Control) -> Result<()> {
+    fn solve_in<R: Momentum>(&mut self, path: CodePath, control: Control) -> Result<()> {
         let mirrors = Mirrors::for_problem(self.problem, &self.indexing);
-        let mut memory = Entries::of_length(self.problem, mirrors.swept_entries() * size_of::<R::Memory>())?;
+        let mut changes = Entries::of_length(self.problem, mirrors.swept_entries() * size_of::<R::Change>())?;
         let iteration = ValueIteration::<R>::new(self.problem, &self.indexing, mirrors, path);
-        self.proof = iteration.solve(self.entries.as_mut_slice(), memory.as_mut_slice(), control)?;
+        self.proof = iteration.solve(self.entries.as_mut_slice(), changes.as_mut_slice(), control)?;
         Ok(())
     }
 

@@ -101,8 +101,8 @@ impl<A: Advisor> Policy for Advised<A> {
 /// Plays by an advisor, and measures the luck of the throws by that advisor's values, which costs next to nothing.
 struct SelfJudging<A> {
     policy: Advised<A>,
-    /// The queries that 1 of the advisor's values stands for.
-    unit: f32,
+    /// A difference of the advisor's values, times this, is in queries.
+    luck_scale: f32,
 }
 
 impl<A: Advisor> Player for SelfJudging<A> {
@@ -114,24 +114,24 @@ impl<A: Advisor> Player for SelfJudging<A> {
                 watcher.see(maze, query, policy.opinion());
             }
         })?;
-        Ok(played.with_luck(f64::from(self.unit) * luck))
+        Ok(played.with_luck(f64::from(self.luck_scale) * luck))
     }
 }
 
-/// The factory for a policy that follows an advisor. If the advisor's values are to measure luck, `luck_unit` gives the
-/// queries that 1 of them stands for.
+/// The factory for a policy that follows an advisor. If the advisor's values are to measure luck, `luck_scale` is the
+/// factor that turns them into queries.
 pub(crate) fn advised<A: Advisor + Clone + Sync + 'static>(
     advisor: A,
     loop_breaker: LoopBreaker,
-    luck_unit: Option<f32>,
+    luck_scale: Option<f32>,
 ) -> Arc<dyn PolicyFactory> {
-    Arc::new(AdvisedFactory { advisor, loop_breaker, luck_unit })
+    Arc::new(AdvisedFactory { advisor, loop_breaker, luck_scale })
 }
 
 struct AdvisedFactory<A> {
     advisor: A,
     loop_breaker: LoopBreaker,
-    luck_unit: Option<f32>,
+    luck_scale: Option<f32>,
 }
 
 impl<A: Advisor + Clone> AdvisedFactory<A> {
@@ -146,8 +146,8 @@ impl<A: Advisor + Clone + Sync + 'static> PolicyFactory for AdvisedFactory<A> {
     }
 
     fn self_judging_player(&self) -> Option<Box<dyn Player>> {
-        let unit = self.luck_unit?;
-        Some(Box::new(SelfJudging { policy: self.make(), unit }))
+        let luck_scale = self.luck_scale?;
+        Some(Box::new(SelfJudging { policy: self.make(), luck_scale }))
     }
 
     fn policy(&self) -> Option<Box<dyn Policy>> {

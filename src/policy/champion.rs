@@ -41,7 +41,7 @@ impl Estimator for NetworkEstimator {
         let weighing = match ply {
             Ply::First => BlockWeighing::EveryExit,
             Ply::Repriced => BlockWeighing::Directions(2),
-            Ply::Deeper => BlockWeighing::Directions(1),
+            Ply::OldPrices => BlockWeighing::Directions(1),
         };
         let evaluator = Evaluator { network: self.weights.network(self.network), prices };
         evaluator.price_exits(plan, &mut self.batch, position, weighing);

@@ -31,27 +31,27 @@ pub(super) fn kind() -> Kind {
     Kind::new("expectimax", 2, about, parameters, move |settings| {
         Ok(match settings.text("leaf") {
             "learned" => searching(settings, GameTracker::new(Weights::built_in()), None),
-            _ => searching(settings, HeuristicLeaf::new(settings), luck_unit(settings)),
+            _ => searching(settings, HeuristicLeaf::new(settings), luck_scale(settings)),
         })
     })
     .with_constants([FIT.parameters(), IMPATIENCE.parameters()].concat())
 }
 
 /// A deeper search costs so much that better values for its luck pay. Great impatience makes the values useless.
-fn luck_unit(settings: &Settings) -> Option<f32> {
+fn luck_scale(settings: &Settings) -> Option<f32> {
     if settings.integer("depth") > 3 || settings.number("impatience") > 3.0 {
         return None;
     }
-    Heuristic::luck_unit(settings)
+    Heuristic::luck_scale(settings)
 }
 
 fn searching(
     settings: &Settings,
     leaf: impl Leaf + Clone + Send + Sync + 'static,
-    luck_unit: Option<f32>,
+    luck_scale: Option<f32>,
 ) -> Arc<dyn PolicyFactory> {
     let search = Search::new(settings.integer("depth") as u8);
-    advised(Expectimax { search, leaf }, LoopBreaker::from_settings(settings), luck_unit)
+    advised(Expectimax { search, leaf }, LoopBreaker::from_settings(settings), luck_scale)
 }
 
 #[derive(Clone)]

@@ -26,8 +26,8 @@ pub(super) const FIT: HeuristicFit = HeuristicFit {
     },
 };
 
-/// A search holds fees against the real costs of moves, and puts a move off for ever if its fee is too low. It also sees
-/// for itself much of what the toll stands for. So it has numbers of its own.
+/// A search needs numbers of its own. It compares the real cost of a move now with its fee later, so a fee that is too
+/// low makes it put the move off for ever. And it sees for itself much of what the toll stands for.
 pub(super) const DEEP_FIT: DeepFit = DeepFit {
     trust_in_search: 0.85,
     heuristic: HeuristicFit {

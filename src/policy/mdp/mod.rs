@@ -22,7 +22,7 @@ pub(super) fn kind() -> Kind {
     Kind::new("mdp", 2, about, parameters, move |settings| {
         let loop_breaker = LoopBreaker::from_settings(settings);
         Ok(match settings.integer("depth") {
-            1 => advised(OneMove::new(settings), loop_breaker, Heuristic::luck_unit(settings)),
+            1 => advised(OneMove::new(settings), loop_breaker, Heuristic::luck_scale(settings)),
             _ => advised(deep::search(settings), loop_breaker, None),
         })
     })

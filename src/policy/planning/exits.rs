@@ -12,7 +12,7 @@ pub(crate) struct Exit {
     pub through_block: bool,
     /// Where the piece ends.
     pub end: Cell,
-    /// The cell from which the block that ends beyond the piece has come. If no block moves, it is that cell itself.
+    /// Where the block that stops the piece stood before the move. If nothing is pushed, that is the cell beyond `end`.
     pub rammed: Cell,
 }
 

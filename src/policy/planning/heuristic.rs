@@ -52,10 +52,10 @@ impl Heuristic {
         ]
     }
 
-    /// Gives the queries that 1 of a policy's values stands for, unless its settings put them far out of scale.
+    /// Gives the factor that turns a policy's values into queries, unless its settings put them far out of scale.
     ///
     /// The toll exaggerates what a missed win costs. The formula is fitted to regressions of queries on luck.
-    pub fn luck_unit(settings: &Settings) -> Option<f32> {
+    pub fn luck_scale(settings: &Settings) -> Option<f32> {
         let has_constants = settings.values.keys().any(|key| key.starts_with(CONSTANT_PREFIX));
         let is_usual = !has_constants && settings.number("keep") <= 2.0;
         is_usual.then(|| 55.0 / (60.0 + settings.number("toll") as f32))

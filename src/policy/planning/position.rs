@@ -117,7 +117,7 @@ impl Position {
     }
 }
 
-/// One round of mixing leaves the keys of some cells related, such as those of (1, 5) and (2, 10).
+/// Mixes twice, because one round leaves the keys of some cells related, such as those of (1, 5) and (2, 10).
 #[inline(always)]
 fn key_of(cell: Cell) -> u64 {
     mix(mix((cell.row() << 8 | cell.column()) as u64))

@@ -43,8 +43,8 @@ pub(crate) enum Ply {
     First,
     /// After a move, with the prices of the board as that move has left it.
     Repriced,
-    /// After a move on a board that is too large for that.
-    Deeper,
+    /// After a move, with the prices from before it, because the board is too large to price again.
+    OldPrices,
 }
 
 /// Guesses what the exits of a cell are worth.
@@ -99,6 +99,7 @@ type Transpositions = HashMap<(u64, Cell, usize), f32>;
 struct Level {
     plan: CellPlan,
     /// What the deeper levels add to the estimated price of each exit. Edits change that little, so it may be kept.
+    /// The indices are the exit's direction, action and `through_block`.
     corrections: [[[f32; 2]; 2]; 8],
 }
 
@@ -195,7 +196,7 @@ impl<E: Estimator> Solver<E> {
         let ((level, own_prices), deeper) = levels.split_first_mut().expect("there is a level to search with");
         let maze = position.maze();
         if maze.size() > LARGEST_REPRICED && !self.effort.always_reprices {
-            return self.solve(level, deeper, position, prices, Ply::Deeper, false);
+            return self.solve(level, deeper, position, prices, Ply::OldPrices, false);
         }
         let key = (position.blocks_key(), maze.piece(), moves);
         if let Some(&value) = self.transpositions.get(&key) {
