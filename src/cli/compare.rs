@@ -11,7 +11,7 @@ use crate::base::table::Format;
 use crate::compare::{Compared, Request, compare};
 use crate::maze_task::MazeTask;
 use crate::program_task::ProgramTask;
-use crate::report::{Selection, chart, render_within};
+use crate::report::{Selection, Sequel, chart, render_within};
 use crate::run::Manifest;
 
 /// Give paired verdicts against any baseline, within a run or across runs
@@ -72,7 +72,8 @@ pub(super) fn execute(args: Args, control: Control) -> Result<Status> {
     let compare = if Manifest::is_of_maze(&request.runs) { compare::<MazeTask> } else { compare::<ProgramTask> };
     let Compared { comparisons, within, terms, partial, spans_runs } = compare(&request, control)?;
     print(if request.question.within.is_empty() {
-        comparisons.render(terms, args.format, partial, spans_runs)
+        let sequel = if spans_runs { Sequel::JointRun } else { Sequel::SameRun };
+        comparisons.render(terms, args.format, partial, sequel)
     } else {
         render_within(&within, comparisons.confidence(), args.format, partial)
     })?;

@@ -19,7 +19,7 @@ use crate::plan::{MAX_GAMES, Overrides, Plan, Question, Shard};
 use crate::policy::Registry;
 use crate::publish::Reporter;
 use crate::publish::forecast::{Forecast, forecast};
-use crate::report::Findings;
+use crate::report::{Findings, Sequel};
 use crate::run::folder::failures;
 use crate::run::{self, Finished, Manifest, Request, ResumeOptions, RunView, Task};
 use crate::stats::Until;
@@ -245,7 +245,7 @@ fn conclude_version<T: Task>(judged: Judged<T>, format: Format, control: Control
     if format == Format::Table {
         // The verdict on the edit comes first. The version's own tables are in its folder, and would only push it away.
         if let Some(verdicts) = verdicts {
-            let edit = verdicts.render(report.results.terms(), format, false, false);
+            let edit = verdicts.render(report.results.terms(), format, false, Sequel::NextVersion);
             blocks = vec![verdicts.verdicts_on_edits(), edit];
             blocks.extend(report.standing_in_brief());
         }

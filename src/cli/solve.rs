@@ -156,7 +156,7 @@ fn read_board(path: &Path) -> Result<(String, Maze)> {
     let text = Text::read(path, MEBIBYTE)?;
     let maze = Maze::parse(&text).map_err(|error| {
         if path.extension().is_some_and(|extension| extension == "toml") {
-            error.followed_by(". For an experiment, name a suite of it with --suite")
+            error.followed_by("\nFor an experiment, name a suite of it with --suite")
         } else {
             error
         }

@@ -68,7 +68,7 @@ pub(super) fn values_for(
     }
     match ValueFunction::of(reference, boards, control) {
         Ok(values) => Ok((reference, values)),
-        Err(error) if asked.is_some() => Err(error.followed_by(". `--against champion` needs no table")),
+        Err(error) if asked.is_some() => Err(error.followed_by("\n`--against champion` needs no table")),
         Err(error) => {
             control.warn(format_args!("{error}. The estimates of champion stand in for the exact values"));
             values_for(boards, Some(Reference::Champion), control)

@@ -163,7 +163,7 @@ fn check_in_place<T: Task>(run: &RunView<T>, request: &Request) -> Result<()> {
     } else if request.selection != Selection::default() {
         "a selection".to_owned()
     } else if release != RELEASE {
-        format!("lab {RELEASE}, as lab {release} made the run,")
+        format!("lab {release} made this run, and a report by lab {RELEASE}")
     } else {
         return Ok(());
     };

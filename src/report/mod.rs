@@ -25,7 +25,7 @@ pub(crate) mod words;
 pub(crate) use findings::{Findings, Standings};
 pub(crate) use output::{FILES, is_in, remove};
 pub(crate) use page::ShownGame;
-pub(crate) use remarks::{LEFT_EARLY, laggards_remark, missing_sums_warnings};
+pub(crate) use remarks::{LEFT_EARLY, Sequel, laggards_remark, missing_sums_warnings};
 pub(crate) use results::{Results, SuiteResults};
 pub(crate) use selection::Selection;
 pub(crate) use terminal::render_within;

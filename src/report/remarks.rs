@@ -38,10 +38,10 @@ impl Findings {
             Some(Until::Precise) if self.results.suites.iter().any(is_imprecise) => {
                 Some("The games ran out before every mean was known to within the margin. Raise `--games`.".to_owned())
             }
-            Some(Until::Decided) => self.comparisons.advice(false).or_else(way_on),
+            Some(Until::Decided) => self.comparisons.advice(Sequel::SameRun).or_else(way_on),
             // With a winner, the question has its answer. `lab compare` advises on the pairs that are left.
             _ if self.main_ranking().is_some_and(Ranking::has_winner) => None,
-            Some(Until::Precise) | None => way_on().or_else(|| self.comparisons.advice(false)),
+            Some(Until::Precise) | None => way_on().or_else(|| self.comparisons.advice(Sequel::SameRun)),
         }
     }
 }
@@ -187,9 +187,19 @@ fn shares_won(rows: &[&Comparison], verdict: Verdict) -> Option<String> {
 pub(crate) const LEFT_EARLY: &str = "A beaten policy leaves as soon as one rival is ahead of it, which may be too soon for a \
     verdict on each of its pairs. For those, repeat `lab run` with `--until precise --margin 0.05`.";
 
+/// How the policies of a comparison come to play more games.
+#[derive(Clone, Copy)]
+pub(crate) enum Sequel {
+    SameRun,
+    /// They are versions of a policy, whose folder takes games only with `--next`.
+    NextVersion,
+    /// They are of several runs, and a stopping rule needs them in one.
+    JointRun,
+}
+
 impl Comparisons {
     /// Names the comparisons that more games could decide, and suggests one count of games for them all.
-    pub fn advice(&self, spans_runs: bool) -> Option<String> {
+    pub fn advice(&self, sequel: Sequel) -> Option<String> {
         let open = self.rows.iter().zip(self.games_to_decide(Comparison::main, true));
         let open = Vec::from_iter(open.filter(|(row, games)| {
             row.main().verdict == Verdict::Undecided && (games.is_some() || row.main().obstacle.is_none())
@@ -212,10 +222,13 @@ impl Comparisons {
             && let Some(games) = games.get(games.len() / 2)
         {
             let baseline = &self.rows[0].baseline;
-            let run = match (spans_runs, self.has_other_baseline) {
-                (true, _) => "One experiment with both sides, run".to_owned(),
-                (_, true) => format!("With {baseline} as the experiment's `baseline`, `lab run`"),
-                _ => "`lab run`".to_owned(),
+            let run = match sequel {
+                Sequel::JointRun => "One experiment with both sides, run".to_owned(),
+                Sequel::NextVersion => "`lab run --next`".to_owned(),
+                Sequel::SameRun if self.has_other_baseline => {
+                    format!("With {baseline} as the experiment's `baseline`, `lab run`")
+                }
+                Sequel::SameRun => "`lab run`".to_owned(),
             };
             let margin = match self.criteria.margin {
                 Some(Margin::Relative(share)) => format!(" --margin {share}"),

@@ -2,7 +2,7 @@
 
 use console::{Alignment, measure_text_width, pad_str, style};
 
-use super::remarks::{failures, has_several_baselines};
+use super::remarks::{Sequel, failures, has_several_baselines};
 use super::sheet::{Column, Content, Sheet, differences, shares};
 use super::tables::within_table;
 use crate::base::table::{Field, Format, Table};
@@ -87,10 +87,10 @@ impl Findings {
 
 impl Comparisons {
     /// A table for each suite and one over them all; in any other format, the rows of `comparisons.csv`.
-    pub fn render(&self, terms: Terms, format: Format, partial: bool, spans_runs: bool) -> String {
+    pub fn render(&self, terms: Terms, format: Format, partial: bool, sequel: Sequel) -> String {
         let is_adjusted = self.rows.iter().all(|row| row.adjusted.is_some());
         match format {
-            Format::Table => self.render_for_people(terms, partial, self.advice(spans_runs)),
+            Format::Table => self.render_for_people(terms, partial, self.advice(sequel)),
             Format::Latex => {
                 self.table(partial).narrowed(COMPARISONS_ON_PAPER[usize::from(is_adjusted)]).render(format)
             }

@@ -63,6 +63,7 @@ impl<T: Task> Destination<T> {
         let Self { mut manifest, folder, options, template, versions, is_checked, .. } = self;
         folder::check_ours(&folder)?;
         let mut own = if options.fresh { Inventory::empty(&folder) } else { Inventory::of_destination(&folder)? };
+        let chosen_luck = manifest.luck_method();
         if own.has_games() {
             manifest.keep_luck_method_of(&own.runs[0].manifest);
             // `decide` would refuse this too, but only after all the rows had been read.
@@ -82,13 +83,11 @@ impl<T: Task> Destination<T> {
         };
         if !own.has_games()
             && let Donors::Reused(donors) = &donors
+            && let Some(donor) = donors.iter().find(|donor| donor.offers_games_to(&current))
         {
-            // Cheaper luck is no gain for games that are measured already.
-            let is_thorough = |run: &&Manifest| run.luck_method() == Some(LuckMethod::Reference);
-            if let Some(stored) = donors.iter().map(|donor| &donor.run.manifest).find(is_thorough) {
-                manifest.keep_luck_method_of(stored);
-            }
+            manifest.keep_luck_method_of(&donor.run.manifest);
         }
+        let keeps_rougher_luck = chosen_luck == Some(LuckMethod::Reference) && manifest.luck_method() != chosen_luck;
         // A fresh start is also the way out of a damaged folder, so one that cannot be read has shown nothing.
         let left_behind = template.iter().chain(options.fresh.then_some(&folder));
         let mut seen = left_behind.filter_map(|folder| Inventory::<T>::read(folder).ok()).flat_map(|seen| seen.runs);
@@ -100,6 +99,13 @@ impl<T: Task> Destination<T> {
             work.notes.push(
                 "The same seed deals the earlier games again, so this is a second look at them, and the intervals \
                  and verdicts are sequential. Another seed makes a new start."
+                    .to_owned(),
+            );
+        }
+        if keeps_rougher_luck {
+            work.notes.push(
+                "Like the stored games, this run measures the luck of quick policies by their own values. A new run in \
+                 another folder, without `--reuse`, takes longer and gives narrower intervals."
                     .to_owned(),
             );
         }

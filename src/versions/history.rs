@@ -9,7 +9,7 @@ use crate::base::error::{ErrorKind, Result};
 use crate::base::table::Format;
 use crate::publish::Reporter;
 use crate::report::history::{self, History};
-use crate::report::{Findings, Results, Terms};
+use crate::report::{Findings, Results, Sequel, Terms};
 use crate::run::folder::versions;
 use crate::run::{Manifest, ResumeOptions, RunView, Task};
 
@@ -51,7 +51,7 @@ fn entry<T: Task>(
         if let Some(comparisons) = versus::verdicts(version, before, control) {
             versions::write_verdicts(
                 version.folder(),
-                &comparisons.render(Terms::of(version.plan()), Format::Csv, false, false),
+                &comparisons.render(Terms::of(version.plan()), Format::Csv, false, Sequel::NextVersion),
                 control,
             )?;
             verdicts = comparisons.rows;

@@ -95,7 +95,7 @@ fn find_policy(experiment: Option<&Plan>, name: &str, registry: &Registry) -> Re
         return policy_or_kind(&experiment.policies, name, registry);
     }
     let functions = Vec::from_iter(registry.labels().map(function_spec));
-    let remedy = ". For a bot, or a policy with parameters, name its experiment file with `--experiment`";
+    let remedy = "\nFor a bot, or a policy with parameters, name its experiment file with `--experiment`";
     policy_or_kind(&functions, name, registry).map_err(|error| error.followed_by(remedy))
 }
 

@@ -104,7 +104,7 @@ impl<T: Task> Shards<T> {
             let remedy = if let Some(change) = diff::changes(plan, run.plan()).first() {
                 &format!(" ({change}); choose")
             } else if self.manifest.luck_revision() != run.manifest.luck_revision() {
-                " (their luck is of another revision); choose"
+                " (they measure luck by another method); choose"
             } else if !games.iter().zip(&mapping.suites).all(is_covered) {
                 "; play the shards as far, or choose"
             } else {
@@ -150,7 +150,7 @@ fn refuse_foreign<T: Task>(run: &RunView<T>, first: &RunView<T>) -> Result<()> {
         changes.push(format!("`baseline` was {} and is now {}", quoted(was), quoted(now)));
     }
     if run.manifest().luck_revision() != first.manifest().luck_revision() && changes.is_empty() {
-        changes.push("its luck is of another revision".to_owned());
+        changes.push("it measures luck by another method".to_owned());
     }
     if changes.is_empty() && layout(plan) != layout(first.plan()) {
         changes.push("their suites or policies differ in number, name or order".to_owned());
@@ -159,7 +159,7 @@ fn refuse_foreign<T: Task>(run: &RunView<T>, first: &RunView<T>) -> Result<()> {
         return Ok(());
     }
     Err(Error::input(format!(
-        "{} is foreign to {}: {}; leave it out, or play both from one experiment file",
+        "{} is foreign to {}: {}; leave it out, or play both anew from one experiment file, with one release",
         run.folder().display(),
         first.folder().display(),
         changes.join("; ")

@@ -41,6 +41,11 @@ impl<T: Task> Donor<T> {
         Self::new(run, policies)
     }
 
+    /// Whether it has the plan's seed, and games that some policy may take.
+    pub fn offers_games_to(&self, plan: &Plan) -> bool {
+        self.run.plan().seed == plan.seed && self.policies.iter().any(Option::is_some)
+    }
+
     /// Offers a policy only what the rule for stored games allows it.
     pub fn follow(&mut self, policy: PolicyId, ruling: &Ruling) {
         match ruling {
@@ -193,8 +198,10 @@ fn incompatibility<T: Task>(run: &StoredRun<T>, manifest: &Manifest) -> Option<&
         Some("its seed is different")
     } else if run.plan().scale() != manifest.experiment.scale() {
         Some("its `scale` is different, and so are the scores that count as failures")
+    } else if manifest.luck.is_some() && run.manifest.luck.is_none() {
+        Some("it did not measure luck")
     } else if manifest.luck.is_some() && manifest.luck_revision() != run.manifest.luck_revision() {
-        Some("it did not measure luck, or not in this way")
+        Some("it measured luck by another method")
     } else {
         None
     }

@@ -278,3 +278,20 @@ fn a_failed_version_says_how_to_play_a_mended_bot() {
     sandbox.write("bot.sh", format!("exec '{}' bot --policy greedy", crate::support::LAB));
     next().exits(0);
 }
+
+#[test]
+fn the_advice_on_an_undecided_edit_works_as_it_is_printed() {
+    let sandbox = Sandbox::new();
+    let experiment =
+        |edit: f64| format!("games = 60\n[[suite]]\nname = 'small'\n[[policy]]\nkind = 'greedy'\nedit = {edit}");
+    let run = |flags: &[&str]| sandbox.lab(&[&["run", "x.toml", "--no-charts"], flags].concat()).exits(0).stdout;
+    sandbox.write("x.toml", experiment(0.5));
+    run(&["--next"]);
+    sandbox.write("x.toml", experiment(0.2));
+    let printed = run(&["--next"]);
+    assert!(printed.contains("Undecided"), "{printed}");
+    let advice = printed.split_once("`lab run").unwrap().1.split_once(" should decide").unwrap().0;
+    let flags = Vec::from_iter(advice.split([' ', '`']).filter(|word| !["", "with"].contains(word)));
+    assert!(flags.contains(&"--games"), "{advice}");
+    run(&flags);
+}

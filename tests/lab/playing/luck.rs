@@ -81,3 +81,16 @@ fn a_slow_policy_that_joins_a_run_gets_the_reference_and_leaves_the_others_their
     assert_ne!(quick, quick_by_reference);
     assert_eq!(joining, from_the_start);
 }
+
+#[test]
+fn reused_games_bring_their_method_along_and_a_run_that_gives_none_does_not() {
+    let sandbox = Sandbox::new();
+    sandbox.write("quick.toml", QUICK);
+    sandbox.write("more.toml", format!("{QUICK}[[policy]]\nkind = 'learned'"));
+    let run = |flags: &[&str]| sandbox.lab(&[&["run", "--no-charts"], flags].concat()).exits(0);
+    run(&["quick.toml", "--out", "quick"]);
+    run(&["more.toml", "--out", "reused", "--reuse", "quick"]).says("Played 6 games").says("by their own values");
+    assert_eq!(revision(&sandbox, "reused"), 3);
+    run(&["more.toml", "--out", "reseeded", "--reuse", "quick", "--seed", "77"]).says("Played 18 games");
+    assert_eq!(revision(&sandbox, "reseeded"), 2);
+}

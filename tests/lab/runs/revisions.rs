@@ -82,7 +82,7 @@ fn a_new_shard_does_not_merge_with_released_ones() {
     let (sandbox, experiment) = released();
     play(&sandbox, &experiment, "sharded/shards/1-of-2", &["--shard", "1/2"]).exits(0);
     let merge = ["merge", "sharded", "--out", "merged", "--no-charts"];
-    sandbox.lab(&merge).exits(2).says("another revision").says("play both from one experiment file");
+    sandbox.lab(&merge).exits(2).says("luck by another method").says("play both anew from one experiment file");
     play(&sandbox, &experiment, "sharded/shards/2-of-2", &["--shard", "2/2", "--fresh"]).exits(0);
     sandbox.lab(&merge).exits(0);
 }
